@@ -1,0 +1,98 @@
+//! An agent's hands and eyes for one attempt. All that passes through them is traced and counted.
+
+use std::time::Instant;
+
+use super::Journal;
+use crate::browser::{Acted, BrowserError, Element, Observation, Screenshot, Session};
+use crate::llm::LlmError;
+use crate::types::{Action, Brief, ErrorCause, EventKind, FinishReason};
+
+/// Why an agent could not go on.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Stop {
+    /// It met a limit that is part of what is measured. The attempt has a result.
+    #[error("{message}")]
+    Limit { reason: FinishReason, message: String },
+    /// Something other than the agent failed. The attempt is not scored, and the run goes on.
+    #[error("{message}")]
+    Broken { cause: ErrorCause, message: String },
+    /// No attempt can succeed until the user does something. The run stops.
+    #[error("{0}")]
+    Fatal(String),
+}
+
+impl From<LlmError> for Stop {
+    fn from(error: LlmError) -> Self {
+        let message = error.to_string();
+        match error {
+            LlmError::ContextOverflow(_) => Self::Limit { reason: FinishReason::ContextOverflow, message },
+            LlmError::ContentFilter(_) => Self::Limit { reason: FinishReason::ContentFilter, message },
+            LlmError::Unavailable(_) => Self::Broken { cause: ErrorCause::Provider, message },
+            LlmError::Fatal(_) => Self::Fatal(message),
+        }
+    }
+}
+
+impl From<BrowserError> for Stop {
+    fn from(error: BrowserError) -> Self {
+        match error {
+            BrowserError::Unavailable(message) => Self::Fatal(message),
+            BrowserError::Broken(message) => Self::Broken { cause: ErrorCause::Browser, message },
+            BrowserError::Site(message) => Self::Broken { cause: ErrorCause::Site, message },
+        }
+    }
+}
+
+pub struct Attempt {
+    pub brief: Brief,
+    pub journal: Journal,
+    pub session: Session,
+    /// Those of the latest observation, by which the trace says what an action was aimed at.
+    elements: Vec<Element>,
+}
+
+impl Attempt {
+    pub fn new(brief: Brief, session: Session, journal: Journal) -> Self {
+        Self { brief, journal, session, elements: Vec::new() }
+    }
+
+    /// Looks at the page. The trace gets a screenshot even where the agent wants none, for judges and people.
+    pub async fn observe(&mut self, wanted: Screenshot) -> Result<Observation, Stop> {
+        let started = Instant::now();
+        let for_trace_only = wanted == Screenshot::None && self.journal.is_tracing();
+        let mut page = self.session.observe(if for_trace_only { Screenshot::Marked } else { wanted }).await?;
+        self.saw(started, &page);
+        if for_trace_only {
+            page.screenshot = None;
+        }
+        Ok(page)
+    }
+
+    /// Records an observation, for an agent that words its own.
+    pub fn saw(&mut self, started: Instant, page: &Observation) {
+        let observed = EventKind::Observation {
+            url: page.url.clone(),
+            title: page.title.clone(),
+            text: page.text.clone(),
+            screenshot: page.screenshot.as_ref().and_then(|image| self.journal.image(image)),
+            area: page.area,
+        };
+        self.journal.record(started, observed);
+        self.elements.clone_from(&page.elements);
+    }
+
+    pub async fn act(&mut self, action: &Action) -> Result<Acted, Stop> {
+        let started = Instant::now();
+        let acted = self.session.act(action).await?;
+        let element = self.elements.iter().find(|element| Some(element.index) == action.index());
+        let event = EventKind::Action {
+            action: serde_json::to_value(action).unwrap_or_default(),
+            element: element.map(|element| element.line.clone()),
+            target: element.map(|element| element.rect),
+            ok: acted.ok,
+            result: acted.message.clone(),
+        };
+        self.journal.record(started, event);
+        Ok(acted)
+    }
+}

@@ -1,0 +1,55 @@
+//! The agents: one trait, and one file or folder for each.
+
+mod attempt;
+mod journal;
+mod oracle;
+mod prompts;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use async_trait::async_trait;
+
+pub use attempt::{Attempt, Stop};
+pub use journal::{Journal, Progress};
+pub use prompts::Prompts;
+
+use crate::config::{AgentType, Config};
+use crate::llm::Model;
+use crate::types::{BadInput, Ending, Task};
+
+#[async_trait]
+pub trait Agent: Send + Sync {
+    /// Works on the task. The browser is on the start page already.
+    async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop>;
+
+    fn models(&self) -> Vec<&Model> {
+        Vec::new()
+    }
+
+    /// A hash of each prompt, by name: a changed prompt changes what is measured.
+    fn prompt_hashes(&self) -> BTreeMap<String, String> {
+        BTreeMap::new()
+    }
+}
+
+/// What an agent is made from.
+pub struct Setup<'a> {
+    pub config: &'a Config,
+    pub task_file: Option<&'a Path>,
+    pub task_ids: Vec<&'a crate::types::TaskId>,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(config: &'a Config, task_file: Option<&'a Path>, tasks: &'a [Task]) -> Self {
+        Self { config, task_file, task_ids: tasks.iter().map(|task| &task.id).collect() }
+    }
+}
+
+/// Makes the configured agent, or names all that it lacks. No model is called.
+pub fn build(setup: &Setup<'_>) -> Result<Box<dyn Agent>, BadInput> {
+    Ok(match setup.config.agent.kind {
+        AgentType::Full | AgentType::Simple => todo!(),
+        AgentType::Oracle => Box::new(oracle::Oracle::new(setup)?),
+    })
+}

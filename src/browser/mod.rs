@@ -1,0 +1,121 @@
+//! Chromium: its process, a context for each attempt, and seeing, acting and settling in it.
+
+use std::path::PathBuf;
+
+use url::Url;
+
+use crate::config::{BrowserSettings, ImageSettings};
+use crate::types::{Action, Image, Rect, Viewport};
+
+/// A failure that is not the agent's. An action that merely did not work is an [`Acted`].
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum BrowserError {
+    /// There is no browser, or it does not start. It says how to install one.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The browser or the tab crashed, or the page hangs. A new session may do better.
+    #[error("{0}")]
+    Broken(String),
+    /// The start page cannot be reached, or answers with an error.
+    #[error("{0}")]
+    Site(String),
+}
+
+pub fn find_executable(_settings: &BrowserSettings) -> Result<PathBuf, BrowserError> {
+    todo!()
+}
+
+/// One browser process, which is started anew when it has died or hangs. It never outlives the program.
+pub struct Chromium {}
+
+impl Chromium {
+    pub async fn launch(_settings: &BrowserSettings) -> Result<Self, BrowserError> {
+        todo!()
+    }
+
+    pub fn version(&self) -> String {
+        todo!()
+    }
+
+    /// A fresh context with one blank tab.
+    pub async fn open(&self, _scope: Scope, _image: &ImageSettings) -> Result<Session, BrowserError> {
+        todo!()
+    }
+
+    pub async fn close(&self) {
+        todo!()
+    }
+}
+
+/// Where a session may go.
+#[derive(Debug, Clone)]
+pub enum Scope {
+    /// The origin of this URL, which we serve.
+    Site(Url),
+    Live,
+}
+
+/// One attempt's browser context and its tabs. Dropping it disposes of the context.
+pub struct Session {}
+
+impl Session {
+    /// Loads the start page and lets it settle. What happened meanwhile shows in the first observation.
+    pub async fn start(&mut self, _url: &Url) -> Result<(), BrowserError> {
+        todo!()
+    }
+
+    pub async fn observe(&mut self, _screenshot: Screenshot) -> Result<Observation, BrowserError> {
+        todo!()
+    }
+
+    /// Does the action, and waits for what it set off.
+    pub async fn act(&mut self, _action: &Action) -> Result<Acted, BrowserError> {
+        todo!()
+    }
+
+    /// The whole page, in or out of the viewport, as Markdown.
+    pub async fn markdown(&mut self) -> Result<String, BrowserError> {
+        todo!()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Screenshot {
+    None,
+    /// With the indexes drawn on it.
+    Marked,
+}
+
+#[derive(Debug, Clone)]
+pub struct Observation {
+    pub url: String,
+    pub title: String,
+    /// All that a model is shown: URL, title, tabs, scroll position, then `content`.
+    pub text: String,
+    /// The lines of the page alone, in reading order.
+    pub content: String,
+    pub elements: Vec<Element>,
+    pub screenshot: Option<Image>,
+    /// The CSS pixels that the screenshot shows.
+    pub area: Viewport,
+}
+
+/// Something on the page that a person could use.
+#[derive(Debug, Clone)]
+pub struct Element {
+    pub index: u32,
+    pub tag: String,
+    pub label: String,
+    /// `[index]<tag state>label`.
+    pub line: String,
+    pub rect: Rect,
+}
+
+/// What came of an action.
+#[derive(Debug, Clone)]
+pub struct Acted {
+    pub ok: bool,
+    /// For the model: what happened, with any dialog, download, new tab or passing text. It starts with
+    /// `Error:` unless `ok`.
+    pub message: String,
+}

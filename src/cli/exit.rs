@@ -1,0 +1,32 @@
+use std::io::Write;
+use std::process::ExitCode;
+
+use crate::config::redact;
+use crate::types::BadInput;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    /// Whatever the agent scored.
+    Done = 0,
+    Fault = 1,
+    /// Nothing was started.
+    BadInput = 2,
+    /// The same command again continues.
+    Incomplete = 3,
+    Interrupted = 130,
+    Terminated = 143,
+}
+
+impl Exit {
+    /// Prints the error that ended a command.
+    pub fn report(error: &anyhow::Error) -> Self {
+        let _ = writeln!(std::io::stderr(), "error: {}", redact(&format!("{error:#}")));
+        if error.is::<BadInput>() { Self::BadInput } else { Self::Fault }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}

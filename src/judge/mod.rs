@@ -1,0 +1,1 @@
+//! Scores attempts: by rules where they are certain, else by a model.

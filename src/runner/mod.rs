@@ -1,0 +1,1 @@
+//! Which attempts are due; workers, limits, signals and progress.

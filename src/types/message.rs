@@ -1,0 +1,96 @@
+//! A conversation with a model, in no provider's wire format.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A JPEG or PNG. Clones share the bytes and their base64 form, which every later request sends again.
+#[derive(Clone)]
+pub struct Image(Arc<Encoded>);
+
+struct Encoded {
+    bytes: Vec<u8>,
+    base64: OnceLock<String>,
+}
+
+impl Image {
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self(Arc::new(Encoded { bytes, base64: OnceLock::new() }))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0.bytes
+    }
+
+    pub fn base64(&self) -> &str {
+        self.0.base64.get_or_init(|| STANDARD.encode(self.bytes()))
+    }
+
+    pub fn is_png(&self) -> bool {
+        self.bytes().starts_with(b"\x89PNG")
+    }
+
+    pub fn media_type(&self) -> &'static str {
+        if self.is_png() { "image/png" } else { "image/jpeg" }
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Image({} bytes)", self.bytes().len())
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Part {
+    Text(String),
+    Image(Image),
+}
+
+#[derive(Debug, Clone)]
+pub enum Message {
+    System(String),
+    User(Vec<Part>),
+    Assistant(AssistantMessage),
+    /// The answer to one tool call. Every call needs one before any other message follows.
+    Tool {
+        call_id: String,
+        text: String,
+    },
+}
+
+impl Message {
+    pub fn user(text: impl Into<String>) -> Self {
+        Self::User(vec![Part::Text(text.into())])
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct AssistantMessage {
+    pub text: String,
+    /// The model's thinking, where the provider shows it. For reading only: `wire` is what goes back.
+    pub reasoning: String,
+    pub calls: Vec<ToolCall>,
+    /// The message in the provider's own form, so that reasoning and signatures return as they came.
+    pub wire: Option<Value>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// As the model wrote them: JSON if all went well.
+    pub arguments: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    /// A JSON schema.
+    pub parameters: Value,
+}

@@ -1,0 +1,26 @@
+//! The project's words as plain data.
+//!
+//! A **task** is a prompt, a start URL and perhaps a ground truth. An **attempt** is one agent's try at one
+//! task. A **turn** is one model reply and the **actions** in it. An **observation** is what the agent is
+//! shown of the page. A **run** is all attempts in one output folder. A **verdict** is the judge's word on
+//! one attempt.
+
+mod action;
+mod bad_input;
+mod digest;
+mod message;
+mod outcome;
+mod task;
+mod trace;
+mod usage;
+mod verdict;
+
+pub use action::Action;
+pub use bad_input::BadInput;
+pub use digest::digest;
+pub use message::{AssistantMessage, Image, Message, Part, ToolCall, ToolSpec};
+pub use outcome::{Ending, ErrorCause, FinishReason, RoleUsage, Step, Tally};
+pub use task::{Benchmark, Brief, Task, TaskId};
+pub use trace::{Event, EventKind, Rect, Viewport};
+pub use usage::Usage;
+pub use verdict::{Method, Status, Verdict};

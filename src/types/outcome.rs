@@ -1,0 +1,106 @@
+use serde::{Deserialize, Serialize};
+
+use super::Usage;
+
+/// Why an attempt that had its fair try came to an end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FinishReason {
+    Terminated,
+    MaxSteps,
+    ContextOverflow,
+    ContentFilter,
+    Timeout,
+}
+
+impl FinishReason {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Terminated => "terminated",
+            Self::MaxSteps => "max_steps",
+            Self::ContextOverflow => "context_overflow",
+            Self::ContentFilter => "content_filter",
+            Self::Timeout => "timeout",
+        }
+    }
+}
+
+/// What broke an attempt through no fault of the agent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorCause {
+    Provider,
+    Browser,
+    Site,
+    Command,
+}
+
+impl ErrorCause {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Provider => "provider",
+            Self::Browser => "browser",
+            Self::Site => "site",
+            Self::Command => "command",
+        }
+    }
+}
+
+/// How an agent left its task.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Ending {
+    pub reason: FinishReason,
+    /// Empty unless the agent terminated.
+    pub answer: String,
+    /// The agent's own claim.
+    pub success: bool,
+}
+
+impl Ending {
+    pub fn answered(answer: impl Into<String>, success: bool) -> Self {
+        Self { reason: FinishReason::Terminated, answer: answer.into(), success }
+    }
+
+    pub fn cut_short(reason: FinishReason) -> Self {
+        Self { reason, answer: String::new(), success: false }
+    }
+}
+
+/// An agent's own note on one of its turns.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Step {
+    pub step: u32,
+    pub timestamp: String,
+    pub observation: String,
+    pub reasoning: String,
+    pub action: String,
+}
+
+/// What one model used in one role of an agent.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RoleUsage {
+    pub role: String,
+    pub model: String,
+    pub calls: u32,
+    pub seconds: f64,
+    pub usage: Usage,
+}
+
+/// What an attempt did and used, however it ended.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Tally {
+    pub turns: u32,
+    pub actions: u32,
+    pub steps: Vec<Step>,
+    pub by_role: Vec<RoleUsage>,
+    /// Model calls that were sent again after a provider's fault.
+    pub call_retries: u32,
+}
+
+impl Tally {
+    pub fn usage(&self) -> Usage {
+        self.by_role.iter().map(|role| role.usage).sum()
+    }
+}

@@ -1,0 +1,102 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use url::Url;
+
+/// A task's id as its file spells it. It may hold anything, so it is never used as a path or host name.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TaskId(String);
+
+impl TaskId {
+    pub fn new(id: impl Into<String>) -> Self {
+        Self(id.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for TaskId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// Whose task format a row is in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Benchmark {
+    #[default]
+    Webforge,
+    Webvoyager,
+    OnlineMind2web,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub id: TaskId,
+    #[serde(default)]
+    pub benchmark: Benchmark,
+    pub prompt: String,
+    /// A path on the task's served site, or the absolute URL of a live one.
+    pub url: String,
+    /// A string, a number or an object.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ground_truth: Option<Value>,
+    /// The truth is only one of the answers that could be right, so no rule may reject another.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truth_is_example: bool,
+    /// Every other key of the row, known or not.
+    #[serde(default)]
+    pub metadata: Map<String, Value>,
+}
+
+impl Task {
+    /// The start page of a task that runs on a site which we do not serve.
+    pub fn live_url(&self) -> Option<Url> {
+        Url::parse(&self.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+    }
+
+    /// Any key of the row as text, so that `2` and `"2"` are alike. `a.b` reaches into a nested object.
+    pub fn field(&self, key: &str) -> Option<String> {
+        let value = self.metadata.get(key).or_else(|| {
+            let (outer, inner) = key.split_once('.')?;
+            inner.split('.').try_fold(self.metadata.get(outer)?, |value, step| value.get(step))
+        });
+        match (value, key) {
+            (Some(Value::Null), _) => None,
+            (Some(value), _) => Some(as_text(value)),
+            (None, "id") => Some(self.id.to_string()),
+            (None, "task_prompt" | "ques" | "confirmed_task") => Some(self.prompt.clone()),
+            (None, "url" | "web" | "website") => Some(self.url.clone()),
+            (None, "ground_truth") => self.truth_text(),
+            (None, _) => None,
+        }
+    }
+
+    pub fn truth_text(&self) -> Option<String> {
+        self.ground_truth.as_ref().map(as_text)
+    }
+
+    pub fn is_operation_code(&self) -> bool {
+        self.field("answer_type").is_some_and(|kind| kind == "operation_code")
+    }
+}
+
+fn as_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// What an agent is told of a task. It has no ground truth and no metadata, so neither can leak.
+#[derive(Debug, Clone)]
+pub struct Brief {
+    pub id: TaskId,
+    pub prompt: String,
+    pub start_url: Url,
+}

@@ -1,0 +1,90 @@
+//! The events through which every agent reports. Judges, reports and the viewer read nothing else of how an
+//! attempt went, and so need no case for any one agent.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Step, ToolCall, Usage};
+
+/// A box in CSS pixels, from the top left corner of what the screenshot shows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+/// A size in CSS pixels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Viewport {
+    pub width: u32,
+    pub height: u32,
+}
+
+/// One line of `trace.jsonl`. Events are written as they end, so those that overlap may be out of order.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// From 1. An observation belongs to the turn that reads it; 0 is the time before the first.
+    pub turn: u32,
+    /// Since the attempt began.
+    pub start_ms: u64,
+    pub duration_ms: u64,
+    #[serde(flatten)]
+    pub kind: EventKind,
+}
+
+/// Images are named by their file, which lies beside `trace.jsonl`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum EventKind {
+    Observation {
+        url: String,
+        title: String,
+        /// The page as the agent was shown it.
+        text: String,
+        /// Stored even where the agent saw none.
+        screenshot: Option<String>,
+        /// The area that the screenshot shows, whatever it was scaled to.
+        area: Viewport,
+    },
+    /// Input to a model that no other event holds: instructions, the task, a reminder, a tool's error.
+    Message {
+        role: String,
+        /// `system`, `user` or `tool`.
+        speaker: String,
+        text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        images: Vec<String>,
+    },
+    /// It spans the try that was answered. Tries that failed are `Wait`s.
+    ModelCall {
+        /// The agent's part that called, which is its lane in a Gantt chart.
+        role: String,
+        model: String,
+        text: String,
+        reasoning: String,
+        calls: Vec<ToolCall>,
+        usage: Usage,
+    },
+    Action {
+        /// The action's name, under `action`, and its arguments.
+        action: Value,
+        /// The observation's line for the element acted on.
+        element: Option<String>,
+        /// Where that element is in this turn's screenshot.
+        target: Option<Rect>,
+        ok: bool,
+        result: String,
+    },
+    /// Time lost to a provider's fault or a rate limit.
+    Wait {
+        reason: String,
+    },
+    Note(Step),
+    /// What an outside agent's process printed.
+    Output {
+        stream: String,
+        text: String,
+    },
+}
