@@ -2,6 +2,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use crate::config::redact;
+use crate::runner::Signal;
 use crate::types::BadInput;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,5 +29,14 @@ impl Exit {
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)
+    }
+}
+
+impl From<Signal> for Exit {
+    fn from(signal: Signal) -> Self {
+        match signal {
+            Signal::Interrupt => Self::Interrupted,
+            Signal::Terminate => Self::Terminated,
+        }
     }
 }

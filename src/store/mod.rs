@@ -8,6 +8,7 @@ mod trace_writer;
 mod write;
 
 pub use files::write_whole;
+pub use layout::folder_name;
 pub use read::*;
 pub use records::*;
 pub use trace_writer::TraceWriter;
