@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::Journal;
 use crate::browser::{Acted, BrowserError, Element, Observation, Screenshot, Session};
 use crate::llm::LlmError;
-use crate::types::{Action, Brief, ErrorCause, EventKind, FinishReason};
+use crate::types::{Action, BadInput, Brief, ErrorCause, EventKind, FinishReason};
 
 /// Why an agent could not go on.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -40,6 +40,13 @@ impl From<BrowserError> for Stop {
             BrowserError::Broken(message) => Self::Broken { cause: ErrorCause::Browser, message },
             BrowserError::Site(message) => Self::Broken { cause: ErrorCause::Site, message },
         }
+    }
+}
+
+/// A faulty prompt template fails every attempt alike.
+impl From<BadInput> for Stop {
+    fn from(bad: BadInput) -> Self {
+        Self::Fatal(bad.to_string())
     }
 }
 

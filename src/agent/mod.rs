@@ -4,6 +4,7 @@ mod attempt;
 mod journal;
 mod oracle;
 mod prompts;
+mod tool_use;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,7 +17,7 @@ pub use prompts::Prompts;
 
 use crate::config::{AgentType, Config};
 use crate::llm::Model;
-use crate::types::{BadInput, Ending, Task};
+use crate::types::{BadInput, Ending, Task, TaskId};
 
 #[async_trait]
 pub trait Agent: Send + Sync {
@@ -37,7 +38,7 @@ pub trait Agent: Send + Sync {
 pub struct Setup<'a> {
     pub config: &'a Config,
     pub task_file: Option<&'a Path>,
-    pub task_ids: Vec<&'a crate::types::TaskId>,
+    pub task_ids: Vec<&'a TaskId>,
 }
 
 impl<'a> Setup<'a> {
@@ -49,7 +50,7 @@ impl<'a> Setup<'a> {
 /// Makes the configured agent, or names all that it lacks. No model is called.
 pub fn build(setup: &Setup<'_>) -> Result<Box<dyn Agent>, BadInput> {
     Ok(match setup.config.agent.kind {
-        AgentType::Full | AgentType::Simple => todo!(),
+        AgentType::Full | AgentType::Simple => Box::new(tool_use::ToolAgent::new(setup)?),
         AgentType::Oracle => Box::new(oracle::Oracle::new(setup)?),
     })
 }

@@ -30,6 +30,12 @@ impl Image {
         self.0.base64.get_or_init(|| STANDARD.encode(self.bytes()))
     }
 
+    /// Width and height in pixels, from the header alone.
+    pub fn size(&self) -> Option<(u32, u32)> {
+        let size = imagesize::blob_size(self.bytes()).ok()?;
+        Some((size.width.try_into().ok()?, size.height.try_into().ok()?))
+    }
+
     pub fn is_png(&self) -> bool {
         self.bytes().starts_with(b"\x89PNG")
     }
