@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what is missing, or names the command that would.
+
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+
+# Usage: install_packages WHAT "DEBIAN PACKAGES" "FEDORA PACKAGES" "MACOS COMMAND"
+install_packages() {
+  local command
+  if has apt-get; then
+    command="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $2"
+  elif has dnf; then
+    command="dnf install -y $3"
+  elif [[ $(uname) == Darwin ]]; then
+    fail "$1 is missing. Install it, then run this again:" "  $4"
+  else
+    fail "$1 is missing. Install it with your package manager (Debian's packages are: $2), then run this again."
+  fi
+  echo "$1 is missing." >&2
+  if [[ $(id -u) == 0 ]]; then
+    sh -c "$command" >&2
+  elif has sudo && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
+    sudo sh -c "$command" >&2
+  else
+    fail "Installing it needs root. Run this, then try again:" "  sudo sh -c '$command'"
+  fi
+}
+
+need_rust() {
+  has cc || install_packages "A C compiler" "gcc libc6-dev" gcc "xcode-select --install"
+  has cargo || PATH="${CARGO_HOME:-$HOME/.cargo}/bin:$PATH"
+  if ! has cargo; then
+    has curl || install_packages curl "curl ca-certificates" curl "brew install curl"
+    echo "Rust is missing: installing it for this user with rustup." >&2
+    curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path >&2 ||
+      fail "That failed. Install Rust from https://rustup.rs, then run this again."
+  fi
+}
+
+need_chromium() {
+  local name
+  for name in chromium-headless-shell chrome-headless-shell chromium chromium-browser google-chrome google-chrome-stable; do
+    has "$name" && return
+  done
+  [[ -d "/Applications/Google Chrome.app" || -d /Applications/Chromium.app ]] && return
+  # Ubuntu has no headless shell. Without these fonts, screenshots show boxes for CJK text and emoji.
+  local browser=chromium-headless-shell
+  grep -qsi '^ID.*ubuntu' /etc/os-release && browser=chromium-browser
+  install_packages Chromium "$browser fonts-liberation fonts-noto-cjk fonts-noto-color-emoji" \
+    "chromium liberation-fonts google-noto-sans-cjk-fonts google-noto-emoji-color-fonts" \
+    "brew install --cask google-chrome"
+}
+
+need_python() {
+  has python3 || install_packages Python python3 python3 "brew install python"
+}
