@@ -1,1 +1,4 @@
+//! The agents, each against a scripted model.
 
+mod history;
+mod tool_use;
