@@ -6,12 +6,15 @@ mod browser;
 mod cli;
 mod config;
 mod dataset;
+mod forge;
 mod judge;
 mod llm;
+mod report;
 mod runner;
 mod site;
 mod store;
 mod types;
+mod validate;
 
 use std::process::ExitCode;
 

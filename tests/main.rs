@@ -2,9 +2,17 @@
 
 mod agents;
 mod browser;
+mod command;
 mod demo;
 mod eval;
+mod fetch;
+mod forge;
 mod inputs;
 mod judge;
+mod navidom;
 mod providers;
+mod report;
+mod run;
 mod support;
+mod validate;
+mod webvoyager;

@@ -1,10 +1,13 @@
 //! The agents: one trait, and one file or folder for each.
 
 mod attempt;
+mod command;
 mod journal;
+mod navidom;
 mod oracle;
 mod prompts;
 mod tool_use;
+mod webvoyager;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -52,5 +55,8 @@ pub fn build(setup: &Setup<'_>) -> Result<Box<dyn Agent>, BadInput> {
     Ok(match setup.config.agent.kind {
         AgentType::Full | AgentType::Simple => Box::new(tool_use::ToolAgent::new(setup)?),
         AgentType::Oracle => Box::new(oracle::Oracle::new(setup)?),
+        AgentType::Webvoyager => Box::new(webvoyager::WebVoyager::new(setup)?),
+        AgentType::Navidom => Box::new(navidom::NaviDom::new(setup)?),
+        AgentType::Command => Box::new(command::CommandAgent::new(setup)?),
     })
 }

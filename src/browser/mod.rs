@@ -77,13 +77,56 @@ impl Session {
     pub async fn markdown(&mut self) -> Result<String, BrowserError> {
         todo!()
     }
+
+    /// What the latest observation covers, as an indented tree of roles and names with the same indexes.
+    pub async fn accessibility_tree(&mut self) -> Result<String, BrowserError> {
+        todo!()
+    }
+
+    /// The files that were downloaded since the last call. A PDF that is opened is a download too.
+    pub fn take_downloads(&mut self) -> Vec<Download> {
+        todo!()
+    }
+
+    /// What went wrong in the pages since the last call.
+    pub fn take_page_faults(&mut self) -> Vec<PageFault> {
+        todo!()
+    }
+
+    /// The absolute address of every link in the page and its frames, shown or not.
+    pub async fn links(&mut self) -> Result<Vec<Url>, BrowserError> {
+        todo!()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Download {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum PageFault {
+    /// An exception or rejection that nothing caught. `source` is the script's address and line.
+    Script { source: String, message: String },
+    /// A request to the page's own site that failed, or was answered with 400 or more.
+    Request { page: String, url: String, status: Option<u16> },
+    /// A request for another host, whether or not it was let through.
+    OutsideHost { page: String, url: String },
+}
+
+/// A plain screenshot of `area` cut down to `regions`, with the rest blanked and `elements` marked.
+pub fn excerpt(_plain: &Image, _area: Viewport, _regions: &[Rect], _elements: &[Element]) -> Option<Image> {
+    todo!()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Screenshot {
     None,
+    Plain,
     /// With the indexes drawn on it.
     Marked,
+    MarkedInBlack,
 }
 
 #[derive(Debug, Clone)]
@@ -109,6 +152,8 @@ pub struct Element {
     /// `[index]<tag state>label`.
     pub line: String,
     pub rect: Rect,
+    /// A number for each of its ancestors, outermost first. Elements are as near as their paths are alike.
+    pub path: Vec<u32>,
 }
 
 /// What came of an action.

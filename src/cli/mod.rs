@@ -1,12 +1,20 @@
 //! The command line: one file for each subcommand, with flags in and printing out.
 
+mod completions;
 mod demo;
 mod eval;
 mod exit;
+mod fetch;
 mod flags;
+mod forge;
+mod init;
 mod judge;
 mod logging;
 mod print;
+mod report;
+mod run;
+mod serve;
+mod validate;
 
 use clap::{ArgAction, Parser, Subcommand};
 
@@ -27,7 +35,15 @@ pub struct Cli {
 enum Command {
     Eval(eval::Args),
     Judge(judge::Args),
+    Report(report::Args),
     Demo(demo::Args),
+    Run(run::Args),
+    Validate(validate::Args),
+    Forge(forge::Args),
+    Fetch(fetch::Args),
+    Serve(serve::Args),
+    Init(init::Args),
+    Completions(completions::Args),
 }
 
 impl Cli {
@@ -48,7 +64,15 @@ impl Command {
         match self {
             Self::Eval(args) => eval::run(args).await,
             Self::Judge(args) => judge::run(args).await,
+            Self::Report(args) => report::run(args).await,
             Self::Demo(args) => demo::run(args).await,
+            Self::Run(args) => run::run(args).await,
+            Self::Validate(args) => validate::run(args).await,
+            Self::Forge(args) => forge::run(args).await,
+            Self::Fetch(args) => fetch::run(args).await,
+            Self::Serve(args) => serve::run(args).await,
+            Self::Init(args) => init::run(args).await,
+            Self::Completions(args) => completions::run(args).await,
         }
     }
 }

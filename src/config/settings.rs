@@ -129,6 +129,12 @@ pub enum AgentType {
     Simple,
     /// Follows each task's solution file, with no model
     Oracle,
+    /// WebVoyager's agent, which writes a thought and one action a turn
+    Webvoyager,
+    /// NaviDOM's agent, with six roles on four models
+    Navidom,
+    /// Your own program, named in agent.command
+    Command,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -149,6 +155,14 @@ pub struct AgentSettings {
     pub extra_actions: bool,
     pub task_timeout_seconds: Option<f64>,
     pub prompt_dir: Option<PathBuf>,
+    /// The program and its arguments, for the `command` agent.
+    pub command: Vec<String>,
+    /// What the `webvoyager` agent's `Google` action opens.
+    pub search_url: String,
+    /// Whether the `webvoyager` agent's trace keeps the accessibility tree also where it saw screenshots.
+    pub save_accessibility_tree: bool,
+    /// Whether the `webvoyager` agent's boxes are all black.
+    pub fix_box_color: bool,
     pub save_trace: bool,
     pub llm_timeout_seconds: f64,
     pub llm_retry_count: u32,
@@ -164,6 +178,10 @@ impl Default for AgentSettings {
             extra_actions: false,
             task_timeout_seconds: None,
             prompt_dir: None,
+            command: Vec::new(),
+            search_url: "https://www.google.com/".into(),
+            save_accessibility_tree: false,
+            fix_box_color: true,
             save_trace: true,
             llm_timeout_seconds: 600.0,
             llm_retry_count: 10,

@@ -1,0 +1,1 @@
+//! Generates new tasks and their sites.

@@ -1,0 +1,1 @@
+//! Is this task sound?

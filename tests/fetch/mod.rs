@@ -1,0 +1,1 @@
+//! `webforge fetch`.

@@ -1,0 +1,1 @@
+//! `webforge forge`.

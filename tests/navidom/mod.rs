@@ -1,0 +1,1 @@
+//! NaviDOM's agent.

@@ -1,0 +1,1 @@
+//! `webforge report` and its viewer.

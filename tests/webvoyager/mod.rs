@@ -1,0 +1,1 @@
+//! WebVoyager's agent.
