@@ -6,6 +6,7 @@ mod browser;
 mod cli;
 mod config;
 mod dataset;
+mod http;
 mod forge;
 mod judge;
 mod llm;

@@ -1,7 +1,35 @@
 //! One interface to every model provider.
+//!
+//! [`Model::complete`] tries until it has an answer. Each try waits its turn (`pace`), is written in a wire
+//! format (`wire`) as this server wants it (`adapt`), and is sent to the `endpoint` (`exchange`). When the
+//! server objects (`refusal`), either the request is adapted or `classify` says whether to try again.
 
-use crate::config::{Config, LlmSection};
-use crate::types::{AssistantMessage, BadInput, Message, ToolSpec, Usage};
+/// A regular expression that ignores letter case, compiled when it is first needed.
+macro_rules! pattern {
+    ($($piece:literal),+ $(,)?) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(concat!("(?is)", $($piece),+)).expect("a valid pattern")
+        });
+        &*PATTERN
+    }};
+}
+
+mod adapt;
+mod calls;
+mod classify;
+mod endpoint;
+mod exchange;
+mod json;
+mod model;
+mod pace;
+mod refusal;
+mod reply;
+mod sse;
+mod wire;
+
+pub use model::Model;
+
+use crate::types::{AssistantMessage, Message, ToolSpec, Usage};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Request<'a> {
@@ -52,38 +80,4 @@ pub enum LlmError {
     /// No call will succeed until the user does something. It holds the server's words and the remedy.
     #[error("{0}")]
     Fatal(String),
-}
-
-/// A model at a provider. Clones share the rate limit and what was learned of the server.
-#[derive(Clone)]
-pub struct Model {}
-
-impl Model {
-    /// Makes no call.
-    pub fn new(_config: &Config, _section: LlmSection) -> Result<Self, BadInput> {
-        todo!()
-    }
-
-    pub fn name(&self) -> &str {
-        todo!()
-    }
-
-    /// Retries what can be cured. Dropping the future abandons the call.
-    pub async fn complete(
-        &self,
-        _request: Request<'_>,
-        _watch: &(dyn Fn(CallEvent<'_>) + Sync),
-    ) -> Result<Reply, LlmError> {
-        todo!()
-    }
-
-    /// Each way in which requests were changed to suit the server, in words.
-    pub fn adaptations(&self) -> Vec<String> {
-        todo!()
-    }
-}
-
-/// A client with the project's TLS set-up.
-pub fn http_client() -> reqwest::ClientBuilder {
-    todo!()
 }

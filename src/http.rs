@@ -1,0 +1,44 @@
+//! HTTP clients.
+
+use std::sync::LazyLock;
+
+use reqwest::ClientBuilder;
+use url::{Host, Url};
+
+fn builder() -> ClientBuilder {
+    // This fails only if a provider is installed already.
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but the alternative is a far larger C build"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().user_agent(concat!("webforge/", env!("CARGO_PKG_VERSION")))
+}
+
+/// A client with the project's TLS set-up. On a machine with no CA certificates it still speaks plain HTTP.
+pub fn http_client() -> ClientBuilder {
+    static HAS_ROOTS: LazyLock<bool> = LazyLock::new(|| builder().build().is_ok());
+    if *HAS_ROOTS { builder() } else { builder().tls_certs_only([]) }
+}
+
+/// A client for requests that carry a key to `url`.
+pub fn client_for(url: &Url) -> reqwest::Result<reqwest::Client> {
+    let builder = match (is_local(url), url.scheme()) {
+        // Loading the machine's certificates is the slow part of making a client.
+        (true, "http") => builder().tls_certs_only([]).no_proxy(),
+        (true, _) => http_client().no_proxy(),
+        (false, _) => http_client(),
+    };
+    // A redirect would hand `api-key` and `x-api-key` to whichever host it names.
+    builder.redirect(reqwest::redirect::Policy::none()).build()
+}
+
+/// A proxy would take such an address for its own.
+fn is_local(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback() || address.is_unspecified(),
+        None => false,
+    }
+}

@@ -1,0 +1,198 @@
+//! Changes to requests that a server's refusals call for. None touches tools or reasoning settings.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use super::refusal::Refusal;
+use super::wire::Outgoing;
+
+/// Fields that a request means the same without, or nearly.
+const OPTIONAL: [&str; 5] = ["temperature", "seed", "stream_options", "include", "cache_control"];
+
+/// How this server wants its requests. It only ever gains adaptations, so adapting comes to an end.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Dialect {
+    pub omitted: BTreeSet<String>,
+    pub max_completion_tokens: bool,
+    pub max_output: Option<u64>,
+    pub temperature_at_most_one: bool,
+    pub stream: Option<bool>,
+    pub max_images: Option<usize>,
+    pub turn_after_tools: bool,
+    pub fill_signatures: bool,
+    pub fill_reasoning: bool,
+    pub stale_thinking: StaleThinking,
+}
+
+/// What becomes of thinking that is bound to a history which has since been rewritten.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StaleThinking {
+    #[default]
+    Sent,
+    DroppedByServer,
+    /// For a server that cannot tell which is stale, so all of it is left out.
+    Omitted,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Adaptation {
+    Omit(String),
+    MaxCompletionTokens,
+    MaxOutput(u64),
+    TemperatureAtMostOne,
+    Stream(bool),
+    MaxImages(usize),
+    TurnAfterTools,
+    FillSignatures,
+    FillReasoning,
+    StaleThinking(StaleThinking),
+}
+
+impl Dialect {
+    /// Returns whether that changed anything.
+    pub fn learn(&mut self, adaptation: &Adaptation) -> bool {
+        let before = self.clone();
+        match *adaptation {
+            Adaptation::Omit(ref field) => self.omitted.extend([field.clone()]),
+            Adaptation::MaxCompletionTokens => self.max_completion_tokens = true,
+            Adaptation::MaxOutput(most) => self.max_output = Some(most.min(self.max_output.unwrap_or(most))),
+            Adaptation::TemperatureAtMostOne => self.temperature_at_most_one = true,
+            Adaptation::Stream(stream) => self.stream = self.stream.or(Some(stream)),
+            Adaptation::MaxImages(most) => self.max_images = Some(most.min(self.max_images.unwrap_or(most))),
+            Adaptation::TurnAfterTools => self.turn_after_tools = true,
+            Adaptation::FillSignatures => self.fill_signatures = true,
+            Adaptation::FillReasoning => self.fill_reasoning = true,
+            Adaptation::StaleThinking(fate) => self.stale_thinking = self.stale_thinking.max(fate),
+        }
+        *self != before
+    }
+}
+
+impl fmt::Display for Adaptation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Omit(field) => write!(f, "{field} is not sent"),
+            Self::MaxCompletionTokens => f.write_str("max_tokens is sent as max_completion_tokens"),
+            Self::MaxOutput(most) => write!(f, "max_tokens is lowered to {most}"),
+            Self::TemperatureAtMostOne => f.write_str("temperature is lowered to 1"),
+            Self::Stream(true) => f.write_str("replies are streamed"),
+            Self::Stream(false) => f.write_str("replies are not streamed"),
+            Self::MaxImages(most) => write!(f, "a request holds at most {most} images, the newest"),
+            Self::TurnAfterTools => f.write_str("a short assistant message follows tool results"),
+            Self::FillSignatures => f.write_str("a call with no thought signature gets a stand-in"),
+            Self::FillReasoning => f.write_str("a message with no reasoning_content gets a blank one"),
+            Self::StaleThinking(StaleThinking::Omitted) => f.write_str("earlier thinking is not sent back"),
+            Self::StaleThinking(_) => f.write_str("the server drops thinking whose history was rewritten"),
+        }
+    }
+}
+
+/// What might cure the refusal, the best first. Some may change nothing in the request that was sent.
+pub fn candidates(refusal: &Refusal, sent: &Outgoing<'_>) -> Vec<Adaptation> {
+    let mut found = Vec::new();
+    found.extend(image_cap(refusal, sent).map(Adaptation::MaxImages));
+    if !matches!(refusal.status, None | Some(400 | 422)) {
+        return found;
+    }
+    if refusal.says(pattern!("bound to a different conversation|block_binding|thinking-binding")) {
+        found.extend([StaleThinking::DroppedByServer, StaleThinking::Omitted].map(Adaptation::StaleThinking));
+    }
+    if refusal.says(pattern!("missing a thought_signature")) {
+        found.push(Adaptation::FillSignatures);
+    }
+    if refusal.says(pattern!("reasoning_content.{0,40}(is missing|must be passed back)")) {
+        found.push(Adaptation::FillReasoning);
+    }
+    if refusal.says(pattern!(r"unexpected role \W?user\W? after role \W?tool")) {
+        found.push(Adaptation::TurnAfterTools);
+    }
+    let needs_stream = pattern!(
+        r"only supports? stream|non-stream|stream\w*\W{0,2} (must be|is required)|enable (the )?stream",
+        r"|requires? stream|must (use|have) stream",
+    );
+    if !sent.stream && (refusal.says(needs_stream) || refusal.param == "stream") {
+        found.push(Adaptation::Stream(true));
+    }
+    if sent.stream && (refusal.refuses("stream") || refusal.refuses("streaming")) {
+        found.push(Adaptation::Stream(false));
+    }
+    found.extend(output_limit(refusal, sent));
+
+    let extra = sent.settings.extra_body.keys().map(String::as_str);
+    let bears_on_measure =
+        pattern!("think|reason|effort|output_config|template|^(tools|model|messages|input)$");
+    let optional = OPTIONAL.into_iter().chain(extra.filter(|field| !bears_on_measure.is_match(field)));
+    // A refusal that echoes the request names every field, so one that is singled out goes first.
+    let (refused, others): (Vec<_>, Vec<_>) = optional.partition(|field| refusal.refuses(field));
+    let mentioned = others.into_iter().filter(|field| refusal.param.is_empty() && mentions(refusal, field));
+    for field in refused.into_iter().chain(mentioned) {
+        if field == "temperature" {
+            found.push(Adaptation::TemperatureAtMostOne);
+        }
+        found.push(Adaptation::Omit(field.into()));
+    }
+    found
+}
+
+/// Whether the field is named near the start of the refusal, ahead of any echo of the request.
+fn mentions(refusal: &Refusal, field: &str) -> bool {
+    let mut words =
+        refusal.words.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    // As plain English, "include" is in many a message.
+    field != "include" && words.by_ref().take(24).any(|word| word.eq_ignore_ascii_case(field))
+}
+
+fn output_limit(refusal: &Refusal, sent: &Outgoing<'_>) -> Option<Adaptation> {
+    /// A smaller number in the message is no limit, but a bound of the range or a part of a name.
+    const SMALLEST: u64 = 500;
+    let asked = sent.max_tokens?;
+    let field = pattern!(r"max_?(completion_|output_?|new_)?tokens");
+    if !refusal.says(field) && !field.is_match(&refusal.param) {
+        return None;
+    }
+    let too_many = pattern!(r"range|too (large|high|big)|at most|greater|less than|exceed|maximum|<=| > ");
+    if refusal.says(too_many) {
+        return refusal
+            .numbers()
+            .filter(|most| (SMALLEST..asked).contains(most))
+            .max()
+            .map(Adaptation::MaxOutput);
+    }
+    let renamed = refusal.refuses("max_tokens") || refusal.says(pattern!("max_completion_tokens"));
+    renamed.then_some(Adaptation::MaxCompletionTokens)
+}
+
+/// How many images the server takes, if it refused this many. It may be none.
+pub fn image_cap(refusal: &Refusal, sent: &Outgoing<'_>) -> Option<usize> {
+    /// Anthropic takes large images only up to this many.
+    const MANY_IMAGES: usize = 20;
+    let count = sent.images_sent();
+    let fewer = count.checked_sub(1)?;
+    let too_many = pattern!(
+        r"at most [0-9]+ image|too (many|much) (images|media)|(number|count) of (input )?images|image count",
+        r"|(up to|maximum of|more than|only supports?) ([0-9]+|one) images?\b",
+    );
+    if refusal.says(pattern!("many-image requests")) {
+        (count > MANY_IMAGES).then_some(MANY_IMAGES)
+    } else if refusal.says(too_many) {
+        let stated = refusal.numbers().map(|number| number as usize).filter(|number| *number < count).max();
+        // A history grows by one image a turn, so the first refusal most likely comes one above the cap.
+        Some(stated.unwrap_or(if sent.dialect.max_images.is_none() { fewer } else { count * 3 / 4 }))
+    } else {
+        let too_large = refusal.status == Some(413) || refusal.has_code(&["request_too_large"]);
+        (too_large && fewer > 0).then_some(count * 3 / 4)
+    }
+}
+
+/// Whether an overflow counts the room that was asked for the reply, so that asking for less may cure it.
+pub fn blames_output(refusal: &Refusal) -> bool {
+    refusal.says(pattern!(
+        r"[1-9][0-9]* (in|for) the (completion|output)|[0-9] output tokens|max_(completion_)?tokens"
+    ))
+}
+
+/// What the context has left for a reply, where the refusal says `input + max_tokens > context`.
+pub fn room_left(refusal: &Refusal) -> Option<u64> {
+    let sum = pattern!(r"([0-9]+) \+ [0-9]+ > ([0-9]+)").captures(&refusal.words)?;
+    sum[2].parse::<u64>().ok()?.checked_sub(sum[1].parse().ok()?).filter(|room| *room > 0)
+}

@@ -1,0 +1,114 @@
+//! When a request may leave: the configured rate, the server's rate limit, and the wait before a retry.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use futures::FutureExt;
+use tokio::time::{Instant, sleep_until};
+
+/// Shared by all workers.
+pub struct Pacer {
+    interval: Duration,
+    /// Tokio's lock is fair, so workers leave in the order in which they came.
+    queue: tokio::sync::Mutex<()>,
+    schedule: Mutex<Schedule>,
+}
+
+struct Schedule {
+    next: Instant,
+    /// The gap between workers that waited out a pause, who would otherwise meet the limit again all at once.
+    stagger: Duration,
+}
+
+impl Pacer {
+    pub fn new(requests_per_minute: Option<f64>) -> Self {
+        let interval = requests_per_minute.filter(|rate| *rate > 0.0).map_or(0.0, |rate| 60.0 / rate);
+        let schedule = Mutex::new(Schedule { next: Instant::now(), stagger: Duration::ZERO });
+        Self { interval: seconds(interval), queue: tokio::sync::Mutex::new(()), schedule }
+    }
+
+    fn schedule(&self) -> MutexGuard<'_, Schedule> {
+        self.schedule.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns when a request may leave. Calls `on_wait` first, unless that is at once.
+    pub async fn turn(&self, on_wait: impl FnOnce()) {
+        let mut turn = std::pin::pin!(self.take_turn());
+        if turn.as_mut().now_or_never().is_none() {
+            on_wait();
+            turn.await;
+        }
+    }
+
+    async fn take_turn(&self) {
+        let _first = self.queue.lock().await;
+        let mut waited = false;
+        loop {
+            let next = {
+                let (mut schedule, now) = (self.schedule(), Instant::now());
+                if schedule.next <= now {
+                    if !waited {
+                        schedule.stagger = Duration::ZERO;
+                    }
+                    schedule.next = now + self.interval.max(schedule.stagger);
+                    return;
+                }
+                schedule.next
+            };
+            // A pause may have grown meanwhile, so look again.
+            sleep_until(next).await;
+            waited = true;
+        }
+    }
+
+    /// Holds every worker back.
+    pub fn pause(&self, wait: Duration) {
+        let mut schedule = self.schedule();
+        schedule.next = schedule.next.max(Instant::now() + wait);
+        schedule.stagger = (wait / 50).min(Duration::from_millis(250));
+    }
+}
+
+/// The wait before retry number `retry`, from 0: the server's hint, else `base` doubled up to six times its size.
+pub fn backoff(base: Duration, retry: u32, hint: Option<Duration>) -> Duration {
+    let own = base * 2_u32.saturating_pow(retry).min(6);
+    match hint {
+        // A hint of zero must not use up all retries in an instant.
+        Some(hint) => hint.max(own.min(Duration::from_secs(1))).mul_f64(1.0 + fastrand::f64() / 10.0),
+        None => own.mul_f64(0.75 + fastrand::f64() / 2.0),
+    }
+}
+
+/// Any number as a duration that can be added to the present.
+pub fn seconds(number: f64) -> Duration {
+    const YEAR: f64 = 365.0 * 86_400.0;
+    Duration::try_from_secs_f64(number.clamp(0.0, YEAR)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn waits_grow_to_a_limit_and_never_undercut_a_hint() {
+        fastrand::seed(1);
+        let wait = |retry, hint: Option<f64>| backoff(seconds(10.0), retry, hint.map(seconds)).as_secs_f64();
+        for _ in 0..100 {
+            assert!((7.5..=12.5).contains(&wait(0, None)));
+            assert!((30.0..=50.0).contains(&wait(2, None)));
+            assert!((45.0..=75.0).contains(&wait(u32::MAX, None)));
+            assert!((2.0..=2.2).contains(&wait(5, Some(2.0))));
+            assert!((1.0..=1.1).contains(&wait(0, Some(0.0))));
+        }
+    }
+
+    #[tokio::test]
+    async fn a_pause_holds_back_a_worker_that_met_no_limit() {
+        let pacer = Pacer::new(None);
+        pacer.turn(|| panic!("nothing holds the first request back")).await;
+        pacer.pause(seconds(3600.0));
+        let mut queued = false;
+        assert!(pacer.turn(|| queued = true).now_or_never().is_none());
+        assert!(queued);
+    }
+}

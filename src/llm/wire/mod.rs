@@ -1,0 +1,70 @@
+//! The wire formats, one a file. Each writes a request, puts a stream together, and reads a reply.
+
+mod chat;
+mod chat_stream;
+mod outgoing;
+
+pub use outgoing::{Outgoing, OutputRoom};
+use serde_json::Value;
+
+use super::Request;
+use super::json::Json;
+use crate::config::ApiType;
+use crate::types::{AssistantMessage, Usage};
+
+/// Stands in for the text of a message that has none, which several servers refuse.
+const NOTHING: &str = "(empty)";
+
+pub trait Format: Sync {
+    fn body<'a>(&self, outgoing: &Outgoing<'a>) -> Json<'a>;
+
+    /// A header that the body depends on.
+    fn header(&self, _outgoing: &Outgoing<'_>) -> Option<(&'static str, &'static str)> {
+        None
+    }
+
+    fn assembler(&self) -> Box<dyn Assembler>;
+
+    /// From the `usage` of a reply. The cost is the provider's own figure, if it gives one.
+    fn usage(&self, usage: &Value) -> Usage;
+
+    fn read(&self, reply: Value, request: &Request<'_>) -> (AssistantMessage, Stop);
+}
+
+/// Builds, from a stream's events, the reply that would have come in one piece.
+pub trait Assembler: Send {
+    fn take(&mut self, event: Value);
+
+    /// The reply's text so far.
+    fn text(&self) -> &str;
+
+    fn progress(&self) -> Progress;
+
+    fn finish(self: Box<Self>) -> Value;
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Progress {
+    #[default]
+    Partial,
+    /// The message is whole, though its usage may be still to come.
+    Whole,
+    Ended,
+}
+
+/// Why the model stopped.
+#[derive(Debug, PartialEq)]
+pub enum Stop {
+    Finished,
+    MaxTokens,
+    Overflow(String),
+    Filtered(String),
+    /// The server gave up, in these words.
+    Broken(String),
+}
+
+pub fn format(api_type: ApiType) -> &'static dyn Format {
+    match api_type {
+        ApiType::Openai | ApiType::Azure | ApiType::Responses | ApiType::Anthropic => &chat::Chat,
+    }
+}

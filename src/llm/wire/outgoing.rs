@@ -1,0 +1,122 @@
+//! What one try sends, once the request, the settings and the server's dialect are reconciled.
+
+use super::{Format, NOTHING};
+use crate::config::{ApiType, LlmSettings};
+use crate::llm::Request;
+use crate::llm::adapt::Dialect;
+use crate::llm::json::Json;
+use crate::types::{Image, Message, Part};
+
+/// Anthropic requires a limit. This one leaves room for thinking, and is lowered if a model refuses it.
+const ANTHROPIC_MAX_TOKENS: u64 = 32_000;
+
+/// How much of the context a reply may take.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum OutputRoom {
+    Configured,
+    /// What the prompt leaves, which is less than was configured. With no figure, the server works it out.
+    Remaining(Option<u64>),
+}
+
+pub struct Outgoing<'a> {
+    pub request: Request<'a>,
+    pub settings: &'a LlmSettings,
+    pub dialect: &'a Dialect,
+    pub stream: bool,
+    pub max_tokens: Option<u64>,
+    pub temperature: Option<f64>,
+    pub seed: Option<i64>,
+    /// Whether the next request may differ from this one before its end.
+    pub rewrites_history: bool,
+    images: usize,
+    images_dropped: usize,
+}
+
+/// A part of a user message that is sent.
+pub enum Piece<'a> {
+    Text(&'a str),
+    Image(&'a Image),
+}
+
+impl<'a> Outgoing<'a> {
+    pub fn new(
+        request: Request<'a>,
+        settings: &'a LlmSettings,
+        dialect: &'a Dialect,
+        room: OutputRoom,
+    ) -> Self {
+        let is_anthropic = settings.api_type == ApiType::Anthropic;
+        let configured = settings.max_tokens.or(is_anthropic.then_some(ANTHROPIC_MAX_TOKENS));
+        let max_tokens = match room {
+            OutputRoom::Remaining(room) if room.is_some() || !is_anthropic => room,
+            _ => configured,
+        };
+        let highest = if is_anthropic { 1.0 } else { 2.0 };
+        let temperature = request.temperature.map(|wanted| wanted.min(highest)).or(settings.temperature);
+        let images: usize = request.messages.iter().map(images_in).sum();
+        Self {
+            request,
+            settings,
+            dialect,
+            stream: dialect.stream.or(settings.stream).unwrap_or(request.prefer_stream),
+            max_tokens: max_tokens.map(|wanted| wanted.min(dialect.max_output.unwrap_or(wanted))),
+            temperature: temperature
+                .map(|wanted| if dialect.temperature_at_most_one { wanted.min(1.0) } else { wanted }),
+            seed: settings.seed.map(|seed| seed.wrapping_add(request.seed_offset.into())),
+            rewrites_history: dialect.max_images.is_some(),
+            images,
+            images_dropped: dialect.max_images.map_or(0, |cap| images_to_drop(request.messages, images, cap)),
+        }
+    }
+
+    pub fn images_sent(&self) -> usize {
+        self.images - self.images_dropped
+    }
+
+    pub fn to_bytes(&self, format: &dyn Format) -> Vec<u8> {
+        let mut body = format.body(self);
+        body.merge(&self.settings.extra_body);
+        for field in &self.dialect.omitted {
+            body.set(field, Json::Absent);
+        }
+        body.to_bytes()
+    }
+
+    /// Each message, with the pieces that are sent of it if it is the user's: never none, and none empty.
+    pub fn messages(&self) -> impl Iterator<Item = (&'a Message, Vec<Piece<'a>>)> + use<'a> {
+        let mut to_drop = self.images_dropped;
+        self.request.messages.iter().map(move |message| {
+            let Message::User(parts) = message else { return (message, Vec::new()) };
+            let mut pieces = Vec::new();
+            for part in parts {
+                match part {
+                    Part::Text(text) if text.trim().is_empty() => {}
+                    Part::Text(text) => pieces.push(Piece::Text(text)),
+                    Part::Image(_) if to_drop > 0 => to_drop -= 1,
+                    Part::Image(image) => pieces.push(Piece::Image(image)),
+                }
+            }
+            if pieces.is_empty() {
+                pieces.push(Piece::Text(NOTHING));
+            }
+            (message, pieces)
+        })
+    }
+}
+
+fn images_in(message: &Message) -> usize {
+    match message {
+        Message::User(parts) => parts.iter().filter(|part| matches!(part, Part::Image(_))).count(),
+        _ => 0,
+    }
+}
+
+/// Dropping an image loses the prompt cache from there on, so old ones go a quarter of the cap at a time.
+/// The newest message loses none that fits.
+fn images_to_drop(messages: &[Message], images: usize, cap: usize) -> usize {
+    let excess = images.saturating_sub(cap);
+    let is_conversation = messages.iter().any(|message| matches!(message, Message::Assistant(_)));
+    let older = images - messages.last().map_or(0, images_in);
+    let batch = if is_conversation { (cap / 4).max(1) } else { 1 };
+    excess.next_multiple_of(batch).min(older).max(excess)
+}
