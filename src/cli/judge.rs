@@ -1,8 +1,190 @@
-use super::Exit;
+//! `webforge judge`: scores a run.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use clap::builder::PossibleValue;
+
+use super::flags::{ConfigFlags, SelectionFlags};
+use super::{Exit, print};
+use crate::config::{Config, LlmSection, redact};
+use crate::dataset::{self, Selection};
+use crate::judge::{self, Errors, Examiner, Pass, Stop, Summary};
+use crate::runner::Signals;
+use crate::store::{self, JudgeLock, Run};
+use crate::types::{BadInput, Method};
+
+const MAX_CONCURRENT: NonZeroUsize = NonZeroUsize::new(10).unwrap();
+const SCREENSHOTS: NonZeroUsize = NonZeroUsize::new(15).unwrap();
+
+/// Score a run: ours, the Python harness's, or WebVoyager's
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  webforge judge --save-csv accuracy.csv
+  webforge judge --output-dir their-output --task-file tasks.jsonl --method model")]
+pub struct Args {
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    selection: SelectionFlags,
+    #[command(flatten)]
+    config: ConfigFlags,
+}
 
 #[derive(clap::Args)]
-pub struct Args {}
+struct Options {
+    /// The run to score
+    #[arg(long, value_name = "DIR", default_value = "output")]
+    output_dir: PathBuf,
+    /// The task list and metadata for another harness's run; corrected ground truths for ours
+    #[arg(long, value_name = "FILE")]
+    task_file: Option<PathBuf>,
+    /// WebVoyager's reference_answer.json, to use as ground truths
+    #[arg(long, value_name = "FILE")]
+    answers: Option<PathBuf>,
+    /// How to judge
+    #[arg(long, value_enum, default_value = "auto")]
+    method: Choice,
+    /// What an attempt counts as that the provider, browser or site broke
+    #[arg(long, value_enum, default_value_t)]
+    errors: Errors,
+    /// Ask the model again, even where its verdict is stored
+    #[arg(long)]
+    force: bool,
+    /// Write a row for every task to this file
+    #[arg(long, value_name = "FILE")]
+    save_csv: Option<PathBuf>,
+    /// The most model calls at once
+    #[arg(long, value_name = "N", default_value_t = MAX_CONCURRENT)]
+    max_concurrent: NonZeroUsize,
+    /// How many of an attempt's last screenshots the screenshots method shows
+    #[arg(long, value_name = "K", default_value_t = SCREENSHOTS)]
+    screenshots: NonZeroUsize,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<Exit> {
-    todo!()
+/// A method, or `auto`.
+#[derive(Clone, Copy)]
+struct Choice(Option<Method>);
+
+impl clap::ValueEnum for Choice {
+    fn value_variants<'a>() -> &'a [Self] {
+        use Method::{Model, Rules, Screenshots, Webjudge};
+        &[Self(None), Self(Some(Rules)), Self(Some(Model)), Self(Some(Screenshots)), Self(Some(Webjudge))]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let auto =
+            "Rules where they are certain, else the model; with no ground truth, the benchmark's own method";
+        self.0.map_or(Some(PossibleValue::new("auto").help(auto)), |method| method.to_possible_value())
+    }
+}
+
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
+    let exit = score(args.config.load([]), &args.options, &args.selection.selection()).await?;
+    let mut next = report_command(&args.options.output_dir);
+    if let Some(file) = &args.options.task_file {
+        next += &format!(" --task-file {}", print::quoted_path(file));
+    }
+    if args.options.errors == Errors::Wrong {
+        next += " --errors wrong";
+    }
+    print::line(format_args!("For tables and the viewer: {next}"))?;
+    Ok(exit)
+}
+
+/// Judges with every flag at its default, and prints the summary.
+pub async fn judge_folder(config: &Config, output_dir: &Path, selection: Selection) -> anyhow::Result<Exit> {
+    let options = Options {
+        output_dir: output_dir.into(),
+        task_file: None,
+        answers: None,
+        method: Choice(None),
+        errors: Errors::default(),
+        force: false,
+        save_csv: None,
+        max_concurrent: MAX_CONCURRENT,
+        screenshots: SCREENSHOTS,
+    };
+    score(Ok(config.clone()), &options, &selection).await
+}
+
+pub fn report_command(output_dir: &Path) -> String {
+    format!("webforge report {}", print::quoted_path(output_dir))
+}
+
+async fn score(
+    config: Result<Config, BadInput>,
+    options: &Options,
+    selection: &Selection,
+) -> anyhow::Result<Exit> {
+    let signals = Signals::listen()?;
+    let _lock = tokio::select! {
+        lock = JudgeLock::acquire(&options.output_dir) => lock,
+        signal = signals.wait() => return Ok(signal.into()),
+    };
+    let mut bad = BadInput::default();
+    let examiner = bad.gather(config.and_then(|config| options.examiner(&config)));
+    let loaded = bad.gather(options.load(selection));
+    if let Some(path) = options.save_csv.as_ref().filter(|path| path.is_dir()) {
+        bad.push(format!("--save-csv is {}, which is a folder. Name a file.", path.display()));
+    }
+    let (Some(examiner), Some((mut run, all_tasks)), true) = (examiner, loaded, bad.is_empty()) else {
+        return Err(bad.into());
+    };
+    run.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+
+    let Options { method: Choice(method), errors, force, .. } = *options;
+    let pass = Pass { method, errors, force, examiner: examiner.as_ref() };
+    let judged = pass.judge(&mut run, &signals).await;
+
+    let summary = Summary { run: &run, all_tasks, pass: &pass, judged: &judged };
+    print::line(redact(summary.to_string().trim_end()))?;
+    let exit = if summary.counts().unresolved() == 0 { Exit::Done } else { Exit::Incomplete };
+    if let Some(path) = &options.save_csv {
+        save(path, &judge::to_csv(&run, &judged.standings)?)?;
+    }
+    match judged.stop {
+        None => Ok(exit),
+        Some(Stop::Fault(error)) => Err(error.context("judging stopped, and the verdicts so far are kept")),
+        Some(Stop::Signal(signal)) => {
+            tracing::warn!("interrupted; the verdicts so far are kept, and the same command continues");
+            Ok(signal.into())
+        }
+        Some(Stop::Outages) => {
+            tracing::warn!("the judge failed many times in a row, so no more calls were made");
+            Ok(exit)
+        }
+    }
+}
+
+impl Options {
+    fn examiner(&self, config: &Config) -> Result<Option<Examiner>, BadInput> {
+        let is_used =
+            self.method.0.map_or(config.has_llm(LlmSection::Judge), |method| method != Method::Rules);
+        is_used.then(|| Examiner::new(config, self.max_concurrent.get(), self.screenshots.get())).transpose()
+    }
+
+    /// The selected part of the run, and the number of all its tasks.
+    fn load(&self, selection: &Selection) -> Result<(Run, usize), BadInput> {
+        let rows = self.task_file.as_deref().map(dataset::read_tasks).transpose()?;
+        let mut run = Run::load(&self.output_dir, rows.as_deref())?;
+        let all_tasks = run.select(selection)?;
+        if run.tasks.is_empty() {
+            return Err(BadInput::new(
+                "no task is selected, so there is nothing to judge. Widen the selection.",
+            ));
+        }
+        Ok((run, all_tasks))
+    }
+}
+
+fn save(path: &Path, csv: &[u8]) -> anyhow::Result<()> {
+    // A pipe, or a link such as /dev/stdout, must be written to, not replaced.
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+        std::fs::write(path, csv).with_context(|| format!("cannot write {}", path.display()))?;
+    } else {
+        store::write_whole(path, csv)?;
+    }
+    print::line(format_args!("Saved {}.", path.display()))
 }

@@ -1,15 +1,27 @@
 //! The output folder. No other module knows its formats.
 
+mod attempt;
+mod export;
 mod files;
+mod judge_lock;
 mod layout;
+mod python_harness;
 mod read;
 mod records;
+mod trace_reader;
 mod trace_writer;
+mod truths;
+mod verdicts;
+mod webvoyager;
 mod write;
 
+pub use attempt::{Attempt, Outcome};
+pub use export::export_online_mind2web;
 pub use files::write_whole;
+pub use judge_lock::JudgeLock;
 pub use layout::folder_name;
 pub use read::*;
 pub use records::*;
 pub use trace_writer::TraceWriter;
+pub use verdicts::{PaidReplies, PaidReply, fingerprint};
 pub use write::*;

@@ -34,6 +34,21 @@ pub struct Event {
     pub kind: EventKind,
 }
 
+impl Event {
+    /// The name of an observation's screenshot.
+    pub fn screenshot(&self) -> Option<&str> {
+        let EventKind::Observation { screenshot, .. } = &self.kind else { return None };
+        screenshot.as_deref()
+    }
+
+    /// What an action did, on one line, without the agent's own account of it.
+    pub fn action_line(&self) -> Option<String> {
+        let EventKind::Action { action, element, ok, .. } = &self.kind else { return None };
+        let element = element.as_deref().map(|line| format!(" on {}", Value::from(line))).unwrap_or_default();
+        Some(format!("{action}{element}{}", if *ok { "" } else { " (failed)" }))
+    }
+}
+
 /// Images are named by their file, which lies beside `trace.jsonl`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]

@@ -1,11 +1,32 @@
 use serde::{Deserialize, Serialize};
 
+use super::Usage;
+
 /// How a verdict was reached.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
+    /// Only what is certain, with no model
     Rules,
+    /// WebForge's protocol: a model compares the answer with the ground truth
     Model,
+    /// WebVoyager's protocol: a model sees the answer and the last screenshots
+    Screenshots,
+    /// Online-Mind2Web's protocol: a model sees the actions and the telling screenshots
+    Webjudge,
+}
+
+impl Method {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Rules => "rules",
+            Self::Model => "model",
+            Self::Screenshots => "screenshots",
+            Self::Webjudge => "webjudge",
+        }
+    }
 }
 
 /// The judge's word on one attempt. Only an unambiguous one exists: an outage leaves none.
@@ -14,9 +35,31 @@ pub struct Verdict {
     pub correct: bool,
     pub reason: String,
     pub method: Method,
+    /// `None` for rules, and for the Python harness's judge, which does not record its model.
     pub model: Option<String>,
     /// A hash of what was judged. The verdict holds only while it matches.
     pub judged: String,
+    /// A hash of how the model was asked: the prompts, and the number of screenshots.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub protocol: Option<String>,
+    /// Of the calls that the verdict rests on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
+}
+
+impl Verdict {
+    pub fn is_from_python_harness(&self) -> bool {
+        self.method == Method::Model && self.model.is_none()
+    }
+
+    /// Who judged, in words.
+    pub fn source(&self) -> String {
+        match &self.model {
+            Some(model) => format!("{} ({model})", self.method.as_str()),
+            None if self.is_from_python_harness() => "the Python harness's judge".into(),
+            None => self.method.as_str().into(),
+        }
+    }
 }
 
 /// Where an attempt stands. While any is unresolved, accuracy is a range.

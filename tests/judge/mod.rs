@@ -1,1 +1,72 @@
+//! `webforge judge` on folders that the tests write, so that each state of a run is exact.
 
+mod faults;
+mod folders;
+mod scoring;
+mod screenshots;
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use crate::support::{FakeModel, Finished, Reply, Request, Workspace};
+
+const CODE: &str = "ORD-7K2Q";
+
+/// A task as an invocation records it.
+fn task(id: &str, truth: impl Into<Value>, answer_type: &str) -> Value {
+    json!({
+        "id": id, "prompt": format!("Do task <{id}>."), "url": "/index.html", "ground_truth": truth.into(),
+        "metadata": {"answer_type": answer_type, "level": 1, "domain": "domain_1"}, "row_hash": "",
+    })
+}
+
+/// Records an `eval` command that selected these tasks.
+fn invoke(workspace: &Workspace, name: &str, repeats: u32, tasks: &[Value]) {
+    workspace
+        .write("output/run.json", json!({"format_version": 1, "settings": {}, "prompts": {}}).to_string());
+    let invocation = json!({
+        "started": "2026-01-01T00:00:00Z", "webforge_version": "0.1.0", "repeats": repeats, "spending": {},
+        "adaptations": [], "tasks": tasks,
+    });
+    workspace.write(&format!("output/_invocations/{name}.json"), invocation.to_string());
+}
+
+fn finish(workspace: &Workspace, folder: &str, answer: &str) {
+    let result = json!({"answer": answer, "success": true, "finish_reason": "terminated"});
+    workspace.write(&format!("output/{folder}/result.json"), result.to_string());
+}
+
+/// A run of tasks `t0`, `t1`, … whose answers no rule can decide, with `model` as its judge.
+fn open_answers(model: &FakeModel, count: usize) -> Workspace {
+    let workspace = judged_by(model);
+    let tasks: Vec<Value> = (0..count).map(|n| task(&format!("t{n}"), "Paris", "direct_answer")).collect();
+    invoke(&workspace, "first", 1, &tasks);
+    (0..count).for_each(|n| finish(&workspace, &format!("t{n}"), "It is Paris."));
+    workspace
+}
+
+fn judged_by(model: &FakeModel) -> Workspace {
+    let workspace = Workspace::new();
+    let agent = json!({"llm_retry_count": 0, "llm_retry_wait_seconds": 0.01});
+    workspace.configure(json!({"judge_llm": model.section(), "agent": agent}));
+    workspace
+}
+
+fn verdict(correct: bool) -> Reply {
+    Reply::text(&json!({"correct": correct, "reason": "Compared."}).to_string())
+}
+
+fn is_about(request: &Request, id: &str) -> bool {
+    request.text().contains(&format!("<{id}>"))
+}
+
+fn judge(workspace: &Workspace, flags: &[&str]) -> Finished {
+    workspace.run(&[&["judge", "--save-csv", "verdicts.csv"], flags].concat())
+}
+
+/// A column of the last CSV.
+fn column(workspace: &Workspace, name: &str) -> Vec<String> {
+    let mut reader = csv::Reader::from_path(workspace.path("verdicts.csv")).unwrap();
+    reader.deserialize().map(|row: Result<HashMap<String, String>, _>| row.unwrap()[name].clone()).collect()
+}

@@ -1,0 +1,197 @@
+//! One pass of judging over a run: what is free first, then the calls, each verdict stored as it comes.
+
+use futures::StreamExt;
+
+use super::examiner::{Examiner, NoVerdict};
+use super::progress::Progress;
+use super::protocols::Hearing;
+use super::standing::own_method;
+use super::{Errors, Scoring, Standing, rules, standing};
+use crate::runner::{Signal, Signals};
+use crate::store::{Attempt, Run};
+use crate::types::{Method, Task, Verdict};
+
+/// Storing a verdict is mostly waiting for the disk, so this many are stored at once.
+const WRITERS: usize = 16;
+
+pub struct Pass<'a> {
+    /// `None` lets rules decide what is certain, and a model the rest.
+    pub method: Option<Method>,
+    pub errors: Errors,
+    /// Ask the model even where its verdict is stored.
+    pub force: bool,
+    pub examiner: Option<&'a Examiner>,
+}
+
+pub struct Judged {
+    /// In the order of [`Run::attempts`].
+    pub standings: Vec<Standing>,
+    /// How many attempts are unjudged only for want of a model.
+    pub need_model: usize,
+    /// How many the model was to judge, and did not.
+    pub to_ask_again: usize,
+    pub stop: Option<Stop>,
+}
+
+/// Why a pass ended early.
+pub enum Stop {
+    Fault(anyhow::Error),
+    Signal(Signal),
+    Outages,
+}
+
+struct Case<'a> {
+    task: &'a Task,
+    attempt: &'a mut Attempt,
+    standing: Standing,
+    next: Next,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Next {
+    Nothing,
+    Ask(Method),
+    NeedsModel,
+}
+
+impl Pass<'_> {
+    /// However it ends, the verdicts so far are stored and every attempt has a standing.
+    pub async fn judge(&self, run: &mut Run, signals: &Signals) -> Judged {
+        let saved = run.save_truths();
+        let mut cases = Vec::new();
+        for entry in &mut run.tasks {
+            let task = &entry.task;
+            cases.extend(entry.attempts.iter_mut().map(|attempt| self.open(task, attempt)));
+        }
+        let work = async {
+            saved?;
+            store_free_verdicts(&mut cases).await?;
+            self.ask_model(&mut cases).await
+        };
+        let stop = tokio::select! {
+            biased;
+            signal = signals.wait() => Some(Stop::Signal(signal)),
+            ended = work => ended.err().map(Stop::Fault),
+        };
+        Judged {
+            need_model: cases.iter().filter(|case| case.next == Next::NeedsModel).count(),
+            to_ask_again: cases.iter().filter(|case| matches!(case.next, Next::Ask(_))).count(),
+            standings: cases.into_iter().map(|case| case.standing).collect(),
+            stop: stop.or_else(|| self.examiner.is_some_and(Examiner::has_given_up).then_some(Stop::Outages)),
+        }
+    }
+
+    fn open<'a>(&self, task: &'a Task, attempt: &'a mut Attempt) -> Case<'a> {
+        let (standing, next) = self.without_a_call(task, attempt);
+        Case { task, attempt, standing, next }
+    }
+
+    fn without_a_call(&self, task: &Task, attempt: &Attempt) -> (Standing, Next) {
+        let Some(result) = attempt.result() else {
+            return (standing(task, attempt, Scoring { method: None, errors: self.errors }), Next::Nothing);
+        };
+        let method = self.method.unwrap_or_else(|| own_method(task));
+        let mut verdict = rules::forfeit(task, result, method);
+        if matches!(self.method, None | Some(Method::Rules)) {
+            verdict = verdict.or_else(|| by_rules(task, attempt));
+        }
+        let is_reusable = |verdict: &&Verdict| verdict.method == method && self.can_reuse(verdict);
+        if let Some(verdict) = verdict.or_else(|| attempt.verdicts(task).find(is_reusable).cloned()) {
+            return (Standing::judged(verdict), Next::Nothing);
+        }
+        let (reason, next) = match method {
+            Method::Rules | Method::Model if rules::truth(task).is_none() => (
+                "the task has no ground truth; --method screenshots and --method webjudge need none",
+                Next::Nothing,
+            ),
+            _ if self.examiner.is_none() || method == Method::Rules => {
+                ("no rule is certain, and no model was asked", Next::NeedsModel)
+            }
+            _ => ("judging stopped before this attempt", Next::Ask(method)),
+        };
+        (Standing::unjudged(reason), next)
+    }
+
+    /// Whether a stored verdict of a model is what asking now would be paid for.
+    fn can_reuse(&self, verdict: &Verdict) -> bool {
+        let is_same_judge = |examiner: &Examiner| {
+            verdict.model.as_deref() == Some(examiner.model_name())
+                && verdict.protocol == Some(examiner.protocol(verdict.method))
+        };
+        verdict.method != Method::Rules
+            && !self.force
+            && (verdict.is_from_python_harness() || self.examiner.is_none_or(is_same_judge))
+    }
+
+    async fn ask_model(&self, cases: &mut [Case<'_>]) -> anyhow::Result<()> {
+        let Some(examiner) = self.examiner else { return Ok(()) };
+        let due: Vec<_> = cases.iter_mut().filter(|case| matches!(case.next, Next::Ask(_))).collect();
+        let mut progress = Progress::new(due.len());
+        let hearings = due.into_iter().map(|case| case.hear(examiner, self.force));
+        let mut hearings = futures::stream::iter(hearings).buffer_unordered(examiner.max_concurrent);
+        while let Some(heard) = hearings.next().await {
+            heard?;
+            progress.advance();
+        }
+        Ok(())
+    }
+}
+
+/// What the rules say of an answer. Of another harness's run only a task file tells the `answer_type`, so
+/// without one, a verdict that was reached with it stands.
+fn by_rules(task: &Task, attempt: &Attempt) -> Option<Verdict> {
+    let result = attempt.result().filter(|result| !result.answer.trim().is_empty())?;
+    rules::compare(task, result).or_else(|| {
+        let stored = attempt.verdicts(task).find(|verdict| verdict.method == Method::Rules);
+        stored.filter(|_| task.field("answer_type").is_none()).cloned()
+    })
+}
+
+async fn store_free_verdicts(cases: &mut [Case<'_>]) -> anyhow::Result<()> {
+    for batch in cases.chunks_mut(WRITERS * WRITERS) {
+        std::thread::scope(|scope| {
+            let store_all = |part: &mut [Case<'_>]| part.iter_mut().try_for_each(Case::store);
+            let writers: Vec<_> =
+                batch.chunks_mut(WRITERS).map(|part| scope.spawn(move || store_all(part))).collect();
+            writers
+                .into_iter()
+                .try_for_each(|writer| writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })?;
+        // A signal is heard only here, where no file is half written.
+        tokio::task::yield_now().await;
+    }
+    Ok(())
+}
+
+impl Case<'_> {
+    fn store(&mut self) -> anyhow::Result<()> {
+        let task = self.task;
+        match &self.standing.verdict {
+            Some(verdict) => self.attempt.record_verdict(task, verdict.clone()),
+            None => {
+                // A corrected `answer_type` can leave the rules less certain than they were.
+                let rules_hold = self.attempt.result().is_some_and(|result| {
+                    rules::forfeit(task, result, Method::Rules).is_some()
+                        || by_rules(task, self.attempt).is_some()
+                });
+                self.attempt.withdraw_verdicts(task, |verdict| verdict.method == Method::Rules && !rules_hold)
+            }
+        }
+    }
+
+    async fn hear(&mut self, examiner: &Examiner, force: bool) -> anyhow::Result<()> {
+        let (Next::Ask(method), Some(result)) = (self.next, self.attempt.result()) else { return Ok(()) };
+        match (Hearing { examiner, task: self.task, attempt: self.attempt, result, force })
+            .verdict(method)
+            .await
+        {
+            Ok(verdict) => {
+                self.attempt.record_verdict(self.task, verdict.clone())?;
+                (self.standing, self.next) = (Standing::judged(verdict), Next::Nothing);
+            }
+            Err(NoVerdict::Unjudged(reason)) => self.standing = Standing::unjudged(reason),
+            Err(NoVerdict::Fatal(error)) => return Err(error),
+        }
+        Ok(())
+    }
+}

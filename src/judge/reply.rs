@@ -1,0 +1,173 @@
+//! Reading a judge's reply. One that could be read in two ways is not read at all.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::{Map, Value};
+
+use super::pattern;
+
+static THINKING_ENDS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)</(?:think|thinking|thought|reasoning)>"));
+static THINKING_BEGINS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)<(?:think|thinking|thought|reasoning)>"));
+/// The key with a value, or with the reply cut off after it; not the form `"correct": <true or false>`.
+static CORRECT_KEY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?i)(?:^|[^\\])["']correct["']\s*(?::\s*(?:[^\s<b]|$)|$)"#));
+
+const OUTCOME: &str = r"(not[ _-]success(?:ful)?|unsuccessful|failure|failed|success)";
+/// `Verdict: SUCCESS`, perhaps with a remark after it.
+static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
+    let label = r"(?:\w+, )?(?:(?:my|the|final|overall) )*(?:verdict|judge?ment|evaluation|conclusion)";
+    pattern(&format!(r"(?i)^{label}(?: is:?| ?[:=-]) ?(.*)$"))
+});
+/// WebJudge's label, which is too common on web pages to be believed in mid-line.
+static STATUS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^(?:final )?(?:status|result) ?: ?(.*)$"));
+static DECLARED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"(?i)^{OUTCOME}(?:[.!]?$|(?:[.:]| [-–—]) )")));
+static CLOSING_STATUS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"(?i)[.!] status: ?{OUTCOME}\.?$")));
+static CAPITALS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(?:(?i:not[ _-]))?SUCCESS\b|\bUNSUCCESSFUL\b"));
+static CONCLUDES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?i:(?:\w+,? )?(?:the task|this|it) (?:is|was) (?:a |considered )?)((?:NOT )?SUCCESS)\.?$")
+});
+static SCORE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:^|[.!] )(?:final )?score ?: ?(.*)$"));
+static ONE_TO_FIVE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^\[?([1-5])\]?(?: ?/ ?5| out of 5)?(?:\.?$|\. | \(| [-–—] \D)"));
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Decision {
+    pub correct: bool,
+    pub reason: String,
+}
+
+/// What follows the model's thinking, where the provider leaves that in the text.
+pub(super) fn without_thinking(reply: &str) -> &str {
+    let spoken = THINKING_ENDS.find_iter(reply).last().map_or(reply, |end| &reply[end.end()..]);
+    THINKING_BEGINS.find(spoken).map_or(spoken, |start| &spoken[..start.start()]).trim()
+}
+
+/// Reads `{"correct": …, "reason": …}`. An object that the judge only quotes from `answer` is no verdict.
+pub(super) fn json_verdict(reply: &str, answer: &str) -> Option<Decision> {
+    let reply = reply.trim();
+    let is_bare = serde_json::from_str::<Map<String, Value>>(reply).is_ok();
+    let text = if is_bare { reply } else { without_thinking(reply) };
+    let unfenced = text.trim_start_matches("```json").trim_matches('`').trim();
+    let compact = |text: &str| text.split_whitespace().collect::<String>();
+
+    let mut decisions = Vec::new();
+    let mut mentions = CORRECT_KEY.find_iter(text).count();
+    for (source, object) in objects(text) {
+        let Some(correct) = object.get("correct") else { continue };
+        mentions = mentions.checked_sub(1)?;
+        if source == unfenced || !compact(answer).contains(&compact(source)) {
+            let reason = object.get("reason").and_then(Value::as_str).unwrap_or_default().trim().into();
+            decisions.push(Decision { correct: boolean(correct)?, reason });
+        }
+    }
+    // A further mention is a repeated key, a nested verdict, or one that is malformed or cut short.
+    unanimous(decisions.iter().map(|decision| decision.correct)).filter(|_| mentions == 0)?;
+    decisions.pop()
+}
+
+/// The outermost JSON objects in a text, each with its source.
+fn objects(mut text: &str) -> Vec<(&str, Map<String, Value>)> {
+    let mut found = Vec::new();
+    while let Some(start) = text.find('{') {
+        text = &text[start..];
+        let mut stream = serde_json::Deserializer::from_str(text).into_iter();
+        let length = match stream.next() {
+            Some(Ok(object)) => {
+                found.push((&text[..stream.byte_offset()], object));
+                stream.byte_offset()
+            }
+            _ => 1,
+        };
+        text = &text[length..];
+    }
+    found
+}
+
+fn boolean(value: &Value) -> Option<bool> {
+    value.as_bool().or_else(|| value.as_str()?.trim().to_lowercase().parse().ok())
+}
+
+/// Reads reasoning with a verdict of success or its opposite. The mere word in the reasoning is none.
+pub(super) fn worded_verdict(reply: &str) -> Option<Decision> {
+    let text = without_thinking(reply);
+    let lines = plain_lines(text);
+    let sentences: Vec<&str> =
+        lines.iter().flat_map(|line| line.split_inclusive(". ")).map(str::trim).collect();
+    let declared = |text: &str| DECLARED.captures(text).map(|found| found[1].eq_ignore_ascii_case("success"));
+    let labelled = |label: &Regex, text: &str| Some(declared(&label.captures(text)?[1]));
+
+    // A label may also head a paragraph of reasoning, but one that hedges its verdict spoils the reply.
+    let hedges = |sentence: &&str| labelled(&LABELLED, sentence) == Some(None) && CAPITALS.is_match(sentence);
+    if sentences.iter().any(hedges) {
+        return None;
+    }
+    let mut votes: Vec<bool> =
+        sentences.iter().filter_map(|sentence| labelled(&LABELLED, sentence)?).collect();
+    let is_labelled = !votes.is_empty();
+    for (n, line) in lines.iter().enumerate() {
+        if n + 1 == lines.len() || (n == 0 && !is_labelled) {
+            votes.extend(labelled(&STATUS, line).flatten());
+        }
+    }
+    if let Some(closing) = lines.last().and_then(|line| CLOSING_STATUS.captures(line)) {
+        votes.extend(declared(&closing[1]));
+    }
+    // With no label, only the first and the last sentence can be a verdict, and only in capitals.
+    let is_unlabelled = votes.is_empty();
+    for sentence in [sentences.first().filter(|_| is_unlabelled), sentences.last()].into_iter().flatten() {
+        let said =
+            CONCLUDES.captures(sentence).and_then(|found| found.get(1)).map_or(*sentence, |m| m.as_str());
+        if sentences.len() == 1 || CAPITALS.find(said).is_some_and(|word| word.start() == 0) {
+            votes.extend(declared(said));
+        }
+    }
+    if is_unlabelled && !votes.is_empty() {
+        votes.extend(CAPITALS.find_iter(text).map(|word| word.as_str() == "SUCCESS"));
+    } else if !is_labelled {
+        votes.extend(lines.iter().filter_map(|line| labelled(&STATUS, line)?));
+    }
+    Some(Decision { correct: unanimous(votes)?, reason: text.into() })
+}
+
+/// Reads `Score: n`, from 1 to 5.
+pub(super) fn score(reply: &str) -> Option<u8> {
+    let lines = plain_lines(without_thinking(reply));
+    let number = |text: &str| ONE_TO_FIVE.captures(text)?[1].parse::<u8>().ok();
+    match lines.as_slice() {
+        [only] if number(only).is_some() && only.len() == 1 => number(only),
+        _ => unanimous(lines.iter().filter_map(|line| Some(number(&SCORE.captures(line)?[1]))))?,
+    }
+}
+
+/// The lines without Markdown and quotes; a label that stands alone is joined to the line after it.
+fn plain_lines(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for line in text.lines() {
+        let line = line.replace(['*', '#', '`', '"', '\'', '“', '”', '‘', '’'], "");
+        let line = line.trim_start_matches(['-', ' ']).split_whitespace().collect::<Vec<_>>().join(" ");
+        let is_label = |last: &str| {
+            last.ends_with(':') && [&LABELLED, &STATUS, &SCORE].iter().any(|label| label.is_match(last))
+        };
+        match lines.last_mut() {
+            _ if line.is_empty() => {}
+            Some(last) if is_label(last) => *last = format!("{last} {line}"),
+            _ => lines.push(line),
+        }
+    }
+    lines
+}
+
+fn unanimous<T: PartialEq>(votes: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut votes = votes.into_iter();
+    let first = votes.next()?;
+    votes.all(|vote| vote == first).then_some(first)
+}
+
+#[cfg(test)]
+mod tests;

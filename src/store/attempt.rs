@@ -1,0 +1,105 @@
+//! One attempt's folder, as it is read.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use serde_json::{Map, Value};
+
+use super::files::read_json;
+use super::layout::{ERROR, RESULT};
+use super::{AttemptError, AttemptResult, fingerprint, python_harness, verdicts};
+use crate::types::{Task, Verdict};
+
+#[derive(Debug)]
+pub struct Attempt {
+    /// From 1.
+    pub number: u32,
+    /// Its folder, which a missing attempt may lack.
+    pub dir: PathBuf,
+    pub outcome: Outcome,
+    /// Oldest first, stale ones included.
+    pub(super) verdicts: Vec<Verdict>,
+    pub(super) author: Author,
+    /// The warning for a file that could not be read.
+    pub(super) damage: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum Outcome {
+    /// The agent had its fair try. `finish_reason` is set, whichever harness ran it.
+    Result(Box<AttemptResult>),
+    Error(AttemptError),
+    /// Another harness's attempt that broke, of which only these words are known.
+    ForeignError(String),
+    /// A file that cannot be read, by name and cause.
+    Damaged(String),
+    Missing,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Author {
+    Webforge,
+    PythonHarness,
+    Webvoyager,
+}
+
+impl Attempt {
+    pub(super) fn new(dir: PathBuf, number: u32, author: Author, outcome: Outcome) -> Self {
+        let (verdicts, damage) = match &outcome {
+            Outcome::Result(result) => match verdicts::read(&dir) {
+                // Once there is a file of verdicts, the one in the result is only its mirror.
+                Ok(stored) => {
+                    (stored.unwrap_or_else(|| Vec::from_iter(python_harness::verdict(result))), None)
+                }
+                Err(error) => (Vec::new(), Some(format!("{error:#}. The attempt has to be judged again."))),
+            },
+            Outcome::Damaged(cause) => (
+                Vec::new(),
+                Some(format!("{cause}. Restore the file, or delete it and run the attempt again.")),
+            ),
+            _ => (Vec::new(), None),
+        };
+        Self { number, dir, outcome, verdicts, author, damage }
+    }
+
+    pub(super) fn read(dir: PathBuf, number: u32) -> Self {
+        let (author, outcome) = read_outcome(&dir)
+            .unwrap_or_else(|error| (Author::Webforge, Outcome::Damaged(format!("{error:#}"))));
+        Self::new(dir, number, author, outcome)
+    }
+
+    pub fn result(&self) -> Option<&AttemptResult> {
+        match &self.outcome {
+            Outcome::Result(result) => Some(result),
+            _ => None,
+        }
+    }
+
+    /// The verdicts on the present answer and ground truth, newest first.
+    pub fn verdicts<'a>(&'a self, task: &Task) -> impl Iterator<Item = &'a Verdict> {
+        self.verdicts.iter().rev().filter(move |verdict| {
+            self.result().is_some_and(|result| verdict.judged == fingerprint(verdict.method, task, result))
+        })
+    }
+}
+
+fn read_outcome(dir: &Path) -> anyhow::Result<(Author, Outcome)> {
+    let path = dir.join(RESULT);
+    let (author, outcome) = match read_json(&path)? {
+        Some(keys) => read_result(keys).with_context(|| format!("{} is damaged", path.display()))?,
+        None => (Author::Webforge, Outcome::Missing),
+    };
+    if matches!(outcome, Outcome::Result(_)) {
+        return Ok((author, outcome));
+    }
+    Ok((author, read_json(&dir.join(ERROR))?.map_or(outcome, Outcome::Error)))
+}
+
+fn read_result(keys: Map<String, Value>) -> anyhow::Result<(Author, Outcome)> {
+    // Every key has a default, so `{}` would pass for an attempt that gave no answer, which is wrong.
+    ensure!(keys.contains_key("answer"), "it has no `answer`");
+    if keys.get("finish_reason").is_none_or(Value::is_null) {
+        return Ok((Author::PythonHarness, python_harness::outcome(keys)?));
+    }
+    Ok((Author::Webforge, Outcome::Result(serde_json::from_value(keys.into())?)))
+}

@@ -1,0 +1,129 @@
+//! A run in the form that Online-Mind2Web's own scripts read: `<id>/result.json` and `<id>/trajectory/`.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use serde_json::{Value, json};
+
+use super::files::{read_json, write_json};
+use super::layout::RESULT;
+use super::read::entries;
+use super::{Attempt, AttemptResult, Run, folder_name, some_of};
+use crate::types::{BadInput, Event, EventKind, Task, TaskId};
+
+const TRAJECTORY: &str = "trajectory";
+/// Marks a folder as one that a later export may replace.
+const EXPORTED_BY: &str = "webforge";
+
+/// Writes every finished attempt to `out`, gives their number, and warns of what the scripts will lack.
+///
+/// `out` must be new, empty, or an earlier export of these attempts: the scripts score every folder in it.
+pub fn export_online_mind2web(run: &Run, out: &Path) -> anyhow::Result<usize> {
+    let (mut finished, mut unfinished) = (Vec::new(), Vec::new());
+    for (task, attempt) in run.attempts() {
+        match attempt.result() {
+            Some(result) => finished.push((out.join(name(&task.id, attempt.number)), task, attempt, result)),
+            None => unfinished.push(task.id.clone()),
+        }
+    }
+    if finished.is_empty() {
+        return Err(BadInput::new("no attempt has a result, so there is nothing to export").into());
+    }
+    check_target(&run.root, out, &finished.iter().map(|(dir, ..)| dir).collect())?;
+    let mut unseen = Vec::new();
+    for (dir, task, attempt, result) in &finished {
+        let events = attempt.trace()?;
+        write_json(&dir.join(RESULT), &summary(task, result, &events))?;
+        if write_trajectory(&dir.join(TRAJECTORY), attempt, &events)? == 0 {
+            unseen.push(task.id.clone());
+        }
+    }
+    if !unfinished.is_empty() {
+        tracing::warn!(
+            "left out for want of a result, so the benchmark's scripts will not count them: {}",
+            some_of(&unfinished)
+        );
+    }
+    if !unseen.is_empty() {
+        tracing::warn!("exported with no screenshots (agent.save_trace keeps them): {}", some_of(&unseen));
+    }
+    Ok(finished.len())
+}
+
+/// Repeats lie side by side, as the scripts look only one folder deep.
+fn name(id: &TaskId, attempt: u32) -> String {
+    if attempt == 1 { folder_name(id) } else { format!("{}~attempt-{attempt}", folder_name(id)) }
+}
+
+fn check_target(root: &Path, out: &Path, due: &HashSet<&PathBuf>) -> Result<(), BadInput> {
+    let refuse = |cause: String| BadInput::new(format!("--out: {cause}. Name a new or empty folder."));
+    if out.canonicalize().is_ok_and(|out| root.canonicalize().is_ok_and(|root| root == out)) {
+        return Err(refuse(format!("{} is the run itself", out.display())));
+    }
+    let is_replaceable = |dir: &PathBuf| {
+        let earlier = read_json::<Value>(&dir.join(RESULT)).ok().flatten();
+        due.contains(dir) && earlier.is_some_and(|earlier| earlier["exported_by"] == EXPORTED_BY)
+    };
+    let present = entries(out).map_err(|error| refuse(format!("{error:#}")))?;
+    match present.iter().find(|path| path.is_dir() && !is_replaceable(path)) {
+        Some(other) => Err(refuse(format!("{} is no part of this export", other.display()))),
+        None => Ok(()),
+    }
+}
+
+fn summary(task: &Task, result: &AttemptResult, events: &[Event]) -> Value {
+    let thoughts = thoughts(events);
+    let steps = events.iter().filter_map(|event| {
+        Some((event.action_line()?, thoughts.get(&event.turn).copied().unwrap_or_default()))
+    });
+    // The scripts pair the two lists by position.
+    let (mut actions, mut thoughts): (Vec<String>, Vec<&str>) = steps.unzip();
+    if events.is_empty() {
+        (actions, thoughts) = result.steps.iter().map(|step| (step.action.clone(), &*step.reasoning)).unzip();
+    }
+    json!({
+        "task_id": task.id,
+        "task": task.prompt,
+        "action_history": actions,
+        "thoughts": thoughts,
+        "final_result_response": result.answer,
+        "exported_by": EXPORTED_BY,
+    })
+}
+
+/// For each turn the agent's own note, or else the first thing that a model said in it.
+fn thoughts(events: &[Event]) -> HashMap<u32, &str> {
+    let notes = events.iter().filter_map(|event| match &event.kind {
+        EventKind::Note(step) => Some((event.turn, &step.reasoning)),
+        _ => None,
+    });
+    let replies = events.iter().filter_map(|event| match &event.kind {
+        EventKind::ModelCall { text, reasoning, .. } => {
+            Some((event.turn, if text.trim().is_empty() { reasoning } else { text }))
+        }
+        _ => None,
+    });
+    let mut thoughts = HashMap::new();
+    for (turn, thought) in notes.chain(replies).filter(|(_, thought)| !thought.trim().is_empty()) {
+        thoughts.entry(turn).or_insert(thought.trim());
+    }
+    thoughts
+}
+
+/// Gives the number of screenshots. The scripts sort them by the first number in their names.
+fn write_trajectory(dir: &Path, attempt: &Attempt, events: &[Event]) -> anyhow::Result<usize> {
+    let cannot_write = || format!("cannot write {}", dir.display());
+    if dir.exists() {
+        fs::remove_dir_all(dir).with_context(cannot_write)?;
+    }
+    fs::create_dir_all(dir).with_context(cannot_write)?;
+    let names: Vec<&str> = events.iter().filter_map(Event::screenshot).collect();
+    for (number, name) in names.iter().enumerate() {
+        let image = attempt.image(name)?;
+        let file = format!("{number}_screenshot.{}", if image.is_png() { "png" } else { "jpg" });
+        fs::write(dir.join(file), image.bytes()).with_context(cannot_write)?;
+    }
+    Ok(names.len())
+}

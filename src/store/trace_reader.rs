@@ -1,0 +1,45 @@
+//! Reads an attempt's trace, when it is asked for.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::attempt::Author;
+use super::layout::{TRACE, TRACE_DIR};
+use super::{Attempt, webvoyager};
+use crate::types::{Event, Image};
+
+impl Attempt {
+    /// The events in the order in which they began; none where no trace was kept.
+    pub fn trace(&self) -> anyhow::Result<Vec<Event>> {
+        if self.author == Author::Webvoyager {
+            return webvoyager::read_trace(&self.dir);
+        }
+        let path = self.dir.join(TRACE_DIR).join(TRACE);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            read => read.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        let events: Result<Vec<Event>, _> =
+            serde_json::Deserializer::from_slice(&bytes).into_iter().collect();
+        let mut events = events.with_context(|| format!("{} is damaged", path.display()))?;
+        events.sort_by_key(|event| event.start_ms);
+        Ok(events)
+    }
+
+    /// Where the image lies that an event names. `None` for a name that would lead out of the trace.
+    pub fn image_path(&self, name: &str) -> Option<PathBuf> {
+        let dir = if self.author == Author::Webvoyager { self.dir.clone() } else { self.dir.join(TRACE_DIR) };
+        (Path::new(name).file_name()? == name).then(|| dir.join(name))
+    }
+
+    pub fn image(&self, name: &str) -> anyhow::Result<Image> {
+        let path = self.image_path(name).with_context(|| format!("{name:?} is no image of the trace"))?;
+        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let is_image = bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xff\xd8");
+        anyhow::ensure!(is_image, "{} is neither a PNG nor a JPEG", path.display());
+        Ok(Image::new(bytes))
+    }
+}

@@ -1,0 +1,135 @@
+//! What judging leaves in an attempt's folder.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::json;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::attempt::Author;
+use super::files::{read_json, write_json};
+use super::layout::{RESULT, VERDICTS};
+use super::{Attempt, AttemptResult, Outcome};
+use crate::types::{Method, Task, Usage, Verdict, digest};
+
+const PAID_REPLIES: &str = "judge_replies.json";
+const MIRRORED: [&str; 2] = ["judge_correct", "judge_reason"];
+
+#[derive(Serialize, Deserialize)]
+struct VerdictsFile {
+    verdicts: Vec<Verdict>,
+}
+
+/// A hash of what a method judges, so that a verdict goes stale when that changes.
+pub fn fingerprint(method: Method, task: &Task, result: &AttemptResult) -> String {
+    let truth = || (task.truth_text().filter(|truth| !truth.trim().is_empty()), task.truth_is_example);
+    let judged = match method {
+        Method::Rules => json!([result.answer, truth(), result.success, result.finish_reason]),
+        Method::Model => json!([result.answer, truth()]),
+        // Turns and time tell one run of an attempt from another without its trace being read.
+        Method::Screenshots | Method::Webjudge => {
+            json!([result.answer, result.llm_turns, format!("{:.3}", result.elapsed_time_seconds)])
+        }
+    };
+    digest(judged.to_string())
+}
+
+pub(super) fn read(dir: &Path) -> anyhow::Result<Option<Vec<Verdict>>> {
+    Ok(read_json::<VerdictsFile>(&dir.join(VERDICTS))?.map(|file| file.verdicts))
+}
+
+impl Attempt {
+    /// Stores the verdict as the latest, in place of an earlier one by the same method and model.
+    pub fn record_verdict(&mut self, task: &Task, verdict: Verdict) -> anyhow::Result<()> {
+        let mut verdicts = self.verdicts.clone();
+        verdicts.retain(|old| (old.method, &old.model) != (verdict.method, &verdict.model));
+        verdicts.push(verdict);
+        self.store(task, verdicts)
+    }
+
+    /// Drops the verdicts that `is_void` picks, and takes a stale one out of `result.json`.
+    pub fn withdraw_verdicts(
+        &mut self,
+        task: &Task,
+        is_void: impl Fn(&Verdict) -> bool,
+    ) -> anyhow::Result<()> {
+        let verdicts = self.verdicts.iter().filter(|verdict| !is_void(verdict)).cloned().collect();
+        self.store(task, verdicts)
+    }
+
+    fn store(&mut self, task: &Task, verdicts: Vec<Verdict>) -> anyhow::Result<()> {
+        let path = self.dir.join(VERDICTS);
+        // The Python harness's verdict is at first only in the result, where the mirror would replace it.
+        if verdicts != self.verdicts || (!verdicts.is_empty() && !path.exists()) {
+            write_json(&path, &VerdictsFile { verdicts: verdicts.clone() })?;
+            self.verdicts = verdicts;
+        }
+        let latest = self.verdicts(task).next().map(|verdict| (verdict.correct, verdict.reason.clone()));
+        let Outcome::Result(result) = &mut self.outcome else { return Ok(()) };
+        let mirrored = result.judge_correct.zip(result.judge_reason.clone());
+        let is_current = mirrored == latest && result.judge_correct.is_some() == latest.is_some();
+        if !is_current && self.author != Author::Webvoyager {
+            mirror(&self.dir.join(RESULT), latest.as_ref())?;
+            (result.judge_correct, result.judge_reason) = latest.unzip();
+        }
+        Ok(())
+    }
+}
+
+/// Sets the judge's two keys, and leaves every other as it is, to the digit.
+fn mirror(path: &Path, verdict: Option<&(bool, String)>) -> anyhow::Result<()> {
+    let Some(text) = read_json::<Box<RawValue>>(path)? else { return Ok(()) };
+    let keys: BTreeMap<String, &RawValue> = serde_json::from_str(text.get())?;
+    let mut entries: Vec<(&str, &RawValue)> =
+        keys.iter().map(|(key, &value)| (key.as_str(), value)).collect();
+    entries.retain(|(key, _)| !MIRRORED.contains(key));
+    // The values are slices of the text, so this is the file's order.
+    entries.sort_by_key(|(_, value)| value.get().as_ptr());
+    let values = match verdict {
+        Some((correct, reason)) => vec![to_raw_value(correct)?, to_raw_value(reason)?],
+        None => Vec::new(),
+    };
+    entries.extend(MIRRORED.into_iter().zip(values.iter().map(Box::as_ref)));
+    write_json(path, &Object(entries))
+}
+
+struct Object<'a>(Vec<(&'a str, &'a RawValue)>);
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().copied())
+    }
+}
+
+/// The replies on the way to a verdict that takes several calls, by a hash of each request.
+pub struct PaidReplies {
+    path: PathBuf,
+    replies: BTreeMap<String, PaidReply>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PaidReply {
+    pub text: String,
+    pub usage: Usage,
+}
+
+impl PaidReplies {
+    pub fn of(attempt: &Attempt) -> Self {
+        let path = attempt.dir.join(PAID_REPLIES);
+        let replies = read_json(&path).unwrap_or_else(|error| {
+            tracing::warn!("{error:#}. Its calls are made again.");
+            None
+        });
+        Self { path, replies: replies.unwrap_or_default() }
+    }
+
+    pub fn get(&self, request: &str) -> Option<&PaidReply> {
+        self.replies.get(request)
+    }
+
+    pub fn keep(&mut self, request: String, reply: PaidReply) -> anyhow::Result<()> {
+        self.replies.insert(request, reply);
+        write_json(&self.path, &self.replies)
+    }
+}
