@@ -1,6 +1,14 @@
 //! The task files of each benchmark.
 
+mod bundled;
+mod operation_code;
+mod solution;
+
 use std::path::Path;
+
+pub use bundled::{NOISE_SCRIPT, OPERATION_CODE_SCRIPT, unpack_bundled};
+pub use operation_code::operation_code;
+pub use solution::{Deed, Pattern, Solution, SolutionStep, Target, Template, Values};
 
 use crate::types::{BadInput, Task};
 

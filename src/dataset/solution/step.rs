@@ -1,0 +1,130 @@
+//! The steps that a solution is made of.
+
+use std::fmt;
+
+use super::template::Expression;
+use super::{Pattern, Template};
+
+#[derive(Debug, Clone)]
+pub struct SolutionStep {
+    pub deed: Deed,
+    /// Without this step, the solution must not reach the ground truth.
+    pub decisive: bool,
+    /// The step is passed over if its element is not in view.
+    pub optional: bool,
+    pub why: Option<String>,
+}
+
+/// Names an element by what a person would read.
+#[derive(Debug, Clone)]
+pub struct Target {
+    pub label: Template,
+    /// Of several with that label, the first after this text.
+    pub after: Option<Template>,
+    /// Of several with that label, the last before this text.
+    pub before: Option<Template>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Deed {
+    Click(Target),
+    Type {
+        target: Target,
+        text: Template,
+    },
+    Select {
+        target: Target,
+        option: Template,
+    },
+    Press {
+        keys: String,
+    },
+    Back,
+    Wait {
+        seconds: f64,
+    },
+    /// Each named group of the first match becomes a value.
+    Read(Pattern),
+    /// `name` becomes the list of all matches on the page.
+    ReadAll {
+        name: String,
+        pattern: Pattern,
+    },
+    Compute {
+        name: String,
+        value: Expression,
+    },
+    /// States what only a picture shows, which no replay can confirm.
+    Look {
+        name: String,
+        value: serde_json::Value,
+        picture: String,
+    },
+}
+
+impl Deed {
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Click(target) | Self::Type { target, .. } | Self::Select { target, .. } => Some(target),
+            _ => None,
+        }
+    }
+
+    /// Whether it does something to the browser.
+    pub fn acts(&self) -> bool {
+        self.target().is_some() || matches!(self, Self::Press { .. } | Self::Back | Self::Wait { .. })
+    }
+
+    /// The names of the values that it needs.
+    pub(super) fn uses(&self) -> Vec<String> {
+        let own = match self {
+            Self::Type { text, .. } | Self::Select { option: text, .. } => text.names(),
+            Self::Read(pattern) | Self::ReadAll { pattern, .. } => pattern.uses(),
+            Self::Compute { value, .. } => value.names(),
+            _ => Vec::new(),
+        };
+        let naming = self.target().into_iter().flat_map(|target| {
+            [Some(&target.label), target.after.as_ref(), target.before.as_ref()].into_iter().flatten()
+        });
+        naming.flat_map(Template::names).chain(own).collect()
+    }
+
+    /// The names of the values that it sets.
+    pub(super) fn sets(&self) -> Vec<String> {
+        match self {
+            Self::Read(pattern) => pattern.groups().to_vec(),
+            Self::ReadAll { name, .. } | Self::Compute { name, .. } | Self::Look { name, .. } => {
+                vec![name.clone()]
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\"", self.label)?;
+        match (&self.after, &self.before) {
+            (Some(text), _) => write!(f, " after \"{text}\""),
+            (_, Some(text)) => write!(f, " before \"{text}\""),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for Deed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Click(target) => write!(f, "click {target}"),
+            Self::Type { target, text } => write!(f, "type \"{text}\" into {target}"),
+            Self::Select { target, option } => write!(f, "select \"{option}\" in {target}"),
+            Self::Press { keys } => write!(f, "press {keys}"),
+            Self::Back => f.write_str("go back"),
+            Self::Wait { seconds } => write!(f, "wait {seconds} s"),
+            Self::Read(pattern) => write!(f, "read /{pattern}/"),
+            Self::ReadAll { pattern, .. } => write!(f, "read all /{pattern}/"),
+            Self::Compute { name, .. } => write!(f, "compute {name}"),
+            Self::Look { picture, .. } => write!(f, "look at {picture}"),
+        }
+    }
+}
