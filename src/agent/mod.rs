@@ -16,6 +16,7 @@ use async_trait::async_trait;
 
 pub use attempt::{Attempt, Stop};
 pub use journal::{Journal, Progress};
+pub use oracle::{Failure, Replay, replay};
 pub use prompts::Prompts;
 
 use crate::config::{AgentType, Config};

@@ -141,6 +141,9 @@ pub struct Observation {
     pub screenshot: Option<Image>,
     /// The CSS pixels that the screenshot shows.
     pub area: Viewport,
+    /// The CSS pixels of the page that lie above what was observed.
+    pub above: u32,
+    pub below: u32,
 }
 
 /// Something on the page that a person could use.

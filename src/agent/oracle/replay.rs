@@ -1,0 +1,229 @@
+//! Acts a solution out, step by step.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::locate::{Fit, Wanted};
+use super::visit::{Halt, Visit};
+use crate::agent::{Attempt, Stop};
+use crate::browser::Observation;
+use crate::dataset::{Deed, Pattern, Solution, SolutionStep, Target, Values};
+use crate::types::Action;
+
+/// The waits, in seconds, before each look for something that a slow page may yet show.
+const PATIENCE: [Option<f64>; 3] = [None, Some(1.0), Some(2.0)];
+
+/// What came of a replay. Steps are numbered from 1, as in the file.
+pub struct Replay {
+    pub answer: Result<String, Failure>,
+    /// The actions that steps asked for, each with its step: not scrolls, waits for a slow page or dismissals.
+    pub actions: Vec<(usize, Action)>,
+    /// One for each turn, with the last step that had acted before it, or 0.
+    pub observations: Vec<(usize, Observation)>,
+}
+
+impl Replay {
+    /// Each URL once, in the order of first visits.
+    pub fn pages(&self) -> Vec<&str> {
+        let mut seen = BTreeSet::new();
+        self.observations.iter().map(|(_, page)| page.url.as_str()).filter(|url| seen.insert(*url)).collect()
+    }
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Failure {
+    #[error("the solution fails at step {number} ({deed}): {reason}")]
+    Step { number: usize, deed: String, reason: String },
+    #[error("the solution's answer cannot be worked out: {0}")]
+    Answer(String),
+    #[error("the solution has used all its {max_steps} turns at step {number}")]
+    OutOfSteps { number: usize, max_steps: u32 },
+}
+
+/// Follows the solution from the start page, passing over step number `left_out`.
+pub async fn replay(
+    attempt: &mut Attempt,
+    solution: &Solution,
+    max_steps: u32,
+    left_out: Option<usize>,
+) -> Result<Replay, Stop> {
+    let mut player =
+        Player { visit: Visit::new(attempt, max_steps, &solution.dismiss), values: Values::new() };
+    let mut actions = Vec::new();
+    let mut failure = None;
+    for (number, step) in (1..).zip(&solution.steps).filter(|(number, _)| Some(*number) != left_out) {
+        player.visit.purpose =
+            format!("Step {number}: {}", step.why.clone().unwrap_or(step.deed.to_string()));
+        match player.follow(step).await {
+            Ok(None) => {}
+            Ok(Some(action)) => {
+                actions.push((number, action));
+                player.visit.last_step = number;
+            }
+            Err(Halt::Stopped(stop)) => return Err(stop),
+            Err(Halt::OutOfSteps) => failure = Some(Failure::OutOfSteps { number, max_steps }),
+            Err(Halt::Failed(reason)) => {
+                failure = Some(Failure::Step { number, deed: step.deed.to_string(), reason });
+            }
+        }
+        if failure.is_some() {
+            break;
+        }
+    }
+    let answer = match failure {
+        Some(failure) => Err(failure),
+        // Answering takes a turn, as it does for a model.
+        None => match player.visit.page().await {
+            Ok(_) => solution.answer.render(&player.values).map_err(Failure::Answer),
+            Err(Halt::Stopped(stop)) => return Err(stop),
+            Err(Halt::OutOfSteps) => Err(Failure::OutOfSteps { number: solution.steps.len(), max_steps }),
+            Err(Halt::Failed(reason)) => Err(Failure::Answer(reason)),
+        },
+    };
+    Ok(Replay { answer, actions, observations: player.visit.observations })
+}
+
+struct Player<'a> {
+    visit: Visit<'a>,
+    values: Values,
+}
+
+impl Player<'_> {
+    /// Does one step, and gives the action that it came to, if any.
+    async fn follow(&mut self, step: &SolutionStep) -> Result<Option<Action>, Halt> {
+        loop {
+            let Some(action) = self.work_out(step).await? else { return Ok(None) };
+            match self.visit.act(&action, step.deed.to_string()).await {
+                // A pop-up can come between the look and the click.
+                Err(Halt::Failed(_)) if self.visit.dismisses_something().await? => {}
+                acted => return acted.map(|()| Some(action)),
+            }
+        }
+    }
+
+    /// The action that a step asks for. A step that only reads or computes is done here.
+    async fn work_out(&mut self, step: &SolutionStep) -> Result<Option<Action>, Halt> {
+        Ok(match &step.deed {
+            Deed::Click(target) => {
+                self.locate(step, target).await?.map(|index| Action::ClickElement { index })
+            }
+            Deed::Type { target, text } => {
+                let text = text.render(&self.values)?;
+                self.locate(step, target).await?.map(|index| Action::InputText { index, text })
+            }
+            Deed::Select { target, option } => {
+                let text = option.render(&self.values)?;
+                self.locate(step, target).await?.map(|index| Action::SelectDropdownOption { index, text })
+            }
+            Deed::Press { keys } => Some(Action::SendKeys { keys: keys.clone() }),
+            Deed::Back => Some(Action::GoBack),
+            Deed::Wait { seconds } => Some(Action::Wait { seconds: *seconds }),
+            Deed::Read(pattern) => {
+                let read = self.read(pattern).await?;
+                self.values.extend(read);
+                None
+            }
+            Deed::ReadAll { name, pattern } => {
+                let rows = self.read_all(pattern).await?;
+                self.set(name, json!(rows))
+            }
+            Deed::Compute { name, value } => self.set(name, value.evaluate(&self.values)?),
+            Deed::Look { name, value, .. } => self.set(name, value.clone()),
+        })
+    }
+
+    fn set(&mut self, name: &str, value: serde_json::Value) -> Option<Action> {
+        self.values.insert(name.into(), value);
+        None
+    }
+
+    async fn wait(&mut self, seconds: Option<f64>) -> Result<(), Halt> {
+        let Some(seconds) = seconds else { return Ok(()) };
+        self.visit.act(&Action::Wait { seconds }, "wait for the page".into()).await
+    }
+
+    /// The element's index; `None` only for an optional step.
+    async fn locate(&mut self, step: &SolutionStep, target: &Target) -> Result<Option<u32>, Halt> {
+        let wanted = Wanted::new(&step.deed, target, &self.values)?;
+        if step.optional {
+            let page = self.visit.page().await?;
+            return Ok(wanted.find(&page.content, &page.elements, Fit::Whole)?);
+        }
+        let mut labels = BTreeSet::new();
+        for pause in PATIENCE {
+            self.wait(pause).await?;
+            // A whole label anywhere on the page outranks a part of one that happens to be in view.
+            let mut saw_part = false;
+            let whole = self.visit.search(|page| {
+                labels.extend(page.elements.iter().map(|element| element.label.clone()));
+                saw_part |= wanted.find(&page.content, &page.elements, Fit::Part) != Ok(None);
+                wanted.find(&page.content, &page.elements, Fit::Whole)
+            });
+            let mut found = whole.await?;
+            if found.is_none() && saw_part {
+                found =
+                    self.visit.search(|page| wanted.find(&page.content, &page.elements, Fit::Part)).await?;
+            }
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Err(wanted.absence(labels.iter().map(String::as_str)).into())
+    }
+
+    async fn read(&mut self, pattern: &Pattern) -> Result<Values, Halt> {
+        for pause in PATIENCE {
+            self.wait(pause).await?;
+            let first =
+                |page: &Observation| Ok(pattern.matches(&page.content, &self.values)?.into_iter().next());
+            if let Some((_, read)) = self.visit.search(first).await? {
+                return Ok(read);
+            }
+        }
+        Err(self.no_match().await)
+    }
+
+    async fn read_all(&mut self, pattern: &Pattern) -> Result<Vec<Values>, Halt> {
+        for pause in PATIENCE {
+            self.wait(pause).await?;
+            let mut rows = Vec::new();
+            let gather = |page: &Observation| {
+                append_unseen(&mut rows, pattern.matches(&page.content, &self.values)?);
+                Ok(None::<()>)
+            };
+            self.visit.sweep(gather).await?;
+            if !rows.is_empty() {
+                return Ok(rows.into_iter().map(|(_, read)| read).collect());
+            }
+        }
+        Err(self.no_match().await)
+    }
+
+    async fn no_match(&mut self) -> Halt {
+        match self.visit.page().await {
+            Ok(page) => format!("nothing on the page \"{}\" matches the pattern", page.title).into(),
+            Err(halt) => halt,
+        }
+    }
+}
+
+/// Joins the matches of two views that overlap. Rows that are merely alike are all kept.
+fn append_unseen<T: PartialEq>(rows: &mut Vec<T>, view: Vec<T>) {
+    let overlap = (1..=view.len()).rev().find(|&length| rows.ends_with(&view[..length])).unwrap_or(0);
+    rows.extend(view.into_iter().skip(overlap));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::append_unseen;
+
+    #[test]
+    fn overlapping_views_count_each_row_once() {
+        let mut rows = Vec::new();
+        for view in ["abac", "acda", "", "ef", "ef"] {
+            append_unseen(&mut rows, view.chars().collect());
+        }
+        assert_eq!(String::from_iter(rows), "abacdaef");
+    }
+}

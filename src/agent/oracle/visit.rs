@@ -1,0 +1,145 @@
+//! The oracle's turns: as for any agent, each is one observation and the action that follows it.
+
+use super::locate::{Fit, Wanted};
+use crate::agent::{Attempt, Stop};
+use crate::browser::{Observation, Screenshot};
+use crate::types::Action;
+
+/// How much of the viewport one scroll moves by. The rest overlaps, so text and its button are seen together.
+const STRIDE: f64 = 0.7;
+/// More than any page is long.
+const TO_THE_TOP: u32 = 1_000_000;
+/// In a row. More pop-ups than this are one that does not close.
+const MOST_DISMISSALS: usize = 5;
+
+/// Why a step came to nothing.
+pub enum Halt {
+    Failed(String),
+    OutOfSteps,
+    Stopped(Stop),
+}
+
+impl From<String> for Halt {
+    fn from(reason: String) -> Self {
+        Self::Failed(reason)
+    }
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
+}
+
+pub struct Visit<'a> {
+    attempt: &'a mut Attempt,
+    max_steps: u32,
+    dismiss: &'a [String],
+    /// Whether the last observation has yet to be acted on.
+    is_fresh: bool,
+    pub observations: Vec<(usize, Observation)>,
+    /// The number of the last step that acted.
+    pub last_step: usize,
+    /// What the next action is for, as the trace's note gives it.
+    pub purpose: String,
+}
+
+impl<'a> Visit<'a> {
+    pub fn new(attempt: &'a mut Attempt, max_steps: u32, dismiss: &'a [String]) -> Self {
+        Self {
+            attempt,
+            max_steps,
+            dismiss,
+            is_fresh: false,
+            observations: Vec::new(),
+            last_step: 0,
+            purpose: String::new(),
+        }
+    }
+
+    /// The page as it is now, with any pop-up out of the way. It costs a turn only after an action.
+    pub async fn page(&mut self) -> Result<&Observation, Halt> {
+        let mut dismissals = 0;
+        while !self.is_fresh {
+            if self.attempt.journal.tally().turns >= self.max_steps {
+                return Err(Halt::OutOfSteps);
+            }
+            self.attempt.journal.begin_turn();
+            let page = self.attempt.observe(Screenshot::None).await?;
+            let in_the_way = self.dismiss.iter().find_map(|label| {
+                let index = Wanted::labelled(label).ok()?.find(&page.content, &page.elements, Fit::Whole);
+                Some((index.ok()??, label))
+            });
+            self.observations.push((self.last_step, page));
+            self.is_fresh = true;
+            if let Some((index, label)) = in_the_way {
+                dismissals += 1;
+                if dismissals > MOST_DISMISSALS {
+                    let remedy = "List under \"dismiss\" only what goes away when it is clicked";
+                    return Err(format!("\"{label}\" is still there after it was clicked. {remedy}").into());
+                }
+                let wording = format!("dismiss with \"{label}\"");
+                // It may have left by itself. If it stays, the next turn sees it again.
+                self.perform(&Action::ClickElement { index }, wording).await?.ok();
+            }
+        }
+        Ok(&self.observations[self.observations.len() - 1].1)
+    }
+
+    /// Looks at the page, and says whether a pop-up was in the way.
+    pub async fn dismisses_something(&mut self) -> Result<bool, Halt> {
+        let turns = self.observations.len();
+        self.page().await?;
+        Ok(self.observations.len() > turns + 1)
+    }
+
+    /// Ends this turn with an action, which must work.
+    pub async fn act(&mut self, action: &Action, wording: String) -> Result<(), Halt> {
+        self.page().await?;
+        Ok(self.perform(action, wording).await??)
+    }
+
+    async fn perform(&mut self, action: &Action, wording: String) -> Result<Result<(), String>, Stop> {
+        let title = self.observations.last().map(|(_, page)| page.title.clone()).unwrap_or_default();
+        self.attempt.journal.note(title, self.purpose.clone(), wording);
+        self.is_fresh = false;
+        let acted = self.attempt.act(action).await?;
+        Ok(if acted.ok { Ok(()) } else { Err(acted.message.trim_start_matches("Error:").trim().to_owned()) })
+    }
+
+    /// What `find` finds where the page stands, or else anywhere on it.
+    pub async fn search<T>(
+        &mut self,
+        mut find: impl FnMut(&Observation) -> Result<Option<T>, String>,
+    ) -> Result<Option<T>, Halt> {
+        match find(self.page().await?)? {
+            Some(found) => Ok(Some(found)),
+            None => self.sweep(find).await,
+        }
+    }
+
+    /// Shows `find` the page from top to bottom, until it finds something.
+    pub async fn sweep<T>(
+        &mut self,
+        mut find: impl FnMut(&Observation) -> Result<Option<T>, String>,
+    ) -> Result<Option<T>, Halt> {
+        if self.page().await?.above > 0 {
+            let up = Action::ScrollUp { scroll_amount: Some(TO_THE_TOP), index: None };
+            self.act(&up, "scroll to the top".into()).await?;
+        }
+        let mut left_before = None;
+        loop {
+            let page = self.page().await?;
+            let found = find(page)?;
+            // A page behind a dialog may have more, and yet not move.
+            if found.is_some() || page.below == 0 || left_before == Some((page.above, page.below)) {
+                return Ok(found);
+            }
+            left_before = Some((page.above, page.below));
+            let scroll_amount = Some((f64::from(page.area.height) * STRIDE) as u32);
+            self.perform(&Action::ScrollDown { scroll_amount, index: None }, "scroll down".into())
+                .await?
+                .ok();
+        }
+    }
+}
