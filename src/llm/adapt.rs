@@ -7,7 +7,7 @@ use super::refusal::Refusal;
 use super::wire::Outgoing;
 
 /// Fields that a request means the same without, or nearly.
-const OPTIONAL: [&str; 5] = ["temperature", "seed", "stream_options", "include", "cache_control"];
+const OPTIONAL: [&str; 4] = ["temperature", "seed", "stream_options", "include"];
 
 /// How this server wants its requests. It only ever gains adaptations, so adapting comes to an end.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -22,6 +22,16 @@ pub struct Dialect {
     pub fill_signatures: bool,
     pub fill_reasoning: bool,
     pub stale_thinking: StaleThinking,
+    pub caching: Caching,
+}
+
+/// How Anthropic's prompt cache is asked for. Some gateways know only the older way, and some neither.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Caching {
+    #[default]
+    Automatic,
+    OnBlocks,
+    Off,
 }
 
 /// What becomes of thinking that is bound to a history which has since been rewritten.
@@ -46,6 +56,7 @@ pub enum Adaptation {
     FillSignatures,
     FillReasoning,
     StaleThinking(StaleThinking),
+    Caching(Caching),
 }
 
 impl Dialect {
@@ -63,6 +74,7 @@ impl Dialect {
             Adaptation::FillSignatures => self.fill_signatures = true,
             Adaptation::FillReasoning => self.fill_reasoning = true,
             Adaptation::StaleThinking(fate) => self.stale_thinking = self.stale_thinking.max(fate),
+            Adaptation::Caching(way) => self.caching = self.caching.max(way),
         }
         *self != before
     }
@@ -83,6 +95,8 @@ impl fmt::Display for Adaptation {
             Self::FillReasoning => f.write_str("a message with no reasoning_content gets a blank one"),
             Self::StaleThinking(StaleThinking::Omitted) => f.write_str("earlier thinking is not sent back"),
             Self::StaleThinking(_) => f.write_str("the server drops thinking whose history was rewritten"),
+            Self::Caching(Caching::Off) => f.write_str("prompts are not cached"),
+            Self::Caching(_) => f.write_str("cache_control is set on blocks, not on the request"),
         }
     }
 }
@@ -91,41 +105,54 @@ impl fmt::Display for Adaptation {
 pub fn candidates(refusal: &Refusal, sent: &Outgoing<'_>) -> Vec<Adaptation> {
     let mut found = Vec::new();
     found.extend(image_cap(refusal, sent).map(Adaptation::MaxImages));
-    if !matches!(refusal.status, None | Some(400 | 422)) {
-        return found;
+    if matches!(refusal.status, None | Some(400 | 422)) {
+        found.extend(history_forms(refusal));
+        found.extend(streaming(refusal, sent).map(Adaptation::Stream));
+        found.extend(output_limit(refusal, sent));
+        found.extend(omissions(refusal, sent));
     }
-    if refusal.says(pattern!("bound to a different conversation|block_binding|thinking-binding")) {
-        found.extend([StaleThinking::DroppedByServer, StaleThinking::Omitted].map(Adaptation::StaleThinking));
-    }
-    if refusal.says(pattern!("missing a thought_signature")) {
-        found.push(Adaptation::FillSignatures);
-    }
-    if refusal.says(pattern!("reasoning_content.{0,40}(is missing|must be passed back)")) {
-        found.push(Adaptation::FillReasoning);
-    }
-    if refusal.says(pattern!(r"unexpected role \W?user\W? after role \W?tool")) {
-        found.push(Adaptation::TurnAfterTools);
-    }
+    found
+}
+
+fn history_forms(refusal: &Refusal) -> impl Iterator<Item = Adaptation> {
+    let stale = pattern!("bound to a different conversation|block_binding|thinking-binding");
+    let cures = [
+        (stale, Adaptation::StaleThinking(StaleThinking::DroppedByServer)),
+        (stale, Adaptation::StaleThinking(StaleThinking::Omitted)),
+        (pattern!("cache_control"), Adaptation::Caching(Caching::OnBlocks)),
+        (pattern!("cache_control"), Adaptation::Caching(Caching::Off)),
+        (pattern!("missing a thought_signature"), Adaptation::FillSignatures),
+        (pattern!("reasoning_content.{0,40}(is missing|must be passed back)"), Adaptation::FillReasoning),
+        (pattern!(r"unexpected role \W?user\W? after role \W?tool"), Adaptation::TurnAfterTools),
+    ];
+    cures.into_iter().filter(|(complaint, _)| refusal.says(complaint)).map(|(_, cure)| cure)
+}
+
+/// Whether to stream, if the server wants the opposite of what was sent.
+fn streaming(refusal: &Refusal, sent: &Outgoing<'_>) -> Option<bool> {
     let needs_stream = pattern!(
         r"only supports? stream|non-stream|stream\w*\W{0,2} (must be|is required)|enable (the )?stream",
         r"|requires? stream|must (use|have) stream",
     );
-    if !sent.stream && (refusal.says(needs_stream) || refusal.param == "stream") {
-        found.push(Adaptation::Stream(true));
-    }
-    if sent.stream && (refusal.refuses("stream") || refusal.refuses("streaming")) {
-        found.push(Adaptation::Stream(false));
-    }
-    found.extend(output_limit(refusal, sent));
+    let objects = if sent.stream {
+        refusal.refuses("stream") || refusal.refuses("streaming")
+    } else {
+        refusal.says(needs_stream) || refusal.param == "stream"
+    };
+    objects.then_some(!sent.stream)
+}
 
-    let extra = sent.settings.extra_body.keys().map(String::as_str);
+fn omissions(refusal: &Refusal, sent: &Outgoing<'_>) -> Vec<Adaptation> {
     let bears_on_measure =
-        pattern!("think|reason|effort|output_config|template|^(tools|model|messages|input)$");
+        pattern!("think|reason|effort|output_config|template|^(tools|model|messages|input|provider)$");
+    let extra = sent.settings.extra_body.keys().map(String::as_str);
     let optional = OPTIONAL.into_iter().chain(extra.filter(|field| !bears_on_measure.is_match(field)));
-    // A refusal that echoes the request names every field, so one that is singled out goes first.
-    let (refused, others): (Vec<_>, Vec<_>) = optional.partition(|field| refusal.refuses(field));
-    let mentioned = others.into_iter().filter(|field| refusal.param.is_empty() && mentions(refusal, field));
-    for field in refused.into_iter().chain(mentioned) {
+    // A refusal that echoes the request names every field, so one that is singled out goes first. The user's
+    // own fields must be singled out: their names may be plain words, as in "Provider returned error".
+    let refused = optional.filter(|field| refusal.refuses(field));
+    let mentioned = OPTIONAL.into_iter().filter(|field| refusal.param.is_empty() && mentions(refusal, field));
+    let mut found = Vec::new();
+    for field in refused.chain(mentioned) {
         if field == "temperature" {
             found.push(Adaptation::TemperatureAtMostOne);
         }
@@ -136,10 +163,10 @@ pub fn candidates(refusal: &Refusal, sent: &Outgoing<'_>) -> Vec<Adaptation> {
 
 /// Whether the field is named near the start of the refusal, ahead of any echo of the request.
 fn mentions(refusal: &Refusal, field: &str) -> bool {
-    let mut words =
+    let words =
         refusal.words.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     // As plain English, "include" is in many a message.
-    field != "include" && words.by_ref().take(24).any(|word| word.eq_ignore_ascii_case(field))
+    field != "include" && words.take(24).any(|word| word.eq_ignore_ascii_case(field))
 }
 
 fn output_limit(refusal: &Refusal, sent: &Outgoing<'_>) -> Option<Adaptation> {
@@ -163,7 +190,7 @@ fn output_limit(refusal: &Refusal, sent: &Outgoing<'_>) -> Option<Adaptation> {
 }
 
 /// How many images the server takes, if it refused this many. It may be none.
-pub fn image_cap(refusal: &Refusal, sent: &Outgoing<'_>) -> Option<usize> {
+fn image_cap(refusal: &Refusal, sent: &Outgoing<'_>) -> Option<usize> {
     /// Anthropic takes large images only up to this many.
     const MANY_IMAGES: usize = 20;
     let count = sent.images_sent();

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde_json::{Map, Value};
 
+use super::json::text;
 use crate::types::{Message, ToolCall, ToolSpec};
 
 /// Gives each call of a conversation an id of its own.
@@ -19,8 +20,13 @@ impl Ids {
         Self(calls.map(|call| call.id.clone()).collect())
     }
 
+    /// Reads a call from its fields in a reply.
+    pub fn call(&mut self, id: &Value, name: &Value, arguments: &Value) -> ToolCall {
+        ToolCall { id: self.claim(text(id)), name: text(name).into(), arguments: arguments_text(arguments) }
+    }
+
     /// The server's id, unless it is empty or taken.
-    pub fn claim(&mut self, given: &str) -> String {
+    fn claim(&mut self, given: &str) -> String {
         let mut id = given.to_owned();
         let mut number = self.0.len();
         while id.is_empty() || !self.0.insert(id.clone()) {
@@ -33,7 +39,7 @@ impl Ids {
 }
 
 /// Arguments as text, whether they came as that, as an object or not at all.
-pub fn arguments_text(arguments: &Value) -> String {
+fn arguments_text(arguments: &Value) -> String {
     match arguments {
         Value::Null => "{}".into(),
         Value::String(text) if text.trim().is_empty() => "{}".into(),
@@ -45,6 +51,11 @@ pub fn arguments_text(arguments: &Value) -> String {
 /// Arguments that may go back to a server, some of which refuse a history with broken ones.
 pub fn replayable(arguments: &str) -> &str {
     if serde_json::from_str::<Map<String, Value>>(arguments).is_ok() { arguments } else { "{}" }
+}
+
+/// A name that a model made up, outside what the APIs allow, would have every later request refused.
+pub fn replayable_name(name: &str) -> &str {
+    if pattern!("^(?-u:[a-z0-9_-]){1,64}$").is_match(name) { name } else { "unknown" }
 }
 
 /// The calls of declared tools that stand in `text`, with no ids yet, and the text without them.

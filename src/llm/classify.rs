@@ -124,6 +124,9 @@ fn content_fault(refusal: &Refusal) -> Option<Class> {
         "content_policy_violation",
         "ResponsibleAIPolicyViolation",
         "data_inspection_failed",
+        "image_content_policy_violation",
+        "misalignment_policy_violation",
+        "bio_policy",
         "1301",
     ];
     let filter = pattern!(

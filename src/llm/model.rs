@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
+use serde_json::Value;
 
 use super::adapt::{self, Dialect};
 use super::classify::{Cause, Class, Context, classify};
@@ -15,7 +16,7 @@ use super::refusal::{Refusal, tidy};
 use super::wire::{self, Format, Outgoing, OutputRoom, Stop};
 use super::{CallEvent, LlmError, Reply, Request, reply};
 use crate::config::{ApiType, Config, History, LlmSection, LlmSettings, redact};
-use crate::types::BadInput;
+use crate::types::{BadInput, Usage};
 
 type Watch<'a> = &'a (dyn Fn(CallEvent<'_>) + Sync);
 
@@ -193,34 +194,30 @@ impl Shared {
         let Outcome { reply, failure } = exchange.run(body.clone()).await;
 
         let usage = reply::priced(self.format.usage(&reply["usage"]), self.settings.price);
-        let is_counted = usage.total_tokens() > 0 || usage.cost.is_some();
-        let (mut message, stop) = match failure {
-            None => self.format.read(reply, &request),
-            Some(failure) => {
-                if is_counted {
-                    watch(CallEvent::Billed(usage));
-                }
-                return Err(match failure {
-                    Failure::Refused(refusal) => self.meet(&refusal, &outgoing, &body, room),
-                    Failure::Broken(reason) => Setback::retry(reason),
-                });
-            }
+        let result = match failure {
+            None => self.accept(reply, &request, usage),
+            Some(Failure::Refused(refusal)) => Err(self.meet(&refusal, &outgoing, &body, room)),
+            Some(Failure::Broken(reason)) => Err(Setback::retry(reason)),
         };
-        let is_empty = message.text.trim().is_empty() && message.calls.is_empty();
-        let setback = match &stop {
-            Stop::Overflow(words) => Some(Setback::End(LlmError::ContextOverflow(tidy(words)))),
-            Stop::Filtered(words) => Some(Setback::End(LlmError::ContentFilter(tidy(words)))),
-            Stop::Broken(words) => Some(Setback::retry(format!("the reply broke off: {}", tidy(words)))),
-            Stop::Finished if is_empty => Some(Setback::retry("the reply is empty".into())),
-            Stop::Finished | Stop::MaxTokens => None,
-        };
-        if is_counted || setback.is_none() {
+        if result.is_ok() || reply::is_counted(usage) {
             watch(CallEvent::Billed(usage));
         }
-        if let Some(setback) = setback {
-            return Err(setback);
-        }
-        if !is_counted {
+        result
+    }
+
+    /// Reads a reply that came whole, and may still be of no use.
+    fn accept(&self, reply: Value, request: &Request<'_>, usage: Usage) -> Result<Reply, Setback> {
+        let (mut message, stop) = self.format.read(reply, request);
+        let is_empty = message.text.trim().is_empty() && message.calls.is_empty();
+        let truncated = match stop {
+            Stop::Overflow(words) => Err(Setback::End(LlmError::ContextOverflow(tidy(&words)))),
+            Stop::Filtered(words) => Err(Setback::End(LlmError::ContentFilter(tidy(&words)))),
+            Stop::Broken(words) => Err(Setback::retry(format!("the reply broke off: {}", tidy(&words)))),
+            Stop::Finished if is_empty => Err(Setback::retry("the reply is empty".into())),
+            Stop::Finished => Ok(false),
+            Stop::MaxTokens => Ok(true),
+        }?;
+        if !reply::is_counted(usage) {
             self.warn_once("a reply came with no usage, so tokens and cost are counted too low");
         } else if reply::prompt_was_cut(request.messages, usage) {
             self.warn_once(
@@ -229,7 +226,7 @@ impl Shared {
             );
         }
         reply::scrub(&mut message);
-        Ok(Reply { message, usage, truncated: stop == Stop::MaxTokens })
+        Ok(Reply { message, usage, truncated })
     }
 
     /// Decides what follows the refusal of `sent`, whose bytes were `body`.
@@ -267,27 +264,26 @@ impl Shared {
                 }
             }
         }
-        let reason = refusal.to_string();
+        self.setback(refusal, class)
+    }
+
+    /// What follows a refusal that no change to the request cures.
+    fn setback(&self, refusal: &Refusal, class: Class) -> Setback {
+        let (section, reason) = (self.section, refusal.to_string());
         Setback::End(match class {
             Class::Transient | Class::RateLimit => {
-                return Setback::Retry {
-                    reason,
-                    hint: refusal.retry_after,
-                    is_rate_limit: class == Class::RateLimit,
-                };
+                let is_rate_limit = class == Class::RateLimit;
+                return Setback::Retry { reason, hint: refusal.retry_after, is_rate_limit };
             }
             Class::Overflow => LlmError::ContextOverflow(reason),
             Class::Filter => LlmError::ContentFilter(reason),
             Class::Rejected => LlmError::Unavailable(format!(
                 "the provider of `{}` refused the request: {reason}",
-                self.section.key()
+                section.key()
             )),
             Class::Fatal(cause) => {
                 let address = &tidy(&self.endpoint.address());
-                cause.error(
-                    refusal,
-                    &Context { section: self.section, api_type: self.settings.api_type, address },
-                )
+                cause.error(refusal, &Context { section, api_type: self.settings.api_type, address })
             }
         })
     }

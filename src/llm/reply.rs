@@ -21,6 +21,11 @@ pub fn priced(usage: Usage, price: Option<Price>) -> Usage {
     Usage { cost: usage.cost.filter(|cost| *cost >= 0.0).or(listed), ..usage }
 }
 
+/// Whether the server said what the try used.
+pub fn is_counted(usage: Usage) -> bool {
+    usage.total_tokens() > 0 || usage.cost.is_some()
+}
+
 /// Takes out any secret that the server echoed.
 pub fn scrub(message: &mut AssistantMessage) {
     fn scrub_text(text: &mut String) {

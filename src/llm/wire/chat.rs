@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::chat_stream::ChatStream;
 use super::outgoing::Piece;
-use super::{Assembler, Format, NOTHING, Outgoing, Stop};
+use super::{Assembler, Format, NOTHING, Outgoing, Stop, stated_cost};
 use crate::llm::Request;
 use crate::llm::adapt::{Dialect, StaleThinking};
-use crate::llm::calls::{Ids, arguments_text, recover, replayable};
+use crate::llm::calls::{Ids, recover, replayable, replayable_name};
 use crate::llm::json::{Json, count, items, object, slot, text};
 use crate::types::{AssistantMessage, Message, ToolCall, Usage};
 
@@ -46,16 +46,13 @@ impl Format for Chat {
         let unstated = count(&usage["total_tokens"]).saturating_sub(prompt_tokens).saturating_sub(stated);
         let details = &usage["prompt_tokens_details"];
         let cached = [&details["cached_tokens"], &usage["prompt_cache_hit_tokens"], &usage["cached_tokens"]];
-        // With the user's own key, OpenRouter's cost is only its fee.
-        let upstream =
-            usage["cost_details"]["upstream_inference_cost"].as_f64().filter(|_| usage["is_byok"] == true);
         Usage {
             prompt_tokens,
             cached_tokens: cached.into_iter().map(count).max().unwrap_or_default(),
             cache_write_tokens: count(&details["cache_write_tokens"]),
-            completion_tokens: stated + unstated,
+            completion_tokens: stated.saturating_add(unstated),
             reasoning_tokens: count(&usage["completion_tokens_details"]["reasoning_tokens"]).max(unstated),
-            cost: usage["cost"].as_f64().map(|cost| cost + upstream.unwrap_or_default()),
+            cost: stated_cost(usage),
         }
     }
 
@@ -153,19 +150,12 @@ fn assistant<'a>(reply: &'a AssistantMessage, dialect: &Dialect) -> Json<'a> {
 
 /// Reads a call, and leaves it in a form that every server takes back.
 fn mend_call(entry: &mut Value, ids: &mut Ids) -> ToolCall {
-    let call = ToolCall {
-        id: ids.claim(text(&entry["id"])),
-        name: text(&entry["function"]["name"]).into(),
-        arguments: arguments_text(&entry["function"]["arguments"]),
-    };
+    let call = ids.call(&entry["id"], &entry["function"]["name"], &entry["function"]["arguments"]);
     *slot(entry, "id") = call.id.as_str().into();
     entry["type"] = "function".into();
     let function = &mut entry["function"];
     *slot(function, "arguments") = replayable(&call.arguments).into();
-    // A name that a model made up, outside what OpenAI allows, would have every later request refused.
-    if !pattern!("^[a-z0-9_-]{1,64}$").is_match(&call.name) {
-        function["name"] = "unknown".into();
-    }
+    function["name"] = replayable_name(&call.name).into();
     call
 }
 

@@ -1,8 +1,11 @@
 //! The wire formats, one a file. Each writes a request, puts a stream together, and reads a reply.
 
+mod anthropic;
+mod anthropic_stream;
 mod chat;
 mod chat_stream;
 mod outgoing;
+mod responses;
 
 pub use outgoing::{Outgoing, OutputRoom};
 use serde_json::Value;
@@ -65,6 +68,15 @@ pub enum Stop {
 
 pub fn format(api_type: ApiType) -> &'static dyn Format {
     match api_type {
-        ApiType::Openai | ApiType::Azure | ApiType::Responses | ApiType::Anthropic => &chat::Chat,
+        ApiType::Openai | ApiType::Azure => &chat::Chat,
+        ApiType::Responses => &responses::Responses,
+        ApiType::Anthropic => &anthropic::Anthropic,
     }
+}
+
+/// What a gateway says that a call cost. With the user's own key, OpenRouter's `cost` is only its fee.
+fn stated_cost(usage: &Value) -> Option<f64> {
+    let upstream =
+        usage["cost_details"]["upstream_inference_cost"].as_f64().filter(|_| usage["is_byok"] == true);
+    usage["cost"].as_f64().map(|cost| cost + upstream.unwrap_or_default())
 }

@@ -73,6 +73,18 @@ impl<'a> Outgoing<'a> {
         self.images - self.images_dropped
     }
 
+    /// The system message that opens the conversation, for APIs that take it apart from the rest.
+    pub fn instructions(&self) -> Option<&'a str> {
+        match self.request.messages {
+            [Message::System(text), _, ..] => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_conversation(&self) -> bool {
+        has_reply(self.request.messages)
+    }
+
     pub fn to_bytes(&self, format: &dyn Format) -> Vec<u8> {
         let mut body = format.body(self);
         body.merge(&self.settings.extra_body);
@@ -104,6 +116,10 @@ impl<'a> Outgoing<'a> {
     }
 }
 
+fn has_reply(messages: &[Message]) -> bool {
+    messages.iter().any(|message| matches!(message, Message::Assistant(_)))
+}
+
 fn images_in(message: &Message) -> usize {
     match message {
         Message::User(parts) => parts.iter().filter(|part| matches!(part, Part::Image(_))).count(),
@@ -115,8 +131,7 @@ fn images_in(message: &Message) -> usize {
 /// The newest message loses none that fits.
 fn images_to_drop(messages: &[Message], images: usize, cap: usize) -> usize {
     let excess = images.saturating_sub(cap);
-    let is_conversation = messages.iter().any(|message| matches!(message, Message::Assistant(_)));
     let older = images - messages.last().map_or(0, images_in);
-    let batch = if is_conversation { (cap / 4).max(1) } else { 1 };
+    let batch = if has_reply(messages) { (cap / 4).max(1) } else { 1 };
     excess.next_multiple_of(batch).min(older).max(excess)
 }

@@ -1,0 +1,221 @@
+//! Anthropic's Messages API.
+
+use serde_json::{Value, json};
+
+use super::anthropic_stream::MessageStream;
+use super::outgoing::Piece;
+use super::{Assembler, Format, NOTHING, Outgoing, Stop, stated_cost};
+use crate::llm::Request;
+use crate::llm::adapt::{Caching, StaleThinking};
+use crate::llm::calls::{Ids, replayable, replayable_name};
+use crate::llm::json::{Json, count, items, object, slot, text};
+use crate::types::{AssistantMessage, Message, ToolCall, Usage};
+
+pub struct Anthropic;
+
+impl Format for Anthropic {
+    fn body<'a>(&self, outgoing: &Outgoing<'a>) -> Json<'a> {
+        let tools = outgoing.request.tools.iter().map(|tool| {
+            object! { "name": &tool.name, "description": &tool.description, "input_schema": &tool.parameters }
+        });
+        let mark = cache_mark(outgoing);
+        // A mark of its own keeps the start of the prompt cached when all that follows is new.
+        let system = outgoing
+            .instructions()
+            .map(|text| vec![object! { "type": "text", "text": text, "cache_control": mark.clone() }]);
+        // Writing to the cache costs extra, which a lone question never earns back.
+        let mark = mark.filter(|_| outgoing.is_conversation() || !outgoing.request.tools.is_empty());
+        let effort = outgoing.settings.reasoning_effort.as_deref();
+        object! {
+            "model": &outgoing.settings.model,
+            "max_tokens": outgoing.max_tokens,
+            "system": system,
+            "messages": messages(outgoing, mark.as_ref()),
+            "tools": Json::list(tools),
+            "cache_control": mark.filter(|_| outgoing.dialect.caching == Caching::Automatic),
+            "thinking": thinking(outgoing),
+            "output_config": effort.filter(|effort| *effort != "none").map(|effort| object! { "effort": effort }),
+            "temperature": outgoing.temperature,
+            "stream": outgoing.stream.then_some(true),
+        }
+    }
+
+    fn header(&self, outgoing: &Outgoing<'_>) -> Option<(&'static str, &'static str)> {
+        (outgoing.dialect.stale_thinking == StaleThinking::DroppedByServer)
+            .then_some(("anthropic-beta", "thinking-binding-controls-2026-08-01"))
+    }
+
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::<MessageStream>::default()
+    }
+
+    fn usage(&self, usage: &Value) -> Usage {
+        let cached_tokens = count(&usage["cache_read_input_tokens"]);
+        let cache_write_tokens = count(&usage["cache_creation_input_tokens"]);
+        // Alone among the providers, Anthropic leaves the cache out of its input count.
+        let fresh = count(&usage["input_tokens"]);
+        Usage {
+            prompt_tokens: fresh.saturating_add(cached_tokens).saturating_add(cache_write_tokens),
+            cached_tokens,
+            cache_write_tokens,
+            completion_tokens: count(&usage["output_tokens"]),
+            reasoning_tokens: count(&usage["output_tokens_details"]["thinking_tokens"]),
+            cost: stated_cost(usage),
+        }
+    }
+
+    fn read(&self, mut reply: Value, request: &Request<'_>) -> (AssistantMessage, Stop) {
+        let stop = stop(&reply);
+        let mut blocks: Vec<Value> =
+            serde_json::from_value(slot(&mut reply, "content").take()).unwrap_or_default();
+        if stop == Stop::MaxTokens {
+            // A call that was cut off comes as valid JSON, with arguments missing.
+            blocks.pop_if(|last| last["type"] == "tool_use");
+        }
+        let mut message = AssistantMessage::default();
+        let mut ids = Ids::after(request.messages);
+        for block in &mut blocks {
+            match text(&block["type"]) {
+                "text" => message.text.push_str(text(&block["text"])),
+                "thinking" => message.reasoning.push_str(text(&block["thinking"])),
+                "tool_use" => message.calls.push(mend_call(block, &mut ids)),
+                _ => {}
+            }
+        }
+        // The API writes blank text and cuts off thinking, but takes neither back.
+        blocks.retain(|block| block["type"] != "text" || !text(&block["text"]).trim().is_empty());
+        while blocks.pop_if(|last| is_thinking(last)).is_some() {}
+        message.wire = Some(blocks.into());
+        (message, stop)
+    }
+}
+
+/// Every mark is the one in `extra_body`, if that has one: the API refuses a long-lived mark after a short one.
+fn cache_mark(outgoing: &Outgoing<'_>) -> Option<Value> {
+    let mut mark = match outgoing.settings.extra_body.get("cache_control") {
+        Some(Value::Null) => return None,
+        given => given.cloned().unwrap_or_default(),
+    };
+    *slot(&mut mark, "type") = "ephemeral".into();
+    (outgoing.dialect.caching != Caching::Off).then_some(mark)
+}
+
+fn thinking(outgoing: &Outgoing<'_>) -> Option<Value> {
+    let drops_stale = outgoing.dialect.stale_thinking == StaleThinking::DroppedByServer;
+    match outgoing.settings.reasoning_effort.as_deref() {
+        Some("none") => Some(json!({"type": "disabled"})),
+        // A model that objects to stale thinking is thinking already.
+        _ if drops_stale => {
+            Some(json!({"type": "adaptive", "block_binding": {"prefix_mismatch_behavior": "drop_block"}}))
+        }
+        effort => effort.map(|_| json!({"type": "adaptive"})),
+    }
+}
+
+/// A message of the API: ours that follow each other on one side, such as tool results and the next page.
+struct Turn<'a> {
+    role: &'static str,
+    blocks: Vec<Json<'a>>,
+    has_image: bool,
+}
+
+fn messages<'a>(outgoing: &Outgoing<'a>, mark: Option<&Value>) -> Vec<Json<'a>> {
+    let mut turns: Vec<Turn<'a>> = Vec::new();
+    for (message, pieces) in outgoing.messages().skip(outgoing.instructions().iter().len()) {
+        let (role, blocks) = match message {
+            Message::System(text) => ("user", vec![block(&Piece::Text(text))]),
+            Message::User(_) => ("user", pieces.iter().map(block).collect()),
+            Message::Assistant(reply) => ("assistant", assistant(reply, outgoing.dialect.stale_thinking)),
+            Message::Tool { call_id, text } => {
+                ("user", vec![object! { "type": "tool_result", "tool_use_id": call_id, "content": text }])
+            }
+        };
+        let has_image = pieces.iter().any(|piece| matches!(piece, Piece::Image(_)));
+        match turns.last_mut().filter(|turn| turn.role == role) {
+            Some(turn) => {
+                turn.blocks.extend(blocks);
+                turn.has_image |= has_image;
+            }
+            None => turns.push(Turn { role, blocks, has_image }),
+        }
+    }
+    if let Some(mark) = mark {
+        for position in marked_turns(outgoing, &turns) {
+            if let Some(last) = turns[position].blocks.last_mut() {
+                last.set("cache_control", mark.clone());
+            }
+        }
+    }
+    turns.into_iter().map(|turn| object! { "role": turn.role, "content": turn.blocks }).collect()
+}
+
+/// The cache is read only where it was once marked. Histories lose their oldest image first, so the user's
+/// turn before that one ends the part which the next request will still share with this.
+fn marked_turns(outgoing: &Outgoing<'_>, turns: &[Turn<'_>]) -> Vec<usize> {
+    let oldest_image = turns.iter().position(|turn| turn.has_image).filter(|_| outgoing.rewrites_history);
+    let settled = oldest_image.and_then(|position| position.checked_sub(2));
+    let newest = turns.len().checked_sub(1).filter(|_| outgoing.dialect.caching == Caching::OnBlocks);
+    settled.into_iter().chain(newest).collect()
+}
+
+fn block<'a>(piece: &Piece<'a>) -> Json<'a> {
+    match *piece {
+        Piece::Text(text) => object! { "type": "text", "text": text },
+        Piece::Image(image) => {
+            let source =
+                object! { "type": "base64", "media_type": image.media_type(), "data": Json::Base64(image) };
+            object! { "type": "image", "source": source }
+        }
+    }
+}
+
+fn assistant(reply: &AssistantMessage, stale: StaleThinking) -> Vec<Json<'_>> {
+    let mut blocks: Vec<Json> = match &reply.wire {
+        Some(came) => {
+            let is_sent = |block: &&Value| stale != StaleThinking::Omitted || !is_thinking(block);
+            items(came).iter().filter(is_sent).map(Json::from).collect()
+        }
+        None => {
+            let said = (!reply.text.trim().is_empty()).then(|| block(&Piece::Text(&reply.text)));
+            let calls = reply.calls.iter().map(|call| {
+                let name = replayable_name(&call.name);
+                object! { "type": "tool_use", "id": &call.id, "name": name, "input": input(call) }
+            });
+            said.into_iter().chain(calls).collect()
+        }
+    };
+    if blocks.is_empty() {
+        blocks.push(block(&Piece::Text(NOTHING)));
+    }
+    blocks
+}
+
+fn is_thinking(block: &Value) -> bool {
+    matches!(text(&block["type"]), "thinking" | "redacted_thinking")
+}
+
+fn input(call: &ToolCall) -> Value {
+    serde_json::from_str(replayable(&call.arguments)).unwrap_or_default()
+}
+
+/// Reads a call, and leaves it in a form that the server takes back.
+fn mend_call(block: &mut Value, ids: &mut Ids) -> ToolCall {
+    let call = ids.call(&block["id"], &block["name"], &block["input"]);
+    block["id"] = call.id.as_str().into();
+    block["name"] = replayable_name(&call.name).into();
+    block["input"] = input(&call);
+    call
+}
+
+fn stop(reply: &Value) -> Stop {
+    let reason = text(&reply["stop_reason"]);
+    let details = text(&reply["stop_details"]["explanation"]);
+    let words = || format!("stop_reason {reason} {details}").trim_end().to_owned();
+    match reason {
+        "max_tokens" => Stop::MaxTokens,
+        "model_context_window_exceeded" => Stop::Overflow(words()),
+        "refusal" => Stop::Filtered(words()),
+        "schema_enforcement_failed" => Stop::Broken(words()),
+        _ => Stop::Finished,
+    }
+}

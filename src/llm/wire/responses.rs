@@ -1,0 +1,190 @@
+//! OpenAI's Responses API. Nothing is stored at the provider: each request carries the whole conversation.
+
+use serde_json::{Value, json};
+
+use super::outgoing::Piece;
+use super::{Assembler, Format, NOTHING, Outgoing, Progress, Stop, stated_cost};
+use crate::llm::Request;
+use crate::llm::calls::{Ids, replayable, replayable_name};
+use crate::llm::json::{Json, count, items, object, slot, text};
+use crate::types::{AssistantMessage, Message, ToolCall, Usage};
+
+pub struct Responses;
+
+impl Format for Responses {
+    fn body<'a>(&self, outgoing: &Outgoing<'a>) -> Json<'a> {
+        // Left to itself, this API makes a schema strict, and so every optional argument required.
+        let tools = outgoing.request.tools.iter().map(|tool| {
+            object! {
+                "type": "function", "name": &tool.name, "description": &tool.description,
+                "parameters": &tool.parameters, "strict": false,
+            }
+        });
+        let effort = outgoing.settings.reasoning_effort.as_ref();
+        object! {
+            "model": &outgoing.settings.model,
+            "instructions": outgoing.instructions(),
+            "input": input(outgoing),
+            "tools": Json::list(tools),
+            "store": false,
+            "include": json!(["reasoning.encrypted_content"]),
+            "reasoning": effort.map(|effort| object! { "effort": effort }),
+            "max_output_tokens": outgoing.max_tokens,
+            "temperature": outgoing.temperature,
+            "stream": outgoing.stream.then_some(true),
+        }
+    }
+
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::<ResponseStream>::default()
+    }
+
+    fn usage(&self, usage: &Value) -> Usage {
+        Usage {
+            prompt_tokens: count(&usage["input_tokens"]),
+            cached_tokens: count(&usage["input_tokens_details"]["cached_tokens"]),
+            cache_write_tokens: count(&usage["input_tokens_details"]["cache_write_tokens"]),
+            completion_tokens: count(&usage["output_tokens"]),
+            reasoning_tokens: count(&usage["output_tokens_details"]["reasoning_tokens"]),
+            cost: stated_cost(usage),
+        }
+    }
+
+    fn read(&self, mut reply: Value, request: &Request<'_>) -> (AssistantMessage, Stop) {
+        let mut output: Vec<Value> =
+            serde_json::from_value(slot(&mut reply, "output").take()).unwrap_or_default();
+        let mut message = AssistantMessage::default();
+        let mut ids = Ids::after(request.messages);
+        for item in &mut output {
+            let parts = items(&item["summary"]).iter().chain(items(&item["content"]));
+            let said: String = parts.flat_map(|part| [text(&part["text"]), text(&part["refusal"])]).collect();
+            match text(&item["type"]) {
+                "message" => message.text.push_str(&said),
+                "reasoning" => message.reasoning.push_str(&said),
+                "function_call" => message.calls.push(mend_call(item, &mut ids)),
+                _ => {}
+            }
+        }
+        keep_replayable(&mut output);
+        message.wire = Some(output.into());
+        (message, stop(&reply))
+    }
+}
+
+fn input<'a>(outgoing: &Outgoing<'a>) -> Vec<Json<'a>> {
+    let mut input = Vec::new();
+    for (message, pieces) in outgoing.messages().skip(outgoing.instructions().iter().len()) {
+        match message {
+            Message::System(text) => input.push(object! { "role": "system", "content": text }),
+            Message::User(_) => {
+                input.push(object! { "role": "user", "content": Json::list(pieces.iter().map(part)) })
+            }
+            Message::Assistant(reply) => input.extend(assistant(reply)),
+            Message::Tool { call_id, text } => {
+                input.push(object! { "type": "function_call_output", "call_id": call_id, "output": text })
+            }
+        }
+    }
+    input
+}
+
+fn part<'a>(piece: &Piece<'a>) -> Json<'a> {
+    match *piece {
+        Piece::Text(text) => object! { "type": "input_text", "text": text },
+        Piece::Image(image) => {
+            object! { "type": "input_image", "image_url": Json::DataUrl(image), "detail": "auto" }
+        }
+    }
+}
+
+fn assistant(reply: &AssistantMessage) -> Vec<Json<'_>> {
+    let came = reply.wire.as_ref().map_or(&[][..], items);
+    if !came.is_empty() {
+        return came.iter().map(Json::from).collect();
+    }
+    let said = match reply.text.trim() {
+        "" => reply.calls.is_empty().then_some(NOTHING),
+        _ => Some(reply.text.as_str()),
+    };
+    let calls = reply.calls.iter().map(|call| {
+        object! {
+            "type": "function_call", "call_id": &call.id, "name": replayable_name(&call.name),
+            "arguments": replayable(&call.arguments),
+        }
+    });
+    said.map(|text| object! { "role": "assistant", "content": text }).into_iter().chain(calls).collect()
+}
+
+/// Reads a call, and leaves it in a form that the server takes back.
+fn mend_call(item: &mut Value, ids: &mut Ids) -> ToolCall {
+    let call = ids.call(&item["call_id"], &item["name"], &item["arguments"]);
+    item["call_id"] = call.id.as_str().into();
+    item["name"] = replayable_name(&call.name).into();
+    item["arguments"] = replayable(&call.arguments).into();
+    call
+}
+
+/// The API refuses reasoning that nothing follows, and reasoning that is only an id, since it stored none.
+fn keep_replayable(output: &mut Vec<Value>) {
+    let is_reasoning = |item: &Value| item["type"] == "reasoning";
+    while output.pop_if(|last| is_reasoning(last)).is_some() {}
+    let before = output.len();
+    output.retain(|item| {
+        !is_reasoning(item) || item["encrypted_content"].is_string() || !items(&item["content"]).is_empty()
+    });
+    if output.len() < before {
+        // An item's id ties it to the reasoning before it.
+        for fields in output.iter_mut().filter(|item| !is_reasoning(item)).filter_map(Value::as_object_mut) {
+            fields.shift_remove("id");
+        }
+    }
+}
+
+fn stop(reply: &Value) -> Stop {
+    let (status, reason) = (text(&reply["status"]), text(&reply["incomplete_details"]["reason"]));
+    let words = || format!("status {status} {reason}").trim_end().to_owned();
+    match (status, reason) {
+        ("" | "completed", _) => Stop::Finished,
+        (_, "max_output_tokens" | "max_tokens") => Stop::MaxTokens,
+        (_, "content_filter") => Stop::Filtered(words()),
+        _ => Stop::Broken(words()),
+    }
+}
+
+/// The last event holds the whole response, so fragments matter only to whoever reads along.
+#[derive(Default)]
+struct ResponseStream {
+    text: String,
+    finished_items: Vec<Value>,
+    response: Option<Value>,
+}
+
+impl Assembler for ResponseStream {
+    fn take(&mut self, mut event: Value) {
+        match text(&event["type"]) {
+            "response.output_text.delta" => self.text.push_str(text(&event["delta"])),
+            "response.output_item.done" => self.finished_items.push(event["item"].take()),
+            "response.completed" | "response.incomplete" | "response.failed" => {
+                self.response = Some(event["response"].take());
+            }
+            _ => {}
+        }
+    }
+
+    fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn progress(&self) -> Progress {
+        if self.response.is_some() { Progress::Ended } else { Progress::Partial }
+    }
+
+    fn finish(self: Box<Self>) -> Value {
+        let mut response = self.response.unwrap_or_else(|| json!({"status": "in_progress"}));
+        // These are the copies that the SDK says to send back, and some gateways send no others.
+        if self.finished_items.len() >= items(&response["output"]).len() {
+            *slot(&mut response, "output") = self.finished_items.into();
+        }
+        response
+    }
+}
