@@ -1,30 +1,24 @@
 //! `config.yaml` as typed settings.
+//!
+//! The file becomes a tree (`yaml`), into which `--set` writes (`overrides`). The tree is checked against the
+//! declarations in `settings` (`schema`, with `env` for variables and `values` for settings with a syntax of
+//! their own). Secrets are noted on the way, for `redact`.
 
+mod env;
+mod load;
+mod models;
+mod nearest;
+mod overrides;
+mod schema;
+mod secrets;
 mod settings;
+mod text_file;
+mod values;
+mod yaml;
 
-use std::path::PathBuf;
-
+pub use load::{Sources, load};
+pub use models::LlmSection;
+pub use nearest::nearest;
+pub use secrets::{Secret, redact};
 pub use settings::*;
-
-use crate::types::BadInput;
-
-/// Where settings come from.
-#[derive(Debug, Default)]
-pub struct Sources {
-    /// A file that the user named, and which must exist.
-    pub file: Option<PathBuf>,
-    /// Whether `./config.yaml` is read, if it exists, when no file was named.
-    pub default_file: bool,
-    /// `section.key=value`; a later one wins.
-    pub overrides: Vec<String>,
-}
-
-/// Reads the settings, and logs a warning for each unknown key.
-pub fn load(_sources: &Sources) -> Result<Config, BadInput> {
-    todo!()
-}
-
-/// The text without any secret of the settings that were loaded.
-pub fn redact(text: &str) -> std::borrow::Cow<'_, str> {
-    text.into()
-}
+pub use text_file::read_text;

@@ -1,13 +1,21 @@
+//! Every setting, with its default and its range. `schema.rs` checks a config by these declarations, so a new
+//! setting needs only a field here and an entry in `config.example.yaml`.
+
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::types::{BadInput, Viewport};
+use super::Secret;
+use crate::types::Viewport;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+/// A week: far above real use, and safe to add to a clock or to multiply for a backoff.
+const MAX_SECONDS: u32 = 7 * 24 * 3600;
+const MAX_PIXELS: u32 = 16_384;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Config {
     pub llm: Option<LlmSettings>,
@@ -20,68 +28,12 @@ pub struct Config {
     pub image: ImageSettings,
     pub browser: BrowserSettings,
     pub pipeline: PipelineSettings,
+    /// Problems of a model's section that count only for a command that calls that model.
+    #[serde(skip)]
+    pub(super) deferred: BTreeMap<&'static str, Vec<String>>,
 }
 
-/// A section of the config that names a model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum LlmSection {
-    Main,
-    Judge,
-    Secondary,
-    Text,
-    SecondaryText,
-    Forge,
-}
-
-impl LlmSection {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Main => "llm",
-            Self::Judge => "judge_llm",
-            Self::Secondary => "secondary_llm",
-            Self::Text => "text_llm",
-            Self::SecondaryText => "secondary_text_llm",
-            Self::Forge => "forge_llm",
-        }
-    }
-}
-
-impl Config {
-    /// Whether the user filled the section in. One that still holds a placeholder key is not.
-    pub fn has_llm(&self, _section: LlmSection) -> bool {
-        todo!()
-    }
-
-    /// The section, if calls can be made with it; else what it lacks.
-    pub fn llm(&self, _section: LlmSection) -> Result<&LlmSettings, BadInput> {
-        todo!()
-    }
-}
-
-/// A value that no file or log may hold. Neither `Debug` nor `Serialize` gives it away.
-#[derive(Clone, PartialEq, Deserialize)]
-#[serde(transparent)]
-pub struct Secret(String);
-
-impl Secret {
-    pub fn expose(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Debug for Secret {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("[redacted]")
-    }
-}
-
-impl Serialize for Secret {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str("[redacted]")
-    }
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LlmSettings {
     pub model: String,
@@ -89,18 +41,21 @@ pub struct LlmSettings {
     pub api_key: Option<Secret>,
     pub api_type: ApiType,
     pub api_version: Option<String>,
+    #[schemars(range(min = 1))]
     pub max_tokens: Option<u64>,
+    #[schemars(range(min = 0))]
     pub temperature: Option<f64>,
     pub seed: Option<i64>,
     pub reasoning_effort: Option<String>,
     pub stream: Option<bool>,
     pub extra_body: Map<String, Value>,
     pub extra_headers: BTreeMap<String, Secret>,
+    #[schemars(range(min = 0.001))]
     pub requests_per_minute: Option<f64>,
     pub price: Option<Price>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ApiType {
     #[default]
@@ -111,15 +66,19 @@ pub enum ApiType {
 }
 
 /// For a million tokens. A cache price that is not given is that of `input`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Price {
+    #[schemars(range(min = 0))]
     pub input: f64,
+    #[schemars(range(min = 0))]
     pub cached_input: Option<f64>,
+    #[schemars(range(min = 0))]
     pub cache_write: Option<f64>,
+    #[schemars(range(min = 0))]
     pub output: f64,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum AgentType {
     /// The paper's agent, which notes its observation and reasoning in every turn
@@ -137,7 +96,16 @@ pub enum AgentType {
     Command,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+impl AgentType {
+    /// Defaults of this agent's own, as `section.key=value`. The user's settings win over them.
+    pub(super) fn defaults(self) -> &'static [&'static str] {
+        match self {
+            Self::Full | Self::Simple | Self::Oracle => &[],
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum History {
     #[default]
@@ -145,14 +113,16 @@ pub enum History {
     Compact,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AgentSettings {
     #[serde(rename = "type")]
     pub kind: AgentType,
+    #[schemars(range(min = 1))]
     pub max_steps: u32,
     pub history: History,
     pub extra_actions: bool,
+    #[schemars(range(min = 0.001, max = MAX_SECONDS))]
     pub task_timeout_seconds: Option<f64>,
     pub prompt_dir: Option<PathBuf>,
     /// The program and its arguments, for the `command` agent.
@@ -164,8 +134,11 @@ pub struct AgentSettings {
     /// Whether the `webvoyager` agent's boxes are all black.
     pub fix_box_color: bool,
     pub save_trace: bool,
+    #[schemars(range(min = 0.001, max = MAX_SECONDS))]
     pub llm_timeout_seconds: f64,
+    #[schemars(range(max = 1_000_000))]
     pub llm_retry_count: u32,
+    #[schemars(range(min = 0, max = MAX_SECONDS))]
     pub llm_retry_wait_seconds: f64,
 }
 
@@ -190,7 +163,7 @@ impl Default for AgentSettings {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ImageSettings {
     pub use_image: bool,
@@ -199,8 +172,10 @@ pub struct ImageSettings {
     /// A taller screenshot is scaled down to this; 0 leaves it as it is.
     pub max_height: u32,
     /// Pixels above and below the viewport that are observed too; -1 is the whole page.
+    #[schemars(range(min = -1))]
     pub viewport_expansion: i32,
     /// The most images in one request; the newest are kept.
+    #[schemars(range(min = 1))]
     pub max_images_per_turn: Option<u32>,
 }
 
@@ -216,7 +191,7 @@ impl Default for ImageSettings {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Network {
     /// Pages may load fonts, styles, images and scripts from public hosts; the agent stays on its site.
@@ -225,21 +200,38 @@ pub enum Network {
     Open,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct BrowserSettings {
     pub executable: Option<PathBuf>,
     pub headless: bool,
+    #[schemars(with = "ViewportRange")]
     pub viewport: Viewport,
     pub locale: String,
     pub timezone: String,
     pub proxy: Option<String>,
+    #[schemars(range(max = 3_600_000))]
     pub settle_timer_ms: u64,
+    #[schemars(range(max = 3_600_000))]
     pub settle_max_ms: u64,
+    #[schemars(with = "Option<String>")]
     pub start_time: Option<jiff::Timestamp>,
     pub seed: Option<i64>,
     /// Unset is `assets` for a served site and `open` for a live one.
     pub network: Option<Network>,
+}
+
+struct ViewportRange;
+
+impl JsonSchema for ViewportRange {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Viewport".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let side = serde_json::json!({"type": "integer", "minimum": 1, "maximum": MAX_PIXELS});
+        schemars::json_schema!({"type": "object", "properties": {"width": side, "height": side}})
+    }
 }
 
 impl Default for BrowserSettings {
@@ -260,12 +252,16 @@ impl Default for BrowserSettings {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct PipelineSettings {
+    #[schemars(range(min = 1, max = 10_000))]
     pub max_workers: usize,
+    #[schemars(range(min = 1, max = 10_000))]
     pub repeats: u32,
+    #[schemars(range(min = 0))]
     pub max_cost: Option<f64>,
+    #[schemars(range(min = 1))]
     pub max_total_tokens: Option<u64>,
 }
 

@@ -1,27 +1,14 @@
 //! The static server for task sites, on loopback, with an origin for each task.
+//!
+//! `folder` decides which files are a task's, `origin` names its host, `server` listens and routes by host,
+//! and `respond` answers one request.
 
-use std::path::Path;
+mod charset;
+mod folder;
+mod listen;
+mod origin;
+mod respond;
+mod server;
 
-use url::Url;
-
-use crate::types::{BadInput, Task};
-
-/// Names every served task whose folder or start page is missing. Live tasks need none.
-pub fn check(_website_dir: Option<&Path>, _tasks: &[Task]) -> Result<(), BadInput> {
-    todo!()
-}
-
-/// Serves until it is dropped.
-pub struct SiteServer {}
-
-impl SiteServer {
-    /// A `port` that is taken is an error. With none, the default port is used, or else a free one.
-    pub async fn start(_website_dir: &Path, _tasks: &[Task], _port: Option<u16>) -> Result<Self, BadInput> {
-        todo!()
-    }
-
-    /// The start page of a served task, on that task's origin.
-    pub fn start_url(&self, _task: &Task) -> Url {
-        todo!()
-    }
-}
+pub use folder::check;
+pub use server::SiteServer;

@@ -1,0 +1,146 @@
+//! From a file and overrides to a `Config`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::models::is_placeholder;
+use super::overrides::{Priority, assign};
+use super::schema::{self, Checked, Problem};
+use super::yaml::{self, Node};
+use super::{AgentType, BrowserSettings, Config, LlmSection, env, read_text, redact, secrets, values};
+use crate::types::BadInput;
+
+const MAX_FILE_MIB: u64 = 1;
+
+/// Where settings come from.
+#[derive(Debug, Default)]
+pub struct Sources {
+    /// A file that the user named, and which must exist.
+    pub file: Option<PathBuf>,
+    /// Whether `./config.yaml` is read, if it exists, when no file was named.
+    pub default_file: bool,
+    /// `section.key=value`; a later one wins.
+    pub overrides: Vec<String>,
+}
+
+/// Reads the settings, and logs a warning for each unknown key.
+pub fn load(sources: &Sources) -> Result<Config, BadInput> {
+    load_for(sources, Purpose::Attempts)
+}
+
+/// What a command does with the settings. An unset variable in a setting that it does not use is no error.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Attempts,
+    ModelCalls,
+}
+
+pub fn load_for(sources: &Sources, purpose: Purpose) -> Result<Config, BadInput> {
+    let default =
+        Some(Path::new("config.yaml")).filter(|path| sources.default_file && path.symlink_metadata().is_ok());
+    let tree = match sources.file.as_deref().or(default) {
+        Some(path) => parse(&read_text(path, "config file", MAX_FILE_MIB)?)
+            .map_err(|cause| BadInput::new(format!("{}: {cause}", path.display())))?,
+        None => Node::Null,
+    };
+    let lookup = |name: &str| std::env::var(name).ok();
+    let (config, warnings) = resolve(tree, &sources.overrides, purpose, &lookup, AgentType::defaults);
+    for warning in warnings {
+        tracing::warn!("{}", redact(&warning));
+    }
+    config
+}
+
+pub(super) fn parse(text: &str) -> Result<Node, String> {
+    match yaml::parse(text) {
+        Ok(tree @ (Node::Map(_) | Node::Null)) => Ok(tree),
+        Ok(_) => Err("it must hold sections such as `llm:`, each with indented `key: value` lines".into()),
+        Err(cause) if text.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) => {
+            Err(format!("cannot read the YAML: {cause}. Indent with spaces, not tabs"))
+        }
+        Err(cause) => Err(format!("cannot read the YAML: {cause}")),
+    }
+}
+
+/// The settings, and the warnings, which may explain an error.
+pub(super) fn resolve(
+    mut tree: Node,
+    overrides: &[String],
+    purpose: Purpose,
+    lookup: env::Lookup,
+    agent_defaults: fn(AgentType) -> &'static [&'static str],
+) -> (Result<Config, BadInput>, Vec<String>) {
+    let mut bad = BadInput::default();
+    bad.problems.extend(overrides.iter().filter_map(|set| assign(&mut tree, set, Priority::Override).err()));
+
+    let given = schema::check(&tree, lookup).settings;
+    let agent = serde_json::from_value(given["agent"]["type"].clone()).unwrap_or_default();
+    let viewport = BrowserSettings::default().viewport;
+    let sides = [
+        format!("browser.viewport.width={}", viewport.width),
+        format!("browser.viewport.height={}", viewport.height),
+    ];
+    let defaults = agent_defaults(agent).iter().copied().chain(["judge_llm.temperature=0"]);
+    for default in defaults.chain(sides.iter().map(String::as_str)) {
+        let section = default.split('.').next().unwrap_or_default();
+        // A default must not make a model look configured.
+        if given.get(section).is_some() || model_section(section).is_none() {
+            bad.problems.extend(assign(&mut tree, default, Priority::Default).err());
+        }
+    }
+
+    let Checked { mut settings, mut problems, warnings } = schema::check(&tree, lookup);
+    values::tidy(&mut settings, &mut problems);
+    secrets::remember(&settings);
+    let mut deferred = take_placeholders(&mut settings, &mut problems);
+    for Problem { key, complaint, is_unset_variable } in problems {
+        let message = redact(&format!("{key} {complaint}")).into_owned();
+        match model_section(&key) {
+            Some(section) if is_unset_variable => {
+                deferred.entry(section).or_default().push(message);
+                if settings.get(section).is_none() {
+                    settings[section] = json!({});
+                }
+            }
+            None if is_unset_variable && purpose == Purpose::ModelCalls && !key.starts_with("agent.llm_") => {
+            }
+            _ => bad.push(message),
+        }
+    }
+    let config = bad.into_result().and_then(|()| {
+        let config: Config = serde_path_to_error::deserialize(settings)
+            .map_err(|error| BadInput::new(redact(&error.to_string())))?;
+        Ok(Config { deferred, ..config })
+    });
+    (config, warnings)
+}
+
+/// The model's section in which a setting lies.
+fn model_section(key: &str) -> Option<&'static str> {
+    LlmSection::ALL.map(LlmSection::key).into_iter().find(|section| key.split('.').next() == Some(section))
+}
+
+/// Removes each model's section that was never filled in, with its problems, and says why it is gone.
+fn take_placeholders(
+    settings: &mut Value,
+    problems: &mut Vec<Problem>,
+) -> BTreeMap<&'static str, Vec<String>> {
+    let mut reasons = BTreeMap::new();
+    let Value::Object(sections) = settings else { return reasons };
+    for section in LlmSection::ALL.map(LlmSection::key) {
+        let Some(llm) = sections.get(section) else { continue };
+        if llm["api_key"].as_str().is_some_and(is_placeholder) {
+            sections.remove(section);
+            problems.retain(|problem| model_section(&problem.key) != Some(section));
+            let reason = format!(
+                "{section}.api_key is still the placeholder: put your key there, or remove the line for a local server"
+            );
+            reasons.insert(section, vec![reason]);
+        } else if ["model", "base_url", "api_key"].iter().all(|key| llm.get(key).is_none()) {
+            sections.remove(section);
+        }
+    }
+    reasons
+}

@@ -1,0 +1,61 @@
+//! `--set section.key=value`.
+
+use super::yaml::{self, Node};
+
+/// Whether an assignment replaces a value that is already there.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Priority {
+    Override,
+    Default,
+}
+
+pub fn assign(tree: &mut Node, assignment: &str, priority: Priority) -> Result<(), String> {
+    let (path, text) = assignment.split_once('=').unwrap_or(("", ""));
+    let keys: Vec<_> = path.split('.').map(str::trim).collect();
+    if keys.contains(&"") {
+        // What follows the name may be a key.
+        let name =
+            assignment.split(['=', ':', ' ']).next().filter(|name| name.len() < 24 || name.contains('.'));
+        return Err(format!(
+            "--set {}: write it as section.key=value, as in agent.max_steps=30",
+            name.unwrap_or("…")
+        ));
+    }
+    if keys.len() > yaml::MAX_DEPTH {
+        return Err(format!("--set {}…: {}", keys[0], yaml::too_deep()));
+    }
+    let (mut node, mut is_new) = (tree, false);
+    for key in keys {
+        if *node == Node::Null {
+            *node = Node::Map(Vec::new());
+        }
+        let Node::Map(entries) = node else {
+            return match priority {
+                Priority::Override => {
+                    Err(format!("--set {path}: what comes before `{key}` is a value, not a section"))
+                }
+                Priority::Default => Ok(()),
+            };
+        };
+        let at = entries.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
+            is_new = true;
+            entries.push((key.into(), Node::Null));
+            entries.len() - 1
+        });
+        node = &mut entries[at].1;
+    }
+    if is_new || priority == Priority::Override {
+        *node = value(text.trim());
+    }
+    Ok(())
+}
+
+/// YAML's types, without its surprises: unquoted text stays whole even with a `#`, `&` or `: ` in it.
+fn value(text: &str) -> Node {
+    match yaml::parse(text) {
+        Ok(node) if text.starts_with(['{', '[', '"', '\'']) => node,
+        Ok(Node::Null) if matches!(text, "" | "~" | "null" | "Null" | "NULL") => Node::Null,
+        Ok(Node::Scalar { text: spelled, typed }) if spelled == text => Node::Scalar { text: spelled, typed },
+        _ => Node::text(text),
+    }
+}

@@ -1,0 +1,116 @@
+//! Text settings that have a syntax of their own.
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use reqwest::header::{HeaderName, HeaderValue};
+use serde_json::Value;
+use url::Url;
+
+use super::LlmSection;
+use super::schema::Problem;
+
+type Tidied = Result<String, String>;
+
+/// Rewrites each such setting in its standard form, and takes out those that are blank or unsound.
+/// No complaint quotes a value that could hold a secret.
+pub fn tidy(settings: &mut Value, problems: &mut Vec<Problem>) {
+    for section in LlmSection::ALL.map(LlmSection::key) {
+        let headers = settings[section]["extra_headers"].as_object().into_iter().flatten();
+        for (name, value) in headers {
+            let key = format!("{section}.extra_headers");
+            if HeaderName::try_from(name).is_err() {
+                problems.push(Problem::new(&key, "has a name that HTTP does not allow; write `Name: value`"));
+            } else if HeaderValue::try_from(value.as_str().unwrap_or_default()).is_err() {
+                problems.push(Problem::new(&format!("{key}.{name}"), "must be one line of text"));
+            }
+        }
+    }
+    let zone = settings["browser"]["timezone"].as_str().and_then(|name| TimeZone::get(name.trim()).ok());
+    let mut apply = |section: &str, key: &str, rule: &dyn Fn(&str) -> Tidied| {
+        let Some(Value::Object(values)) = settings.get_mut(section) else { return };
+        let Some(Value::String(text)) = values.remove(key) else { return };
+        match Some(text.trim()).filter(|text| !text.is_empty()).map(rule) {
+            Some(Ok(text)) => drop(values.insert(key.into(), text.into())),
+            Some(Err(complaint)) => problems.push(Problem::new(&format!("{section}.{key}"), complaint)),
+            None => {}
+        }
+    };
+    for section in LlmSection::ALL.map(LlmSection::key) {
+        apply(section, "base_url", &base_url);
+        apply(section, "api_key", &api_key);
+        apply(section, "model", &|text| Ok(text.into()));
+        apply(section, "api_version", &|text| Ok(text.into()));
+        apply(section, "reasoning_effort", &|text| Ok(text.to_lowercase()));
+    }
+    apply("agent", "prompt_dir", &path);
+    apply("browser", "executable", &path);
+    apply("browser", "proxy", &proxy);
+    apply("browser", "locale", &locale);
+    apply("browser", "timezone", &timezone);
+    apply("browser", "start_time", &|text| start_time(text, zone.clone().unwrap_or(TimeZone::UTC)));
+}
+
+fn base_url(text: &str) -> Tidied {
+    match Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") && !text.contains(' ') => Ok(text.into()),
+        _ => Err("must be a URL that starts with http:// or https://, as in http://localhost:8080/v1".into()),
+    }
+}
+
+fn api_key(text: &str) -> Tidied {
+    if text.chars().all(|c| c.is_ascii() && !c.is_ascii_control()) {
+        return Ok(text.into());
+    }
+    Err("holds a line break or a character outside ASCII; copy the key again".into())
+}
+
+fn path(text: &str) -> Tidied {
+    Ok(match (text.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest).to_string_lossy().into(),
+        _ => text.into(),
+    })
+}
+
+fn proxy(text: &str) -> Tidied {
+    let text = if text.contains("://") { text.into() } else { format!("http://{text}") };
+    let is_proxy = |url: Url| {
+        matches!(url.scheme(), "http" | "https" | "socks4" | "socks5")
+            && url.has_host()
+            && url.path().len() <= 1
+    };
+    if Url::parse(&text).is_ok_and(is_proxy) {
+        return Ok(text);
+    }
+    Err("must be an http, https, socks4 or socks5 address, as in http://proxy:3128".into())
+}
+
+fn locale(text: &str) -> Tidied {
+    let tag = text.replace('_', "-");
+    let is_part =
+        |part: &str| (1..=8).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_alphanumeric());
+    let is_language =
+        |part: &str| (2..=3).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_alphabetic());
+    if tag.split('-').next().is_some_and(is_language) && tag.split('-').all(is_part) {
+        return Ok(tag);
+    }
+    Err(format!("must be a language tag, as in en-US, not `{text}`"))
+}
+
+fn timezone(text: &str) -> Tidied {
+    match TimeZone::get(text) {
+        Ok(zone) => Ok(zone.iana_name().unwrap_or(text).into()),
+        // Chromium brings its own list of zones, so a machine without one is no reason to refuse.
+        Err(_) if jiff::tz::db().is_definitively_empty() => Ok(text.into()),
+        Err(_) => Err(format!("must be an IANA time zone, as in UTC or Europe/Paris, not `{text}`")),
+    }
+}
+
+/// A time with no offset is what the page's clock shows, so it is in the browser's zone.
+fn start_time(text: &str, zone: TimeZone) -> Tidied {
+    let local = || Some(text.parse::<DateTime>().ok()?.to_zoned(zone).ok()?.timestamp());
+    let instant = text.parse::<Timestamp>().ok().or_else(local);
+    instant.map(|instant| instant.to_string()).ok_or_else(|| {
+        format!("must be a date or time, as in 2025-03-01 or 2025-03-01T09:30:00Z, not `{text}`")
+    })
+}

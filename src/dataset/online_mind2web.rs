@@ -1,0 +1,19 @@
+//! Online-Mind2Web's rows. The benchmark has no ground truths.
+
+use super::read::Format;
+use super::row::Row;
+use crate::types::{Benchmark, Task};
+
+pub const FORMAT: Format = Format { prompt_key: "confirmed_task", read };
+
+fn read(row: &mut Row) -> Task {
+    Task {
+        id: row.id("task_id"),
+        benchmark: Benchmark::OnlineMind2web,
+        prompt: row.text(FORMAT.prompt_key),
+        url: row.live_url("website"),
+        ground_truth: row.truth("ground_truth"),
+        truth_is_example: false,
+        metadata: row.metadata(&["level", "reference_length"]),
+    }
+}

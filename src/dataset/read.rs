@@ -1,0 +1,62 @@
+//! From a task file to tasks, or to all that is wrong with it.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::row::Row;
+use super::rows::Rows;
+use super::{online_mind2web, webforge, webvoyager};
+use crate::config::read_text;
+use crate::types::{BadInput, Task};
+
+pub const MAX_FILE_MIB: u64 = 256;
+/// Past this many, it is probably not a task file at all.
+const MAX_PROBLEMS: usize = 50;
+
+/// One benchmark's rows.
+pub struct Format {
+    /// The key that holds the prompt, by which its rows are recognised.
+    pub prompt_key: &'static str,
+    pub read: fn(&mut Row) -> Task,
+}
+
+const FORMATS: [&Format; 3] = [&webforge::FORMAT, &webvoyager::FORMAT, &online_mind2web::FORMAT];
+
+/// Reads a task file, in the file's order.
+pub fn read_tasks(path: &Path) -> Result<Vec<Task>, BadInput> {
+    parse_tasks(&read_text(path, "task file", MAX_FILE_MIB)?, &path.display().to_string())
+}
+
+/// `name` stands for the text in errors.
+pub fn parse_tasks(text: &str, name: &str) -> Result<Vec<Task>, BadInput> {
+    let (mut tasks, mut bad, mut first_lines) = (Vec::new(), BadInput::default(), HashMap::new());
+    // A row with no prompt is taken to be like the one before, so that the error names the right key.
+    let mut format = FORMATS[0];
+    for (line, json) in Rows::new(text) {
+        if bad.problems.len() >= MAX_PROBLEMS {
+            bad.push(format!("{name}: too many problems; line {line} and the rest were not read"));
+            break;
+        }
+        let problems = json.and_then(Row::parse).map(|mut row| {
+            format = FORMATS.into_iter().find(|format| row.has(format.prompt_key)).unwrap_or(format);
+            let task = (format.read)(&mut row);
+            if let Some(first) = first_lines.get(&task.id) {
+                let id = task.id.as_str();
+                row.problems
+                    .push(format!("duplicate id {id:?}, first used on line {first}; give each task its own"));
+            } else if !task.id.as_str().is_empty() {
+                first_lines.insert(task.id.clone(), line);
+            }
+            tasks.push(task);
+            row.problems
+        });
+        let problems = problems.unwrap_or_else(|cause| vec![cause]);
+        if !problems.is_empty() {
+            bad.push(format!("{name}, line {line}: {}", problems.join("; ")));
+        }
+    }
+    if tasks.is_empty() && bad.is_empty() {
+        bad.push(format!("{name} is empty: it holds no tasks"));
+    }
+    bad.into_result().map(|()| tasks)
+}

@@ -1,0 +1,97 @@
+//! Splits a task file into rows: JSON Lines, objects spread over several lines, or one JSON array.
+
+use serde_json::Deserializer;
+use serde_json::value::RawValue;
+
+/// A row's JSON or why there is none, and the line to look at.
+pub type Located<'a> = (usize, Result<&'a RawValue, String>);
+
+pub struct Rows<'a> {
+    rest: &'a str,
+    line: usize,
+    open_array: bool,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut rows = Self { rest: text, line: 1, open_array: false };
+        rows.skip_separators();
+        // A first row that is itself a list is a bad row, not the start of the file's array.
+        let inside = rows.rest.strip_prefix('[').map(str::trim_start);
+        if inside.is_some_and(|inside| inside.starts_with(['{', ']']) || text.trim_end().ends_with(']')) {
+            rows.open_array = true;
+            rows.advance(1);
+        }
+        rows
+    }
+
+    fn advance(&mut self, bytes: usize) {
+        let (passed, rest) = self.rest.split_at(bytes);
+        self.line += passed.matches('\n').count();
+        self.rest = rest;
+    }
+
+    /// Joining files leaves byte order marks between rows, and some Windows tools end a file with Ctrl-Z.
+    fn skip_separators(&mut self) {
+        let rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || ",\u{feff}\u{1a}".contains(c));
+        self.advance(self.rest.len() - rest.len());
+    }
+
+    /// Names the fault of the row at hand, and moves to where the next one is likely to start.
+    fn skip_broken_row(&mut self, error: &serde_json::Error) -> Located<'a> {
+        let mut lines = self.rest.split_inclusive('\n');
+        let first = lines.next().unwrap_or_default();
+        let is_spread = first.trim() == "{" || first.trim_end().ends_with(',') && self.open_array;
+        let next_row = |line: &&str| match is_spread {
+            true => line.trim_start().starts_with('{') && line.len() - line.trim_start().len() <= 4,
+            false => !line.starts_with([' ', '\t', '}']) || line.trim_start().starts_with('{'),
+        };
+        let length = first.len() + lines.take_while(|line| !next_row(line)).map(str::len).sum::<usize>();
+        let (line, cause) = if !first.starts_with('{') {
+            (self.line, "not a JSON object; a task file holds one object a line, or one array of them".into())
+        } else if error.is_eof() || error.line() > self.rest[..length].lines().count() {
+            (self.line, "invalid JSON: the row is cut off before its closing `}`".into())
+        } else if error.column() == 0 {
+            (self.line + error.line().saturating_sub(2), "invalid JSON: a string has no closing quote".into())
+        } else {
+            (
+                self.line + error.line() - 1,
+                format!("invalid JSON: {} at column {}", cause_of(error), error.column()),
+            )
+        };
+        self.advance(length);
+        self.open_array &= !self.rest.is_empty();
+        (line, Err(cause))
+    }
+}
+
+impl<'a> Iterator for Rows<'a> {
+    type Item = Located<'a>;
+
+    fn next(&mut self) -> Option<Located<'a>> {
+        self.skip_separators();
+        if self.open_array && self.rest.starts_with(']') {
+            self.open_array = false;
+            self.advance(1);
+            self.skip_separators();
+        }
+        match Deserializer::from_str(self.rest).into_iter::<&RawValue>().next() {
+            Some(Ok(json)) => {
+                let line = self.line;
+                self.advance(json.get().len());
+                Some((line, Ok(json)))
+            }
+            Some(Err(error)) => Some(self.skip_broken_row(&error)),
+            // Rows may have been lost, which would change the score.
+            None => std::mem::take(&mut self.open_array).then(|| {
+                (self.line, Err("invalid JSON: the file is cut off before the array's closing `]`".into()))
+            }),
+        }
+    }
+}
+
+/// The parser's words without its position, which counts from the row and not from the file.
+pub fn cause_of(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause).into()
+}

@@ -1,0 +1,34 @@
+//! WebForge's rows: tasks on sites that we serve.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use url::Url;
+
+use super::read::Format;
+use super::row::{Row, is_web_url};
+use crate::types::{Benchmark, Task, plain_name};
+
+pub const FORMAT: Format = Format { prompt_key: "task_prompt", read };
+
+const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
+
+fn read(row: &mut Row) -> Task {
+    let id = row.id("id");
+    let prompt = row.text(FORMAT.prompt_key);
+    let url = match row.optional_text("url") {
+        Some(url) => url.trim().to_owned(),
+        None => format!("/{}/index.html", utf8_percent_encode(id.as_str(), ESCAPED_IN_PATH)),
+    };
+    if (Url::parse(&url).is_ok() || url.starts_with("http") && url.contains("://")) && !is_web_url(&url) {
+        row.problems
+            .push(format!("`url` must be a path on the task's site, or an http or https URL, not {url:?}"));
+    }
+    let ground_truth = row.truth("ground_truth");
+    let mut metadata = row.metadata(&["level", "domain", "domain_name", "answer_type", "is_stochastic"]);
+    // The judge's rules hang on this value.
+    if let Some(kind) = metadata.get_mut("answer_type")
+        && kind.as_str().is_some_and(|kind| plain_name(kind) == "operationcode")
+    {
+        *kind = "operation_code".into();
+    }
+    Task { id, benchmark: Benchmark::Webforge, prompt, url, ground_truth, truth_is_example: false, metadata }
+}

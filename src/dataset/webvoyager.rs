@@ -1,0 +1,19 @@
+//! WebVoyager's rows, with those that it took from GAIA.
+
+use super::read::Format;
+use super::row::Row;
+use crate::types::{Benchmark, Task};
+
+pub const FORMAT: Format = Format { prompt_key: "ques", read };
+
+fn read(row: &mut Row) -> Task {
+    Task {
+        id: row.id("id"),
+        benchmark: Benchmark::Webvoyager,
+        prompt: row.text(FORMAT.prompt_key),
+        url: row.live_url("web"),
+        ground_truth: row.truth("Final answer").or_else(|| row.truth("ground_truth")),
+        truth_is_example: false,
+        metadata: row.metadata(&["web_name", "level"]),
+    }
+}

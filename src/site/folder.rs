@@ -1,0 +1,149 @@
+//! Which files belong to a task's site, and which of them a URL names.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+
+use super::origin;
+use crate::types::{BadInput, Task};
+
+/// Generators leave these beside a site, and they hold the answer.
+const PRIVATE_FILES: [&str; 2] = ["solution.json", "website_info.json"];
+
+#[derive(Debug)]
+pub struct SiteFolder {
+    /// With links resolved.
+    pub root: PathBuf,
+    /// What a URL's path may start with, before the path inside the folder.
+    prefixes: Vec<PathBuf>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Found {
+    File(PathBuf),
+    /// The `index.html` of the folder that was named.
+    Index(PathBuf),
+}
+
+impl SiteFolder {
+    /// `<website_dir>/<id>`, or else the folder with which the task's `url` begins, so that tasks can share a
+    /// site and have ids that are no folder names. The error says why the start page is in neither.
+    pub fn of(website_dir: &Path, task: &Task) -> Result<Self, String> {
+        let start = origin::start_url(task, 1);
+        let own = inner_path(Path::new(task.id.as_str())).filter(|path| path.file_name().is_some());
+        let decoded = decode(start.path()).unwrap_or_default();
+        let named = decoded.iter().next().map(PathBuf::from);
+        let names: Vec<_> = own.iter().chain(&named).cloned().collect();
+        let mut folders = names.iter().filter_map(|name| {
+            let root = website_dir.join(name).canonicalize().ok().filter(|root| root.is_dir())?;
+            Some(Self { root, prefixes: own.iter().chain([name]).cloned().collect() })
+        });
+        let first = folders.clone().next();
+        if let Some(folder) = folders.find(|folder| folder.find(start.path()).is_some()) {
+            return Ok(folder);
+        }
+        let page = website_dir.join(&decoded);
+        Err(match (first, &own) {
+            (Some(_), _) if page.is_file() && !is_private(&page) => format!(
+                "its start page {} is a link that leaves the site; copy the files there instead (cp -rL)",
+                page.display()
+            ),
+            (Some(folder), _) => {
+                format!("its start page {} is missing from {}", task.url, folder.root.display())
+            }
+            (None, Some(own)) => {
+                format!("its site is missing: there is no folder {}", website_dir.join(own).display())
+            }
+            (None, None) => format!(
+                "its site is missing: the id cannot name a folder, so give it a `url` that starts with a folder of {}",
+                website_dir.display()
+            ),
+        })
+    }
+
+    /// The file that a URL's path names, if it may be served. This touches the disk.
+    pub fn find(&self, url_path: &str) -> Option<Found> {
+        let path = decode(url_path).filter(|path| !is_private(path))?;
+        let inside = self.prefixes.iter().filter_map(|prefix| path.strip_prefix(prefix).ok());
+        inside.chain([path.as_path()]).find_map(|inner| {
+            let named = self.root.join(inner);
+            if named.is_dir() {
+                ["index.html", "index.htm"]
+                    .iter()
+                    .find_map(|index| self.servable(&named.join(index)))
+                    .map(Found::Index)
+            } else {
+                self.servable(&named).map(Found::File)
+            }
+        })
+    }
+
+    fn servable(&self, path: &Path) -> Option<PathBuf> {
+        path.canonicalize()
+            .ok()
+            .filter(|real| real.starts_with(&self.root) && real.is_file() && !is_private(real))
+    }
+}
+
+fn decode(url_path: &str) -> Option<PathBuf> {
+    let bytes: Vec<u8> = percent_decode_str(url_path.trim_start_matches('/')).collect();
+    inner_path(Path::new(OsStr::from_bytes(&bytes)))
+}
+
+/// The path, if it can only lead downwards.
+fn inner_path(path: &Path) -> Option<PathBuf> {
+    let steps = path.components().filter(|step| *step != Component::CurDir);
+    steps.map(|step| matches!(step, Component::Normal(_)).then_some(step)).collect()
+}
+
+fn is_private(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| PRIVATE_FILES.iter().any(|private| name.eq_ignore_ascii_case(private)))
+}
+
+/// Names every served task whose folder or start page is missing. Live tasks need none.
+pub fn check(website_dir: Option<&Path>, tasks: &[Task]) -> Result<(), BadInput> {
+    locate(website_dir, tasks).map(drop)
+}
+
+/// The folder of each served task.
+pub fn locate<'a>(
+    website_dir: Option<&Path>,
+    tasks: &'a [Task],
+) -> Result<Vec<(&'a Task, SiteFolder)>, BadInput> {
+    const MAX_NAMED: usize = 50;
+    let served: Vec<_> = tasks.iter().filter(|task| task.live_url().is_none()).collect();
+    let Some(first) = served.first() else { return Ok(Vec::new()) };
+    let needed = format!(
+        "it must hold the site of task {:?}{}",
+        first.id.as_str(),
+        match served.len() - 1 {
+            0 => String::new(),
+            others => format!(" and {others} more"),
+        }
+    );
+    let website_dir = match website_dir {
+        Some(dir) if dir.is_dir() => dir,
+        Some(dir) => {
+            return Err(BadInput::new(format!("--website-dir {} is not a folder; {needed}", dir.display())));
+        }
+        None => return Err(BadInput::new(format!("--website-dir is missing; {needed}"))),
+    };
+    let (mut folders, mut bad) = (Vec::new(), BadInput::default());
+    for task in served {
+        match SiteFolder::of(website_dir, task) {
+            Ok(folder) => folders.push((task, folder)),
+            Err(cause) => bad.push(format!("task {:?}: {cause}", task.id.as_str())),
+        }
+    }
+    if bad.problems.len() > MAX_NAMED {
+        let more = bad.problems.split_off(MAX_NAMED).len();
+        bad.push(format!(
+            "{more} more tasks have no site. Is {} the right --website-dir?",
+            website_dir.display()
+        ));
+    }
+    bad.into_result().map(|()| folders)
+}

@@ -1,0 +1,55 @@
+//! Each task's host name, `<label>.localhost`. Chromium sends such names to loopback with no DNS, and keeps
+//! their cookies and storage apart.
+
+use url::Url;
+
+use crate::types::{Task, TaskId, digest};
+
+const HASH_DIGITS: usize = 12;
+const MAX_SLUG: usize = 40;
+
+/// The id itself where it can be a DNS label; else what is readable of it, and a hash.
+pub fn label(id: &TaskId) -> String {
+    let id = id.as_str();
+    let words: Vec<_> =
+        id.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut slug = words.join("-").to_ascii_lowercase();
+    slug.truncate(MAX_SLUG);
+    // Such an id could be another id's label.
+    let looks_hashed = slug.rsplit_once('-').is_some_and(|(_, last)| last.len() == HASH_DIGITS);
+    match slug.trim_end_matches('-') {
+        "" => format!("task-{}", &digest(id)[..HASH_DIGITS]),
+        slug if slug == id && !looks_hashed => slug.into(),
+        slug => format!("{slug}-{}", &digest(id)[..HASH_DIGITS]),
+    }
+}
+
+/// The task's `url` on its own origin. Whatever the path holds, it cannot change the host.
+pub fn start_url(task: &Task, port: u16) -> Url {
+    let path = task.url.trim_start_matches(['/', '\\']);
+    Url::parse(&format!("http://{}.localhost:{port}/{path}", label(&task.id)))
+        .expect("a label is a valid host, and any text is a valid path")
+}
+
+pub enum Addressee {
+    Site {
+        label: String,
+    },
+    BareHost,
+    /// A name that someone else pointed at loopback, as DNS rebinding does.
+    Foreign,
+}
+
+/// Whom a `Host` header means. The port is not compared, since a tunnel changes it.
+pub fn addressee(host: &str) -> Addressee {
+    let name = match host.rsplit_once(':') {
+        Some((name, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => name,
+        _ => host,
+    };
+    let name = name.to_ascii_lowercase();
+    match name.strip_suffix(".localhost") {
+        Some(label) => Addressee::Site { label: label.into() },
+        None if matches!(name.as_str(), "localhost" | "127.0.0.1" | "[::1]") => Addressee::BareHost,
+        None => Addressee::Foreign,
+    }
+}
