@@ -27,17 +27,6 @@ pub struct Sources {
 
 /// Reads the settings, and logs a warning for each unknown key.
 pub fn load(sources: &Sources) -> Result<Config, BadInput> {
-    load_for(sources, Purpose::Attempts)
-}
-
-/// What a command does with the settings. An unset variable in a setting that it does not use is no error.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Purpose {
-    Attempts,
-    ModelCalls,
-}
-
-pub fn load_for(sources: &Sources, purpose: Purpose) -> Result<Config, BadInput> {
     let default =
         Some(Path::new("config.yaml")).filter(|path| sources.default_file && path.symlink_metadata().is_ok());
     let tree = match sources.file.as_deref().or(default) {
@@ -46,14 +35,14 @@ pub fn load_for(sources: &Sources, purpose: Purpose) -> Result<Config, BadInput>
         None => Node::Null,
     };
     let lookup = |name: &str| std::env::var(name).ok();
-    let (config, warnings) = resolve(tree, &sources.overrides, purpose, &lookup, AgentType::defaults);
+    let (config, warnings) = resolve(tree, &sources.overrides, &lookup);
     for warning in warnings {
         tracing::warn!("{}", redact(&warning));
     }
     config
 }
 
-pub(super) fn parse(text: &str) -> Result<Node, String> {
+fn parse(text: &str) -> Result<Node, String> {
     match yaml::parse(text) {
         Ok(tree @ (Node::Map(_) | Node::Null)) => Ok(tree),
         Ok(_) => Err("it must hold sections such as `llm:`, each with indented `key: value` lines".into()),
@@ -65,24 +54,22 @@ pub(super) fn parse(text: &str) -> Result<Node, String> {
 }
 
 /// The settings, and the warnings, which may explain an error.
-pub(super) fn resolve(
+fn resolve(
     mut tree: Node,
     overrides: &[String],
-    purpose: Purpose,
     lookup: env::Lookup,
-    agent_defaults: fn(AgentType) -> &'static [&'static str],
 ) -> (Result<Config, BadInput>, Vec<String>) {
     let mut bad = BadInput::default();
     bad.problems.extend(overrides.iter().filter_map(|set| assign(&mut tree, set, Priority::Override).err()));
 
     let given = schema::check(&tree, lookup).settings;
-    let agent = serde_json::from_value(given["agent"]["type"].clone()).unwrap_or_default();
+    let agent: AgentType = serde_json::from_value(given["agent"]["type"].clone()).unwrap_or_default();
     let viewport = BrowserSettings::default().viewport;
     let sides = [
         format!("browser.viewport.width={}", viewport.width),
         format!("browser.viewport.height={}", viewport.height),
     ];
-    let defaults = agent_defaults(agent).iter().copied().chain(["judge_llm.temperature=0"]);
+    let defaults = agent.defaults().iter().copied().chain(["judge_llm.temperature=0"]);
     for default in defaults.chain(sides.iter().map(String::as_str)) {
         let section = default.split('.').next().unwrap_or_default();
         // A default must not make a model look configured.
@@ -103,8 +90,6 @@ pub(super) fn resolve(
                 if settings.get(section).is_none() {
                     settings[section] = json!({});
                 }
-            }
-            None if is_unset_variable && purpose == Purpose::ModelCalls && !key.starts_with("agent.llm_") => {
             }
             _ => bad.push(message),
         }

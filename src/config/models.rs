@@ -31,6 +31,16 @@ impl LlmSection {
             Self::Forge => "forge_llm",
         }
     }
+
+    /// The sections that stand in for this one, nearest first. A model with vision also reads text, but not
+    /// the other way round. The judge has none: a model should not mark its own answers unasked.
+    fn stand_ins(self) -> &'static [Self] {
+        match self {
+            Self::Main | Self::Judge => &[],
+            Self::Secondary | Self::Text | Self::Forge => &[Self::Main],
+            Self::SecondaryText => &[Self::Secondary, Self::Text, Self::Main],
+        }
+    }
 }
 
 impl Config {
@@ -51,8 +61,15 @@ impl Config {
         self.section(section).is_some()
     }
 
-    /// The section, if calls can be made with it; else what it lacks.
+    /// The section whose model does the work of `section`: itself, or if it is unset the nearest that is set.
+    pub fn llm_in_use(&self, section: LlmSection) -> LlmSection {
+        let candidates = || std::iter::once(section).chain(section.stand_ins().iter().copied());
+        candidates().find(|&candidate| self.has_llm(candidate)).or(candidates().last()).unwrap_or(section)
+    }
+
+    /// The section in use, if calls can be made with it; else what it lacks.
     pub fn llm(&self, section: LlmSection) -> Result<&LlmSettings, BadInput> {
+        let section = self.llm_in_use(section);
         let key = section.key();
         if let Some(problems) = self.deferred.get(key) {
             return Err(BadInput { problems: problems.clone() });

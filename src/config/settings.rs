@@ -100,7 +100,15 @@ impl AgentType {
     /// Defaults of this agent's own, as `section.key=value`. The user's settings win over them.
     pub(super) fn defaults(self) -> &'static [&'static str] {
         match self {
-            Self::Full | Self::Simple | Self::Oracle => &[],
+            Self::Webvoyager => &[
+                "agent.max_steps=15",
+                "image.max_images_per_turn=3",
+                "browser.viewport.width=1024",
+                "browser.viewport.height=768",
+                "llm.temperature=1",
+                "llm.seed=42",
+            ],
+            _ => &[],
         }
     }
 }

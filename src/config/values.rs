@@ -37,13 +37,14 @@ pub fn tidy(settings: &mut Value, problems: &mut Vec<Problem>) {
         }
     };
     for section in LlmSection::ALL.map(LlmSection::key) {
-        apply(section, "base_url", &base_url);
+        apply(section, "base_url", &web_url);
         apply(section, "api_key", &api_key);
         apply(section, "model", &|text| Ok(text.into()));
         apply(section, "api_version", &|text| Ok(text.into()));
         apply(section, "reasoning_effort", &|text| Ok(text.to_lowercase()));
     }
     apply("agent", "prompt_dir", &path);
+    apply("agent", "search_url", &web_url);
     apply("browser", "executable", &path);
     apply("browser", "proxy", &proxy);
     apply("browser", "locale", &locale);
@@ -51,7 +52,7 @@ pub fn tidy(settings: &mut Value, problems: &mut Vec<Problem>) {
     apply("browser", "start_time", &|text| start_time(text, zone.clone().unwrap_or(TimeZone::UTC)));
 }
 
-fn base_url(text: &str) -> Tidied {
+fn web_url(text: &str) -> Tidied {
     match Url::parse(text) {
         Ok(url) if matches!(url.scheme(), "http" | "https") && !text.contains(' ') => Ok(text.into()),
         _ => Err("must be a URL that starts with http:// or https://, as in http://localhost:8080/v1".into()),
@@ -108,7 +109,7 @@ fn timezone(text: &str) -> Tidied {
 
 /// A time with no offset is what the page's clock shows, so it is in the browser's zone.
 fn start_time(text: &str, zone: TimeZone) -> Tidied {
-    let local = || Some(text.parse::<DateTime>().ok()?.to_zoned(zone).ok()?.timestamp());
+    let local = || zone.to_timestamp(text.parse::<DateTime>().ok()?).ok();
     let instant = text.parse::<Timestamp>().ok().or_else(local);
     instant.map(|instant| instant.to_string()).ok_or_else(|| {
         format!("must be a date or time, as in 2025-03-01 or 2025-03-01T09:30:00Z, not `{text}`")

@@ -3,13 +3,23 @@
 //! `rows` splits a file into JSON objects, `row` reads the keys of one, and each benchmark has a file that
 //! knows its own rows and makes tasks of them.
 
+mod answers;
+mod bundled;
+mod dates;
 mod online_mind2web;
+mod operation_code;
 mod read;
 mod row;
 mod rows;
 mod selection;
+mod solution;
 mod webforge;
 mod webvoyager;
 
-pub use read::read_tasks;
+pub use answers::attach_answers;
+pub use bundled::{NOISE_SCRIPT, OPERATION_CODE_SCRIPT, unpack_bundled};
+pub use dates::warn_of_passed_dates;
+pub use operation_code::operation_code;
+pub use read::{read_sound_tasks, read_tasks};
 pub use selection::Selection;
+pub use solution::{Deed, Pattern, Solution, SolutionStep, Target, Template, Values};

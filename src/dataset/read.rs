@@ -24,11 +24,20 @@ const FORMATS: [&Format; 3] = [&webforge::FORMAT, &webvoyager::FORMAT, &online_m
 
 /// Reads a task file, in the file's order.
 pub fn read_tasks(path: &Path) -> Result<Vec<Task>, BadInput> {
-    parse_tasks(&read_text(path, "task file", MAX_FILE_MIB)?, &path.display().to_string())
+    let (tasks, bad) = read_sound_tasks(path);
+    bad.into_result().map(|()| tasks)
+}
+
+/// The rows that could be read, and what is wrong with the rest, for a caller that has more to check.
+pub fn read_sound_tasks(path: &Path) -> (Vec<Task>, BadInput) {
+    match read_text(path, "task file", MAX_FILE_MIB) {
+        Ok(text) => parse_tasks(&text, &path.display().to_string()),
+        Err(bad) => (Vec::new(), bad),
+    }
 }
 
 /// `name` stands for the text in errors.
-pub fn parse_tasks(text: &str, name: &str) -> Result<Vec<Task>, BadInput> {
+fn parse_tasks(text: &str, name: &str) -> (Vec<Task>, BadInput) {
     let (mut tasks, mut bad, mut first_lines) = (Vec::new(), BadInput::default(), HashMap::new());
     // A row with no prompt is taken to be like the one before, so that the error names the right key.
     let mut format = FORMATS[0];
@@ -47,7 +56,7 @@ pub fn parse_tasks(text: &str, name: &str) -> Result<Vec<Task>, BadInput> {
             } else if !task.id.as_str().is_empty() {
                 first_lines.insert(task.id.clone(), line);
             }
-            tasks.push(task);
+            tasks.extend(row.problems.is_empty().then_some(task));
             row.problems
         });
         let problems = problems.unwrap_or_else(|cause| vec![cause]);
@@ -58,5 +67,5 @@ pub fn parse_tasks(text: &str, name: &str) -> Result<Vec<Task>, BadInput> {
     if tasks.is_empty() && bad.is_empty() {
         bad.push(format!("{name} is empty: it holds no tasks"));
     }
-    bad.into_result().map(|()| tasks)
+    (tasks, bad)
 }

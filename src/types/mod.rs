@@ -8,6 +8,8 @@
 mod action;
 mod bad_input;
 mod digest;
+mod dimension;
+mod domain;
 mod message;
 mod outcome;
 mod plain_name;
@@ -19,6 +21,8 @@ mod verdict;
 pub use action::Action;
 pub use bad_input::BadInput;
 pub use digest::digest;
+pub use dimension::{Dimension, Ratings};
+pub use domain::Domain;
 pub use message::{AssistantMessage, Image, Message, Part, ToolCall, ToolSpec};
 pub use outcome::{Ending, ErrorCause, FinishReason, RoleUsage, Step, Tally};
 pub use plain_name::plain_name;

@@ -1,0 +1,109 @@
+//! Dates in prompts. Nobody can book a flight for last year, so such a task fails whatever the agent does.
+
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use regex::{Captures, Regex};
+
+use crate::config::BrowserSettings;
+use crate::types::Task;
+
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
+/// Each names a day with its year; without a year, a date may be the next one to come.
+static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+    let month = r"(?<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?";
+    let (day, year) = (r"(?<day>\d{1,2})(?:st|nd|rd|th)?", r"(?<year>(?:19|20)\d\d)");
+    let range_end = r"(?:\s*(?:-|(?u:–)|to|and)\s*\d{1,2}(?:st|nd|rd|th)?)?";
+    [
+        format!(r"{month}\s+{day}{range_end}(?:,\s*|\s+){year}"),
+        format!(r"{day}\s+(?:of\s+)?{month},?\s+{year}"),
+        format!(r"{year}[-/](?<month>\d{{1,2}})[-/]{day}"),
+        format!(r"{day}[-/.](?<day_or_month>\d{{1,2}})[-/.]{year}"),
+    ]
+    .map(|form| Regex::new(&format!(r"(?i-u)\b{form}\b")).expect("the patterns are fixed"))
+});
+
+/// Logs one warning for all tasks that name a day before the one that their pages will see.
+pub fn warn_of_passed_dates(tasks: &[Task], browser: &BrowserSettings) {
+    const MAX_NAMED: usize = 3;
+    let zone = TimeZone::get(&browser.timezone).unwrap_or(TimeZone::UTC);
+    let now = Timestamp::now();
+    let passed = tasks.iter().filter_map(|task| {
+        // A live site's server keeps its own clock.
+        let clock = browser.start_time.filter(|_| task.live_url().is_none()).unwrap_or(now);
+        let date = passed_date(&task.prompt, zone.to_datetime(clock).date())?;
+        Some(format!("{:?} ({date})", task.id.as_str()))
+    });
+    let mut named: Vec<_> = passed.collect();
+    let who = match named.len() {
+        0 => return,
+        1 => "1 task names".into(),
+        count => format!("{count} tasks name"),
+    };
+    if named.len() > MAX_NAMED {
+        named.splice(MAX_NAMED.., ["…".into()]);
+    }
+    tracing::warn!(
+        "{who} a date that has passed: {}. Where that is a date to book, no agent can succeed: \
+         update the prompt or, for a served site, set browser.start_time",
+        named.join(", ")
+    );
+}
+
+/// A date before `today`, as the prompt spells it.
+fn passed_date(prompt: &str, today: Date) -> Option<&str> {
+    let mut found = FORMS.iter().flat_map(|form| form.captures_iter(prompt));
+    found
+        .find(|date| latest_reading(date).is_some_and(|date| date < today))
+        .map(|date| date.get_match().as_str())
+}
+
+/// 03/04/2026 has passed only once both March and April have.
+fn latest_reading(found: &Captures) -> Option<Date> {
+    let number = |name| found.name(name)?.as_str().parse::<i8>().ok();
+    let (year, day) = (found.name("year")?.as_str().parse().ok()?, number("day")?);
+    let date = |month, day| Date::new(year, month, day).ok();
+    if let Some(other) = number("day_or_month") {
+        return date(other, day).max(date(day, other));
+    }
+    let name = found.name("month")?.as_str().to_lowercase();
+    let by_name = (1..).zip(MONTHS).find_map(|(month, start)| name.starts_with(start).then_some(month));
+    date(by_name.or(number("month"))?, day)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TODAY: Date = jiff::civil::date(2026, 3, 20);
+
+    #[test]
+    fn finds_a_passed_date_however_it_is_written() {
+        for date in [
+            "March 19, 2026",
+            "Jan. 5th 2024",
+            "March 3-5, 2024",
+            "March 3–5, 2024",
+            "8 March 2024",
+            "21st of february, 2024",
+            "2025-03-12",
+            "20/12/2023",
+            "12/20/2023",
+        ] {
+            assert_eq!(passed_date(&format!("Book a room for {date}."), TODAY), Some(date));
+        }
+    }
+
+    #[test]
+    fn leaves_what_is_no_date_or_may_still_come() {
+        for text in
+            ["March 20, 2026", "March 3", "a 2022 Tesla", "03/04/2026", "February 30, 2024", "market 5 2024"]
+        {
+            assert_eq!(passed_date(text, TODAY), None, "{text}");
+        }
+    }
+}
