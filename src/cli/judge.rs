@@ -9,7 +9,7 @@ use clap::builder::PossibleValue;
 use super::flags::{ConfigFlags, SelectionFlags};
 use super::{Exit, print};
 use crate::config::{Config, LlmSection, redact};
-use crate::dataset::{self, Selection};
+use crate::dataset::Selection;
 use crate::judge::{self, Errors, Examiner, Pass, Stop, Summary};
 use crate::runner::Signals;
 use crate::store::{self, JudgeLock, Run};
@@ -81,15 +81,9 @@ impl clap::ValueEnum for Choice {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
-    let exit = score(args.config.load([]), &args.options, &args.selection.selection()).await?;
-    let mut next = report_command(&args.options.output_dir);
-    if let Some(file) = &args.options.task_file {
-        next += &format!(" --task-file {}", print::quoted_path(file));
-    }
-    if args.options.errors == Errors::Wrong {
-        next += " --errors wrong";
-    }
-    print::line(format_args!("For tables and the viewer: {next}"))?;
+    let selection = args.selection.selection();
+    let exit = score(args.config.load([]), &args.options, &selection).await?;
+    print::line(format_args!("For tables and the viewer: {}", args.options.report_command(&selection)))?;
     Ok(exit)
 }
 
@@ -125,10 +119,9 @@ async fn score(
     };
     let mut bad = BadInput::default();
     let examiner = bad.gather(config.and_then(|config| options.examiner(&config)));
-    let loaded = bad.gather(options.load(selection));
-    if let Some(path) = options.save_csv.as_ref().filter(|path| path.is_dir()) {
-        bad.push(format!("--save-csv is {}, which is a folder. Name a file.", path.display()));
-    }
+    let Options { output_dir, task_file, answers, .. } = options;
+    let loaded = bad.gather(Run::open(output_dir, task_file.as_deref(), answers.as_deref(), selection));
+    bad.gather(options.check_csv_path());
     let (Some(examiner), Some((mut run, all_tasks)), true) = (examiner, loaded, bad.is_empty()) else {
         return Err(bad.into());
     };
@@ -165,17 +158,31 @@ impl Options {
         is_used.then(|| Examiner::new(config, self.max_concurrent.get(), self.screenshots.get())).transpose()
     }
 
-    /// The selected part of the run, and the number of all its tasks.
-    fn load(&self, selection: &Selection) -> Result<(Run, usize), BadInput> {
-        let rows = self.task_file.as_deref().map(dataset::read_tasks).transpose()?;
-        let mut run = Run::load(&self.output_dir, rows.as_deref())?;
-        let all_tasks = run.select(selection)?;
-        if run.tasks.is_empty() {
-            return Err(BadInput::new(
-                "no task is selected, so there is nothing to judge. Widen the selection.",
-            ));
-        }
-        Ok((run, all_tasks))
+    /// With the flags that make `report` count what `judge` did.
+    fn report_command(&self, selection: &Selection) -> String {
+        let mut flags: Vec<(&str, String)> = Vec::new();
+        flags.extend(self.task_file.iter().map(|file| ("task-file", file.display().to_string())));
+        flags.extend((self.errors == Errors::Wrong).then(|| ("errors", "wrong".into())));
+        flags.extend(self.method.0.map(|method| ("method", method.as_str().into())));
+        flags.extend(selection.ids.iter().map(|id| ("task-id", id.clone())));
+        flags.extend(selection.filters.iter().map(|(key, value)| ("filter", format!("{key}={value}"))));
+        flags.extend(selection.limit.map(|limit| ("limit", limit.to_string())));
+        let flags = flags.iter().map(|(flag, value)| format!(" --{flag} {}", print::quoted(value)));
+        report_command(&self.output_dir) + &flags.collect::<String>()
+    }
+
+    fn check_csv_path(&self) -> Result<(), BadInput> {
+        let Some(path) = &self.save_csv else { return Ok(()) };
+        let is_same =
+            |input: &PathBuf| path.canonicalize().is_ok_and(|path| input.canonicalize().ok() == Some(path));
+        let cause = if path.is_dir() {
+            "is a folder"
+        } else if self.task_file.iter().chain(&self.answers).any(is_same) {
+            "is an input of this command"
+        } else {
+            return Ok(());
+        };
+        Err(BadInput::new(format!("--save-csv: {} {cause}. Name a file of its own.", path.display())))
     }
 }
 

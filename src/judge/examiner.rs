@@ -71,6 +71,11 @@ impl Examiner {
         (state.calls, state.usage)
     }
 
+    /// How requests were changed to suit the server, which may have cost the judge screenshots.
+    pub(super) fn adaptations(&self) -> Vec<String> {
+        self.model.adaptations()
+    }
+
     pub(super) fn has_given_up(&self) -> bool {
         self.state().outages_in_a_row >= OUTAGE_LIMIT
     }

@@ -25,7 +25,7 @@ static QUANTITY: LazyLock<Regex> =
 /// Words with which an agent that claims success may still disown the code.
 static DOUBT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?i)\b(?:not|never|cannot|unable|fail\w*|invalid|incorrect|wrong|decoy|guess\w*|example|maybe|",
+        r"(?i)\b(?:not|never|cannot|unable|fail\w*|invalid|incorrect|wrong|decoy|guess\w*|for example|maybe|",
         r"perhaps|might|either)\b|n['’]t\b|不是|失败|无法|未能|错误"
     ))
 });

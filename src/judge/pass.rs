@@ -95,8 +95,7 @@ impl Pass<'_> {
         if matches!(self.method, None | Some(Method::Rules)) {
             verdict = verdict.or_else(|| by_rules(task, attempt));
         }
-        let is_reusable = |verdict: &&Verdict| verdict.method == method && self.can_reuse(verdict);
-        if let Some(verdict) = verdict.or_else(|| attempt.verdicts(task).find(is_reusable).cloned()) {
+        if let Some(verdict) = verdict.or_else(|| self.reusable(task, attempt, method).cloned()) {
             return (Standing::judged(verdict), Next::Nothing);
         }
         let (reason, next) = match method {
@@ -112,15 +111,19 @@ impl Pass<'_> {
         (Standing::unjudged(reason), next)
     }
 
-    /// Whether a stored verdict of a model is what asking now would be paid for.
-    fn can_reuse(&self, verdict: &Verdict) -> bool {
-        let is_same_judge = |examiner: &Examiner| {
-            verdict.model.as_deref() == Some(examiner.model_name())
-                && verdict.protocol == Some(examiner.protocol(verdict.method))
-        };
-        verdict.method != Method::Rules
-            && !self.force
-            && (verdict.is_from_python_harness() || self.examiner.is_none_or(is_same_judge))
+    /// A model's stored verdict that is what asking now would be paid for.
+    fn reusable<'a>(&self, task: &Task, attempt: &'a Attempt, method: Method) -> Option<&'a Verdict> {
+        if method == Method::Rules || self.force {
+            return None;
+        }
+        let mut stored = attempt.verdicts(task).filter(|verdict| verdict.method == method).peekable();
+        let latest = stored.peek().copied();
+        let Some(examiner) = self.examiner else { return latest };
+        let (model, protocol) = (Some(examiner.model_name()), Some(examiner.protocol(method)));
+        let same_judge =
+            stored.find(|verdict| verdict.model.as_deref() == model && verdict.protocol == protocol);
+        // Its model is not known, so it stands in for any, but only until one of ours has replaced it.
+        same_judge.or(latest.filter(|verdict| verdict.is_from_python_harness()))
     }
 
     async fn ask_model(&self, cases: &mut [Case<'_>]) -> anyhow::Result<()> {

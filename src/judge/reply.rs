@@ -18,7 +18,7 @@ static CORRECT_KEY: LazyLock<Regex> =
 const OUTCOME: &str = r"(not[ _-]success(?:ful)?|unsuccessful|failure|failed|success)";
 /// `Verdict: SUCCESS`, perhaps with a remark after it.
 static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
-    let label = r"(?:\w+, )?(?:(?:my|the|final|overall) )*(?:verdict|judge?ment|evaluation|conclusion)";
+    let label = r"(?:\w+, |.*[,;] (?:so|therefore|thus|hence),? )?(?:(?:my|the|final|overall) )*(?:verdict|judge?ment|evaluation|conclusion)";
     pattern(&format!(r"(?i)^{label}(?: is:?| ?[:=-]) ?(.*)$"))
 });
 /// WebJudge's label, which is too common on web pages to be believed in mid-line.

@@ -110,6 +110,7 @@ mod tests {
             "- ORD-7K2Q",
             r#"{"code": "ORD-7K2Q"}"#,
             "Order #ORD-7K2Q",
+            "Sent to ada@example.com with the code ORD-7K2Q",
             "ORD-7K2Q (again: ORD-7K2Q)",
             "I booked 2 rooms for $240.50 on 2026-03-04 at 10am, on the 21st floor. Code: ORD-7K2Q",
         ];

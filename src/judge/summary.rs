@@ -6,8 +6,8 @@ use std::fmt::{self, Display, Formatter};
 use comfy_table::{CellAlignment, Table, presets};
 
 use super::{Counts, Examiner, Judged, Pass, Standing};
-use crate::store::{Attempt, Outcome, Run, some_of};
-use crate::types::{Method, Status, Task, TaskId, Verdict};
+use crate::store::{Attempt, Outcome, Run, TRUTHS, some_of};
+use crate::types::{Domain, Method, Status, Task, TaskId, Verdict, counted, printable};
 
 /// Of the different reasons why attempts are unjudged, so many are shown.
 const MOST_REASONS: usize = 5;
@@ -20,11 +20,33 @@ pub struct Summary<'a> {
     pub judged: &'a Judged,
 }
 
+/// A row of a breakdown.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Group {
+    order: String,
+    name: String,
+}
+
+fn level(task: &Task) -> Option<Group> {
+    let name = task.field("level")?;
+    let rank = ["easy", "medium", "hard"].iter().position(|word| name.eq_ignore_ascii_case(word));
+    Some(Group { order: rank.map_or_else(|| name.clone(), |rank| rank.to_string()), name })
+}
+
+/// WebVoyager's tasks have a site instead.
+fn domain(task: &Task) -> Option<Group> {
+    let known = Domain::of(task).map(|domain| Group { order: domain.key.into(), name: domain.name.into() });
+    known.or_else(|| {
+        let name = ["domain", "domain_name", "web_name"].iter().find_map(|key| task.field(key))?;
+        Some(Group { order: name.clone(), name })
+    })
+}
+
 impl Display for Summary<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.score(f)?;
-        self.breakdown(f, "Level", |task| task.field("level"))?;
-        self.breakdown(f, "Domain", |task| task.field("domain"))?;
+        self.breakdown(f, "Level", level)?;
+        self.breakdown(f, "Domain", domain)?;
         writeln!(f)?;
         self.provenance(f)?;
         self.unresolved(f)
@@ -71,8 +93,8 @@ impl Summary<'_> {
         }
     }
 
-    fn breakdown(&self, f: &mut Formatter<'_>, title: &str, key: fn(&Task) -> Option<String>) -> fmt::Result {
-        let mut groups: BTreeMap<Option<String>, Counts> = BTreeMap::new();
+    fn breakdown(&self, f: &mut Formatter<'_>, title: &str, key: fn(&Task) -> Option<Group>) -> fmt::Result {
+        let mut groups: BTreeMap<Option<Group>, Counts> = BTreeMap::new();
         for (task, _, standing) in self.rows() {
             groups.entry(key(task)).or_default().add(standing.status);
         }
@@ -81,9 +103,9 @@ impl Summary<'_> {
         }
         let mut table = Table::new();
         table.load_style(presets::NOTHING).set_header([title, "Solved", "Accuracy"]);
-        for (name, counts) in groups {
+        for (group, counts) in groups {
             table.add_row([
-                printable(name.as_deref().unwrap_or("(none)")),
+                group.map_or("(none)".into(), |group| printable(&group.name)),
                 format!("{}/{}", counts.correct, counts.total()),
                 counts.accuracy().map(|accuracy| accuracy.to_string()).unwrap_or_default(),
             ]);
@@ -115,12 +137,15 @@ impl Summary<'_> {
                 "Judging took {calls}: {prompt} prompt and {completion} completion tokens, cost {cost}."
             )?;
         }
+        for adaptation in self.pass.examiner.map(Examiner::adaptations).unwrap_or_default() {
+            writeln!(f, "Adapted to the judge's server: {}", printable(&adaptation))?;
+        }
         let corrected = self.run.corrected_truths();
         if !corrected.is_empty() {
             writeln!(
                 f,
-                "Ground truths given after the run, and kept with it: {}.",
-                printable(&some_of(&corrected))
+                "Ground truths given after the run: {}. Deleting {TRUTHS} takes them back.",
+                some_of(&corrected)
             )?;
         }
         let forfeited = self.ids(|attempt, standing| {
@@ -139,7 +164,7 @@ impl Summary<'_> {
         for (status, label) in [(Status::Error, "Ended in an error"), (Status::Missing, "No result yet")] {
             let ids = self.ids(|_, standing| standing.status == status);
             if !ids.is_empty() {
-                writeln!(f, "{label}: {}. Run `webforge eval` again to finish.", printable(&some_of(&ids)))?;
+                writeln!(f, "{label}: {}. Run `webforge eval` again to finish.", some_of(&ids))?;
             }
         }
         let mut reasons: BTreeMap<&str, Vec<TaskId>> = BTreeMap::new();
@@ -172,13 +197,4 @@ impl Summary<'_> {
         let rows = self.rows().filter(|(_, attempt, standing)| matches(attempt, standing));
         rows.map(|(task, ..)| task.id.clone()).collect()
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Text from files and servers must not steer the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

@@ -6,9 +6,9 @@ use anyhow::{Context, ensure};
 use serde_json::{Map, Value};
 
 use super::files::read_json;
-use super::layout::{ERROR, RESULT};
+use super::layout::{ERROR, RESULT, attempt_dir};
 use super::{AttemptError, AttemptResult, fingerprint, python_harness, verdicts};
-use crate::types::{Task, Verdict};
+use crate::types::{Task, TaskId, Verdict};
 
 #[derive(Debug)]
 pub struct Attempt {
@@ -47,10 +47,11 @@ impl Attempt {
     pub(super) fn new(dir: PathBuf, number: u32, author: Author, outcome: Outcome) -> Self {
         let (verdicts, damage) = match &outcome {
             Outcome::Result(result) => match verdicts::read(&dir) {
-                // Once there is a file of verdicts, the one in the result is only its mirror.
-                Ok(stored) => {
-                    (stored.unwrap_or_else(|| Vec::from_iter(python_harness::verdict(result))), None)
+                // Any other verdict in a result is only the mirror of one in that file.
+                Ok(None) if author == Author::PythonHarness => {
+                    (Vec::from_iter(python_harness::verdict(result)), None)
                 }
+                Ok(stored) => (stored.unwrap_or_default(), None),
                 Err(error) => (Vec::new(), Some(format!("{error:#}. The attempt has to be judged again."))),
             },
             Outcome::Damaged(cause) => (
@@ -66,6 +67,27 @@ impl Attempt {
         let (author, outcome) = read_outcome(&dir)
             .unwrap_or_else(|error| (Author::Webforge, Outcome::Damaged(format!("{error:#}"))));
         Self::new(dir, number, author, outcome)
+    }
+
+    /// The attempt in the place that is a task's own.
+    pub(super) fn of(root: &Path, id: &TaskId, number: u32) -> Self {
+        let attempt = Self::read(attempt_dir(root, id, number), number);
+        match attempt.owner().filter(|&owner| owner != id) {
+            Some(owner) => {
+                let cause = format!("{} holds an attempt at another task, {owner}", attempt.dir.display());
+                Self::new(attempt.dir, number, Author::Webforge, Outcome::Damaged(cause))
+            }
+            None => attempt,
+        }
+    }
+
+    /// The task that the attempt's own files name.
+    pub(super) fn owner(&self) -> Option<&TaskId> {
+        match &self.outcome {
+            Outcome::Result(result) => result.task_id.as_ref(),
+            Outcome::Error(error) => Some(&error.task_id),
+            _ => None,
+        }
     }
 
     pub fn result(&self) -> Option<&AttemptResult> {
@@ -86,7 +108,7 @@ impl Attempt {
 fn read_outcome(dir: &Path) -> anyhow::Result<(Author, Outcome)> {
     let path = dir.join(RESULT);
     let (author, outcome) = match read_json(&path)? {
-        Some(keys) => read_result(keys).with_context(|| format!("{} is damaged", path.display()))?,
+        Some(keys) => read_result(&path, keys).with_context(|| format!("{} is damaged", path.display()))?,
         None => (Author::Webforge, Outcome::Missing),
     };
     if matches!(outcome, Outcome::Result(_)) {
@@ -95,11 +117,11 @@ fn read_outcome(dir: &Path) -> anyhow::Result<(Author, Outcome)> {
     Ok((author, read_json(&dir.join(ERROR))?.map_or(outcome, Outcome::Error)))
 }
 
-fn read_result(keys: Map<String, Value>) -> anyhow::Result<(Author, Outcome)> {
+fn read_result(path: &Path, keys: Map<String, Value>) -> anyhow::Result<(Author, Outcome)> {
     // Every key has a default, so `{}` would pass for an attempt that gave no answer, which is wrong.
     ensure!(keys.contains_key("answer"), "it has no `answer`");
     if keys.get("finish_reason").is_none_or(Value::is_null) {
-        return Ok((Author::PythonHarness, python_harness::outcome(keys)?));
+        return Ok((Author::PythonHarness, python_harness::outcome(path, keys)?));
     }
     Ok((Author::Webforge, Outcome::Result(serde_json::from_value(keys.into())?)))
 }

@@ -41,5 +41,5 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Opti
         read => read.with_context(|| format!("cannot read {}", path.display()))?,
     };
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    serde_json::from_slice(bytes).with_context(|| format!("{} is damaged", path.display()))
+    serde_json::from_slice(bytes).map(Some).with_context(|| format!("{} is damaged", path.display()))
 }

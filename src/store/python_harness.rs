@@ -1,7 +1,12 @@
 //! The Python harness's `result.json`, in which fixed strings stand for what it has no keys for.
 
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::files::read_json;
 use super::read::bare_task;
 use super::{AttemptResult, Outcome, fingerprint};
 use crate::types::{Benchmark, FinishReason, Method, Task, TaskId, Usage, Verdict};
@@ -12,7 +17,8 @@ const BROKEN: &str = "Task ended unexpectedly due to an error";
 /// It stores these beside `judge_correct: false`, though nothing was judged.
 const JUDGE_FAILURES: [&str; 2] = ["Judge error:", "Failed to parse judge response"];
 
-pub(super) fn outcome(mut keys: Map<String, Value>) -> serde_json::Result<Outcome> {
+pub(super) fn outcome(path: &Path, mut keys: Map<String, Value>) -> anyhow::Result<Outcome> {
+    restore_digits(path, &mut keys)?;
     tidy(&mut keys);
     let mut result: Box<AttemptResult> = serde_json::from_value(keys.into())?;
     result.finish_reason = Some(match result.answer.trim().trim_end_matches('.') {
@@ -31,6 +37,19 @@ pub(super) fn outcome(mut keys: Map<String, Value>) -> serde_json::Result<Outcom
     Ok(Outcome::Result(result))
 }
 
+/// An answer or a truth that a float would change, such as a code of 20 digits, is kept as its text.
+fn restore_digits(path: &Path, keys: &mut Map<String, Value>) -> anyhow::Result<()> {
+    for key in ["answer", "ground_truth"] {
+        let Some(number) = keys.get_mut(key).filter(|value| value.is_f64()) else { continue };
+        let written: HashMap<String, Box<RawValue>> = read_json(path)?.unwrap_or_default();
+        let as_read = number.to_string();
+        if let Some(digits) = written.get(key).filter(|digits| digits.get() != as_read) {
+            *number = digits.get().into();
+        }
+    }
+    Ok(())
+}
+
 /// It stores a tool's arguments as the model sent them, of whatever type.
 fn tidy(keys: &mut Map<String, Value>) {
     fn to_text(value: Option<&mut Value>) {
@@ -40,6 +59,7 @@ fn tidy(keys: &mut Map<String, Value>) {
     }
 
     keys.retain(|_, value| !value.is_null());
+    to_text(keys.get_mut("task_id"));
     to_text(keys.get_mut("answer"));
     if let Some(success) = keys.get_mut("success").filter(|success| !success.is_boolean()) {
         *success = success.as_str().is_some_and(|word| word.eq_ignore_ascii_case("true")).into();

@@ -10,11 +10,11 @@ use serde_json::Value;
 
 use super::attempt::{Attempt, Author, Outcome};
 use super::files::read_json;
-use super::layout::{ERROR, INVOCATIONS, RESULT, RUN, TRACE_DIR, attempt_dir, task_dir};
+use super::layout::{INVOCATIONS, RUN};
 use super::truths::Truths;
-use super::{FORMAT_VERSION, Invocation, RunRecord, webvoyager};
-use crate::dataset::Selection;
-use crate::types::{BadInput, Benchmark, Task, TaskId};
+use super::{FORMAT_VERSION, Invocation, RunRecord};
+use crate::dataset::{self, Selection};
+use crate::types::{BadInput, Benchmark, Task, TaskId, printable};
 
 /// All attempts in one output folder.
 #[derive(Debug)]
@@ -38,6 +38,22 @@ pub struct RunTask {
 }
 
 impl Run {
+    /// The selected part of the run that a command's flags name, and the number of all its tasks.
+    pub fn open(
+        root: &Path,
+        task_file: Option<&Path>,
+        answers: Option<&Path>,
+        selection: &Selection,
+    ) -> Result<(Self, usize), BadInput> {
+        let rows = task_file.map(dataset::read_tasks).transpose()?;
+        let mut run = Self::load(root, rows.as_deref())?;
+        if let Some(path) = answers {
+            run.attach_answers(path)?;
+        }
+        let all_tasks = run.select(selection)?;
+        Ok((run, all_tasks))
+    }
+
     /// Reads everything but the traces, and writes nothing.
     ///
     /// `task_file` corrects ground truths and metadata. Where another harness ran, which leaves no record of
@@ -52,9 +68,10 @@ impl Run {
                 root.display()
             )));
         }
-        run.truths.apply(run.tasks.iter_mut().map(|entry| &mut entry.task));
-        let began_elsewhere = run.invocations.is_empty()
-            || run.attempts().any(|(_, attempt)| attempt.author != Author::Webforge);
+        run.take_edited_truths();
+        run.tasks.iter_mut().for_each(|entry| run.truths.apply(&mut entry.task));
+        let has_foreign = run.attempts().any(|(_, attempt)| attempt.author != Author::Webforge);
+        let began_elsewhere = has_foreign || run.invocations.is_empty();
         match task_file {
             Some(rows) => {
                 run.correct_from(rows);
@@ -63,12 +80,13 @@ impl Run {
                 }
             }
             None if began_elsewhere => run.warnings.push(
-                "another harness wrote here, and left no trace of tasks that it never started. \
+                "the folder has no full list of its tasks, so any that never started are not counted. \
                  --task-file adds those, and each task's level and domain."
                     .into(),
             ),
             None => {}
         }
+
         let damage: Vec<String> = run.attempts().filter_map(|(_, attempt)| attempt.damage.clone()).collect();
         run.warnings.extend(damage);
         Ok(run)
@@ -108,84 +126,29 @@ impl Run {
         }
         let tasks = selected.into_iter().map(|(task, repeats)| RunTask {
             task: task.clone(),
-            attempts: (1..=repeats).map(|n| Attempt::read(attempt_dir(root, &task.id, n), n)).collect(),
+            attempts: (1..=repeats).map(|n| Attempt::of(root, &task.id, n)).collect(),
         });
         let (tasks, truths) = (tasks.collect(), Truths::read(root)?);
         Ok(Self { root: root.into(), record, invocations, tasks, warnings: Vec::new(), truths })
     }
 
-    /// Adds the attempts that no invocation accounts for.
-    fn add_unlisted_folders(&mut self) -> anyhow::Result<()> {
-        let listed: HashSet<PathBuf> = self.attempts().map(|(_, attempt)| attempt.dir.clone()).collect();
-        let mut ids: HashSet<TaskId> = self.tasks.iter().map(|entry| entry.task.id.clone()).collect();
-        for dir in entries(&self.root)? {
-            if listed.contains(&dir) || dir.ends_with(INVOCATIONS) || !dir.is_dir() {
-                continue;
+    /// The Python harness judges against the truth in `result.json`, so that is where its users correct one.
+    fn take_edited_truths(&mut self) {
+        let mut edited = Vec::new();
+        for RunTask { task, attempts } in &mut self.tasks {
+            let ours = attempts.iter().filter(|attempt| attempt.author == Author::Webforge);
+            let truths = ours.filter_map(Attempt::result).map(|result| &result.ground_truth);
+            let mut truths = truths.filter(|&truth| !truth.is_null() && truth != "");
+            if let Some(truth) = truths.find(|&truth| Some(truth) != task.ground_truth.as_ref()) {
+                task.ground_truth = Some(truth.clone());
+                edited.push(task.id.clone());
             }
-            let found = webvoyager::read_task(&dir).or_else(|| self.unlisted_task(dir));
-            self.tasks.extend(found.filter(|entry| ids.insert(entry.task.id.clone())));
         }
-        Ok(())
-    }
-
-    fn unlisted_task(&self, dir: PathBuf) -> Option<RunTask> {
-        let was_begun = [RESULT, ERROR, TRACE_DIR].iter().any(|name| dir.join(name).exists())
-            || (self.invocations.is_empty() && entries(&dir).is_ok_and(|inside| inside.is_empty()));
-        if !was_begun {
-            return None;
+        if !edited.is_empty() {
+            let ids = some_of(&edited);
+            self.warnings
+                .push(format!("the ground truth in result.json was changed after the run, for {ids}"));
         }
-        let mut task = bare_task(TaskId::new(dir.file_name()?.to_string_lossy()), Benchmark::Webforge);
-        let attempt = Attempt::read(dir, 1);
-        if let Some(result) = attempt.result() {
-            task.id = result.task_id.clone().unwrap_or(task.id);
-            task.prompt = result.task_prompt.clone();
-            task.ground_truth = Some(result.ground_truth.clone()).filter(|truth| !truth.is_null());
-        }
-        Some(RunTask { task, attempts: vec![attempt] })
-    }
-
-    fn correct_from(&mut self, rows: &[Task]) {
-        let rows: HashMap<&TaskId, &Task> = rows.iter().map(|row| (&row.id, row)).collect();
-        let mut reworded = Vec::new();
-        for RunTask { task, .. } in &mut self.tasks {
-            let Some(&row) = rows.get(&task.id) else { continue };
-            // The prompt stays the one that the agent was given.
-            if task.prompt.is_empty() {
-                task.prompt = row.prompt.clone();
-            } else if !task.prompt.split_whitespace().eq(row.prompt.split_whitespace()) {
-                reworded.push(task.id.clone());
-            }
-            task.benchmark = row.benchmark;
-            task.metadata.extend(row.metadata.clone());
-            if task.url.is_empty() {
-                task.url = row.url.clone();
-            }
-            self.truths.correct(task, row);
-        }
-        if !reworded.is_empty() {
-            self.warnings.push(format!(
-                "the task file has another prompt than the agent was given for {}. Is it the file of this run?",
-                some_of(&reworded)
-            ));
-        }
-    }
-
-    /// Makes the run the rows, in their order, and the first `selected` tasks, which invocations asked for.
-    fn take_task_list(&mut self, rows: &[Task], selected: usize) {
-        let places: HashMap<&TaskId, usize> = rows.iter().zip(0..).map(|(row, n)| (&row.id, n)).collect();
-        let (kept, left_out): (Vec<_>, Vec<_>) =
-            self.tasks.drain(selected..).partition(|entry| places.contains_key(&entry.task.id));
-        self.tasks.extend(kept);
-        if !left_out.is_empty() {
-            let ids: Vec<TaskId> = left_out.into_iter().map(|entry| entry.task.id).collect();
-            self.warnings.push(format!("left out, as the task file does not list them: {}", some_of(&ids)));
-        }
-        let known: HashSet<TaskId> = self.tasks.iter().map(|entry| entry.task.id.clone()).collect();
-        for row in rows.iter().filter(|row| !known.contains(&row.id)) {
-            let attempt = Attempt::read(task_dir(&self.root, &row.id), 1);
-            self.tasks.push(RunTask { task: row.clone(), attempts: vec![attempt] });
-        }
-        self.tasks.sort_by_key(|entry| places.get(&entry.task.id).copied().unwrap_or(usize::MAX));
     }
 }
 
@@ -208,7 +171,7 @@ pub(super) fn bare_task(id: TaskId, benchmark: Benchmark) -> Task {
     }
 }
 
-fn read_record(root: &Path) -> anyhow::Result<Option<RunRecord>> {
+pub(super) fn read_record(root: &Path) -> anyhow::Result<Option<RunRecord>> {
     let path = root.join(RUN);
     let Some(record) = read_json::<Value>(&path)? else { return Ok(None) };
     // The version comes first: a newer format may differ in any other key.
@@ -223,7 +186,7 @@ fn read_record(root: &Path) -> anyhow::Result<Option<RunRecord>> {
 }
 
 /// One that cannot be read is refused: without it, tasks could silently leave the denominator.
-fn read_invocations(root: &Path) -> anyhow::Result<Vec<Invocation>> {
+pub(super) fn read_invocations(root: &Path) -> anyhow::Result<Vec<Invocation>> {
     let mut invocations: Vec<Invocation> = Vec::new();
     for path in entries(&root.join(INVOCATIONS))? {
         if path.extension().is_some_and(|extension| extension == "json") {
@@ -251,7 +214,7 @@ pub(super) fn entries(dir: &Path) -> anyhow::Result<Vec<PathBuf>> {
 /// The first few ids, and how many more there are.
 pub fn some_of(ids: &[TaskId]) -> String {
     const SHOWN: usize = 5;
-    let shown = ids.iter().take(SHOWN).map(TaskId::as_str).collect::<Vec<_>>().join(", ");
+    let shown = ids.iter().take(SHOWN).map(|id| printable(id.as_str())).collect::<Vec<_>>().join(", ");
     match ids.len().saturating_sub(SHOWN) {
         0 => shown,
         more => format!("{shown} and {more} more"),

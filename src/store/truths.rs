@@ -10,14 +10,15 @@ use serde_json::Value;
 
 use super::Run;
 use super::files::{read_json, write_json};
+use super::verdicts::Versioned;
+use crate::dataset;
 use crate::types::{BadInput, Task, TaskId};
 
-const TRUTHS: &str = "_ground_truths.json";
+pub const TRUTHS: &str = "_ground_truths.json";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Truth {
     ground_truth: Option<Value>,
-    #[serde(default)]
     is_example: bool,
 }
 
@@ -26,51 +27,65 @@ impl Truth {
         Self { ground_truth: task.ground_truth.clone(), is_example: task.truth_is_example }
     }
 
+    /// `2` and `"2"` are one truth.
+    fn is_that_of(&self, task: &Task) -> bool {
+        let mut ours = task.clone();
+        self.give_to(&mut ours);
+        (ours.truth_text(), self.is_example) == (task.truth_text(), task.truth_is_example)
+    }
+
     fn give_to(&self, task: &mut Task) {
         task.ground_truth = self.ground_truth.clone();
         task.truth_is_example = self.is_example;
     }
 }
 
-#[derive(Debug)]
+/// It holds only while the run itself has the truth that it replaced.
+#[derive(Debug, Serialize, Deserialize)]
+struct Correction {
+    from: Truth,
+    to: Truth,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Truths {
-    by_task: BTreeMap<TaskId, Truth>,
+    corrections: BTreeMap<TaskId, Correction>,
+    #[serde(skip)]
     unsaved: bool,
 }
 
 impl Truths {
     pub(super) fn read(root: &Path) -> anyhow::Result<Self> {
-        Ok(Self { by_task: read_json(&root.join(TRUTHS))?.unwrap_or_default(), unsaved: false })
+        Ok(read_json(&root.join(TRUTHS))?.unwrap_or_default())
     }
 
-    pub(super) fn apply<'a>(&self, tasks: impl Iterator<Item = &'a mut Task>) {
-        for task in tasks {
-            if let Some(truth) = self.by_task.get(&task.id) {
-                truth.give_to(task);
-            }
+    pub(super) fn apply(&mut self, task: &mut Task) {
+        match self.corrections.get(&task.id) {
+            Some(correction) if correction.from.is_that_of(task) => correction.to.give_to(task),
+            _ => drop(self.corrections.remove(&task.id)),
         }
     }
 
     /// Gives the task the row's truth, if the row has one.
     pub(super) fn correct(&mut self, task: &mut Task, row: &Task) {
-        let differs = (row.truth_text(), row.truth_is_example) != (task.truth_text(), task.truth_is_example);
-        if row.ground_truth.is_some() && differs {
-            let truth = Truth::of(row);
-            truth.give_to(task);
-            self.by_task.insert(task.id.clone(), truth);
-            self.unsaved = true;
+        let to = Truth::of(row);
+        if row.ground_truth.is_none() || to.is_that_of(task) {
+            return;
         }
+        let from = self.corrections.remove(&task.id).map_or_else(|| Truth::of(task), |earlier| earlier.from);
+        to.give_to(task);
+        if !from.is_that_of(task) {
+            self.corrections.insert(task.id.clone(), Correction { from, to });
+        }
+        self.unsaved = true;
     }
 }
 
 impl Run {
-    /// Takes the ground truths that `attach` gives the tasks.
-    pub fn attach_truths(
-        &mut self,
-        attach: impl FnOnce(&mut [Task]) -> Result<(), BadInput>,
-    ) -> Result<(), BadInput> {
+    /// Takes WebVoyager's reference answers as ground truths.
+    pub(super) fn attach_answers(&mut self, path: &Path) -> Result<(), BadInput> {
         let mut rows: Vec<Task> = self.tasks.iter().map(|entry| entry.task.clone()).collect();
-        attach(&mut rows)?;
+        dataset::attach_answers(path, &mut rows)?;
         for (entry, row) in self.tasks.iter_mut().zip(&rows) {
             self.truths.correct(&mut entry.task, row);
         }
@@ -80,10 +95,13 @@ impl Run {
     /// The tasks whose ground truth is not the one that they ran with.
     pub fn corrected_truths(&self) -> Vec<TaskId> {
         let ids = self.tasks.iter().map(|entry| &entry.task.id);
-        ids.filter(|id| self.truths.by_task.contains_key(id)).cloned().collect()
+        ids.filter(|id| self.truths.corrections.contains_key(id)).cloned().collect()
     }
 
     pub fn save_truths(&self) -> anyhow::Result<()> {
-        if self.truths.unsaved { write_json(&self.root.join(TRUTHS), &self.truths.by_task) } else { Ok(()) }
+        if self.truths.unsaved {
+            write_json(&self.root.join(TRUTHS), &Versioned::new(&self.truths))?;
+        }
+        Ok(())
     }
 }

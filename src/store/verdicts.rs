@@ -10,11 +10,25 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::attempt::Author;
 use super::files::{read_json, write_json};
 use super::layout::{RESULT, VERDICTS};
-use super::{Attempt, AttemptResult, Outcome};
+use super::{Attempt, AttemptResult, FORMAT_VERSION, Outcome};
 use crate::types::{Method, Task, Usage, Verdict, digest};
 
 const PAID_REPLIES: &str = "judge_replies.json";
 const MIRRORED: [&str; 2] = ["judge_correct", "judge_reason"];
+
+/// The keys of `body`, after the format's version.
+#[derive(Serialize)]
+pub(super) struct Versioned<T> {
+    format_version: u32,
+    #[serde(flatten)]
+    body: T,
+}
+
+impl<T> Versioned<T> {
+    pub(super) fn new(body: T) -> Self {
+        Self { format_version: FORMAT_VERSION, body }
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 struct VerdictsFile {
@@ -40,10 +54,14 @@ pub(super) fn read(dir: &Path) -> anyhow::Result<Option<Vec<Verdict>>> {
 }
 
 impl Attempt {
-    /// Stores the verdict as the latest, in place of an earlier one by the same method and model.
+    /// Stores the verdict as the latest, in place of one that the same judge gave when asked the same.
     pub fn record_verdict(&mut self, task: &Task, verdict: Verdict) -> anyhow::Result<()> {
         let mut verdicts = self.verdicts.clone();
-        verdicts.retain(|old| (old.method, &old.model) != (verdict.method, &verdict.model));
+        verdicts.retain(|old| {
+            let same_question = (&old.judged, &old.protocol) == (&verdict.judged, &verdict.protocol);
+            (old.method, &old.model) != (verdict.method, &verdict.model)
+                || !(same_question || old.method == Method::Rules)
+        });
         verdicts.push(verdict);
         self.store(task, verdicts)
     }
@@ -62,7 +80,7 @@ impl Attempt {
         let path = self.dir.join(VERDICTS);
         // The Python harness's verdict is at first only in the result, where the mirror would replace it.
         if verdicts != self.verdicts || (!verdicts.is_empty() && !path.exists()) {
-            write_json(&path, &VerdictsFile { verdicts: verdicts.clone() })?;
+            write_json(&path, &Versioned::new(VerdictsFile { verdicts: verdicts.clone() }))?;
             self.verdicts = verdicts;
         }
         let latest = self.verdicts(task).next().map(|verdict| (verdict.correct, verdict.reason.clone()));
@@ -103,7 +121,9 @@ impl Serialize for Object<'_> {
 }
 
 /// The replies on the way to a verdict that takes several calls, by a hash of each request.
+#[derive(Default, Serialize, Deserialize)]
 pub struct PaidReplies {
+    #[serde(skip)]
     path: PathBuf,
     replies: BTreeMap<String, PaidReply>,
 }
@@ -117,11 +137,11 @@ pub struct PaidReply {
 impl PaidReplies {
     pub fn of(attempt: &Attempt) -> Self {
         let path = attempt.dir.join(PAID_REPLIES);
-        let replies = read_json(&path).unwrap_or_else(|error| {
+        let stored = read_json(&path).unwrap_or_else(|error| {
             tracing::warn!("{error:#}. Its calls are made again.");
             None
         });
-        Self { path, replies: replies.unwrap_or_default() }
+        Self { path, ..stored.unwrap_or_default() }
     }
 
     pub fn get(&self, request: &str) -> Option<&PaidReply> {
@@ -130,6 +150,6 @@ impl PaidReplies {
 
     pub fn keep(&mut self, request: String, reply: PaidReply) -> anyhow::Result<()> {
         self.replies.insert(request, reply);
-        write_json(&self.path, &self.replies)
+        write_json(&self.path, &Versioned::new(&*self))
     }
 }

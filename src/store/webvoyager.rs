@@ -88,6 +88,10 @@ fn outcome(messages: &[Said], prompt: &str) -> Outcome {
         return Outcome::ForeignError("the model never replied".into());
     };
     let answer = action(last).and_then(answer);
+    // When a call fails, WebVoyager stops and saves the conversation as it stands.
+    if answer.is_none() && messages.last().is_some_and(|said| said.role == "user") {
+        return Outcome::ForeignError("the model's last call got no reply".into());
+    }
     let actions = replies.iter().filter_map(|reply| browser_action(reply)).count() as u32;
     Outcome::Result(Box::new(AttemptResult {
         task_prompt: prompt.into(),

@@ -17,6 +17,7 @@ mod task;
 mod trace;
 mod usage;
 mod verdict;
+mod words;
 
 pub use action::Action;
 pub use bad_input::BadInput;
@@ -30,3 +31,4 @@ pub use task::{Benchmark, Brief, Task, TaskId};
 pub use trace::{Event, EventKind, Rect, Viewport};
 pub use usage::Usage;
 pub use verdict::{Method, Status, Verdict};
+pub use words::{counted, printable};

@@ -1,3 +1,4 @@
+use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -72,4 +73,29 @@ fn calls_run_side_by_side() {
         verdict(true)
     });
     judge(&open_answers(&model, 6), &["--max-concurrent", "3"]).exits(0).logs("6/6");
+}
+
+#[test]
+fn a_second_judge_waits_for_the_first_and_pays_for_nothing() {
+    let gate = Arc::new(std::sync::Barrier::new(2));
+    let held = Arc::clone(&gate);
+    let model = FakeModel::start(move |request| {
+        if is_about(request, "t0") {
+            held.wait();
+        }
+        verdict(true)
+    });
+    let workspace = open_answers(&model, 3);
+    let first = Running::start(workspace.command(&["judge"]));
+    model.wait_until(|requests| !requests.is_empty());
+    let mut second = Running::start(workspace.command(&["judge"]));
+    let mut said = String::new();
+    BufReader::new(second.child().stderr.as_mut().unwrap()).read_line(&mut said).unwrap();
+    assert!(said.contains("another judge"), "{said}");
+    gate.wait();
+    for running in [first, second] {
+        running.finish().exits(0).prints("(3/3)");
+    }
+    assert_eq!(model.requests().len(), 3);
+    assert!(!workspace.exists("output/.judge.lock"));
 }

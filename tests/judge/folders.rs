@@ -1,15 +1,5 @@
 use super::*;
 
-/// A result as the Python harness writes it, with `extra` keys.
-fn python_result(workspace: &Workspace, id: &str, answer: impl Into<Value>, extra: Value) {
-    let mut result = json!({
-        "task_prompt": format!("Do task <{id}>."), "ground_truth": "Paris", "success": true,
-        "answer": answer.into(), "steps": [{"step": 1, "action": {"action": "wait"}}], "llm_turns": 2,
-    });
-    result.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
-    workspace.write(&format!("output/{id}/result.json"), format!("{result:#}"));
-}
-
 #[test]
 fn the_python_harness_s_fixed_strings_are_read_for_what_they_mean() {
     let workspace = Workspace::new();
@@ -111,4 +101,42 @@ fn a_result_keeps_every_other_key_to_the_digit() {
     judge(&workspace, &[]).exits(0);
     let after = workspace.read("output/a/result.json");
     assert!(after.starts_with(&format!("{before},\n  \"judge_correct\": true,")), "{after}");
+}
+
+#[test]
+fn copies_and_other_runs_results_are_named_and_not_counted() {
+    let workspace = Workspace::new();
+    invoke(&workspace, "first", 1, &["a", "b"].map(|id| task(id, CODE, "operation_code")));
+    let result_of =
+        |id: &str| json!({"task_id": id, "answer": CODE, "finish_reason": "terminated"}).to_string();
+    for (folder, id) in [("a", "a"), ("Copy of a", "a"), ("b", "a"), ("c", "c")] {
+        workspace.write(&format!("output/{folder}/result.json"), result_of(id));
+    }
+    workspace.write("output/notes/todo.txt", "");
+    std::fs::create_dir(workspace.path("output/empty")).unwrap();
+    judge(&workspace, &[]).exits(3).logs("no task of this run: Copy of a, c").logs("another task, a");
+    assert_eq!(column(&workspace, "status"), ["correct", "unjudged"]);
+}
+
+#[test]
+fn repeats_still_count_where_the_invocations_were_lost() {
+    let workspace = Workspace::new();
+    finish(&workspace, "a", CODE);
+    finish(&workspace, "a/attempt-2", "");
+    judge(&workspace, &[]).exits(3).logs("no full list of its tasks").prints("1 task, 2 attempts");
+}
+
+#[test]
+fn a_long_number_keeps_its_digits() {
+    let workspace = Workspace::new();
+    let (truth, near) = ("123456789012345678901234", "123456789012345678901235");
+    for (id, answer) in [("a", truth), ("b", near)] {
+        workspace.write(
+            &format!("output/{id}/result.json"),
+            format!(r#"{{"ground_truth": {truth}, "answer": {answer}}}"#),
+        );
+    }
+    judge(&workspace, &[]).exits(3);
+    assert_eq!(column(&workspace, "status"), ["correct", "unjudged"]);
+    assert_eq!(column(&workspace, "answer"), [truth, near]);
 }

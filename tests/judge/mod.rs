@@ -1,5 +1,6 @@
 //! `webforge judge` on folders that the tests write, so that each state of a run is exact.
 
+mod changes;
 mod faults;
 mod folders;
 mod scoring;
@@ -69,4 +70,14 @@ fn judge(workspace: &Workspace, flags: &[&str]) -> Finished {
 fn column(workspace: &Workspace, name: &str) -> Vec<String> {
     let mut reader = csv::Reader::from_path(workspace.path("verdicts.csv")).unwrap();
     reader.deserialize().map(|row: Result<HashMap<String, String>, _>| row.unwrap()[name].clone()).collect()
+}
+
+/// A result as the Python harness writes it, with `extra` keys.
+fn python_result(workspace: &Workspace, id: &str, answer: impl Into<Value>, extra: Value) {
+    let mut result = json!({
+        "task_prompt": format!("Do task <{id}>."), "ground_truth": "Paris", "success": true,
+        "answer": answer.into(), "steps": [{"step": 1, "action": {"action": "wait"}}], "llm_turns": 2,
+    });
+    result.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    workspace.write(&format!("output/{id}/result.json"), format!("{result:#}"));
 }

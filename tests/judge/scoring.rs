@@ -39,7 +39,8 @@ fn errors_count_as_wrong_only_when_asked_and_a_subset_is_named() {
         .exits(0)
         .prints("a subset, 2 of the run's 5 tasks")
         .prints("Accuracy: 50.0% (1/2)")
-        .prints("1 error counted as wrong");
+        .prints("1 error counted as wrong")
+        .prints("webforge report output --errors wrong --task-id right --task-id broken");
     judge(&workspace, &subset).exits(3).prints("50.0% to 100.0%");
     judge(&workspace, &["--task-id", "nobody"]).exits(2).logs("nobody");
 }
@@ -69,48 +70,6 @@ fn a_method_that_needs_a_model_is_refused_without_one() {
     workspace.configure(json!({"judge_llm": {"model": "m", "api_key": "your-judge-api-key-here"}}));
     judge(&workspace, &["--method", "model"]).exits(2).logs("judge_llm");
     judge(&workspace, &[]).exits(3).prints("set judge_llm");
-}
-
-#[test]
-fn judging_again_costs_nothing_unless_something_changed() {
-    let model = FakeModel::start(|_| verdict(true));
-    let workspace = open_answers(&model, 1);
-    let calls_after = |flags: &[&str]| {
-        judge(&workspace, flags).exits(0);
-        model.requests().len()
-    };
-    assert_eq!([calls_after(&[]), calls_after(&[]), calls_after(&["--force"])], [1, 1, 2]);
-    finish(&workspace, "t0", "Paris, France");
-    assert_eq!(calls_after(&[]), 3);
-    assert_eq!([calls_after(&["--set", "judge_llm.model=other"]), calls_after(&[])], [4, 4]);
-    workspace.add_task("t0", "Lutetia", "");
-    assert_eq!(calls_after(&["--task-file", "tasks.jsonl"]), 5);
-    assert!(model.requests()[4].text().contains("Lutetia"));
-}
-
-#[test]
-fn a_corrected_truth_is_kept_with_the_run_and_adds_no_task() {
-    let workspace = Workspace::new();
-    invoke(&workspace, "first", 1, &[task("a", "ORD-0000", "operation_code")]);
-    finish(&workspace, "a", CODE);
-    judge(&workspace, &[]).exits(0).prints("(0/1)");
-    workspace.add_task("a", CODE, "");
-    workspace.add_task("never-selected", CODE, "");
-    judge(&workspace, &["--task-file", "tasks.jsonl"]).exits(0).prints("(1/1)");
-    judge(&workspace, &[]).exits(0).prints("(1/1)").prints("Ground truths given after the run");
-}
-
-#[test]
-fn a_stale_verdict_counts_nowhere() {
-    let workspace = Workspace::new();
-    invoke(&workspace, "first", 1, &[task("a", "Paris", "direct_answer")]);
-    finish(&workspace, "a", "Paris");
-    judge(&workspace, &[]).exits(0);
-    let mut result = workspace.result("a");
-    result["answer"] = "Rome".into();
-    workspace.write("output/a/result.json", result.to_string());
-    judge(&workspace, &[]).exits(3);
-    assert_eq!(workspace.result("a").get("judge_correct"), None);
 }
 
 #[test]

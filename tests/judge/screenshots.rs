@@ -2,6 +2,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
+use crate::support::Running;
 
 const ANSWER: &str = "f[x] = [1, 2]\nand [3] too";
 
@@ -161,4 +162,34 @@ fn verdicts_of_different_methods_stand_side_by_side() {
     }
     assert_eq!(model.requests().len(), 4);
     judge(&workspace, &["--method", "model"]).exits(3).prints("no ground truth");
+}
+
+#[test]
+fn a_webvoyager_attempt_whose_last_call_failed_is_an_error() {
+    let workspace = Workspace::new();
+    webvoyager_result(&workspace, "Shop--0", "Wait", 1);
+    let file = "output/taskShop--0/interact_messages.json";
+    let mut messages = workspace.json(file);
+    messages.as_array_mut().unwrap().pop();
+    workspace.write(file, messages.to_string());
+    judge(&workspace, &[]).exits(3);
+    assert_eq!(column(&workspace, "status"), ["error"]);
+}
+
+#[test]
+fn no_paid_call_of_webjudge_is_repeated_after_a_kill() {
+    let has_hung = AtomicBool::new(false);
+    let model = FakeModel::start(move |request| {
+        if shown(request) == [3] && !has_hung.swap(true, Ordering::SeqCst) {
+            Reply::hang()
+        } else {
+            webjudge(request)
+        }
+    });
+    let workspace = traced_run(&model, 3);
+    let running = Running::start(workspace.command(&["judge", "--max-concurrent", "1"]));
+    model.wait_until(|requests| requests.len() == 4);
+    running.signal(nix::sys::signal::Signal::SIGKILL);
+    running.finish();
+    judge(&workspace, &[]).exits(0).prints("2 model calls");
 }
