@@ -102,4 +102,16 @@ impl Attempt {
         self.journal.record(started, event);
         Ok(acted)
     }
+
+    /// Does the actions up to and including the first that fails.
+    pub async fn act_in_order(&mut self, actions: &[Action]) -> Result<Vec<Acted>, Stop> {
+        let mut results = Vec::new();
+        for action in actions {
+            results.push(self.act(action).await?);
+            if results.last().is_some_and(|acted| !acted.ok) {
+                break;
+            }
+        }
+        Ok(results)
+    }
 }

@@ -6,6 +6,7 @@ mod journal;
 mod navidom;
 mod oracle;
 mod prompts;
+mod reword;
 mod tool_use;
 mod webvoyager;
 
@@ -18,6 +19,7 @@ pub use attempt::{Attempt, Stop};
 pub use journal::{Journal, Progress};
 pub use oracle::{Failure, Replay, replay};
 pub use prompts::Prompts;
+pub use webvoyager::print_pdf_text;
 
 use crate::config::{AgentType, Config};
 use crate::llm::Model;

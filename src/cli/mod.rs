@@ -10,6 +10,7 @@ mod forge;
 mod init;
 mod judge;
 mod logging;
+mod pdf_text;
 mod print;
 mod report;
 mod run;
@@ -44,6 +45,7 @@ enum Command {
     Serve(serve::Args),
     Init(init::Args),
     Completions(completions::Args),
+    PdfText(pdf_text::Args),
 }
 
 impl Cli {
@@ -73,6 +75,7 @@ impl Command {
             Self::Serve(args) => serve::run(args).await,
             Self::Init(args) => init::run(args).await,
             Self::Completions(args) => completions::run(args).await,
+            Self::PdfText(_) => pdf_text::run(),
         }
     }
 }

@@ -24,7 +24,7 @@ pub use bad_input::BadInput;
 pub use digest::digest;
 pub use dimension::{Dimension, Ratings};
 pub use domain::Domain;
-pub use message::{AssistantMessage, Image, Message, Part, ToolCall, ToolSpec};
+pub use message::{AssistantMessage, Image, Message, Part, ToolCall, ToolSpec, without_thinking};
 pub use outcome::{Ending, ErrorCause, FinishReason, RoleUsage, Step, Tally};
 pub use plain_name::plain_name;
 pub use task::{Benchmark, Brief, Task, TaskId};

@@ -97,7 +97,7 @@ pub enum EventKind {
         reason: String,
     },
     Note(Step),
-    /// What an outside agent's process printed.
+    /// Text that no model is shown: what an outside agent's process printed, or a saved accessibility tree.
     Output {
         stream: String,
         text: String,

@@ -1,21 +1,64 @@
 //! NaviDOM's agent: six roles on four models.
+//!
+//! One cycle is one turn. Observation says what the last act did, and Planning sets the next goal. As soon as
+//! Planning's first fields have streamed in, Extraction and Refinement work on the notes, while the goal goes
+//! through the relevance filter to Act. Feedback checks a "finished" before the answer is written.
+//!
+//! `roles` has what each role is asked and on which model, `cycle` the order in which they work, and `plan`,
+//! `actions` and `replies` read what they say. `compress`, `cluster` and `regions` cut the page down for Act.
+
+mod act;
+mod actions;
+mod cluster;
+mod compress;
+mod cycle;
+mod notes;
+mod plan;
+mod regions;
+mod replies;
+mod roles;
+
+use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 
 use super::{Agent, Attempt, Setup, Stop};
-use crate::types::{BadInput, Ending};
+use crate::llm::Model;
+use crate::types::{BadInput, Ending, FinishReason};
+use cycle::Work;
+use roles::Roles;
 
-pub struct NaviDom {}
+pub struct NaviDom {
+    roles: Roles,
+    max_steps: u32,
+    extra_actions: bool,
+}
 
 impl NaviDom {
-    pub fn new(_setup: &Setup<'_>) -> Result<Self, BadInput> {
-        todo!()
+    pub fn new(setup: &Setup<'_>) -> Result<Self, BadInput> {
+        let settings = &setup.config.agent;
+        let roles = Roles::new(setup.config)?;
+        Ok(Self { roles, max_steps: settings.max_steps, extra_actions: settings.extra_actions })
     }
 }
 
 #[async_trait]
 impl Agent for NaviDom {
-    async fn attempt(&self, _attempt: &mut Attempt) -> Result<Ending, Stop> {
-        todo!()
+    async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop> {
+        let mut work = Work::new(self.roles.working_on(attempt), self.extra_actions);
+        for steps_left in (1..=self.max_steps).rev() {
+            if let Some(ending) = work.cycle(attempt, steps_left).await? {
+                return Ok(ending);
+            }
+        }
+        Ok(Ending::cut_short(FinishReason::MaxSteps))
+    }
+
+    fn models(&self) -> Vec<&Model> {
+        self.roles.models()
+    }
+
+    fn prompt_hashes(&self) -> BTreeMap<String, String> {
+        self.roles.prompt_hashes()
     }
 }

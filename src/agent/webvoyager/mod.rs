@@ -1,21 +1,180 @@
-//! WebVoyager's agent: a thought and one action a turn, as text.
+//! WebVoyager's agent, which writes a thought and one action a turn as plain text.
+//!
+//! `reply` reads that text, `history` keeps the last few pages, and `pdf` reads what is downloaded.
+
+mod history;
+mod pdf;
+mod pdf_text;
+mod reply;
+
+use std::collections::BTreeMap;
+use std::time::Instant;
 
 use async_trait::async_trait;
+use serde_json::json;
 
-use super::{Agent, Attempt, Setup, Stop};
-use crate::types::{BadInput, Ending};
+use super::{Agent, Attempt, Prompts, Setup, Stop, reword};
+use crate::browser::{Observation, Screenshot};
+use crate::config::{AgentSettings, ImageSettings, LlmSection};
+use crate::llm::{Model, Request};
+use crate::types::{Action, BadInput, Ending, EventKind, FinishReason, Message, without_thinking};
+use history::History;
+use pdf::PdfReader;
+pub use pdf_text::print_pdf_text;
+use reply::{Command, Direction, Turn};
 
-pub struct WebVoyager {}
+const ROLE: &str = "agent";
+const SYSTEM_PROMPT: &str = "webvoyager";
+const REMINDER_PROMPT: &str = "webvoyager_reminder";
+const WAIT_SECONDS: f64 = 5.0;
+
+pub struct WebVoyager {
+    model: Model,
+    prompts: Prompts,
+    settings: AgentSettings,
+    image: ImageSettings,
+    /// Two thirds of the window, so that one view overlaps the next.
+    scroll_pixels: u32,
+}
 
 impl WebVoyager {
-    pub fn new(_setup: &Setup<'_>) -> Result<Self, BadInput> {
-        todo!()
+    pub fn new(setup: &Setup<'_>) -> Result<Self, BadInput> {
+        let config = setup.config;
+        let mut bad = BadInput::default();
+        let model = bad.gather(Model::new(config, LlmSection::Main));
+        let names = [SYSTEM_PROMPT, REMINDER_PROMPT, pdf::PROMPT];
+        let prompts = bad.gather(Prompts::load(config.agent.prompt_dir.as_deref(), &names));
+        let (Some(model), Some(prompts)) = (model, prompts) else { return Err(bad) };
+        let agent = Self {
+            model,
+            prompts,
+            settings: config.agent.clone(),
+            image: config.image.clone(),
+            scroll_pixels: config.browser.viewport.height / 3 * 2,
+        };
+        // A user's template must fail now, not hours into the run.
+        bad.gather(agent.system_prompt("", ""));
+        bad.gather(agent.reminder(false));
+        bad.gather(pdf::question(&agent.prompts, "", "", ""));
+        bad.into_result().map(|()| agent)
+    }
+
+    fn system_prompt(&self, task: &str, start_url: &str) -> Result<String, BadInput> {
+        let values = json!({
+            "task": task,
+            "start_url": start_url,
+            "max_steps": self.settings.max_steps,
+            "screenshots": self.image.use_image,
+            "forgets": self.image.max_images_per_turn.is_some(),
+        });
+        self.prompts.render(SYSTEM_PROMPT, values)
+    }
+
+    fn reminder(&self, truncated: bool) -> Result<String, BadInput> {
+        self.prompts.render(REMINDER_PROMPT, json!({ "truncated": truncated }))
+    }
+
+    /// The page as the model is to see it: with a screenshot, or as its accessibility tree.
+    async fn look(&self, attempt: &mut Attempt) -> Result<Observation, Stop> {
+        let boxes = if self.settings.fix_box_color { Screenshot::MarkedInBlack } else { Screenshot::Marked };
+        let tracing = attempt.journal.is_tracing();
+        if self.image.use_image {
+            let page = attempt.observe(boxes).await?;
+            if self.settings.save_accessibility_tree && tracing {
+                let started = Instant::now();
+                let text = attempt.session.accessibility_tree().await?;
+                attempt
+                    .journal
+                    .record(started, EventKind::Output { stream: "accessibility_tree".into(), text });
+            }
+            return Ok(page);
+        }
+        let started = Instant::now();
+        let mut page = attempt.session.observe(if tracing { boxes } else { Screenshot::None }).await?;
+        page.text = reword::with_content(&page, &attempt.session.accessibility_tree().await?);
+        attempt.saw(started, &page);
+        page.screenshot = None;
+        Ok(page)
+    }
+
+    /// The browser's actions for a command.
+    fn actions(&self, command: Command, page: &Observation) -> Vec<Action> {
+        // The protocol has no action for a drop-down list, whose options no screenshot shows.
+        let is_list =
+            |index| page.elements.iter().any(|element| element.index == index && element.tag == "select");
+        let scroll_amount = Some(self.scroll_pixels);
+        match command {
+            Command::Click(index) if is_list(index) => vec![Action::GetDropdownOptions { index }],
+            Command::Click(index) => vec![Action::ClickElement { index }],
+            Command::Type(index, text) if is_list(index) => {
+                vec![Action::SelectDropdownOption { index, text }]
+            }
+            Command::Type(index, text) => {
+                vec![Action::InputText { index, text }, Action::SendKeys { keys: "Enter".into() }]
+            }
+            // An element's own box may be far lower than the window, so the browser picks the distance.
+            Command::Scroll(index, direction) => {
+                let scroll_amount = scroll_amount.filter(|_| index.is_none());
+                match direction {
+                    Direction::Up => vec![Action::ScrollUp { scroll_amount, index }],
+                    Direction::Down => vec![Action::ScrollDown { scroll_amount, index }],
+                }
+            }
+            Command::Wait => vec![Action::Wait { seconds: WAIT_SECONDS }],
+            Command::GoBack => vec![Action::GoBack],
+            Command::Google => vec![Action::GoToUrl { url: self.settings.search_url.clone() }],
+            Command::Answer(_) => Vec::new(),
+        }
     }
 }
 
 #[async_trait]
 impl Agent for WebVoyager {
-    async fn attempt(&self, _attempt: &mut Attempt) -> Result<Ending, Stop> {
-        todo!()
+    async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop> {
+        let (journal, task) = (attempt.journal.clone(), attempt.brief.prompt.clone());
+        let system = Message::System(self.system_prompt(&task, attempt.brief.start_url.as_str())?);
+        journal.said(ROLE, &system);
+        let mut history = History::new(system, self.image.max_images_per_turn);
+        let mut pdfs = PdfReader::new(&self.model, &self.prompts, &journal, &task);
+        // What came of the last reply.
+        let mut news = Vec::new();
+
+        for _ in 0..self.settings.max_steps {
+            journal.begin_turn();
+            let page = self.look(attempt).await?;
+            for download in attempt.session.take_downloads() {
+                if let Some(findings) = pdfs.read(download).await? {
+                    journal.said(ROLE, &Message::user(&findings));
+                    news.push(findings);
+                }
+            }
+            history.push_page(&std::mem::take(&mut news), &page);
+
+            let request = Request { messages: history.messages(), ..Request::default() };
+            let reply = journal.ask(ROLE, &self.model, request).await?;
+            let turn = reply::read(without_thinking(&reply.message.text), reply.truncated);
+            history.push(Message::Assistant(reply.message));
+            let Some(Turn { thought, written, command }) = turn else {
+                let reminder = self.reminder(reply.truncated)?;
+                journal.said(ROLE, &Message::user(&reminder));
+                news.push(reminder);
+                continue;
+            };
+            journal.note(String::new(), thought, written);
+            if let Command::Answer(answer) = command {
+                return Ok(Ending::answered(answer, true));
+            }
+            let results = attempt.act_in_order(&self.actions(command, &page)).await?;
+            news.extend(results.into_iter().map(|acted| acted.message));
+        }
+        Ok(Ending::cut_short(FinishReason::MaxSteps))
+    }
+
+    fn models(&self) -> Vec<&Model> {
+        vec![&self.model]
+    }
+
+    fn prompt_hashes(&self) -> BTreeMap<String, String> {
+        self.prompts.hashes()
     }
 }

@@ -1,0 +1,74 @@
+//! From a goal to actions: the page is compressed, clustered and filtered, and Act sees what is left.
+
+use super::cluster::{self, Cluster};
+use super::roles::{Act, Filter, Team};
+use super::{actions, compress, regions, replies};
+use crate::agent::{Attempt, Stop, reword};
+use crate::browser::{self, Element, Observation};
+use crate::types::Image;
+
+#[derive(Default)]
+pub struct Done {
+    /// What came of each action, or why there was none.
+    pub results: Vec<String>,
+    /// An action reached the browser.
+    pub tried: bool,
+}
+
+pub async fn pursue(
+    team: &Team<'_>,
+    attempt: &mut Attempt,
+    goal: &str,
+    page: &Observation,
+    extra_actions: bool,
+) -> Result<Done, Stop> {
+    let items = compress::items(&page.content, &page.elements);
+    let clusters = cluster::clusters(&items, page.area);
+    let (kept, dropped) = filter(team, goal, clusters).await?;
+
+    let text = reword::with_content(page, &kept.iter().map(Cluster::text).collect::<Vec<_>>().join("\n"));
+    let picture = picture(page, &kept, &dropped).await;
+    let reply = team.ask(&Act { goal, page: &text, extra_actions }, picture.as_slice()).await?;
+
+    let shown: Vec<_> = kept.iter().flat_map(Cluster::elements).map(|element| element.index).collect();
+    let actions = match actions::read(&reply.text, &shown, extra_actions) {
+        Ok(actions) => actions,
+        Err(why) => return Ok(Done { results: vec![why], tried: false }),
+    };
+    let mut results: Vec<_> =
+        attempt.act_in_order(&actions).await?.into_iter().map(|acted| acted.message).collect();
+    if results.len() < actions.len() {
+        results.push(format!("The {} actions after it were skipped.", actions.len() - results.len()));
+    }
+    Ok(Done { results, tried: true })
+}
+
+/// The clusters that stay, and those that go.
+async fn filter<'a>(
+    team: &Team<'_>,
+    goal: &str,
+    clusters: Vec<Cluster<'a>>,
+) -> Result<(Vec<Cluster<'a>>, Vec<Cluster<'a>>), Stop> {
+    if clusters.len() < 2 {
+        return Ok((clusters, Vec::new()));
+    }
+    let texts: Vec<_> = clusters.iter().map(Cluster::text).collect();
+    let reply = match team.ask(&Filter { goal, clusters: &texts }, &[]).await {
+        Ok(reply) => reply,
+        Err(fatal @ Stop::Fatal(_)) => return Err(fatal),
+        // The filter only saves tokens. Without it Act sees more, and never less.
+        Err(error) => {
+            tracing::warn!("the relevance filter failed, so the whole page is kept: {error}");
+            return Ok((clusters, Vec::new()));
+        }
+    };
+    let mut stays = replies::kept(&reply.text, clusters.len()).into_iter();
+    Ok(clusters.into_iter().partition(|_| stays.next().unwrap_or(true)))
+}
+
+async fn picture(page: &Observation, kept: &[Cluster<'_>], dropped: &[Cluster<'_>]) -> Option<Image> {
+    let (plain, area) = (page.screenshot.clone()?, page.area);
+    let regions = regions::shown(kept, dropped, area);
+    let marked: Vec<Element> = kept.iter().flat_map(Cluster::elements).cloned().collect();
+    tokio::task::spawn_blocking(move || browser::excerpt(&plain, area, &regions, &marked)).await.ok()?
+}

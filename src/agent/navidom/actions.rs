@@ -1,0 +1,98 @@
+//! Reads Act's reply: JSON objects, wherever in the text they stand.
+
+use serde_json::{Deserializer, Map, Value};
+
+use crate::types::Action;
+
+const NUMBERS: [&str; 5] = ["index", "target_index", "tab_id", "scroll_amount", "seconds"];
+
+/// The actions, or why none is done. Doing those around a faulty one could submit half a form.
+pub fn read(reply: &str, shown: &[u32], extra_actions: bool) -> Result<Vec<Action>, String> {
+    let actions = objects(reply)?.into_iter().map(|object| action(object, shown, extra_actions));
+    let actions = actions.collect::<Result<Vec<_>, _>>()?;
+    if actions.is_empty() {
+        Err(format!("No action was taken. The operator said: {}", reply.trim()))
+    } else {
+        Ok(actions)
+    }
+}
+
+/// Every object that names an action, also within a list or another object.
+fn objects(reply: &str) -> Result<Vec<Map<String, Value>>, String> {
+    let (mut objects, mut rest) = (Vec::new(), reply);
+    while let Some(start) = rest.find('{') {
+        rest = &rest[start..];
+        let mut values = Deserializer::from_str(rest).into_iter::<Map<String, Value>>();
+        let used = match values.next() {
+            Some(Ok(object)) if object.get("action").is_some_and(Value::is_string) => {
+                objects.push(object);
+                values.byte_offset()
+            }
+            Some(Err(error)) if rest[1..].trim_start().starts_with("\"action\"") => {
+                return Err(format!(
+                    "Error: nothing was done, because an action is not valid JSON: {error}."
+                ));
+            }
+            _ => 1,
+        };
+        rest = &rest[used..];
+    }
+    Ok(objects)
+}
+
+fn action(mut object: Map<String, Value>, shown: &[u32], extra_actions: bool) -> Result<Action, String> {
+    let written = Value::from(object.clone());
+    let refuse = |why: &str| format!("Error: nothing was done, because of {written}: {why}.");
+    for (key, value) in &mut object {
+        match value {
+            Value::String(text) if NUMBERS.contains(&key.as_str()) => {
+                *value = serde_json::from_str(text.trim().trim_matches(['[', ']'])).unwrap_or_default();
+            }
+            Value::Number(number) if key == "text" => *value = number.to_string().into(),
+            _ => {}
+        }
+    }
+    let action: Action = serde_json::from_value(object.into()).map_err(|error| refuse(&error.to_string()))?;
+    match action {
+        // Act's picture is cut down, so a point in it is no point on the page.
+        Action::ClickAt { .. } => Err(refuse("there is no such action")),
+        Action::Hover { .. } | Action::Drag { .. } if !extra_actions => {
+            Err(refuse("there is no such action"))
+        }
+        _ if action.index().is_some_and(|index| !shown.contains(&index)) => {
+            Err(refuse("no element that was shown has this index"))
+        }
+        _ => Ok(action),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn actions_are_found_in_lines_lists_and_prose() {
+        let expected = vec![Action::InputText { index: 1, text: "42".into() }, Action::GoBack];
+        for reply in [
+            "{\"action\": \"input_text\", \"index\": 1, \"text\": \"42\"}\n{\"action\": \"go_back\"}",
+            r#"So {this}: ```json [{"action": "input_text", "index": "[1]", "text": 42}, {"action": "go_back"}]```"#,
+            r#"{"actions": [{"index": 1, "action": "input_text", "text": "42"}, {"action": "go_back", "why": "{"}]}"#,
+        ] {
+            assert_eq!(read(reply, &[1], false).as_ref(), Ok(&expected), "{reply}");
+        }
+    }
+
+    #[test]
+    fn one_faulty_action_stops_them_all() {
+        for (faulty, hint) in [
+            (r#"{"action": "click_element", "index": 2}"#, "no element that was shown"),
+            (r#"{"action": "click_element"}"#, "missing field `index`"),
+            (r#"{"action": "input_text", "index": 1, "text": "a"#, "not valid JSON"),
+            (r#"{"action": "hover", "index": 1}"#, "no such action"),
+        ] {
+            let error = read(&format!("{{\"action\": \"go_back\"}}\n{faulty}"), &[1], false).unwrap_err();
+            assert!(error.contains(hint), "{error}");
+        }
+        assert!(read("I see no Pay button.", &[1], false).unwrap_err().ends_with("I see no Pay button."));
+    }
+}

@@ -1,0 +1,58 @@
+//! The progress notes, which are the agent's only memory, and the two roles that keep them.
+
+use super::plan::Findings;
+use super::replies;
+use super::roles::{Extraction, Refinement, Team};
+use crate::agent::Stop;
+use crate::browser::Observation;
+
+/// The notes are refined once they have grown by more than this many.
+const GROWTH: usize = 5;
+
+#[derive(Default)]
+pub struct Notes {
+    lines: Vec<String>,
+    /// How many the last refinement left.
+    refined: usize,
+}
+
+impl Notes {
+    pub fn lines(&self) -> &[String] {
+        &self.lines
+    }
+
+    /// The notes after a plan: with its progress, refined if that is due, and then with the page's facts.
+    pub async fn updated(
+        &self,
+        team: &Team<'_>,
+        findings: &Findings,
+        page: &Observation,
+    ) -> Result<Self, Stop> {
+        let grown = Self { lines: [self.lines(), &findings.progress].concat(), refined: self.refined };
+        let (mut notes, facts) = tokio::try_join!(grown.refined(team), extract(team, findings, page))?;
+        notes.lines.extend(facts);
+        Ok(notes)
+    }
+
+    async fn refined(self, team: &Team<'_>) -> Result<Self, Stop> {
+        if self.lines.len() <= self.refined + GROWTH {
+            return Ok(self);
+        }
+        let reply = team.ask(&Refinement { notes: &self.lines }, &[]).await?;
+        let shorter = replies::list(&reply.text);
+        // Half a rewrite would lose facts for good.
+        let lines = if shorter.is_empty() || reply.truncated { self.lines } else { shorter };
+        Ok(Self { refined: lines.len(), lines })
+    }
+}
+
+async fn extract(team: &Team<'_>, findings: &Findings, page: &Observation) -> Result<Vec<String>, Stop> {
+    let Some(wanted) = &findings.data else { return Ok(Vec::new()) };
+    let reply = team.ask(&Extraction { wanted, page: &page.text }, page.screenshot.as_slice()).await?;
+    let mut facts = replies::list(&reply.text);
+    if reply.truncated {
+        facts.pop();
+        facts.push("(The facts above are not all: the extraction was cut off.)".into());
+    }
+    Ok(facts)
+}

@@ -1,0 +1,133 @@
+//! Reads Planning's reply, whole or while it streams.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::replies::{self, pattern};
+
+/// The first two fields, which are all that Extraction and Refinement need.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Findings {
+    pub progress: Vec<String>,
+    /// What to extract, if the page has wanted data.
+    pub data: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Status {
+    Ongoing,
+    Finished,
+    Failed,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Plan {
+    pub findings: Findings,
+    pub status: Status,
+    /// The next goal; or, at the end, the conclusion.
+    pub goal: String,
+}
+
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?im)^[ \t>#*_]*(?:\d\.\s*)?[*_]*(?:next )?(progress|data|status|goal)[*_]*[ \t]*[:：](?:\*\*)?",
+    )
+});
+static NO_DATA: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\W*(?:(?:no|none|false|nothing|n/a)\b|$)"));
+static YES: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\W*(?:yes|true)\b[\s*.,;:–—-]*"));
+
+/// The text from a label up to the next field's. A label that came before is part of that text.
+fn field<'a>(reply: &'a str, name: &str) -> Option<&'a str> {
+    let mut labels: Vec<(String, regex::Match<'_>)> = Vec::new();
+    for found in LABEL.captures_iter(reply) {
+        let label = found[1].to_lowercase();
+        if labels.iter().all(|(seen, _)| *seen != label) {
+            labels.push((label, found.get(0)?));
+        }
+    }
+    let mut from_here = labels.iter().skip_while(|(label, _)| label != name).map(|(_, place)| place);
+    let start = from_here.next()?.end();
+    Some(&reply[start..from_here.next().map_or(reply.len(), |next| next.start())])
+}
+
+impl Findings {
+    /// From the start of a reply, once the `Data` line has ended.
+    pub fn early(so_far: &str) -> Option<Self> {
+        let is_whole =
+            field(so_far, "progress").is_some() && field(so_far, "data")?.trim_start().contains('\n');
+        is_whole.then(|| Self::read(so_far))
+    }
+
+    fn read(reply: &str) -> Self {
+        let data = field(reply, "data").unwrap_or_default().trim();
+        Self {
+            progress: replies::list(field(reply, "progress").unwrap_or_default()),
+            data: (!NO_DATA.is_match(data)).then(|| YES.replace(data, "").into()),
+        }
+    }
+}
+
+impl Plan {
+    /// `None` where the reply says neither what to do next nor that the task has ended.
+    pub fn read(reply: &str) -> Option<Self> {
+        let reply = reply.trim().trim_end_matches("```");
+        let status = field(reply, "status").unwrap_or("ongoing").to_lowercase();
+        let status = match status.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty())? {
+            "finished" | "done" | "complete" | "completed" => Status::Finished,
+            "failed" | "impossible" => Status::Failed,
+            _ => Status::Ongoing,
+        };
+        let goal = field(reply, "goal").unwrap_or_default().trim();
+        (status != Status::Ongoing || !goal.is_empty()).then(|| Self {
+            findings: Findings::read(reply),
+            status,
+            goal: goal.into(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const REPLY: &str =
+        "Progress: Opened the shop.\nData: yes, the prices\nStatus: ongoing\nGoal: Click Pay.";
+
+    #[test]
+    fn findings_are_known_from_the_end_of_the_data_line_and_never_change() {
+        let expected =
+            Findings { progress: vec!["Opened the shop.".into()], data: Some("the prices".into()) };
+        let known_at = REPLY.find("Status").unwrap();
+        assert_eq!(Findings::early(&REPLY[..known_at - 1]), None);
+        assert_eq!(Findings::early(&REPLY[..known_at]), Some(expected.clone()));
+        assert_eq!(Plan::read(REPLY).unwrap().findings, expected);
+    }
+
+    #[test]
+    fn markdown_and_preamble_are_passed_over() {
+        let reply = "My plan:\n```\n**Progress:**\n- Opened the shop.\n\n**Data**: Yes - the prices\n\
+                     ## status: **Ongoing**\n4. Next goal: Click Pay.\n```";
+        assert_eq!(Plan::read(reply), Plan::read(REPLY));
+    }
+
+    #[test]
+    fn only_a_plain_word_ends_the_task() {
+        let status = |word| Plan::read(&format!("Status: {word}\nGoal: x")).unwrap().status;
+        assert_eq!(["Finished.", "failed"].map(status), [Status::Finished, Status::Failed]);
+        assert_eq!(
+            ["not finished", "unfinished", "ongoing, nearly finished"].map(status),
+            [Status::Ongoing; 3]
+        );
+        assert_eq!(Plan::read("I have finished."), None);
+        assert_eq!(Plan::read("Progress: none\nData: no\nStatus: ongoing\nGoal:"), None);
+    }
+
+    #[test]
+    fn a_goal_keeps_lines_that_look_like_fields() {
+        let plan =
+            Plan::read("Progress: none\nData: no\nStatus: ongoing\nGoal: Fill in\nStatus: finished").unwrap();
+        assert_eq!((plan.status, plan.goal.as_str()), (Status::Ongoing, "Fill in\nStatus: finished"));
+        assert_eq!(plan.findings, Findings { progress: Vec::new(), data: None });
+    }
+}
