@@ -1,5 +1,6 @@
 //! An agent's hands and eyes for one attempt. All that passes through them is traced and counted.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use super::Journal;
@@ -54,13 +55,15 @@ pub struct Attempt {
     pub brief: Brief,
     pub journal: Journal,
     pub session: Session,
+    /// Where an outside agent may leave files, if the attempt is stored. The folder is not made yet.
+    pub artifact_dir: Option<PathBuf>,
     /// Those of the latest observation, by which the trace says what an action was aimed at.
     elements: Vec<Element>,
 }
 
 impl Attempt {
     pub fn new(brief: Brief, session: Session, journal: Journal) -> Self {
-        Self { brief, journal, session, elements: Vec::new() }
+        Self { brief, journal, session, artifact_dir: None, elements: Vec::new() }
     }
 
     /// Looks at the page. The trace gets a screenshot even where the agent wants none, for judges and people.

@@ -1,8 +1,153 @@
-use super::Exit;
+//! `webforge eval`: runs an agent on tasks.
 
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use super::flags::{ConfigFlags, SelectionFlags};
+use super::logging::presentable;
+use super::{Exit, print};
+use crate::config::AgentType;
+use crate::dataset::{self, Selection};
+use crate::runner::{self, Halt, Job, Shard, Signals, Summary};
+use crate::site;
+use crate::types::{BadInput, Task};
+
+const OUTPUT_DIR: &str = "output";
+
+/// Run an agent on tasks. The same command again continues the run
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  webforge eval --task-file tasks.jsonl --website-dir websites
+  webforge eval --task-file tasks.jsonl --website-dir websites --filter level=1 --limit 20 --workers 8
+  webforge eval --task-file tasks.jsonl --list")]
+pub struct Args {
+    /// The tasks: WebForge's, WebVoyager's or Online-Mind2Web's
+    #[arg(long, value_name = "FILE")]
+    task_file: PathBuf,
+    /// Holds a folder for each task's site; tasks on live sites need none
+    #[arg(long, value_name = "DIR")]
+    website_dir: Option<PathBuf>,
+    /// Where the run is stored
+    #[arg(long, value_name = "DIR", default_value = OUTPUT_DIR)]
+    output_dir: PathBuf,
+    /// Of the site server [default: 8000, or else a free one]
+    #[arg(long)]
+    port: Option<u16>,
+    /// The agent, in place of agent.type
+    #[arg(long, value_enum, ignore_case = true)]
+    agent: Option<AgentType>,
+    /// How many attempts run at once, in place of pipeline.max_workers
+    #[arg(long, value_name = "N")]
+    workers: Option<NonZeroU32>,
+    /// How many attempts each task gets, in place of pipeline.repeats
+    #[arg(long, value_name = "K")]
+    repeats: Option<NonZeroU32>,
+    /// Run only part I of N, counted from 0. All parts can share one output folder
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Print the selected ids, and run nothing
+    #[arg(long)]
+    list: bool,
+    #[command(flatten)]
+    selection: SelectionFlags,
+    #[command(flatten)]
+    config: ConfigFlags,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<Exit> {
-    todo!()
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
+    if args.list {
+        return list(&args);
+    }
+    let signals = Signals::listen()?;
+    let mut problems = BadInput::default();
+    let config = problems.gather(args.config.load(args.shorthands()));
+    let tasks = select(&args.task_file, &args.selection.selection(), &mut problems);
+    let Some(config) = config else {
+        problems.gather(site::check(args.website_dir.as_deref(), &tasks));
+        return Err(problems.into());
+    };
+    dataset::warn_of_passed_dates(&tasks, &config.browser);
+    let job = Job {
+        config,
+        tasks,
+        task_file: Some(args.task_file.clone()),
+        website_dir: args.website_dir.clone(),
+        output_dir: args.output_dir.clone(),
+        port: args.port,
+        shard: args.shard,
+        listener: None,
+        problems,
+    };
+    let exit = conclude(runner::run(job, &signals).await?)?;
+    if exit == Exit::Done {
+        let when = if args.shard.is_some() { "Next, once every shard is done" } else { "Next" };
+        print::line(format!("{when}: {}", args.judge_command()))?;
+    }
+    Ok(exit)
+}
+
+/// Prints the summary and, unless the run is complete, how to go on.
+pub fn conclude(summary: Summary) -> anyhow::Result<Exit> {
+    let printed = if summary.is_empty() { Ok(()) } else { print::line(presentable(&summary.to_string())) };
+    let is_complete = summary.is_complete();
+    let (exit, advice) = match summary.halt {
+        Some(Halt::Fault(fault)) => return Err(fault),
+        Some(Halt::Signal(signal)) => (signal.into(), "Interrupted. Run the same command again to continue."),
+        _ if is_complete => return printed.map(|()| Exit::Done),
+        Some(Halt::Budget(_)) => {
+            (Exit::Incomplete, "Raise the limit, and run the same command again to continue.")
+        }
+        Some(Halt::Errors(_)) => {
+            (Exit::Incomplete, "Once that is mended, run the same command again to continue.")
+        }
+        None => (Exit::Incomplete, "Errors are not scored. Run the same command again to retry them."),
+    };
+    printed.and_then(|()| print::line(advice)).map(|()| exit)
+}
+
+fn list(args: &Args) -> anyhow::Result<Exit> {
+    let mut problems = BadInput::default();
+    let tasks = select(&args.task_file, &args.selection.selection(), &mut problems);
+    problems.into_result()?;
+    let tasks = match args.shard {
+        Some(shard) => shard.part(&tasks),
+        None => tasks,
+    };
+    if !tasks.is_empty() {
+        print::line(tasks.iter().map(|task| task.id.as_str()).collect::<Vec<_>>().join("\n"))?;
+    }
+    Ok(Exit::Done)
+}
+
+/// The selected tasks. Where there are problems, those that can still be checked for more.
+fn select(task_file: &Path, selection: &Selection, problems: &mut BadInput) -> Vec<Task> {
+    let (mut tasks, bad_rows) = dataset::read_sound_tasks(task_file);
+    problems.problems.extend(bad_rows.problems);
+    if tasks.is_empty() {
+        return tasks;
+    }
+    problems.gather(selection.apply(tasks.clone())).unwrap_or_else(|| {
+        tasks.retain(|task| selection.ids.iter().any(|id| id == task.id.as_str()));
+        tasks
+    })
+}
+
+impl Args {
+    fn shorthands(&self) -> impl Iterator<Item = String> {
+        let shorthands = [
+            self.agent.map(|agent| format!("agent.type={}", serde_json::json!(agent))),
+            self.workers.map(|workers| format!("pipeline.max_workers={workers}")),
+            self.repeats.map(|repeats| format!("pipeline.repeats={repeats}")),
+        ];
+        shorthands.into_iter().flatten()
+    }
+
+    fn judge_command(&self) -> String {
+        let output_dir = Some(&self.output_dir).filter(|dir| *dir != Path::new(OUTPUT_DIR));
+        let flags = [("--config", self.config.config.as_ref()), ("--output-dir", output_dir)];
+        let given = flags
+            .into_iter()
+            .filter_map(|(flag, path)| Some(format!(" {flag} {}", print::quoted_path(path?))));
+        format!("webforge judge{}", given.collect::<String>())
+    }
 }

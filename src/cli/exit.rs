@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use crate::config::redact;
+use super::logging::presentable;
 use crate::runner::Signal;
 use crate::types::BadInput;
 
@@ -21,7 +21,7 @@ pub enum Exit {
 impl Exit {
     /// Prints the error that ended a command.
     pub fn report(error: &anyhow::Error) -> Self {
-        let _ = writeln!(std::io::stderr(), "error: {}", redact(&format!("{error:#}")));
+        let _ = writeln!(std::io::stderr(), "error: {}", presentable(&format!("{error:#}")));
         if error.is::<BadInput>() { Self::BadInput } else { Self::Fault }
     }
 }

@@ -28,6 +28,7 @@ mod sse;
 mod wire;
 
 pub use model::Model;
+pub use reply::priced;
 
 use crate::types::{AssistantMessage, Message, ToolSpec, Usage};
 

@@ -43,3 +43,24 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Opti
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     serde_json::from_slice(bytes).map(Some).with_context(|| format!("{} is damaged", path.display()))
 }
+
+/// Removes a file or a whole folder, if it is there.
+pub(super) fn remove(path: &Path) -> anyhow::Result<()> {
+    let removed = match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    };
+    match removed {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
+/// Removes the files that a killed process was writing in `dir`.
+pub(super) fn remove_partials(dir: &Path) -> anyhow::Result<()> {
+    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut partials =
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PARTIAL_PREFIX));
+    partials.try_for_each(|entry| remove(&entry.path()))
+}

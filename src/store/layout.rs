@@ -9,9 +9,12 @@ use crate::types::{TaskId, digest};
 
 pub(super) const RUN: &str = "run.json";
 pub(super) const INVOCATIONS: &str = "_invocations";
+pub(super) const LOCKS: &str = ".lock";
 pub(super) const RESULT: &str = "result.json";
+pub(super) const DAMAGED_RESULT: &str = "result.damaged";
 pub(super) const ERROR: &str = "error.json";
 pub(super) const VERDICTS: &str = "verdicts.json";
+pub(super) const ARTIFACT_DIR: &str = "artifacts";
 pub(super) const TRACE_DIR: &str = "trace";
 pub(super) const TRACE: &str = "trace.jsonl";
 

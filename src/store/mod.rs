@@ -2,7 +2,12 @@
 
 mod attempt;
 mod export;
+mod claim;
 mod files;
+mod ledger;
+mod locks;
+mod resume;
+mod scrub;
 mod judge_lock;
 mod layout;
 mod python_harness;
@@ -26,4 +31,7 @@ pub use records::*;
 pub use trace_writer::TraceWriter;
 pub use truths::TRUTHS;
 pub use verdicts::{PaidReplies, PaidReply, fingerprint};
-pub use write::*;
+pub use write::{Circumstances, RunWriter};
+pub use claim::Claim;
+pub use ledger::Totals;
+pub use resume::Measurement;

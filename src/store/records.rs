@@ -91,6 +91,18 @@ pub struct TokenUsage {
     pub prompt_tokens_uncached: u64,
 }
 
+impl From<Usage> for TokenUsage {
+    fn from(usage: Usage) -> Self {
+        Self {
+            prompt_tokens: usage.prompt_tokens,
+            completion_tokens: usage.completion_tokens,
+            total_tokens: usage.total_tokens(),
+            prompt_tokens_cached: usage.cached_tokens,
+            prompt_tokens_uncached: usage.prompt_tokens.saturating_sub(usage.cached_tokens),
+        }
+    }
+}
+
 /// `error.json`: an attempt that the provider, browser, site or command broke.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct AttemptError {

@@ -1,27 +1,134 @@
 //! Writes an attempt's trace off the hot path.
 
-use crate::types::{Event, Image};
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+
+use anyhow::Context;
+use tokio::sync::oneshot;
+
+use super::files::PARTIAL_PREFIX;
+use super::layout::TRACE;
+use super::scrub::scrubbed;
+use crate::types::{Event, Image, digest};
 
 /// Clones write to the same trace. Nothing here waits for the disk.
 #[derive(Clone)]
-pub struct TraceWriter {}
+pub struct TraceWriter(Option<Arc<Shared>>);
+
+struct Shared {
+    entries: mpsc::Sender<Entry>,
+    names_by_hash: Mutex<HashMap<String, String>>,
+}
+
+enum Entry {
+    Event(Box<Event>),
+    Image { name: String, image: Image },
+    End(oneshot::Sender<anyhow::Result<()>>),
+}
 
 impl TraceWriter {
     /// A writer that keeps nothing.
     pub fn disabled() -> Self {
-        todo!()
+        Self(None)
+    }
+
+    pub(super) fn start(dir: PathBuf) -> anyhow::Result<Self> {
+        let (entries, queue) = mpsc::channel();
+        let write = move || {
+            let mut files = Files::create(&dir);
+            for entry in queue {
+                files = match entry {
+                    Entry::Event(event) => files.and_then(|files| files.add_event(&event)),
+                    Entry::Image { name, image } => files.and_then(|files| files.add_image(&name, &image)),
+                    Entry::End(done) => {
+                        let written = files.and_then(Files::close);
+                        return drop(
+                            done.send(written.with_context(|| format!("cannot write {}", dir.display()))),
+                        );
+                    }
+                };
+            }
+        };
+        std::thread::Builder::new().name("trace".into()).spawn(write).context("cannot start a thread")?;
+        Ok(Self(Some(Arc::new(Shared { entries, names_by_hash: Mutex::default() }))))
     }
 
     pub fn is_enabled(&self) -> bool {
-        todo!()
+        self.0.is_some()
     }
 
-    pub fn event(&self, _event: Event) {
-        todo!()
+    pub fn event(&self, event: Event) {
+        self.send(Entry::Event(Box::new(event)));
     }
 
     /// The name under which the image is stored: once, however often it is given. `None` if disabled.
-    pub fn image(&self, _image: &Image) -> Option<String> {
-        todo!()
+    pub fn image(&self, image: &Image) -> Option<String> {
+        let mut names = self.0.as_ref()?.names_by_hash.lock().unwrap_or_else(PoisonError::into_inner);
+        let number = names.len() + 1;
+        let name = names.entry(digest(image.bytes())).or_insert_with(|| {
+            let name = format!("{number:03}.{}", if image.is_png() { "png" } else { "jpg" });
+            self.send(Entry::Image { name: name.clone(), image: image.clone() });
+            name
+        });
+        Some(name.clone())
     }
+
+    /// Waits until all that was given is stored. What comes later is dropped.
+    pub async fn finish(&self) -> anyhow::Result<()> {
+        let (done, written) = oneshot::channel();
+        self.send(Entry::End(done));
+        if self.is_enabled() { written.await.context("the trace's writer has stopped")? } else { Ok(()) }
+    }
+
+    fn send(&self, entry: Entry) {
+        if let Some(shared) = &self.0 {
+            let _ = shared.entries.send(entry);
+        }
+    }
+}
+
+/// A trace's folder while it is written. Each file gets its name only when it is whole.
+struct Files {
+    dir: PathBuf,
+    events: BufWriter<File>,
+}
+
+impl Files {
+    fn create(dir: &Path) -> io::Result<Self> {
+        fs::create_dir_all(dir)?;
+        Ok(Self { dir: dir.into(), events: BufWriter::new(File::create(partial(dir, "events"))?) })
+    }
+
+    fn add_event(mut self, event: &Event) -> io::Result<Self> {
+        writeln!(self.events, "{}", scrubbed(event)?)?;
+        Ok(self)
+    }
+
+    fn add_image(self, name: &str, image: &Image) -> io::Result<Self> {
+        fs::write(partial(&self.dir, "image"), image.bytes())?;
+        fs::rename(partial(&self.dir, "image"), self.dir.join(name))?;
+        Ok(self)
+    }
+
+    fn close(mut self) -> io::Result<()> {
+        self.events.flush()?;
+        self.events.get_ref().sync_data()?;
+        fs::rename(partial(&self.dir, "events"), self.dir.join(TRACE))
+    }
+}
+
+impl Drop for Files {
+    /// After a failed write, these would only fill the disk further.
+    fn drop(&mut self) {
+        for what in ["events", "image"] {
+            let _ = fs::remove_file(partial(&self.dir, what));
+        }
+    }
+}
+
+fn partial(dir: &Path, what: &str) -> PathBuf {
+    dir.join(format!("{PARTIAL_PREFIX}{what}"))
 }

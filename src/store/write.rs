@@ -1,1 +1,145 @@
-//! Writing a run.
+//! Writing a run, beside any other commands that write to the same folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use super::files::{remove, remove_partials, write_json};
+use super::layout::{ERROR, INVOCATIONS, RUN};
+use super::ledger::{Ledger, Totals, TotalsReader, invocation_files, ledger_of, settle};
+use super::locks::{Lock, Locks};
+use super::resume::{has_results, refuse};
+use super::scrub::scrubbed;
+use super::{Attempt, Claim, Invocation, Measurement, Outcome};
+use crate::types::{TaskId, Usage};
+
+/// Held while `run.json` or an invocation's file is written.
+const RECORDS_LOCK: &str = "records";
+
+/// One `eval` command's hold on its output folder.
+pub struct RunWriter {
+    root: PathBuf,
+    locks: Locks,
+    invocation: PathBuf,
+    ledger: Ledger,
+    others: Mutex<TotalsReader>,
+    /// Tells other commands that this one still runs.
+    _alive: Lock,
+}
+
+/// What an invocation's file says beyond what is measured.
+pub struct Circumstances {
+    pub chromium_version: Option<String>,
+    pub shard: Option<String>,
+    pub repeats: u32,
+}
+
+impl RunWriter {
+    /// Records the command in the folder, and clears up after those that were killed.
+    pub fn join(root: &Path, measurement: Measurement, how: Circumstances) -> anyhow::Result<Self> {
+        let locks = Locks::open(root)?;
+        let _records = locks.take(RECORDS_LOCK)?;
+        let is_shared = settle_killed(root, &locks)?;
+        write_record(root, &measurement, is_shared)?;
+        // Some cluster disks lock within each machine only, so a shard cannot tell stale files from another's.
+        if how.shard.is_none() {
+            remove_partials(&root.join(INVOCATIONS))?;
+        }
+
+        let started = jiff::Timestamp::now();
+        let name = format!("{}-{:08x}.json", started.strftime("%Y%m%dT%H%M%SZ"), fastrand::u32(..));
+        let path = root.join(INVOCATIONS).join(name);
+        let alive = locks.take(&alive_lock(&path))?;
+        let ledger = Ledger::begin(&path, &Totals { shard: how.shard.clone(), ..Totals::default() })?;
+        let invocation = Invocation {
+            started,
+            webforge_version: env!("CARGO_PKG_VERSION").into(),
+            chromium_version: how.chromium_version,
+            shard: how.shard,
+            repeats: how.repeats,
+            spending: Usage::default(),
+            adaptations: Vec::new(),
+            tasks: measurement.tasks,
+        };
+        write_json(&path, &invocation).inspect_err(|_| drop(remove(&ledger_of(&path))))?;
+        Ok(Self {
+            root: root.into(),
+            locks,
+            invocation: path,
+            ledger,
+            others: Mutex::default(),
+            _alive: alive,
+        })
+    }
+
+    /// How an attempt stands at this moment.
+    pub fn outcome(&self, id: &TaskId, number: u32) -> Outcome {
+        let Attempt { dir, outcome, .. } = Attempt::of(&self.root, id, number);
+        if matches!(outcome, Outcome::Result(_)) {
+            // Left if a command was killed just after it wrote the result. Readers pass over it.
+            let _ = remove(&dir.join(ERROR));
+        }
+        outcome
+    }
+
+    /// `None` while another command runs the attempt.
+    pub fn claim(&self, id: &TaskId, number: u32) -> anyhow::Result<Option<Claim>> {
+        let lock = self.locks.try_take(&format!("attempt {number} {id}"));
+        lock.map(|lock| Claim::new(&self.root, id, number, lock)).transpose()
+    }
+
+    /// Cheap enough to call after every reply.
+    pub fn record_totals(&self, totals: &Totals) -> anyhow::Result<()> {
+        self.ledger.append(totals)
+    }
+
+    /// The totals of every other invocation, whether it has ended, was killed or still runs.
+    pub fn totals_of_others(&self) -> anyhow::Result<Vec<Totals>> {
+        let mut reader = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        let files = invocation_files(&self.root)?;
+        files.iter().filter(|path| **path != self.invocation).map(|path| reader.read(path)).collect()
+    }
+
+    pub fn finish(&self) -> anyhow::Result<()> {
+        let _records = self.locks.take(RECORDS_LOCK)?;
+        settle(&self.invocation)
+    }
+}
+
+fn alive_lock(invocation: &Path) -> String {
+    format!("invocation {}", invocation.file_name().unwrap_or_default().display())
+}
+
+/// Settles the ledgers of commands that have died, and says whether any other may still run.
+fn settle_killed(root: &Path, locks: &Locks) -> anyhow::Result<bool> {
+    let mut any_alive = false;
+    for path in invocation_files(root)?.iter().filter(|path| ledger_of(path).exists()) {
+        let may_run_elsewhere = TotalsReader::default().read(path)?.shard.is_some();
+        let is_dead = locks.is_free(&alive_lock(path));
+        any_alive |= !is_dead;
+        // A shard may hold its lock where this machine cannot see it. Its ledger is read all the same.
+        if is_dead && !may_run_elsewhere {
+            settle(path)?;
+        }
+    }
+    Ok(any_alive)
+}
+
+/// Checks once more under the lock, since another command may have begun the run meanwhile.
+fn write_record(root: &Path, measurement: &Measurement, is_shared: bool) -> anyhow::Result<()> {
+    let (path, differences) = (root.join(RUN), measurement.differences(root)?);
+    if path.exists() && differences.is_empty() {
+        return Ok(());
+    }
+    let has_results = has_results(root);
+    if has_results || is_shared {
+        refuse(root, &differences)?;
+    }
+    if has_results {
+        tracing::warn!(
+            "{} has results but no {RUN}, as when the Python harness began it. They are kept, but nothing shows \
+             that they came from this model and these settings. For a clean run, give another --output-dir.",
+            root.display()
+        );
+    }
+    write_json(&path, &scrubbed(&measurement.record)?)
+}

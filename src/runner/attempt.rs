@@ -1,0 +1,159 @@
+//! One attempt, from its claim to its stored outcome.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::task::block_in_place;
+use tokio_util::sync::CancellationToken;
+
+use super::start::Rig;
+use super::summary::Standing;
+use crate::agent::{Attempt, Journal, Progress, Stop};
+use crate::browser::{Scope, Session};
+use crate::store::{AttemptError, AttemptResult, Claim, Stats, TraceWriter};
+use crate::types::{Brief, Ending, ErrorCause, FinishReason, Task};
+
+/// How often an attempt begins again at once when the browser failed it.
+const BROWSER_RESTARTS: u32 = 1;
+
+pub struct Worker {
+    pub rig: Arc<Rig>,
+    pub task: Task,
+    pub number: u32,
+    pub claim: Claim,
+    /// How often the attempt has broken so far, over all invocations.
+    pub failures: u32,
+    pub cancel: CancellationToken,
+    /// For a fault that must stop the run while the attempt is under way.
+    pub faults: UnboundedSender<anyhow::Error>,
+}
+
+impl Worker {
+    /// `None` if it was cancelled. An error must stop the run.
+    pub async fn run(mut self) -> anyhow::Result<Option<Standing>> {
+        let mut restarts_left = BROWSER_RESTARTS;
+        loop {
+            let (journal, played) = self.try_once().await?;
+            let ending = match played {
+                None => return Ok(None),
+                Some(Ok(ending)) => ending,
+                Some(Err(Stop::Fatal(message))) => bail!(message),
+                Some(Err(Stop::Limit { reason, message })) => {
+                    tracing::info!("{}: {message}", self.task.id);
+                    Ending::cut_short(reason)
+                }
+                Some(Err(Stop::Broken { cause, message })) => {
+                    self.failures = self.failures.saturating_add(1);
+                    if cause != ErrorCause::Browser || restarts_left == 0 {
+                        return self.store_error(cause, message, &journal).map(Some);
+                    }
+                    tracing::warn!("{}: {message}; the attempt begins again", self.task.id);
+                    restarts_left -= 1;
+                    continue;
+                }
+            };
+            let result = self.result(ending, &journal);
+            block_in_place(|| self.claim.write_result(&result))?;
+            return Ok(Some(Standing::finished(&result)));
+        }
+    }
+
+    async fn try_once(&self) -> anyhow::Result<(Journal, Option<Result<Ending, Stop>>)> {
+        block_in_place(|| self.claim.clear())?;
+        let keeps_trace = self.rig.config.agent.save_trace;
+        let trace = if keeps_trace { self.claim.start_trace()? } else { TraceWriter::disabled() };
+        let journal = Journal::new(self.number, trace.clone(), self.listener());
+        let played = self.cancel.run_until_cancelled(self.play(journal.clone())).await;
+        trace.finish().await?;
+        Ok((journal, played))
+    }
+
+    fn listener(&self) -> impl Fn(Progress<'_>) + Send + Sync + 'static {
+        let (rig, faults, cancel) = (Arc::clone(&self.rig), self.faults.clone(), self.cancel.clone());
+        move |progress| match progress {
+            Progress::Billed(usage) => {
+                if let Err(fault) = rig.spending.bill(usage) {
+                    let _ = faults.send(fault);
+                    cancel.cancel();
+                }
+            }
+            Progress::Event(event) => rig.listener.iter().for_each(|listener| listener(event)),
+        }
+    }
+
+    async fn play(&self, journal: Journal) -> Result<Ending, Stop> {
+        let brief = self.brief().map_err(|error| Stop::Fatal(error.to_string()))?;
+        let mut attempt = Attempt::new(brief.clone(), self.open_session(&brief).await?, journal.clone());
+        attempt.artifact_dir = Some(self.claim.artifact_dir());
+        let time_is_up = async {
+            match self.rig.config.agent.task_timeout_seconds {
+                Some(seconds) => journal.time_is_up(Duration::from_secs_f64(seconds)).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            ending = self.rig.agent.attempt(&mut attempt) => ending,
+            () = time_is_up => Ok(Ending::cut_short(FinishReason::Timeout)),
+        }
+    }
+
+    fn brief(&self) -> anyhow::Result<Brief> {
+        let served = || self.rig.sites.as_ref().map(|sites| sites.start_url(&self.task));
+        let start_url = self.task.live_url().or_else(served).context("the task's site is not served")?;
+        Ok(Brief { id: self.task.id.clone(), prompt: self.task.prompt.clone(), start_url })
+    }
+
+    /// The attempt's part of the browser, on the start page.
+    async fn open_session(&self, brief: &Brief) -> Result<Session, Stop> {
+        let scope =
+            self.task.live_url().map_or_else(|| Scope::Site(brief.start_url.clone()), |_| Scope::Live);
+        let mut session = self.rig.chromium.open(scope, &self.rig.config.image).await?;
+        session.start(&brief.start_url).await?;
+        Ok(session)
+    }
+
+    fn result(&self, ending: Ending, journal: &Journal) -> AttemptResult {
+        let tally = journal.tally();
+        let usage = tally.usage();
+        AttemptResult {
+            task_prompt: self.task.prompt.clone(),
+            ground_truth: self.task.ground_truth.clone().unwrap_or_default(),
+            success: ending.success,
+            answer: ending.answer,
+            llm_turns: tally.turns,
+            max_steps: self.rig.config.agent.max_steps,
+            elapsed_time_seconds: journal.elapsed().as_millis() as f64 / 1000.0,
+            stats: Stats {
+                total_steps: tally.steps.len() as u32,
+                total_actions: tally.actions,
+                token_usage: usage.into(),
+            },
+            steps: tally.steps,
+            judge_correct: None,
+            judge_reason: None,
+            task_id: Some(self.task.id.clone()),
+            attempt: Some(self.number),
+            finish_reason: Some(ending.reason),
+            usage: Some(usage),
+            usage_by_role: tally.by_role,
+            restarts: self.failures,
+            call_retries: tally.call_retries,
+        }
+    }
+
+    fn store_error(&self, cause: ErrorCause, message: String, journal: &Journal) -> anyhow::Result<Standing> {
+        let error = AttemptError {
+            task_id: self.task.id.clone(),
+            attempt: self.number,
+            cause,
+            message,
+            failures: self.failures,
+            usage: journal.tally().usage(),
+        };
+        block_in_place(|| self.claim.write_error(&error))?;
+        Ok(Standing::broken(&error))
+    }
+}

@@ -1,0 +1,65 @@
+//! The settings that bear on the score, which must stay the same throughout a run.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::agent::Agent;
+use crate::config::{Config, LlmSection, LlmSettings, redact};
+use crate::store::{FORMAT_VERSION, Measurement, RunRecord, SelectedTask};
+use crate::types::{Task, digest};
+
+// These list what may change, so that a new setting bears on the score unless someone decides otherwise.
+const FREE_IN_LLM: [&str; 4] = ["api_key", "base_url", "requests_per_minute", "price"];
+/// The prompts are compared by their text, wherever they lie.
+const FREE_IN_AGENT: [&str; 4] =
+    ["llm_retry_count", "llm_retry_wait_seconds", "llm_timeout_seconds", "prompt_dir"];
+const FREE_IN_BROWSER: [&str; 2] = ["executable", "proxy"];
+
+const AGENT_MODELS: [LlmSection; 4] =
+    [LlmSection::Main, LlmSection::Text, LlmSection::Secondary, LlmSection::SecondaryText];
+
+pub fn of(config: &Config, agent: &dyn Agent, tasks: &[Task]) -> Measurement {
+    let (mut settings, mut defaults) = (Map::new(), harness_sections(&Config::default()));
+    let is_called = |llm: &&LlmSettings| agent.models().iter().any(|model| model.name() == llm.model);
+    for section in AGENT_MODELS {
+        if let Some(llm) = config.llm(section).ok().filter(is_called) {
+            settings.insert(section.key().into(), model_section(llm));
+            defaults.insert(section.key().into(), model_section(&LlmSettings::default()));
+        }
+    }
+    settings.extend(harness_sections(config));
+    Measurement {
+        record: RunRecord { format_version: FORMAT_VERSION, settings, prompts: agent.prompt_hashes() },
+        defaults,
+        tasks: tasks.iter().cloned().map(SelectedTask::new).collect(),
+    }
+}
+
+fn harness_sections(config: &Config) -> Map<String, Value> {
+    Map::from_iter([
+        ("agent".into(), without(&config.agent, &FREE_IN_AGENT)),
+        ("image".into(), without(&config.image, &[])),
+        ("browser".into(), without(&config.browser, &FREE_IN_BROWSER)),
+    ])
+}
+
+fn model_section(llm: &LlmSettings) -> Value {
+    const HASH_DIGITS: usize = 12;
+    // A header may switch a model's features on. One that is not known to be a key may still be, hence the hash.
+    let headers = llm.extra_headers.iter().filter(|(_, value)| redact(value.expose()) == value.expose());
+    let mut section = without(llm, &FREE_IN_LLM);
+    section["extra_headers"] = headers
+        .map(|(name, value)| {
+            (name.to_lowercase(), format!("sha256:{}", &digest(value.expose())[..HASH_DIGITS]))
+        })
+        .collect();
+    section
+}
+
+fn without(section: &impl Serialize, keys: &[&str]) -> Value {
+    let mut section = serde_json::to_value(section).unwrap_or_default();
+    if let Some(values) = section.as_object_mut() {
+        values.retain(|key, _| !keys.contains(&key.as_str()));
+    }
+    section
+}

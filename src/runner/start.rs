@@ -1,0 +1,103 @@
+//! Checks all that can be checked, and starts all that attempts need, before the first model call.
+
+use std::sync::Arc;
+
+use tokio::task::block_in_place;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::job::Listener;
+use super::spending::Spending;
+use super::{Job, measurement};
+use crate::agent::{self, Agent, Setup};
+use crate::browser::Chromium;
+use crate::config::Config;
+use crate::site::{self, SiteServer};
+use crate::store::{Circumstances, Measurement, RunWriter};
+use crate::types::{BadInput, Task};
+
+/// What the attempts of one command share.
+pub struct Rig {
+    pub config: Config,
+    /// This shard's part.
+    pub tasks: Vec<Task>,
+    pub agent: Box<dyn Agent>,
+    pub chromium: Chromium,
+    pub sites: Option<SiteServer>,
+    pub output: Arc<RunWriter>,
+    pub spending: Spending,
+    pub listener: Option<Listener>,
+}
+
+struct Checked {
+    agent: Box<dyn Agent>,
+    sites: Option<SiteServer>,
+    measurement: Measurement,
+}
+
+pub async fn start(mut job: Job) -> anyhow::Result<Rig> {
+    // The browser takes longest, so all else happens while it starts.
+    let settings = job.config.browser.clone();
+    let launching = AbortOnDropHandle::new(tokio::spawn(async move { Chromium::launch(&settings).await }));
+
+    let tasks = job.shard.map_or_else(|| job.tasks.clone(), |shard| shard.part(&job.tasks));
+    if let Some(shard) = job.shard {
+        divide_rates(&mut job.config, shard.count());
+    }
+    let (Checked { agent, sites, measurement }, chromium) =
+        match (check(&job, &tasks).await, launching.await?) {
+            (Ok(checked), Ok(chromium)) => (checked, chromium),
+            (Ok(_), Err(no_browser)) => return Err(no_browser.into()),
+            (Err(mut bad), Err(no_browser)) => {
+                bad.push(no_browser.to_string());
+                return Err(bad.into());
+            }
+            (Err(bad), Ok(chromium)) => {
+                chromium.close().await;
+                return Err(bad.into());
+            }
+        };
+
+    let how = Circumstances {
+        chromium_version: Some(chromium.version()),
+        shard: job.shard.map(|shard| shard.to_string()),
+        repeats: job.config.pipeline.repeats,
+    };
+    let output = match block_in_place(|| RunWriter::join(&job.output_dir, measurement, how)) {
+        Ok(output) => Arc::new(output),
+        Err(error) => {
+            chromium.close().await;
+            return Err(error);
+        }
+    };
+    let models = agent.models().into_iter().cloned().collect();
+    let spending = Spending::new(Arc::clone(&output), models, &job.config, job.shard);
+    Ok(Rig { config: job.config, tasks, agent, chromium, sites, output, spending, listener: job.listener })
+}
+
+/// Names every problem of the job, of which `tasks` are this shard's. It writes nothing.
+async fn check(job: &Job, tasks: &[Task]) -> Result<Checked, BadInput> {
+    let mut bad = job.problems.clone();
+    let has_sites = bad.gather(site::check(job.website_dir.as_deref(), tasks)).is_some();
+    let mut sites = None;
+    if let Some(dir) = &job.website_dir
+        && tasks.iter().any(|task| task.live_url().is_none())
+    {
+        // Started even with nothing to serve, to learn whether the port is free.
+        sites = bad.gather(SiteServer::start(dir, if has_sites { tasks } else { &[] }, job.port).await);
+    }
+    let Some(agent) = bad.gather(agent::build(&Setup::new(&job.config, job.task_file.as_deref(), tasks)))
+    else {
+        return Err(bad);
+    };
+    let measurement = measurement::of(&job.config, &*agent, &job.tasks);
+    bad.gather(measurement.check(&job.output_dir));
+    bad.into_result().map(|()| Checked { agent, sites, measurement })
+}
+
+fn divide_rates(config: &mut Config, shards: u32) {
+    let models =
+        [&mut config.llm, &mut config.text_llm, &mut config.secondary_llm, &mut config.secondary_text_llm];
+    for rate in models.into_iter().flatten().filter_map(|llm| llm.requests_per_minute.as_mut()) {
+        *rate /= f64::from(shards);
+    }
+}

@@ -1,0 +1,112 @@
+//! What each `eval` command has spent, in a form that outlives `kill -9`.
+//!
+//! An invocation's file lists its tasks, and so is too large to write after every reply. While the command runs,
+//! it appends its totals to a ledger beside that file. At the end the last line goes into the file and the ledger
+//! is removed; for a command that was killed, the next one does that.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+
+use super::Invocation;
+use super::files::{read_json, remove, write_json};
+use super::layout::INVOCATIONS;
+use super::read::entries;
+use super::scrub::scrubbed;
+use crate::types::Usage;
+
+/// A line of a ledger. An invocation's file has the same keys.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    pub shard: Option<String>,
+    pub spending: Usage,
+    pub adaptations: Vec<String>,
+}
+
+pub(super) struct Ledger {
+    file: File,
+    path: PathBuf,
+}
+
+impl Ledger {
+    pub fn begin(invocation: &Path, totals: &Totals) -> anyhow::Result<Self> {
+        let path = ledger_of(invocation);
+        let create = || {
+            std::fs::create_dir_all(path.parent().unwrap_or(invocation))?;
+            File::options().append(true).create_new(true).open(&path)
+        };
+        let file = create().with_context(|| format!("cannot write {}", path.display()))?;
+        let ledger = Self { file, path };
+        ledger.append(totals).map(|()| ledger)
+    }
+
+    pub fn append(&self, totals: &Totals) -> anyhow::Result<()> {
+        let line = format!("{}\n", scrubbed(totals)?);
+        (&self.file)
+            .write_all(line.as_bytes())
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+pub(super) fn ledger_of(invocation: &Path) -> PathBuf {
+    invocation.with_file_name(format!(".{}.ledger", invocation.file_stem().unwrap_or_default().display()))
+}
+
+pub(super) fn invocation_files(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let mut paths = entries(&root.join(INVOCATIONS))?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    Ok(paths)
+}
+
+/// The last whole line of the ledger, if the invocation still has one.
+fn latest(invocation: &Path) -> Option<Totals> {
+    const TAIL: u64 = 16 * 1024;
+    let read = || -> io::Result<Vec<u8>> {
+        let (mut file, mut tail) = (File::open(ledger_of(invocation))?, Vec::new());
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL)))?;
+        file.read_to_end(&mut tail).map(|_| tail)
+    };
+    read().ok()?.rsplit(|&byte| byte == b'\n').find_map(|line| serde_json::from_slice(line).ok())
+}
+
+/// The invocation with its latest totals.
+pub(super) fn read_invocation(path: &Path) -> anyhow::Result<Option<Invocation>> {
+    // The ledger first: it is removed only after the file has its totals.
+    let totals = latest(path);
+    let invocation: Option<Invocation> = read_json(path)?;
+    Ok(match totals {
+        Some(Totals { spending, adaptations, .. }) => {
+            invocation.map(|invocation| Invocation { spending, adaptations, ..invocation })
+        }
+        None => invocation,
+    })
+}
+
+/// Moves the totals of an invocation that has ended into its file.
+pub(super) fn settle(path: &Path) -> anyhow::Result<()> {
+    if let Some(invocation) = read_invocation(path)? {
+        write_json(path, &invocation)?;
+    }
+    remove(&ledger_of(path))
+}
+
+/// The totals of a run's invocations. Those that have ended are read only once.
+#[derive(Default)]
+pub(super) struct TotalsReader {
+    settled: HashMap<PathBuf, Totals>,
+}
+
+impl TotalsReader {
+    pub fn read(&mut self, invocation: &Path) -> anyhow::Result<Totals> {
+        if let Some(totals) = self.settled.get(invocation).cloned().or_else(|| latest(invocation)) {
+            return Ok(totals);
+        }
+        let totals: Totals = read_json(invocation)?.unwrap_or_default();
+        self.settled.insert(invocation.into(), totals.clone());
+        Ok(totals)
+    }
+}

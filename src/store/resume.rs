@@ -1,0 +1,170 @@
+//! Whether a command continues the run in a folder, or would mix two measurements in it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use super::layout::RESULT;
+use super::read::{entries, read_invocations, read_record};
+use super::scrub::scrubbed;
+use super::{RunRecord, SelectedTask};
+use crate::types::{BadInput, Task, digest};
+
+const MAX_NAMED_ROWS: usize = 10;
+
+/// What a command would measure.
+pub struct Measurement {
+    pub record: RunRecord,
+    /// The settings as they are by default, which stands for those that an older webforge did not have.
+    pub defaults: Map<String, Value>,
+    pub tasks: Vec<SelectedTask>,
+}
+
+impl Measurement {
+    /// Names all that differs from the run in `root`. Until that has a result, there is no score to protect.
+    pub fn check(&self, root: &Path) -> Result<(), BadInput> {
+        let differences = self.differences(root)?;
+        if has_results(root) { refuse(root, &differences) } else { Ok(()) }
+    }
+
+    pub(super) fn differences(&self, root: &Path) -> Result<Vec<String>, BadInput> {
+        if root.exists() && !root.is_dir() {
+            return Err(BadInput::new(format!("{} is a file: give --output-dir a folder", root.display())));
+        }
+        self.compare(root).map_err(|error| BadInput::new(format!("{error:#}")))
+    }
+
+    fn compare(&self, root: &Path) -> anyhow::Result<Vec<String>> {
+        let mut differences = Vec::new();
+        if let Some(stored) = read_record(root)? {
+            // Through text, as the stored one went, so that both have their numbers rounded alike.
+            let ours: RunRecord = serde_json::from_str(&scrubbed(&self.record)?.to_string())?;
+            differences.extend(changed_settings(stored.settings, &ours.settings, &self.defaults));
+            differences.extend(changed_prompts(&stored.prompts, &ours.prompts));
+        }
+        let invocations = read_invocations(root)?;
+        let rows = invocations.iter().flat_map(|invocation| &invocation.tasks);
+        differences.extend(changed_rows(rows, &self.tasks));
+        Ok(differences)
+    }
+}
+
+pub(super) fn has_results(root: &Path) -> bool {
+    let holds_result = |dir: &Path| dir.join(RESULT).exists();
+    let any_inside = |dir: &Path, test: &dyn Fn(&Path) -> bool| {
+        entries(dir).is_ok_and(|paths| paths.iter().any(|path| test(path)))
+    };
+    any_inside(root, &|task_dir| holds_result(task_dir) || any_inside(task_dir, &holds_result))
+}
+
+pub(super) fn refuse(root: &Path, differences: &[String]) -> Result<(), BadInput> {
+    if differences.is_empty() {
+        return Ok(());
+    }
+    Err(BadInput::new(format!(
+        "{} holds a run that this command would not continue but mix with another:\n  {}\n\
+         Give another --output-dir, or change that back.",
+        root.display(),
+        differences.join("\n  ")
+    )))
+}
+
+fn changed_settings(
+    mut stored: Map<String, Value>,
+    ours: &Map<String, Value>,
+    defaults: &Map<String, Value>,
+) -> Vec<String> {
+    for (section, values) in &mut stored {
+        let (Some(values), Some(Value::Object(defaults))) = (values.as_object_mut(), defaults.get(section))
+        else {
+            continue;
+        };
+        for (key, default) in defaults {
+            values.entry(key).or_insert_with(|| default.clone());
+        }
+    }
+    let show = |value: &Value| if value.is_null() { "unset".into() } else { value.to_string() };
+    let changes = changes("", &stored.into(), &ours.clone().into());
+    changes.iter().map(|(key, was, is)| format!("{key} was {}, and is now {}", show(was), show(is))).collect()
+}
+
+fn changed_prompts(stored: &BTreeMap<String, String>, ours: &BTreeMap<String, String>) -> Vec<String> {
+    let names: BTreeSet<_> = stored.keys().chain(ours.keys()).collect();
+    let changed = names.into_iter().filter(|name| stored.get(*name) != ours.get(*name));
+    changed.map(|name| format!("the prompt `{name}` has changed")).collect()
+}
+
+/// Of a task's `stored` rows, the last counts.
+fn changed_rows<'a>(stored: impl Iterator<Item = &'a SelectedTask>, ours: &[SelectedTask]) -> Vec<String> {
+    let stored: HashMap<_, _> = stored.map(|row| (&row.task.id, row)).collect();
+    let pairs = ours.iter().filter_map(|row| Some((*stored.get(&row.task.id)?, row)));
+    let mut changed = pairs.filter(|(was, is)| was.row_hash != is.row_hash);
+    let describe = |(was, is): (&SelectedTask, &SelectedTask)| {
+        let changes = changes("", &row(&was.task), &row(&is.task));
+        let keys: Vec<_> = changes.iter().map(|(key, ..)| key.trim_start_matches("metadata.")).collect();
+        format!("the row of task {:?} has changed ({})", is.task.id.as_str(), keys.join(", "))
+    };
+    let mut lines: Vec<_> = changed.by_ref().take(MAX_NAMED_ROWS).map(describe).collect();
+    lines.extend(Some(changed.count()).filter(|&more| more > 0).map(|more| format!("and {more} more rows")));
+    lines
+}
+
+/// Each key below `path` whose value differs, with both values.
+fn changes(path: &str, was: &Value, is: &Value) -> Vec<(String, Value, Value)> {
+    let (Value::Object(old), Value::Object(new)) = (was, is) else {
+        return Vec::from_iter((was != is).then(|| (path.into(), was.clone(), is.clone())));
+    };
+    let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+    let inner = |key: &String| if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
+    keys.into_iter().flat_map(|key| changes(&inner(key), &was[key], &is[key])).collect()
+}
+
+/// Stored hashes are of this form. The order of a row's keys is not part of it.
+fn row(task: &Task) -> Value {
+    let mut row = json!({
+        "task_prompt": task.prompt, "url": task.url, "ground_truth": task.ground_truth, "metadata": task.metadata,
+    });
+    row.sort_all_objects();
+    row
+}
+
+impl SelectedTask {
+    pub fn new(task: Task) -> Self {
+        Self { row_hash: digest(row(&task).to_string()), task }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn object(value: Value) -> Map<String, Value> {
+        serde_json::from_value(value).unwrap()
+    }
+
+    #[test]
+    fn a_setting_that_an_older_version_lacked_counts_as_its_default() {
+        let defaults = object(json!({"agent": {"max_steps": 50, "new": false}}));
+        let changed = |new: bool| {
+            let ours = object(json!({"agent": {"max_steps": 9, "new": new}}));
+            changed_settings(object(json!({"agent": {"max_steps": 9}})), &ours, &defaults)
+        };
+        assert_eq!(changed(false), [""; 0]);
+        assert_eq!(changed(true), ["agent.new was false, and is now true"]);
+    }
+
+    #[test]
+    fn the_order_of_keys_is_no_change_to_a_row() {
+        let row = |metadata: Value| {
+            let task = json!({"id": "a", "prompt": "p", "url": "/", "metadata": metadata});
+            SelectedTask::new(serde_json::from_value(task).unwrap())
+        };
+        let stored = [row(json!({"level": 1, "domain": "x"}))];
+        assert_eq!(changed_rows(stored.iter(), &[row(json!({"domain": "x", "level": 1}))]), [""; 0]);
+        assert_eq!(
+            changed_rows(stored.iter(), &[row(json!({"domain": "x", "level": 2}))]),
+            [r#"the row of task "a" has changed (level)"#]
+        );
+    }
+}
