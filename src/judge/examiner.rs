@@ -25,6 +25,8 @@ pub(super) const TRAJECTORY: &str = "judge_trajectory";
 pub(super) enum NoVerdict {
     /// This attempt stays unjudged; others go on.
     Unjudged(String),
+    /// So too, but asking again will not help: the trace lacks what the method needs.
+    NoEvidence(String),
     /// Nothing more can be judged until the user acts.
     Fatal(anyhow::Error),
 }

@@ -193,6 +193,9 @@ impl Case<'_> {
                 (self.standing, self.next) = (Standing::judged(verdict), Next::Nothing);
             }
             Err(NoVerdict::Unjudged(reason)) => self.standing = Standing::unjudged(reason),
+            Err(NoVerdict::NoEvidence(reason)) => {
+                (self.standing, self.next) = (Standing::unjudged(reason), Next::Nothing)
+            }
             Err(NoVerdict::Fatal(error)) => return Err(error),
         }
         Ok(())

@@ -182,14 +182,14 @@ impl<'a> StoredCalls<'a> {
 }
 
 fn unreadable(error: anyhow::Error) -> NoVerdict {
-    NoVerdict::Unjudged(format!("{error:#}"))
+    NoVerdict::NoEvidence(format!("{error:#}"))
 }
 
 /// Their names, oldest first; at least one.
 fn screenshots(events: &[Event]) -> Result<Vec<&str>, NoVerdict> {
     let names: Vec<&str> = events.iter().filter_map(Event::screenshot).collect();
     if names.is_empty() {
-        return Err(NoVerdict::Unjudged(
+        return Err(NoVerdict::NoEvidence(
             "the attempt has no screenshots (agent.save_trace keeps them)".into(),
         ));
     }

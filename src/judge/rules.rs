@@ -32,11 +32,13 @@ pub(super) fn compare(task: &Task, result: &AttemptResult) -> Option<Verdict> {
     let (truth, value) = (truth(task)?, task.ground_truth.as_ref()?);
     let answer = result.answer.trim();
     let is_code = task.is_operation_code() && (value.is_string() || value.is_number());
+    // Tables turn whole numbers into floats.
+    let code = truth.strip_suffix(".0").filter(|_| value.is_number()).unwrap_or(&truth);
     let (correct, reason) = if is_equal(answer, &truth, value) {
         (true, "The answer equals the ground truth.")
-    } else if is_code && result.success && operation_code::stands_alone(&truth, answer) {
+    } else if is_code && result.success && operation_code::stands_alone(code, answer) {
         (true, "The answer gives the operation code, whole and with no other.")
-    } else if is_code && !task.truth_is_example && operation_code::is_absent(&truth, answer) {
+    } else if is_code && !task.truth_is_example && operation_code::is_absent(code, answer) {
         (false, "The answer does not contain the operation code.")
     } else {
         return None;
@@ -211,7 +213,9 @@ mod tests {
         check("direct_answer", json!(42.0), RIGHT, &["42", "42.0"]);
         check("direct_answer", json!(0), RIGHT, &["0"]);
         check("direct_answer", json!(42), OPEN, &["42.000", "-42", "4.2", "420"]);
-        check("operation_code", json!(4821), RIGHT, &["The code is 4821."]);
+        for truth in [json!(4821), json!(4821.0)] {
+            check("operation_code", truth, RIGHT, &["The code is 4821."]);
+        }
         for kind in ["mixed", "operation_code"] {
             check(kind, json!({"code": "A1", "sum": 3}), RIGHT, &[r#"{ "sum": 3, "code": "A1" }"#]);
             check(kind, json!({"code": "A1", "sum": 3}), OPEN, &["A1 and 3", r#"{"code": "A1"}"#]);

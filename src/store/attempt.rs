@@ -46,14 +46,7 @@ pub(super) enum Author {
 impl Attempt {
     pub(super) fn new(dir: PathBuf, number: u32, author: Author, outcome: Outcome) -> Self {
         let (verdicts, damage) = match &outcome {
-            Outcome::Result(result) => match verdicts::read(&dir) {
-                // Any other verdict in a result is only the mirror of one in that file.
-                Ok(None) if author == Author::PythonHarness => {
-                    (Vec::from_iter(python_harness::verdict(result)), None)
-                }
-                Ok(stored) => (stored.unwrap_or_default(), None),
-                Err(error) => (Vec::new(), Some(format!("{error:#}. The attempt has to be judged again."))),
-            },
+            Outcome::Result(result) => verdicts::read(&dir, result),
             Outcome::Damaged(cause) => (
                 Vec::new(),
                 Some(format!("{cause}. Restore the file, or delete it and run the attempt again.")),

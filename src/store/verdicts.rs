@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
 
 use super::attempt::Author;
 use super::files::{read_json, write_json};
 use super::layout::{RESULT, VERDICTS};
-use super::{Attempt, AttemptResult, FORMAT_VERSION, Outcome};
+use super::{Attempt, AttemptResult, FORMAT_VERSION, Outcome, python_harness};
 use crate::types::{Method, Task, Usage, Verdict, digest};
 
 const PAID_REPLIES: &str = "judge_replies.json";
-const MIRRORED: [&str; 2] = ["judge_correct", "judge_reason"];
+const MIRRORED_METHOD: &str = "judge_method";
+const MIRRORED: [&str; 3] = ["judge_correct", "judge_reason", MIRRORED_METHOD];
 
 /// The keys of `body`, after the format's version.
 #[derive(Serialize)]
@@ -49,8 +51,31 @@ pub fn fingerprint(method: Method, task: &Task, result: &AttemptResult) -> Strin
     digest(judged.to_string())
 }
 
-pub(super) fn read(dir: &Path) -> anyhow::Result<Option<Vec<Verdict>>> {
-    Ok(read_json::<VerdictsFile>(&dir.join(VERDICTS))?.map(|file| file.verdicts))
+/// An attempt's verdicts, oldest first, and a warning if its files are damaged or disagree.
+pub(super) fn read(dir: &Path, result: &AttemptResult) -> (Vec<Verdict>, Option<String>) {
+    let path = dir.join(RESULT);
+    let verdicts = match read_json::<VerdictsFile>(&dir.join(VERDICTS)) {
+        Ok(Some(file)) => file.verdicts,
+        Ok(None) => {
+            return (Vec::from_iter(python_harness::verdict(result).filter(|_| !is_our_mirror(&path))), None);
+        }
+        Err(error) => return (Vec::new(), Some(format!("{error:#}. The attempt has to be judged again."))),
+    };
+    let is_edited = python_harness::verdict(result).is_some_and(|mirrored| {
+        !verdicts
+            .iter()
+            .any(|verdict| (verdict.correct, &verdict.reason) == (mirrored.correct, &mirrored.reason))
+    });
+    let warning = is_edited.then(|| {
+        format!("the verdict in {} does not count, as it is none of those in {VERDICTS}", path.display())
+    });
+    (verdicts, warning)
+}
+
+/// Without its `verdicts.json`, nothing tells what a mirrored verdict was about.
+fn is_our_mirror(path: &Path) -> bool {
+    let keys = read_json::<BTreeMap<String, IgnoredAny>>(path).ok().flatten();
+    keys.is_some_and(|keys| keys.contains_key(MIRRORED_METHOD))
 }
 
 impl Attempt {
@@ -83,20 +108,23 @@ impl Attempt {
             write_json(&path, &Versioned::new(VerdictsFile { verdicts: verdicts.clone() }))?;
             self.verdicts = verdicts;
         }
-        let latest = self.verdicts(task).next().map(|verdict| (verdict.correct, verdict.reason.clone()));
+        let latest = self.verdicts(task).next().cloned();
         let Outcome::Result(result) = &mut self.outcome else { return Ok(()) };
-        let mirrored = result.judge_correct.zip(result.judge_reason.clone());
-        let is_current = mirrored == latest && result.judge_correct.is_some() == latest.is_some();
-        if !is_current && self.author != Author::Webvoyager {
-            mirror(&self.dir.join(RESULT), latest.as_ref())?;
-            (result.judge_correct, result.judge_reason) = latest.unzip();
+        let keys = latest.as_ref().map(|verdict| (verdict.correct, verdict.reason.clone())).unzip();
+        if keys != (result.judge_correct, result.judge_reason.clone()) && self.author != Author::Webvoyager {
+            let mut values =
+                latest.map_or(Vec::new(), |v| vec![json!(v.correct), json!(v.reason), json!(v.method)]);
+            // The Python harness's file gets only keys that it knows.
+            values.truncate(if self.author == Author::Webforge { 3 } else { 2 });
+            mirror(&self.dir.join(RESULT), &values)?;
+            (result.judge_correct, result.judge_reason) = keys;
         }
         Ok(())
     }
 }
 
-/// Sets the judge's two keys, and leaves every other as it is, to the digit.
-fn mirror(path: &Path, verdict: Option<&(bool, String)>) -> anyhow::Result<()> {
+/// Gives the judge's keys these values, drops those that get none, and leaves every other as it is, to the digit.
+fn mirror(path: &Path, values: &[Value]) -> anyhow::Result<()> {
     let Some(text) = read_json::<Box<RawValue>>(path)? else { return Ok(()) };
     let keys: BTreeMap<String, &RawValue> = serde_json::from_str(text.get())?;
     let mut entries: Vec<(&str, &RawValue)> =
@@ -104,10 +132,7 @@ fn mirror(path: &Path, verdict: Option<&(bool, String)>) -> anyhow::Result<()> {
     entries.retain(|(key, _)| !MIRRORED.contains(key));
     // The values are slices of the text, so this is the file's order.
     entries.sort_by_key(|(_, value)| value.get().as_ptr());
-    let values = match verdict {
-        Some((correct, reason)) => vec![to_raw_value(correct)?, to_raw_value(reason)?],
-        None => Vec::new(),
-    };
+    let values = values.iter().map(to_raw_value).collect::<Result<Vec<_>, _>>()?;
     entries.extend(MIRRORED.into_iter().zip(values.iter().map(Box::as_ref)));
     write_json(path, &Object(entries))
 }

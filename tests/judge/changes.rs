@@ -94,3 +94,19 @@ fn the_python_harness_s_verdict_stands_only_until_one_of_ours_replaces_it() {
     judge(&workspace, &["--force"]).exits(0).prints("(0/1)");
     judge(&workspace, &["--set", "judge_llm.model=other"]).exits(0).prints("(0/1)").prints("1 model call");
 }
+
+#[test]
+fn another_judge_s_verdict_in_our_result_counts_until_there_are_verdicts_of_ours() {
+    let model = FakeModel::start(|_| verdict(false));
+    let workspace = open_answers(&model, 1);
+    let pass_it = || {
+        let mut result = workspace.result("t0");
+        result["judge_correct"] = true.into();
+        workspace.write("output/t0/result.json", result.to_string());
+    };
+    pass_it();
+    judge(&workspace, &[]).exits(0).prints("(1/1)");
+    judge(&workspace, &["--force"]).exits(0).prints("(0/1)");
+    pass_it();
+    judge(&workspace, &[]).exits(0).prints("(0/1)").logs("result.json does not count");
+}
