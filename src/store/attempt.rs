@@ -93,7 +93,10 @@ impl Attempt {
     /// The verdicts on the present answer and ground truth, newest first.
     pub fn verdicts<'a>(&'a self, task: &Task) -> impl Iterator<Item = &'a Verdict> {
         self.verdicts.iter().rev().filter(move |verdict| {
-            self.result().is_some_and(|result| verdict.judged == fingerprint(verdict.method, task, result))
+            self.result().is_some_and(|result| {
+                verdict.judged == fingerprint(verdict.method, task, result)
+                    || python_harness::had_no_truth(verdict, result)
+            })
         })
     }
 }

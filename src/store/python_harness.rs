@@ -82,8 +82,16 @@ pub(super) fn verdict(result: &AttemptResult) -> Option<Verdict> {
     if JUDGE_FAILURES.iter().any(|failure| reason.trim_start().starts_with(failure)) {
         return None;
     }
-    let ground_truth = Some(result.ground_truth.clone()).filter(|truth| !truth.is_null());
-    let task = Task { ground_truth, ..bare_task(TaskId::new(""), Benchmark::Webforge) };
-    let judged = fingerprint(Method::Model, &task, result);
+    let judged = judged_against(Some(result.ground_truth.clone()).filter(|truth| !truth.is_null()), result);
     Some(Verdict { correct, reason, method: Method::Model, model: None, judged, protocol: None, usage: None })
+}
+
+/// Whether this is its verdict on a result without a ground truth, which its judge then took from a task file.
+pub(super) fn had_no_truth(verdict: &Verdict, result: &AttemptResult) -> bool {
+    verdict.is_from_python_harness() && verdict.judged == judged_against(None, result)
+}
+
+fn judged_against(ground_truth: Option<Value>, result: &AttemptResult) -> String {
+    let task = Task { ground_truth, ..bare_task(TaskId::new(""), Benchmark::Webforge) };
+    fingerprint(Method::Model, &task, result)
 }
