@@ -12,6 +12,9 @@ use super::yaml::{self, Node};
 use super::{AgentType, BrowserSettings, Config, LlmSection, env, read_text, redact, secrets, values};
 use crate::types::BadInput;
 
+pub const DEFAULT_FILE: &str = "config.yaml";
+/// A starting file, with every setting explained.
+pub const EXAMPLE: &str = include_str!("../../config.example.yaml");
 const MAX_FILE_MIB: u64 = 1;
 
 /// Where settings come from.
@@ -28,7 +31,7 @@ pub struct Sources {
 /// Reads the settings, and logs a warning for each unknown key.
 pub fn load(sources: &Sources) -> Result<Config, BadInput> {
     let default =
-        Some(Path::new("config.yaml")).filter(|path| sources.default_file && path.symlink_metadata().is_ok());
+        Some(Path::new(DEFAULT_FILE)).filter(|path| sources.default_file && path.symlink_metadata().is_ok());
     let tree = match sources.file.as_deref().or(default) {
         Some(path) => parse(&read_text(path, "config file", MAX_FILE_MIB)?)
             .map_err(|cause| BadInput::new(format!("{}: {cause}", path.display())))?,
@@ -42,7 +45,7 @@ pub fn load(sources: &Sources) -> Result<Config, BadInput> {
     config
 }
 
-fn parse(text: &str) -> Result<Node, String> {
+pub(super) fn parse(text: &str) -> Result<Node, String> {
     match yaml::parse(text) {
         Ok(tree @ (Node::Map(_) | Node::Null)) => Ok(tree),
         Ok(_) => Err("it must hold sections such as `llm:`, each with indented `key: value` lines".into()),
@@ -54,7 +57,7 @@ fn parse(text: &str) -> Result<Node, String> {
 }
 
 /// The settings, and the warnings, which may explain an error.
-fn resolve(
+pub(super) fn resolve(
     mut tree: Node,
     overrides: &[String],
     lookup: env::Lookup,

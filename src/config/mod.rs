@@ -12,11 +12,13 @@ mod overrides;
 mod schema;
 mod secrets;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod text_file;
 mod values;
 mod yaml;
 
-pub use load::{Sources, load};
+pub use load::{DEFAULT_FILE, EXAMPLE, Sources, load};
 pub use models::LlmSection;
 pub use nearest::nearest;
 pub use secrets::{Secret, redact};

@@ -31,11 +31,6 @@ impl Node {
         Self::Scalar { text: text.into(), typed: text.into() }
     }
 
-    pub fn get(&self, key: &str) -> Option<&Node> {
-        let Self::Map(entries) = self else { return None };
-        entries.iter().find(|(name, _)| name == key).map(|(_, node)| node)
-    }
-
     /// Resolves `<<: *anchor`. A mapping's own keys win, and then the earlier anchor's.
     fn merge_anchors(&mut self) {
         match self {

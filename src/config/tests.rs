@@ -1,0 +1,200 @@
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::load::{parse, resolve};
+use super::*;
+use crate::types::BadInput;
+
+const LOCAL: &str = "{model: m, base_url: 'http://localhost:1/v1'}";
+
+fn read(text: &str, overrides: &[&str]) -> (Result<Config, BadInput>, Vec<String>) {
+    let overrides: Vec<_> = overrides.iter().map(|set| set.to_string()).collect();
+    let lookup = |name: &str| (name == "STEPS").then(|| "7".into());
+    resolve(parse(text).unwrap(), &overrides, &lookup)
+}
+
+fn config(text: &str, overrides: &[&str]) -> Config {
+    let (config, warnings) = read(text, overrides);
+    assert_eq!(warnings, [""; 0]);
+    config.unwrap()
+}
+
+fn as_json(config: &Config) -> Value {
+    serde_json::to_value(config).unwrap()
+}
+
+#[test]
+fn values_read_the_same_however_they_are_typed() {
+    let plain = config("agent: {type: simple, max_steps: 7}\nimage: {use_image: false}", &[]);
+    for text in [
+        "agent: {type: Simple, max_steps: '7'}\nimage: {use_image: 'False'}",
+        "agent: {type: SIMPLE, max_steps: 7.0, task_timeout_seconds: None}\nimage: {use_image: no}\nbrowser:",
+        "agent: {type: '${KIND:-simple}', max_steps: '${STEPS}'}\nimage: {use_image: 0}",
+        r#"{"agent": {"type": "simple", "max_steps": 7}, "image": {"use_image": false}}"#,
+    ] {
+        assert_eq!(as_json(&config(text, &[])), as_json(&plain), "{text}");
+    }
+}
+
+#[test]
+fn text_keeps_its_spelling() {
+    let config = config("llm: {model: 4.10, api_key: 007, extra_body: {n: 1, s: '1', t: '$${X}'}}", &[]);
+    let llm = config.llm(LlmSection::Main).unwrap();
+    assert_eq!((llm.model.as_str(), llm.api_key.as_ref().unwrap().expose()), ("4.10", "007"));
+    assert_eq!(json!(llm.extra_body), json!({"n": 1, "s": "1", "t": "${X}"}));
+}
+
+#[test]
+fn set_overrides_the_file_and_earlier_sets() {
+    let sets = [
+        "agent.max_steps=2",
+        "agent.max_steps=3",
+        "agent.command=[a, 'b c']",
+        "browser.viewport.width=800",
+        "llm.model=a: b #c",
+        "llm.temperature=null",
+    ];
+    let config = as_json(&config("agent: {max_steps: 1}\nllm: {temperature: 1}", &sets));
+    assert_eq!(config["agent"]["max_steps"], 3);
+    assert_eq!(config["agent"]["command"], json!(["a", "b c"]));
+    assert_eq!(config["browser"]["viewport"], json!({"width": 800, "height": 1100}));
+    assert_eq!(json!([config["llm"]["model"], config["llm"]["temperature"]]), json!(["a: b #c", null]));
+}
+
+#[test]
+fn every_bad_value_is_named_at_once() {
+    let text = "llm: {model: m, base_url: 'localhost:1', price: {input: 1}}\n\
+                agent: {type: fast, max_steps: 0, llm_timeout_seconds: .nan, prompt_dir: '${NOPE}'}\n\
+                browser: {timezone: Mars/Base, start_time: soon}\npipeline: 4";
+    let problems = read(text, &["oops"]).0.unwrap_err().to_string();
+    for expected in [
+        "--set oops: write it as section.key=value",
+        "llm.base_url must be a URL",
+        "llm.price also needs `output`",
+        "agent.type must be one of full, simple",
+        "agent.max_steps must be a whole number from 1",
+        "agent.llm_timeout_seconds must be a number",
+        "agent.prompt_dir names the environment variable NOPE",
+        "browser.start_time must be a date",
+        "pipeline must be a mapping",
+    ] {
+        assert!(problems.contains(expected), "{expected:?} is not in {problems}");
+    }
+}
+
+#[test]
+fn an_unknown_key_is_warned_of_with_the_nearest() {
+    let (config, warnings) = read("agent: {max_step: 3, use_image: false}\npipline: {}", &[]);
+    assert_eq!(config.unwrap().agent.max_steps, 50);
+    let meant: Vec<_> = warnings.iter().filter_map(|warning| warning.rsplit('`').nth(1)).collect();
+    assert_eq!(meant, ["agent.max_steps", "image.use_image", "pipeline"]);
+}
+
+#[test]
+fn a_model_that_is_not_ready_fails_only_its_own_users() {
+    let lacks = |judge: &str| {
+        let config = config(&format!("llm: {LOCAL}\njudge_llm: {judge}"), &[]);
+        assert!(config.llm(LlmSection::Main).is_ok());
+        (config.has_llm(LlmSection::Judge), config.llm(LlmSection::Judge).unwrap_err().to_string())
+    };
+    for (judge, is_set, cause) in [
+        ("{model: m, api_key: your-judge-api-key-here}", false, "judge_llm.api_key is still the placeholder"),
+        ("{model: m, api_key: '${NOPE}'}", true, "environment variable NOPE"),
+        ("{model: m, base_url: 'https://example.com/v1'}", true, "judge_llm.api_key is not set"),
+        ("{max_tokens: 512}", false, "no model is set"),
+    ] {
+        let (has, problem) = lacks(judge);
+        assert!(has == is_set && problem.contains(cause), "{judge}: {has}, {problem}");
+    }
+}
+
+#[test]
+fn an_unset_model_falls_back_to_its_nearest() {
+    use LlmSection::*;
+    let in_use = |set: &[LlmSection]| {
+        let lines: Vec<_> = set.iter().map(|section| format!("{}: {LOCAL}", section.key())).collect();
+        let config = config(&lines.join("\n"), &[]);
+        [Judge, Forge, Text, Secondary, SecondaryText].map(|section| config.llm_in_use(section))
+    };
+    assert_eq!(in_use(&[]), [Judge, Main, Main, Main, Main]);
+    assert_eq!(in_use(&[Main, Text]), [Judge, Main, Text, Main, Text]);
+    assert_eq!(in_use(&[Main, Text, Secondary, Forge]), [Judge, Forge, Text, Secondary, Secondary]);
+}
+
+#[test]
+fn only_the_judge_has_a_default_temperature() {
+    let config = as_json(&config(&format!("llm: &m {LOCAL}\njudge_llm: {{<<: *m, model: j}}"), &[]));
+    assert_eq!(json!([config["llm"]["temperature"], config["judge_llm"]["temperature"]]), json!([null, 0.0]));
+    assert_eq!(config["judge_llm"]["base_url"], config["llm"]["base_url"]);
+}
+
+#[test]
+fn webvoyager_has_its_published_settings_where_the_user_has_none() {
+    let chosen = |sets: &[&str]| {
+        let c = as_json(&config(&format!("llm: {LOCAL}\nagent: {{type: WebVoyager}}"), sets));
+        let (llm, side) = (&c["llm"], &c["browser"]["viewport"]);
+        let (steps, images) = (&c["agent"]["max_steps"], &c["image"]["max_images_per_turn"]);
+        json!([steps, images, side["width"], side["height"], llm["temperature"], llm["seed"]])
+    };
+    assert_eq!(chosen(&[]), json!([15, 3, 1024, 768, 1.0, 42]));
+    let own = ["agent.max_steps=50", "browser.viewport.width=1280", "llm.seed=null"];
+    assert_eq!(chosen(&own), json!([50, 3, 1280, 768, 1.0, null]));
+    assert_eq!(chosen(&["agent.type=full"]), json!([50, null, 1280, 1100, null, null]));
+}
+
+#[test]
+fn secrets_are_redacted_and_ordinary_words_are_not() {
+    let text = "llm: {model: m, api_key: sk-unit/0123456789, extra_headers: {Authorization: Bearer tok-abcdef}}\n\
+                judge_llm: {model: m, api_key: EMPTY}\nbrowser: {proxy: 'http://me:pw@proxy:1'}";
+    let config = config(text, &[]);
+    assert_eq!(
+        redact(r"sk-unit/0123456789 sk-unit\/0123456789 tok-abcdef http://me:pw@proxy EMPTY pw"),
+        "[redacted] [redacted] [redacted] http://me:[redacted]@proxy EMPTY pw"
+    );
+    assert!(!format!("{config:?} {}", as_json(&config)).contains("0123456789"));
+}
+
+#[test]
+fn a_file_past_the_limits_is_refused() {
+    let aliases = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect::<String>();
+    for text in [
+        format!("a: {}{}", "[".repeat(40), "]".repeat(40)),
+        "[".repeat(100_000),
+        format!("a0: &a0 x\n{aliases}"),
+    ] {
+        assert!(parse(&text).unwrap_err().contains("limit"));
+    }
+}
+
+/// Sections, and the settings that the other models share with `llm`, are left out.
+fn settings() -> Vec<String> {
+    let keys = schema::known_keys();
+    let is_section = |key: &String| keys.iter().any(|other| other.starts_with(&format!("{key}.")));
+    keys.iter()
+        .filter(|key| key.ends_with("_llm") || !is_section(key) && !key.contains("_llm."))
+        .cloned()
+        .collect()
+}
+
+#[test]
+fn the_example_has_every_setting_with_its_default() {
+    let commented_out = Regex::new(r"(?m)^( *)# ([a-z_]+: )").unwrap();
+    let filled = EXAMPLE.replace("your-api-key-here", "EMPTY");
+    let everything = commented_out.replace_all(&filled, "$1$2");
+    config(&everything, &[]);
+    let tree: Value = serde_yaml::from_str(&everything).unwrap();
+    for key in settings() {
+        let pointer = format!("/{}", key.replace('.', "/"));
+        assert!(tree.pointer(&pointer).is_some(), "config.example.yaml lacks {key}");
+    }
+    let defaults: Vec<_> = everything.lines().filter(|line| !line.contains("# Unset")).collect();
+    assert_eq!(as_json(&config(&defaults.join("\n"), &[])), as_json(&config(&filled, &[])));
+}
+
+#[test]
+fn the_manual_has_every_setting() {
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/settings.md")).unwrap();
+    for key in settings() {
+        assert!(page.contains(&format!("`{key}`")), "docs/settings.md lacks {key}");
+    }
+}
