@@ -13,6 +13,8 @@ mod row;
 mod rows;
 mod selection;
 mod solution;
+#[cfg(test)]
+mod tests;
 mod webforge;
 mod webvoyager;
 

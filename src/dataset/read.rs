@@ -37,7 +37,7 @@ pub fn read_sound_tasks(path: &Path) -> (Vec<Task>, BadInput) {
 }
 
 /// `name` stands for the text in errors.
-fn parse_tasks(text: &str, name: &str) -> (Vec<Task>, BadInput) {
+pub(super) fn parse_tasks(text: &str, name: &str) -> (Vec<Task>, BadInput) {
     let (mut tasks, mut bad, mut first_lines) = (Vec::new(), BadInput::default(), HashMap::new());
     // A row with no prompt is taken to be like the one before, so that the error names the right key.
     let mut format = FORMATS[0];

@@ -80,6 +80,11 @@ impl SiteFolder {
         })
     }
 
+    /// Whether the path starts with this site's name, as it would if all sites shared one origin.
+    pub fn is_named_in(&self, url_path: &str) -> bool {
+        decode(url_path).is_some_and(|path| self.prefixes.iter().any(|prefix| path.starts_with(prefix)))
+    }
+
     fn servable(&self, path: &Path) -> Option<PathBuf> {
         path.canonicalize()
             .ok()

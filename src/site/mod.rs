@@ -1,10 +1,11 @@
 //! The static server for task sites, on loopback, with an origin for each task.
 //!
 //! `folder` decides which files are a task's, `origin` names its host, `server` listens and routes by host,
-//! and `respond` answers one request.
+//! and `respond` answers one request. `front_page` is the list of tasks that `serve` shows.
 
 mod charset;
 mod folder;
+mod front_page;
 mod listen;
 mod origin;
 mod respond;

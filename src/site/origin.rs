@@ -26,8 +26,12 @@ pub fn label(id: &TaskId) -> String {
 
 /// The task's `url` on its own origin. Whatever the path holds, it cannot change the host.
 pub fn start_url(task: &Task, port: u16) -> Url {
-    let path = task.url.trim_start_matches(['/', '\\']);
-    Url::parse(&format!("http://{}.localhost:{port}/{path}", label(&task.id)))
+    url(&label(&task.id), port, &task.url)
+}
+
+pub fn url(label: &str, port: u16, path: &str) -> Url {
+    let path = path.trim_start_matches(['/', '\\']);
+    Url::parse(&format!("http://{label}.localhost:{port}/{path}"))
         .expect("a label is a valid host, and any text is a valid path")
 }
 

@@ -57,6 +57,6 @@ async fn file(path: &Path, request: Request) -> Response {
 }
 
 /// The same page for a file that is withheld as for one that is absent.
-pub fn not_found() -> Response {
+fn not_found() -> Response {
     (StatusCode::NOT_FOUND, Html(include_str!("not_found.html"))).into_response()
 }

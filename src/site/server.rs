@@ -1,18 +1,19 @@
 //! Listens, and hands each request to the site that its host names.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderMap, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::serve::ListenerExt;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
 use super::folder::{self, Found, SiteFolder};
+use super::front_page::FrontPage;
 use super::origin::{self, Addressee};
 use super::{listen, respond};
 use crate::types::{BadInput, Task};
@@ -28,11 +29,47 @@ type Shared = Arc<RwLock<Sites>>;
 
 #[derive(Default)]
 struct Sites {
-    by_label: HashMap<String, SiteFolder>,
+    port: u16,
+    by_label: BTreeMap<String, SiteFolder>,
     roots: HashSet<PathBuf>,
+    front_page: Option<FrontPage>,
+}
+
+enum Answer {
+    File(Option<Found>),
+    Other(Response),
 }
 
 impl Sites {
+    /// This touches the disk.
+    fn answer(&self, uri: &Uri, headers: &HeaderMap) -> Answer {
+        let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+        match (origin::addressee(host), &self.front_page) {
+            (Addressee::Site { label }, _) => Answer::File(self.find(&label, uri.path())),
+            (Addressee::BareHost, Some(page)) => {
+                page.at(uri.path()).map_or_else(|| self.answer_by_path(uri, headers), Answer::Other)
+            }
+            (Addressee::BareHost, None) => Answer::File(None),
+            (Addressee::Foreign, _) => Answer::Other(StatusCode::MISDIRECTED_REQUEST.into_response()),
+        }
+    }
+
+    /// `/<id>/…` on the bare host, for programs that cannot resolve `*.localhost`. A browser is sent on to the
+    /// site's own origin, where its storage is apart and root-relative paths work.
+    fn answer_by_path(&self, uri: &Uri, headers: &HeaderMap) -> Answer {
+        let mut named = self.by_label.iter().filter(|(_, site)| site.is_named_in(uri.path()));
+        let is_visit = headers.get("sec-fetch-dest").is_some_and(|kind| kind == "document");
+        match named.find_map(|(label, _)| Some((label, self.find(label, uri.path())?))) {
+            Some((label, _)) if is_visit => {
+                let path = uri.path_and_query().map_or("", |path| path.as_str());
+                Answer::Other(
+                    Redirect::temporary(origin::url(label, self.port, path).as_str()).into_response(),
+                )
+            }
+            found => Answer::File(found.map(|(_, found)| found)),
+        }
+    }
+
     fn find(&self, label: &str, url_path: &str) -> Option<Found> {
         let site = self.by_label.get(label)?;
         site.find(url_path).filter(|(Found::File(file) | Found::Index(file))| {
@@ -49,7 +86,8 @@ impl SiteServer {
     /// A `port` that is taken is an error. With none, the default port is used, or else a free one.
     pub async fn start(website_dir: &Path, tasks: &[Task], port: Option<u16>) -> Result<Self, BadInput> {
         let (port, listeners) = listen::on_loopback(port).await?;
-        let (sites, stop) = (Shared::default(), CancellationToken::new());
+        let sites = Shared::new(Sites { port, ..Sites::default() }.into());
+        let stop = CancellationToken::new();
         let server = Self { port, sites: sites.clone(), _stop: stop.clone().drop_guard() };
         server.add(website_dir, tasks)?;
         let app = Router::new().fallback(route).with_state(sites);
@@ -74,6 +112,13 @@ impl SiteServer {
         Ok(())
     }
 
+    /// Lists these tasks on the bare host, and returns that page's address.
+    pub fn open_front_page(&self, tasks: &[Task]) -> anyhow::Result<String> {
+        let page = FrontPage::new(tasks.iter().map(|task| (task, self.start_url(task))))?;
+        self.sites.write().unwrap_or_else(PoisonError::into_inner).front_page = Some(page);
+        Ok(format!("http://localhost:{}/", self.port))
+    }
+
     /// The start page of a served task, on that task's origin. A live task's is its own.
     pub fn start_url(&self, task: &Task) -> Url {
         task.live_url().unwrap_or_else(|| origin::start_url(task, self.port))
@@ -81,14 +126,11 @@ impl SiteServer {
 }
 
 async fn route(State(sites): State<Shared>, request: Request) -> Response {
-    let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
-    match origin::addressee(host) {
-        Addressee::Site { label } => {
-            let path = request.uri().path().to_owned();
-            let find = move || sites.read().unwrap_or_else(PoisonError::into_inner).find(&label, &path);
-            respond::with(tokio::task::spawn_blocking(find).await.ok().flatten(), request).await
-        }
-        Addressee::BareHost => respond::not_found(),
-        Addressee::Foreign => StatusCode::MISDIRECTED_REQUEST.into_response(),
+    let (uri, headers) = (request.uri().clone(), request.headers().clone());
+    let answer = move || sites.read().unwrap_or_else(PoisonError::into_inner).answer(&uri, &headers);
+    match tokio::task::spawn_blocking(answer).await {
+        Ok(Answer::File(found)) => respond::with(found, request).await,
+        Ok(Answer::Other(response)) => response,
+        Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
 }

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
+use super::{Dimension, plain_name};
+
 /// A task's id as its file spells it. It may hold anything, so it is never used as a path or host name.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -61,19 +63,24 @@ impl Task {
     }
 
     /// Any key of the row as text, so that `2` and `"2"` are alike. `a.b` reaches into a nested object.
+    /// A key that the row lacks may be another spelling of one that it has, or name a dimension.
     pub fn field(&self, key: &str) -> Option<String> {
         let value = self.metadata.get(key).or_else(|| {
             let (outer, inner) = key.split_once('.')?;
             inner.split('.').try_fold(self.metadata.get(outer)?, |value, step| value.get(step))
         });
-        match (value, key) {
-            (Some(Value::Null), _) => None,
-            (Some(value), _) => Some(as_text(value)),
-            (None, "id") => Some(self.id.to_string()),
-            (None, "task_prompt" | "ques" | "confirmed_task") => Some(self.prompt.clone()),
+        let plain = plain_name(key);
+        let alike =
+            || self.metadata.iter().find(|(name, _)| plain_name(name) == plain).map(|(_, value)| value);
+        match (value, plain.as_str()) {
+            (Some(value), _) => as_field(value),
+            (None, "id" | "taskid") => Some(self.id.to_string()),
+            (None, "taskprompt" | "ques" | "confirmedtask") => Some(self.prompt.clone()),
             (None, "url" | "web" | "website") => Some(self.url.clone()),
-            (None, "ground_truth") => self.truth_text(),
-            (None, _) => None,
+            (None, "groundtruth" | "finalanswer") => self.truth_text(),
+            (None, _) => {
+                alike().and_then(as_field).or_else(|| Some(Dimension::named(key)?.of(self)?.to_string()))
+            }
         }
     }
 
@@ -84,6 +91,10 @@ impl Task {
     pub fn is_operation_code(&self) -> bool {
         self.field("answer_type").is_some_and(|kind| kind == "operation_code")
     }
+}
+
+fn as_field(value: &Value) -> Option<String> {
+    (!value.is_null()).then(|| as_text(value))
 }
 
 fn as_text(value: &Value) -> String {

@@ -1,1 +1,4 @@
+//! Task files, configs and sites as users hand them in, and the commands that help with them.
 
+mod serve;
+mod setup;

@@ -1,0 +1,166 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use super::read::parse_tasks;
+use super::*;
+use crate::types::{Benchmark, Task};
+
+fn tasks(text: &str) -> Vec<Task> {
+    let (tasks, bad) = parse_tasks(text, "t");
+    assert!(bad.is_empty(), "{bad}\n{text}");
+    tasks
+}
+
+fn lines(rows: &[Value]) -> String {
+    rows.iter().map(|row| format!("{row}\n")).collect()
+}
+
+#[test]
+fn each_format_is_known_by_its_keys() {
+    let read = tasks(&lines(&[
+        json!({"id": "a b", "task_prompt": "p1", "ground_truth": {"n": 1}}),
+        json!({"id": "Site--0", "web_name": "Site", "ques": "p2", "web": "https://a.test/"}),
+        json!({"id": "level1-0", "task_id": "u", "ques": "p3", "web": "https://b.test/", "Final answer": "17"}),
+        json!({"task_id": "m", "confirmed_task": "p4", "website": "c.test", "level": "easy"}),
+    ]));
+    let seen: Vec<_> =
+        read.iter().map(|t| (t.benchmark, t.id.as_str(), t.url.as_str(), t.truth_text())).collect();
+    assert_eq!(
+        seen,
+        [
+            (Benchmark::Webforge, "a b", "/a%20b/index.html", Some(r#"{"n":1}"#.into())),
+            (Benchmark::Webvoyager, "Site--0", "https://a.test/", None),
+            (Benchmark::Webvoyager, "level1-0", "https://b.test/", Some("17".into())),
+            (Benchmark::OnlineMind2web, "m", "https://c.test", None),
+        ]
+    );
+}
+
+#[test]
+fn numbers_keep_their_digits() {
+    for number in ["19.90", "12345678901234567890123", "1e999", "7"] {
+        let task = &tasks(&format!(r#"{{"id": {number}, "task_prompt": "p", "ground_truth": {number}}}"#))[0];
+        assert_eq!((task.id.as_str(), task.truth_text().as_deref()), (number, Some(number)));
+    }
+}
+
+#[test]
+fn each_bad_row_is_named_by_line_and_cause() {
+    let deep = format!(r#"{{"id": "d", "task_prompt": "p", "x": {}{}}}"#, "[".repeat(500), "]".repeat(500));
+    let rows = [
+        (r#"{"id": "a", "task_prompt": "p"}"#, "duplicate id \"a\", first used on line 1"),
+        (r#"{"id": "b"}"#, "`task_prompt` is missing"),
+        (r#"{"id": [], "task_prompt": "p"}"#, "`id` must be a string or a number"),
+        (r#"{"id": "c", "task_prompt": "p""#, "invalid JSON"),
+        ("id,task_prompt", "not a JSON object"),
+        (r#"{"id": "e", "task_prompt": "p", "url": "ftp://a.test"}"#, "`url` must be a path"),
+        (r#"{"id": "f", "task_prompt": "p", "task_prompt": "q"}"#, "`task_prompt` is given twice"),
+        (&deep, "`x` is nested too deeply"),
+    ];
+    let (sound, bad) = parse_tasks(&format!("{}\n\n{}", rows[0].0, rows.map(|row| row.0).join("\n")), "t");
+    assert_eq!((sound.len(), bad.problems.len()), (1, rows.len()), "{bad}");
+    for ((line, problem), (_, cause)) in (3..).zip(&bad.problems).zip(rows) {
+        assert!(problem.starts_with(&format!("t, line {line}: {cause}")), "{problem}");
+    }
+}
+
+fn select(ids: &[&str], filters: &[(&str, &str)], limit: Option<usize>) -> Result<String, String> {
+    let all = tasks(&lines(&[
+        json!({"id": "alpha", "task_prompt": "p", "level": 1, "tags": ["x", "y"]}),
+        json!({"id": "beta", "task_prompt": "p", "Level": "2", "dims": {"Jump Depth": 3}}),
+        json!({"id": "gamma", "task_prompt": "p", "level": 2.0, "is_stochastic": "True"}),
+    ]));
+    let ids = ids.iter().map(|id| id.to_string()).collect();
+    let filters = filters.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect();
+    let selected = Selection { ids, filters, limit }.apply(all).map_err(|bad| bad.to_string())?;
+    Ok(selected.iter().map(|task| task.id.as_str()).collect::<Vec<_>>().join(" "))
+}
+
+#[test]
+fn a_selection_keeps_the_order_of_the_file() {
+    assert_eq!(select(&["gamma", "alpha", "alpha"], &[], None).unwrap(), "alpha gamma");
+    assert_eq!(select(&[], &[("level", "2")], Some(1)).unwrap(), "beta");
+    for (filters, expected) in [
+        (&[("Level", "2")][..], "beta gamma"),
+        (&[("level", "1"), ("level", "2")], "alpha beta gamma"),
+        (&[("level", "2"), ("is_stochastic", "true")], "gamma"),
+        (&[("tags", "y")], "alpha"),
+        (&[("dims.Jump Depth", "3")], "beta"),
+        (&[("jump_depth", "3")], "beta"),
+    ] {
+        assert_eq!(select(&[], filters, None).unwrap(), expected, "{filters:?}");
+    }
+}
+
+#[test]
+fn a_selection_that_cannot_be_meant_says_why() {
+    let problems = select(&["gama"], &[("levle", "1"), ("level", "9")], None).unwrap_err();
+    for expected in ["the nearest is \"gamma\"", "the nearest is `level`", "its values are 1, 2"] {
+        assert!(problems.contains(expected), "{problems}");
+    }
+    assert!(select(&["alpha"], &[("level", "2")], None).unwrap_err().contains("no tasks are selected"));
+}
+
+#[test]
+fn only_a_golden_answer_is_a_strict_truth() {
+    let row = |id| json!({"id": id, "ques": "p", "web": "https://a.test/"});
+    let mut all = tasks(&lines(&["A B--0", "A B--1", "A B--2"].map(row)));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let answers =
+        json!([{"id": 0, "type": "golden", "ans": "x"}, {"id": "1", "type": "possible", "ans": "y"}]);
+    std::fs::write(&file, json!({"A B": {"notice": "", "answers": answers}}).to_string()).unwrap();
+    attach_answers(file.path(), &mut all).unwrap();
+    let truths: Vec<_> = all.iter().map(|task| (task.truth_text(), task.truth_is_example)).collect();
+    assert_eq!(truths, [(Some("x".into()), false), (Some("y".into()), true), (None, false)]);
+    assert!(
+        attach_answers(file.path(), &mut all[2..]).unwrap_err().to_string().contains("no answer for any")
+    );
+}
+
+fn rows() -> impl Strategy<Value = Vec<Value>> {
+    let text = r#"[a-z0-9"\\{}\[\],: \n\r\t/.é中😀\u{2028}]{0,12}"#;
+    prop::collection::vec((text, text, 1..4), 1..6).prop_map(|rows| {
+        let row = |(n, (id, prompt, level))| {
+            json!({"id": format!("{n}{id}"), "task_prompt": format!("p{prompt}"), "level": level, "x": {"y": [id]}})
+        };
+        rows.into_iter().enumerate().map(row).collect()
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn every_layout_gives_the_same_tasks(rows in rows()) {
+        let plain = tasks(&lines(&rows));
+        let read: Vec<_> = plain.iter().map(|task| json!([task.id, task.prompt])).collect();
+        prop_assert_eq!(read, rows.iter().map(|row| json!([row["id"], row["task_prompt"]])).collect::<Vec<_>>());
+        let mut quoted = rows.clone();
+        quoted.iter_mut().for_each(|row| row["level"] = row["level"].to_string().into());
+        let indented = rows.iter().map(|row| format!("\n{row:#}\n")).collect();
+        for text in [json!(rows).to_string(), format!("{:#}", json!(rows)), indented, lines(&quoted)] {
+            prop_assert_eq!(&tasks(&text), &plain);
+        }
+    }
+
+    #[test]
+    fn an_array_that_is_cut_off_is_never_taken_for_whole(rows in rows(), cut: prop::sample::Index) {
+        let text = format!("{:#}", json!(rows));
+        let cut = text.floor_char_boundary(cut.index(text.len()));
+        prop_assert!(!parse_tasks(&text[..cut], "t").1.is_empty());
+    }
+
+    #[test]
+    fn damage_never_loses_a_row_silently(rows in rows(), at: prop::sample::Index, junk in r#"[\[\]{}",:\\\n é]{1,3}"#) {
+        for mut text in [lines(&rows), format!("{:#}", json!(rows))] {
+            text.insert_str(text.floor_char_boundary(at.index(text.len())), &junk);
+            let (read, bad) = parse_tasks(&text, "t");
+            prop_assert!(!bad.is_empty() || read.len() == rows.len(), "{text}");
+        }
+    }
+}
