@@ -73,7 +73,7 @@ function claimPage(claim) {
 function settlePage(claim) {
   show("heading", html`Settle ${claim.id} for ${claim.person}`);
   if (!isOpen(claim)) return show("settle", html`<p>This claim has been paid. See <a href="payments.html">its payment</a>.</p>`);
-  show("centre", [html`<option value="">Choose…</option>`, ...COST_CENTRES.map(([, centre]) => html`<option>${centre}</option>`)]);
+  show("centre", COST_CENTRES.map(([, centre]) => html`<option>${centre}</option>`));
   onSubmit("settle", ({ amount, centre }) => {
     const payment = { id: claim.id, amount: Number(amount), centre };
     const code = operationCode("PAY", { claim: claim.id, amount: payment.amount, centre });
