@@ -48,8 +48,11 @@ pub async fn replay(
     max_steps: u32,
     left_out: Option<usize>,
 ) -> Result<Replay, Stop> {
-    let mut player =
-        Player { visit: Visit::new(attempt, max_steps, &solution.dismiss), values: Values::new() };
+    let mut player = Player {
+        visit: Visit::new(attempt, max_steps, &solution.dismiss),
+        values: Values::new(),
+        message: String::new(),
+    };
     let mut actions = Vec::new();
     let mut failure = None;
     for (number, step) in (1..).zip(&solution.steps).filter(|(number, _)| Some(*number) != left_out) {
@@ -87,6 +90,8 @@ pub async fn replay(
 struct Player<'a> {
     visit: Visit<'a>,
     values: Values,
+    /// What the browser said of the last step's action. It alone has the text of an alert or a toast.
+    message: String,
 }
 
 impl Player<'_> {
@@ -97,7 +102,10 @@ impl Player<'_> {
             match self.visit.act(&action, step.deed.to_string()).await {
                 // A pop-up can come between the look and the click.
                 Err(Halt::Failed(_)) if self.visit.dismisses_something().await? => {}
-                acted => return acted.map(|()| Some(action)),
+                acted => {
+                    self.message = acted?;
+                    return Ok(Some(action));
+                }
             }
         }
     }
@@ -140,7 +148,7 @@ impl Player<'_> {
 
     async fn wait(&mut self, seconds: Option<f64>) -> Result<(), Halt> {
         let Some(seconds) = seconds else { return Ok(()) };
-        self.visit.act(&Action::Wait { seconds }, "wait for the page".into()).await
+        self.visit.act(&Action::Wait { seconds }, "wait for the page".into()).await.map(drop)
     }
 
     /// The element's index; `None` only for an optional step.
@@ -175,9 +183,9 @@ impl Player<'_> {
     async fn read(&mut self, pattern: &Pattern) -> Result<Values, Halt> {
         for pause in PATIENCE {
             self.wait(pause).await?;
-            let first =
-                |page: &Observation| Ok(pattern.matches(&page.content, &self.values)?.into_iter().next());
-            if let Some((_, read)) = self.visit.search(first).await? {
+            let first = |text: &str| Ok(pattern.matches(text, &self.values)?.into_iter().next());
+            let on_page = self.visit.search(|page| first(&page.content)).await?;
+            if let Some((_, read)) = on_page.or(first(&self.message)?) {
                 return Ok(read);
             }
         }

@@ -93,18 +93,22 @@ impl<'a> Visit<'a> {
         Ok(self.observations.len() > turns + 1)
     }
 
-    /// Ends this turn with an action, which must work.
-    pub async fn act(&mut self, action: &Action, wording: String) -> Result<(), Halt> {
+    /// Ends this turn with an action, which must work, and gives what the browser said of it.
+    pub async fn act(&mut self, action: &Action, wording: String) -> Result<String, Halt> {
         self.page().await?;
         Ok(self.perform(action, wording).await??)
     }
 
-    async fn perform(&mut self, action: &Action, wording: String) -> Result<Result<(), String>, Stop> {
+    async fn perform(&mut self, action: &Action, wording: String) -> Result<Result<String, String>, Stop> {
         let title = self.observations.last().map(|(_, page)| page.title.clone()).unwrap_or_default();
         self.attempt.journal.note(title, self.purpose.clone(), wording);
         self.is_fresh = false;
         let acted = self.attempt.act(action).await?;
-        Ok(if acted.ok { Ok(()) } else { Err(acted.message.trim_start_matches("Error:").trim().to_owned()) })
+        Ok(if acted.ok {
+            Ok(acted.message)
+        } else {
+            Err(acted.message.trim_start_matches("Error:").trim().to_owned())
+        })
     }
 
     /// What `find` finds where the page stands, or else anywhere on it.
