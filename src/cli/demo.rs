@@ -1,8 +1,109 @@
-use super::Exit;
+//! `webforge demo`: eval, judge and report on the bundled tasks, with no set-up.
 
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use tempfile::TempDir;
+
+use super::flags::SelectionFlags;
+use super::logging::presentable;
+use super::{Exit, eval, judge, print};
+use crate::config::{self, AgentType, Config, LlmSection, Sources};
+use crate::dataset;
+use crate::runner::{self, Job, Signals};
+use crate::types::BadInput;
+
+const OUTPUT_DIR: &str = "demo-output";
+/// The oracle mostly waits for pages, and no provider limits it.
+const ORACLE_WORKERS: &str = "pipeline.max_workers=4";
+
+/// Run, judge and report seven bundled tasks. It needs no files and no key
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  webforge demo
+  webforge demo --config config.yaml")]
+pub struct Args {
+    /// Run this file's model. Without one, the oracle follows each task's solution
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Override a setting, as in browser.headless=false; repeatable
+    #[arg(long = "set", value_name = "SECTION.KEY=VALUE")]
+    overrides: Vec<String>,
+    /// Where the run is stored [default: demo-output, or with a model demo-output-<model>]
+    #[arg(long, value_name = "DIR")]
+    output_dir: Option<PathBuf>,
+    /// How many attempts run at once, in place of pipeline.max_workers
+    #[arg(long, value_name = "N")]
+    workers: Option<NonZeroU32>,
+    #[command(flatten)]
+    selection: SelectionFlags,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<Exit> {
-    todo!()
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
+    let signals = Signals::listen()?;
+    let config = args.load_config()?;
+    let output_dir = args.output_dir.unwrap_or_else(|| default_output_dir(&config));
+    let bundled = TempDir::with_prefix("webforge-demo-").context("cannot make a temporary folder")?;
+    dataset::unpack_bundled(bundled.path())?;
+    let task_file = bundled.path().join("tasks.jsonl");
+    let selection = args.selection.selection();
+
+    let job = Job {
+        config: config.clone(),
+        tasks: selection.apply(dataset::read_tasks(&task_file)?)?,
+        task_file: Some(task_file),
+        website_dir: Some(bundled.path().join("websites")),
+        output_dir: output_dir.clone(),
+        ..Job::default()
+    };
+    let summary = runner::run(job, &signals).await?;
+    let was_halted = summary.halt.is_some();
+    let evaluated = eval::conclude(summary)?;
+    if was_halted && evaluated != Exit::Done {
+        return Ok(evaluated);
+    }
+    print::line("")?;
+    let judged = judge::judge_folder(&config, &output_dir, selection).await?;
+    if matches!(judged, Exit::Interrupted | Exit::Terminated) {
+        return Ok(judged);
+    }
+    if config.agent.kind == AgentType::Oracle {
+        print::line(
+            "\nNo model took part: the oracle followed each task's written solution in real Chromium.\n\
+             To try a model: webforge init, fill in config.yaml, then webforge demo --config config.yaml",
+        )?;
+    }
+    print::line(presentable(&format!(
+        "\nFor tables and the viewer: {}",
+        judge::report_command(&output_dir)
+    )))?;
+    Ok(judged)
+}
+
+impl Args {
+    /// With no file, and no model or agent named by `--set`, it is the oracle's.
+    fn load_config(&self) -> Result<Config, BadInput> {
+        let names_agent = |setting: &String| {
+            ["llm.", "agent.type", "agent.command"].iter().any(|key| setting.starts_with(key))
+        };
+        let is_oracle = self.config.is_none() && !self.overrides.iter().any(names_agent);
+        let defaults =
+            ["agent.type=oracle", ORACLE_WORKERS].into_iter().filter(|_| is_oracle).map(String::from);
+        let workers = self.workers.map(|workers| format!("pipeline.max_workers={workers}"));
+        let overrides = defaults.chain(self.overrides.clone()).chain(workers).collect();
+        config::load(&Sources { file: self.config.clone(), default_file: false, overrides })
+    }
+}
+
+/// Each model has its own, since a folder holds one run.
+fn default_output_dir(config: &Config) -> PathBuf {
+    const LONGEST_NAME: usize = 100;
+    let name = match (config.agent.kind, config.llm(LlmSection::Main)) {
+        (AgentType::Oracle, _) => return OUTPUT_DIR.into(),
+        (_, Ok(llm)) => llm.model.as_str(),
+        (_, Err(_)) => "command",
+    };
+    let safe = |c: char| if c.is_ascii_alphanumeric() || "._".contains(c) { c } else { '-' };
+    format!("{OUTPUT_DIR}-{}", name.chars().take(LONGEST_NAME).map(safe).collect::<String>()).into()
 }

@@ -104,6 +104,12 @@ impl Workspace {
         self.write(&format!("websites/{id}/{name}"), page);
     }
 
+    /// Adds a solution whose answer is the value that its steps call `answer`.
+    pub fn add_solution(&self, id: &str, steps: Value) {
+        let solution = json!({"version": 1, "steps": steps, "answer": "{{ answer }}"});
+        self.write(&format!("solutions/{id}.json"), solution.to_string());
+    }
+
     pub fn result(&self, id: &str) -> Value {
         self.json(&format!("output/{id}/result.json"))
     }
