@@ -1,8 +1,214 @@
-use super::Exit;
+//! `webforge validate`: are these tasks sound?
 
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use futures::{StreamExt, stream};
+use serde_json::{Value, json};
+
+use super::flags::{ConfigFlags, SelectionFlags};
+use super::{Exit, print};
+use crate::browser::Chromium;
+use crate::config::{Config, Network};
+use crate::dataset::{self, Solution};
+use crate::runner::Signals;
+use crate::site;
+use crate::types::{BadInput, Task};
+use crate::validate::{Severity, Standing, Validation, Validator};
+
+const JSON_VERSION: u32 = 1;
+
+/// Check that tasks and their sites are sound, with no model
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  webforge validate --task-file tasks.jsonl --website-dir websites
+  webforge validate --task-file tasks.jsonl --website-dir websites --filter level=3 --format json")]
+pub struct Args {
+    /// The tasks. Their solutions are in the folder `solutions` beside this file
+    #[arg(long, value_name = "FILE")]
+    task_file: PathBuf,
+    /// The folder that holds a site for each task
+    #[arg(long, value_name = "DIR")]
+    website_dir: Option<PathBuf>,
+    /// How many tasks are checked at once [default: one for each core, up to 8]
+    #[arg(long, value_name = "N")]
+    workers: Option<NonZeroUsize>,
+    /// How the findings are printed
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    selection: SelectionFlags,
+    #[command(flatten)]
+    config: ConfigFlags,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<Exit> {
-    todo!()
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+struct Inputs {
+    config: Config,
+    tasks: Vec<Task>,
+    /// What is wrong with each row that could not be read.
+    malformed: Vec<String>,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
+    let Inputs { mut config, tasks, malformed } = args.inputs()?;
+    // A proof should not rest on what an outside host serves today.
+    config.browser.network.get_or_insert(Network::Offline);
+    let signals = Signals::listen()?;
+    let chromium = Chromium::launch(&config.browser).await?;
+    let validator = Validator { chromium: &chromium, image: &config.image };
+    let checked = tokio::select! {
+        checked = args.check_all(validator, &tasks) => Ok(checked),
+        signal = signals.wait() => Err(signal),
+    };
+    chromium.close().await;
+    let validations = match checked {
+        Ok(validations) => validations?,
+        Err(signal) => return Ok(signal.into()),
+    };
+
+    let counts = Counts::new(&validations, malformed.len());
+    match args.format {
+        Format::Text => {
+            malformed.iter().try_for_each(|problem| print::line(inert(&format!("malformed  {problem}"))))?;
+            print::line(format_args!("\n{}", counts.sentence()))?;
+        }
+        Format::Json => {
+            let tasks: Vec<_> = validations.iter().map(as_json).collect();
+            let all =
+                json!({"version": JSON_VERSION, "summary": counts, "malformed": malformed, "tasks": tasks});
+            print::line(format_args!("{all:#}"))?;
+        }
+    }
+    Ok(if counts.unsound + counts.malformed == 0 { Exit::Done } else { Exit::Fault })
+}
+
+impl Args {
+    fn inputs(&self) -> Result<Inputs, BadInput> {
+        let mut bad = BadInput::default();
+        let config = bad.gather(self.config.load([]));
+        let (rows, malformed) = dataset::read_sound_tasks(&self.task_file);
+        let tasks = if rows.is_empty() { None } else { bad.gather(self.selection.selection().apply(rows)) };
+        // One missing site is a finding; a missing folder of sites is a slip in the command.
+        if let Some(tasks) = tasks.as_ref().filter(|_| !self.website_dir.as_deref().is_some_and(Path::is_dir))
+        {
+            bad.gather(site::check(self.website_dir.as_deref(), tasks));
+        }
+        match (config, tasks) {
+            (Some(config), Some(tasks)) if bad.is_empty() => {
+                Ok(Inputs { config, tasks, malformed: malformed.problems })
+            }
+            _ => Err(BadInput { problems: [malformed.problems, bad.problems].concat() }),
+        }
+    }
+
+    /// Text is printed as it comes, but always in the file's order.
+    async fn check_all(&self, validator: Validator<'_>, tasks: &[Task]) -> anyhow::Result<Vec<Validation>> {
+        const MOST_DEFAULT_WORKERS: usize = 8;
+        let cores = || std::thread::available_parallelism().map_or(1, |n| n.get().min(MOST_DEFAULT_WORKERS));
+        let website_dir = self.website_dir.as_deref().unwrap_or(Path::new("."));
+        let check = async |(position, task): (usize, &Task)| {
+            (position, validator.check(task, website_dir, Solution::load(&self.task_file, &task.id)).await)
+        };
+        let workers = self.workers.map_or_else(cores, NonZeroUsize::get);
+        let mut checks = stream::iter(tasks.iter().enumerate().map(check)).buffer_unordered(workers);
+        let (mut waiting, mut done) = (BTreeMap::new(), Vec::new());
+        while let Some((position, validation)) = checks.next().await {
+            waiting.insert(position, validation?);
+            while let Some(validation) = waiting.remove(&done.len()) {
+                if self.format == Format::Text {
+                    print_text(&validation)?;
+                }
+                done.push(validation);
+            }
+        }
+        Ok(done)
+    }
+}
+
+fn print_text(validation: &Validation) -> anyhow::Result<()> {
+    let standing = match validation.standing {
+        Standing::Sound => "sound",
+        Standing::Unproven => "unproven",
+        Standing::Unsound => "unsound",
+    };
+    let path = validation.replay.as_ref().filter(|_| validation.standing == Standing::Sound).map(|replay| {
+        format!(
+            "  ({}, {})",
+            counted(replay.observations.len(), "step"),
+            counted(replay.pages().len(), "page")
+        )
+    });
+    print::line(inert(&format!("{standing:<11}{}{}", validation.id, path.unwrap_or_default())))?;
+    validation.findings.iter().try_for_each(|finding| print::line(inert(&format!("  {finding}"))))
+}
+
+fn as_json(validation: &Validation) -> Value {
+    let replay = validation.replay.as_ref().map(|replay| {
+        json!({
+            "answer": replay.answer.as_ref().ok(),
+            "steps": replay.observations.len(),
+            "pages": replay.pages().len(),
+            "actions": replay.actions.len(),
+        })
+    });
+    json!({"id": validation.id, "standing": validation.standing, "findings": validation.findings, "replay": replay})
+}
+
+/// Findings quote pages, which must not steer the terminal.
+fn inert(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[derive(serde::Serialize)]
+struct Counts {
+    sound: usize,
+    unproven: usize,
+    unsound: usize,
+    malformed: usize,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Counts {
+    fn new(validations: &[Validation], malformed: usize) -> Self {
+        let tasks = |standing| validations.iter().filter(|task| task.standing == standing).count();
+        let findings = |severity| {
+            validations
+                .iter()
+                .flat_map(|task| &task.findings)
+                .filter(|found| found.severity == severity)
+                .count()
+        };
+        Self {
+            sound: tasks(Standing::Sound),
+            unproven: tasks(Standing::Unproven),
+            unsound: tasks(Standing::Unsound),
+            malformed,
+            errors: findings(Severity::Error) + malformed,
+            warnings: findings(Severity::Warning),
+        }
+    }
+
+    fn sentence(&self) -> String {
+        let Self { sound, unproven, unsound, malformed, errors, warnings } = *self;
+        let rows =
+            if malformed == 0 { String::new() } else { format!("; {}", counted(malformed, "malformed row")) };
+        format!(
+            "{}: {sound} sound, {unproven} unproven, {unsound} unsound{rows}. {}, {}.",
+            counted(sound + unproven + unsound, "task"),
+            counted(errors, "error"),
+            counted(warnings, "warning")
+        )
+    }
 }

@@ -11,5 +11,5 @@ mod origin;
 mod respond;
 mod server;
 
-pub use folder::check;
+pub use folder::{Found, SiteFolder, check};
 pub use server::SiteServer;

@@ -1,1 +1,104 @@
-//! Is this task sound?
+//! Is this task sound? No model takes part. `docs/validate.md` says what is proved, and what cannot be.
+//!
+//! A [`Validator`] checks the task's `row`, searches its site's `files` for the operation `code` in many
+//! `encodings`, `crawl`s the site, and replays its solution as the `proof`. Each adds `finding`s.
+
+mod code;
+mod crawl;
+mod encodings;
+mod files;
+mod finding;
+mod proof;
+mod row;
+mod site;
+
+use std::path::Path;
+
+use serde::Serialize;
+
+pub use finding::{Check, Finding, Severity};
+
+use crate::agent::Replay;
+use crate::browser::{BrowserError, Chromium};
+use crate::config::ImageSettings;
+use crate::dataset::Solution;
+use crate::types::{BadInput, Task, TaskId};
+use finding::Findings;
+use site::Site;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Sound,
+    /// No error was found, but nothing shows that the task can be solved.
+    Unproven,
+    Unsound,
+}
+
+pub struct Validation {
+    pub id: TaskId,
+    pub standing: Standing,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+    /// The first replay of the whole solution.
+    pub replay: Option<Replay>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Validator<'a> {
+    pub chromium: &'a Chromium,
+    pub image: &'a ImageSettings,
+}
+
+impl Validator<'_> {
+    /// Runs every check on one task, whose site it serves from `website_dir`. Whatever the task or its pages do
+    /// is a finding: the only error is a browser that cannot be had.
+    pub async fn check(
+        &self,
+        task: &Task,
+        website_dir: &Path,
+        solution: Result<Option<Solution>, BadInput>,
+    ) -> Result<Validation, BrowserError> {
+        let mut findings = Findings::default();
+        row::check(task, &mut findings);
+        let replay = if task.live_url().is_some() {
+            findings.note(Check::StartPage, &task.url, "the site is live, so only the row was checked");
+            None
+        } else {
+            match Site::serve(*self, task, website_dir).await {
+                Ok(site) => check_site(&site, solution, &mut findings).await?,
+                Err(cause) => {
+                    findings.error(Check::StartPage, &task.url, cause);
+                    None
+                }
+            }
+        };
+        let findings = findings.into_sorted();
+        let has = |severity| findings.iter().any(|finding| finding.severity == severity);
+        let standing = match (has(Severity::Error), has(Severity::Note)) {
+            (true, _) => Standing::Unsound,
+            (false, true) => Standing::Unproven,
+            (false, false) => Standing::Sound,
+        };
+        Ok(Validation { id: task.id.clone(), standing, findings, replay })
+    }
+}
+
+async fn check_site(
+    site: &Site<'_>,
+    solution: Result<Option<Solution>, BadInput>,
+    findings: &mut Findings,
+) -> Result<Option<Replay>, BrowserError> {
+    let files = files::served(&site.folder);
+    let codes = files::secret_codes(site.task, &files, findings).await;
+    let solution = proof::usable(site.task, solution, &codes, findings);
+    let Some(sightings) = crawl::crawl(site, &files, &codes, findings).await? else { return Ok(None) };
+    let replay = match &solution {
+        Some(solution) => proof::prove(site, solution, &codes, findings).await?,
+        None => None,
+    };
+    for sighting in sightings {
+        sighting.report(site, replay.as_ref(), findings);
+    }
+    Ok(replay)
+}

@@ -1,1 +1,5 @@
 //! `webforge validate`.
+
+mod command;
+mod defects;
+mod planted;

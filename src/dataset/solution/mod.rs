@@ -21,9 +21,24 @@ pub struct Solution {
     pub dismiss: Vec<String>,
     pub steps: Vec<SolutionStep>,
     pub answer: Template,
+    /// The JSON as it was written.
+    pub source: String,
 }
 
 impl Solution {
+    /// Whether the answer rests on a value that a `look` step states.
+    pub fn states_answer(&self) -> bool {
+        let mut stated = Vec::new();
+        for step in &self.steps {
+            let is_derived = matches!(step.deed, Deed::Compute { .. })
+                && step.deed.uses().iter().any(|name| stated.contains(name));
+            if is_derived || matches!(step.deed, Deed::Look { .. }) {
+                stated.extend(step.deed.sets());
+            }
+        }
+        self.answer.names().iter().any(|name| stated.contains(name))
+    }
+
     pub fn folder(task_file: &Path) -> PathBuf {
         task_file.with_file_name("solutions")
     }

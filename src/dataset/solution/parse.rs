@@ -47,7 +47,7 @@ impl Solution {
             steps.extend(bad.gather(parsed));
         }
         bad.into_result()?;
-        let solution = Self { dismiss: written.dismiss, steps, answer: written.answer };
+        let solution = Self { dismiss: written.dismiss, steps, answer: written.answer, source: json.into() };
         solution.check_values().map(|()| solution)
     }
 

@@ -18,9 +18,7 @@ pub struct Pattern {
 impl Pattern {
     pub(super) fn new(source: Template, as_text: bool) -> Result<Self, String> {
         // The values are not known yet, and any word can stand in for them.
-        static PLACEHOLDER: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\{\{.*?\}\}").expect("a valid expression"));
-        let regex = compile(&PLACEHOLDER.replace_all(&source.to_string(), "x"))?;
+        let regex = compile(&source.with_stand_in("x"))?;
         let groups: Vec<_> = regex.capture_names().flatten().map(String::from).collect();
         if groups.is_empty() {
             return Err(

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use minijinja::value::{Serde, ValueKind};
 use minijinja::{Environment, Error, ErrorKind, UndefinedBehavior, Value};
+use regex::Regex;
 use serde::{Deserialize, Deserializer, de};
 
 use super::rows;
@@ -82,6 +83,13 @@ impl Template {
     pub(super) fn names(&self) -> Vec<String> {
         let names = FOR_TEXT.template_from_str(&self.0).map(|template| template.undeclared_variables(false));
         without_builtins(names.unwrap_or_default())
+    }
+
+    /// Its text with `stand_in` for each `{{ … }}`.
+    pub fn with_stand_in(&self, stand_in: &str) -> String {
+        static PLACEHOLDER: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?s)\{\{.*?\}\}").expect("a valid expression"));
+        PLACEHOLDER.replace_all(&self.0, stand_in).into()
     }
 
     /// The values stay text: one that was read off a page is never run as a template.

@@ -1,0 +1,222 @@
+//! Replays a solution: it must reach the ground truth twice alike, and not without a decisive step.
+
+use serde_json::Value;
+
+use super::code::{self, Code};
+use super::finding::{Check, Findings};
+use super::site::{Site, twice};
+use super::{crawl, encodings};
+use crate::agent::{self, Attempt, Failure, Journal, Replay, Stop};
+use crate::browser::{BrowserError, Session};
+use crate::dataset::{Deed, Solution};
+use crate::store::TraceWriter;
+use crate::types::{BadInput, Brief, Task};
+
+/// The benchmark's limit for an agent.
+const MAX_STEPS: u32 = 50;
+const SOLUTION: &str = "solution";
+
+/// The solution, if there is one to replay. Checks all that can be told by reading it.
+pub fn usable(
+    task: &Task,
+    loaded: Result<Option<Solution>, BadInput>,
+    codes: &[Code],
+    findings: &mut Findings,
+) -> Option<Solution> {
+    let solution = match loaded {
+        Ok(Some(solution)) => solution,
+        Ok(None) => {
+            findings.note(
+                Check::Solution,
+                SOLUTION,
+                "there is none, so nothing shows that the task can be solved",
+            );
+            return None;
+        }
+        Err(bad) => {
+            bad.problems.into_iter().for_each(|problem| findings.error(Check::Solution, SOLUTION, problem));
+            return None;
+        }
+    };
+    for (number, step) in (1..).zip(&solution.steps) {
+        if let Deed::Look { picture, .. } = &step.deed {
+            let message =
+                format!("it states what only a picture shows ({picture}), which no replay can confirm");
+            findings.note(Check::Solution, &step_name(number), message);
+        }
+    }
+    if code::has_code(task) && decisive_steps(&solution).next().is_none() {
+        let message =
+            "no step is marked \"decisive\": true. Mark at least one that the operation code depends on";
+        findings.error(Check::Decisive, SOLUTION, message);
+    }
+    let truth = task.truth_text()?;
+    let holds_code = codes.iter().any(|code| encodings::find(code, solution.source.as_bytes()).is_some());
+    // With `{% if %}`, the pages decide which of the words are given.
+    let wording =
+        Some(solution.answer.with_stand_in(" ")).filter(|text| !text.contains("{%")).unwrap_or_default();
+    if !solution.states_answer()
+        && (holds_code || Code::new(&truth).is_some_and(|truth| truth.is_in(&wording)))
+    {
+        findings.error(
+            Check::Solution,
+            SOLUTION,
+            "it holds the answer. It must read the answer off the pages",
+        );
+    }
+    Some(solution)
+}
+
+/// Gives the first replay, unless the browser broke.
+pub async fn prove(
+    site: &Site<'_>,
+    solution: &Solution,
+    codes: &[Code],
+    findings: &mut Findings,
+) -> Result<Option<Replay>, BrowserError> {
+    let Some(first) = play(site, solution, None, findings).await? else { return Ok(None) };
+    if let Some((place, message)) = miss(site, &first) {
+        findings.error(Check::Replay, &place, message);
+        return Ok(Some(first));
+    }
+    if let Some(second) = play(site, solution, None, findings).await? {
+        compare(site, &first, &second, findings);
+    }
+    let shown_after = first_shown(&first, codes);
+    if let (Some(shown), Some(last)) = (shown_after, decisive_steps(solution).last())
+        && shown < last
+    {
+        let when = if shown == 0 { "at the start".into() } else { format!("after step {shown}") };
+        let message =
+            format!("the operation code is on show before the work is done: {when}, ahead of this step");
+        findings.error(Check::CodeOnShow, &step_name(last), message);
+    }
+    for number in decisive_steps(solution) {
+        let Some(without) = play(site, solution, Some(number), findings).await? else { continue };
+        // An answer that the solution states is the same whatever is left out.
+        let is_answered = !solution.states_answer() && miss(site, &without).is_none();
+        if is_answered || (site.task.is_operation_code() && first_shown(&without, codes).is_some()) {
+            let message = "it is marked as decisive, yet the ground truth is reached without it";
+            findings.error(Check::Decisive, &step_name(number), message);
+        }
+    }
+    Ok(Some(first))
+}
+
+/// One replay by a new visitor. If the browser breaks, that is reported.
+async fn play(
+    site: &Site<'_>,
+    solution: &Solution,
+    left_out: Option<usize>,
+    findings: &mut Findings,
+) -> Result<Option<Replay>, BrowserError> {
+    match twice(|| act_out(site, solution, left_out)).await? {
+        Ok((replay, mut session)) => {
+            site.report_faults(&mut session, findings);
+            // No crawl sees the page that the work ends on.
+            if let (Ok(links), Some((_, page))) = (session.links().await, replay.observations.last()) {
+                crawl::check_links(site, &page.url, links, findings);
+            }
+            Ok(Some(replay))
+        }
+        Err(cause) => {
+            let place = left_out.map_or(SOLUTION.into(), step_name);
+            let which = if left_out.is_some() { "the replay without this step" } else { "the replay" };
+            findings.error(Check::Replay, &place, format!("{which} broke off, twice: {}", site.tidy(&cause)));
+            Ok(None)
+        }
+    }
+}
+
+async fn act_out(
+    site: &Site<'_>,
+    solution: &Solution,
+    left_out: Option<usize>,
+) -> Result<(Replay, Session), BrowserError> {
+    let Task { id, prompt, .. } = site.task.clone();
+    let brief = Brief { id, prompt, start_url: site.start.clone() };
+    let journal = Journal::new(1, TraceWriter::disabled(), |_| {});
+    let mut attempt = Attempt::new(brief, site.visit(&site.start).await?, journal);
+    match agent::replay(&mut attempt, solution, MAX_STEPS, left_out).await {
+        Ok(replay) => Ok((replay, attempt.session)),
+        Err(Stop::Fatal(cause)) => Err(BrowserError::Unavailable(cause)),
+        Err(stop) => Err(BrowserError::Broken(stop.to_string())),
+    }
+}
+
+/// Where and how a replay fell short of the ground truth.
+fn miss(site: &Site<'_>, replay: &Replay) -> Option<(String, String)> {
+    Some(match &replay.answer {
+        Ok(answer) if is_truth(site.task, answer) => return None,
+        Ok(answer) => {
+            let truth = site.task.truth_text().unwrap_or_default();
+            (SOLUTION.into(), format!("the replay answers \"{answer}\", but the ground truth is \"{truth}\""))
+        }
+        Err(Failure::Step { number, deed, reason }) => {
+            (step_name(*number), format!("the replay fails to {deed}: {}", site.tidy(reason)))
+        }
+        Err(Failure::OutOfSteps { number, max_steps }) => (
+            step_name(*number),
+            format!("the replay takes more than {max_steps} steps, which is all that an agent has"),
+        ),
+        Err(failure @ Failure::Answer(_)) => (SOLUTION.into(), failure.to_string()),
+    })
+}
+
+fn compare(site: &Site<'_>, first: &Replay, second: &Replay, findings: &mut Findings) {
+    let (pages, pages_again) = (first.pages(), second.pages());
+    if let Some((place, message)) = miss(site, second) {
+        let message =
+            format!("two replays differ. The first reaches the ground truth; the second time, {message}");
+        findings.error(Check::Replay, &place, message);
+    } else if pages != pages_again {
+        let other = pages_again.iter().find(|page| !pages.contains(page)).map(|page| site.name(page));
+        let detail = other.map(|page| format!(": only the second opens {page}")).unwrap_or_default();
+        findings.warning(
+            Check::Replay,
+            SOLUTION,
+            format!("two replays reach the truth by different pages{detail}"),
+        );
+    }
+}
+
+/// A code must be exact. Other text may differ in letter case and spacing, and numbers and objects in form.
+fn is_truth(task: &Task, answer: &str) -> bool {
+    let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let (Some(truth), Some(text)) = (&task.ground_truth, task.truth_text()) else { return false };
+    match truth {
+        Value::Object(_) | Value::Array(_) => {
+            serde_json::from_str::<Value>(answer).is_ok_and(|it| it == *truth)
+        }
+        _ if task.is_operation_code() => answer.trim() == text.trim(),
+        _ => {
+            plain(answer) == plain(&text)
+                || amount(answer).is_some_and(|number| amount(&text) == Some(number))
+        }
+    }
+}
+
+/// A decimal without its trailing zeros, which a value loses when it is read.
+fn amount(text: &str) -> Option<&str> {
+    let text = Some(text.trim())
+        .filter(|text| text.parse::<f64>().is_ok() && !text.contains(char::is_alphabetic))?;
+    Some(if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text })
+}
+
+/// The last step that had acted when a code first showed.
+fn first_shown(replay: &Replay, codes: &[Code]) -> Option<usize> {
+    let shows = |text: &str| codes.iter().any(|code| code.is_in(text));
+    replay
+        .observations
+        .iter()
+        .find(|(_, page)| shows(&page.content) || shows(&page.title))
+        .map(|(step, _)| *step)
+}
+
+fn decisive_steps(solution: &Solution) -> impl Iterator<Item = usize> {
+    (1..).zip(&solution.steps).filter(|(_, step)| step.decisive).map(|(number, _)| number)
+}
+
+fn step_name(number: usize) -> String {
+    format!("step {number}")
+}
