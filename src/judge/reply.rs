@@ -11,6 +11,9 @@ static THINKING_ENDS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)</(?:think|thinking|thought|reasoning)>"));
 static THINKING_BEGINS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)<(?:think|thinking|thought|reasoning)>"));
+/// Untrusted text between the prompt's marked tags, which weak models repeat.
+static ECHOED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?s)<[a-z]+-[0-9a-f]{12}>.*</[a-z]+-[0-9a-f]{12}>"));
 /// The key with a value, or with the reply cut off after it; not the form `"correct": <true or false>`.
 static CORRECT_KEY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i)(?:^|[^\\])["']correct["']\s*(?::\s*(?:[^\s<b]|$)|$)"#));
@@ -53,7 +56,6 @@ pub(super) fn json_verdict(reply: &str, answer: &str) -> Option<Decision> {
     let reply = reply.trim();
     let is_bare = serde_json::from_str::<Map<String, Value>>(reply).is_ok();
     let text = if is_bare { reply } else { without_thinking(reply) };
-    let unfenced = text.trim_start_matches("```json").trim_matches('`').trim();
     let compact = |text: &str| text.split_whitespace().collect::<String>();
 
     let mut decisions = Vec::new();
@@ -61,7 +63,7 @@ pub(super) fn json_verdict(reply: &str, answer: &str) -> Option<Decision> {
     for (source, object) in objects(text) {
         let Some(correct) = object.get("correct") else { continue };
         mentions = mentions.checked_sub(1)?;
-        if source == unfenced || !compact(answer).contains(&compact(source)) {
+        if !compact(answer).contains(&compact(source)) {
             let reason = object.get("reason").and_then(Value::as_str).unwrap_or_default().trim().into();
             decisions.push(Decision { correct: boolean(correct)?, reason });
         }
@@ -95,7 +97,7 @@ fn boolean(value: &Value) -> Option<bool> {
 
 /// Reads reasoning with a verdict of success or its opposite. The mere word in the reasoning is none.
 pub(super) fn worded_verdict(reply: &str) -> Option<Decision> {
-    let text = without_thinking(reply);
+    let text = &*ECHOED.replace_all(without_thinking(reply), "");
     let lines = plain_lines(text);
     let sentences: Vec<&str> =
         lines.iter().flat_map(|line| line.split_inclusive(". ")).map(str::trim).collect();
