@@ -8,11 +8,9 @@ use tokio::sync::Semaphore;
 use crate::agent::Prompts;
 use crate::config::{Config, LlmSection, redact};
 use crate::llm::{CallEvent, LlmError, Model, Request};
+use crate::runner::Breaker;
 use crate::store::PaidReply;
 use crate::types::{BadInput, Message, Method, Usage, digest};
-
-/// After this many calls in a row that failed in spite of their retries, no more are made.
-pub(super) const OUTAGE_LIMIT: u32 = 10;
 
 pub(super) const ANSWER: &str = "judge_answer";
 pub(super) const SCREENSHOTS: &str = "judge_screenshots";
@@ -45,7 +43,9 @@ pub struct Examiner {
 struct State {
     calls: u32,
     usage: Usage,
-    outages_in_a_row: u32,
+    /// Counts the calls that failed in spite of their retries.
+    breaker: Breaker,
+    has_given_up: bool,
 }
 
 impl Examiner {
@@ -79,7 +79,7 @@ impl Examiner {
     }
 
     pub(super) fn has_given_up(&self) -> bool {
-        self.state().outages_in_a_row >= OUTAGE_LIMIT
+        self.state().has_given_up
     }
 
     /// A hash of how `method` asks the model.
@@ -141,9 +141,11 @@ impl Examiner {
     }
 
     fn note_outage(&self, is_outage: bool) {
-        let outages = &mut self.state().outages_in_a_row;
-        if *outages < OUTAGE_LIMIT {
-            *outages = if is_outage { *outages + 1 } else { 0 };
+        let mut state = self.state();
+        if is_outage {
+            state.has_given_up |= state.breaker.failed();
+        } else {
+            state.breaker.succeeded();
         }
     }
 

@@ -8,7 +8,6 @@ mod csv;
 mod examiner;
 mod operation_code;
 mod pass;
-mod progress;
 mod protocols;
 mod reply;
 mod rules;

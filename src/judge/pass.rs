@@ -1,13 +1,12 @@
 //! One pass of judging over a run: what is free first, then the calls, each verdict stored as it comes.
 
-use futures::StreamExt;
+use futures::{StreamExt, TryStreamExt};
 
 use super::examiner::{Examiner, NoVerdict};
-use super::progress::Progress;
 use super::protocols::Hearing;
 use super::standing::own_method;
 use super::{Errors, Scoring, Standing, rules, standing};
-use crate::runner::{Signal, Signals};
+use crate::runner::{ProgressDisplay, Signal, Signals};
 use crate::store::{Attempt, Run};
 use crate::types::{Method, Task, Verdict};
 
@@ -129,14 +128,16 @@ impl Pass<'_> {
     async fn ask_model(&self, cases: &mut [Case<'_>]) -> anyhow::Result<()> {
         let Some(examiner) = self.examiner else { return Ok(()) };
         let due: Vec<_> = cases.iter_mut().filter(|case| matches!(case.next, Next::Ask(_))).collect();
-        let mut progress = Progress::new(due.len());
-        let hearings = due.into_iter().map(|case| case.hear(examiner, self.force));
-        let mut hearings = futures::stream::iter(hearings).buffer_unordered(examiner.max_concurrent);
-        while let Some(heard) = hearings.next().await {
-            heard?;
-            progress.advance();
+        if due.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let progress = ProgressDisplay::new(due.len());
+        let hearings = due.into_iter().map(async |case| {
+            case.hear(examiner, self.force).await?;
+            progress.advance(&format!("{}: {}", case.task.id, case.standing.status.as_str()));
+            anyhow::Ok(())
+        });
+        futures::stream::iter(hearings).buffer_unordered(examiner.max_concurrent).try_collect().await
     }
 }
 

@@ -1,4 +1,6 @@
 //! One judge at a time in a folder: a second would pay for the same calls, and overwrite the first's verdicts.
+//!
+//! It is none of `eval`'s locks, whose file stays: the folder may be another harness's, or no run at all.
 
 use std::fs::{self, File, TryLockError};
 use std::io;

@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use super::attempt::{Attempt, Author, Outcome};
 use super::files::read_json;
-use super::layout::{INVOCATIONS, RUN};
+use super::layout::RUN;
+use super::ledger::{invocation_files, read_invocation};
 use super::truths::Truths;
 use super::{FORMAT_VERSION, Invocation, RunRecord};
 use crate::dataset::{self, Selection};
@@ -188,12 +189,10 @@ pub(super) fn read_record(root: &Path) -> anyhow::Result<Option<RunRecord>> {
 /// One that cannot be read is refused: without it, tasks could silently leave the denominator.
 pub(super) fn read_invocations(root: &Path) -> anyhow::Result<Vec<Invocation>> {
     let mut invocations: Vec<Invocation> = Vec::new();
-    for path in entries(&root.join(INVOCATIONS))? {
-        if path.extension().is_some_and(|extension| extension == "json") {
-            invocations.extend(read_json(&path).context(
-                "cannot tell which tasks the run has (restore the file, or delete it and repeat its eval command)",
-            )?);
-        }
+    for path in invocation_files(root)? {
+        invocations.extend(read_invocation(&path).context(
+            "cannot tell which tasks the run has (restore the file, or delete it and repeat its eval command)",
+        )?);
     }
     invocations.sort_by_key(|invocation| invocation.started);
     Ok(invocations)

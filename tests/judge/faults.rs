@@ -47,7 +47,7 @@ fn after_many_outages_in_a_row_no_more_calls_are_made() {
     let model = FakeModel::start(|_| Reply::error(500, "server_error", "down"));
     let workspace = open_answers(&model, 30);
     judge(&workspace, &ONE_BY_ONE).exits(3).logs("many times in a row").prints("with 30 unresolved");
-    assert!(!model.requests().iter().any(|request| is_about(request, "t10")));
+    assert_eq!(model.requests().len(), 8);
 }
 
 #[test]

@@ -81,3 +81,38 @@ fn python_result(workspace: &Workspace, id: &str, answer: impl Into<Value>, extr
     result.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
     workspace.write(&format!("output/{id}/result.json"), format!("{result:#}"));
 }
+
+const ANSWER: &str = "f[x] = [1, 2]\nand [3] too";
+
+/// A PNG whose width tells which screenshot it is.
+fn screenshot(number: u32) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut writer = png::Encoder::new(&mut bytes, number, 1).write_header().unwrap();
+    writer.write_image_data(&vec![0; number as usize]).unwrap();
+    writer.finish().unwrap();
+    bytes
+}
+
+/// Our own run of one Online-Mind2Web task, with a screenshot and a click in each turn.
+fn traced_run(model: &FakeModel, turns: u32) -> Workspace {
+    let workspace = judged_by(model);
+    let mut row = task("a", Value::Null, "");
+    row["benchmark"] = "online-mind2web".into();
+    invoke(&workspace, "first", 1, &[row]);
+    finish(&workspace, "a", ANSWER);
+    let mut trace = String::new();
+    for turn in 1..=turns {
+        workspace.write(&format!("output/a/trace/{turn}.png"), screenshot(turn));
+        let seen = json!({
+            "type": "observation", "turn": turn, "start_ms": turn, "duration_ms": 0, "url": "", "title": "",
+            "text": "", "screenshot": format!("{turn}.png"), "area": {"width": turn, "height": 1},
+        });
+        let acted = json!({
+            "type": "action", "turn": turn, "start_ms": turn, "duration_ms": 0, "ok": true, "result": "",
+            "action": {"action": "click_element", "index": turn}, "element": format!("[{turn}]<a>Page {turn}"),
+        });
+        trace += &format!("{seen}\n{acted}\n");
+    }
+    workspace.write("output/a/trace/trace.jsonl", trace);
+    workspace
+}

@@ -4,17 +4,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::*;
 use crate::support::Running;
 
-const ANSWER: &str = "f[x] = [1, 2]\nand [3] too";
-
-/// A PNG whose width tells which screenshot it is.
-fn screenshot(number: u32) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    let mut writer = png::Encoder::new(&mut bytes, number, 1).write_header().unwrap();
-    writer.write_image_data(&vec![0; number as usize]).unwrap();
-    writer.finish().unwrap();
-    bytes
-}
-
 fn shown(request: &Request) -> Vec<u32> {
     request.images().iter().map(|png| u32::from_be_bytes(png[16..20].try_into().unwrap())).collect()
 }
@@ -33,30 +22,6 @@ fn webvoyager_result(workspace: &Workspace, id: &str, last_action: &str, screens
     workspace.write(&format!("output/task{id}/interact_messages.json"), messages.to_string());
     (1..=screenshots)
         .for_each(|n| workspace.write(&format!("output/task{id}/screenshot{n}.png"), screenshot(n)));
-}
-
-/// Our own run of one Online-Mind2Web task, with a screenshot and a click in each turn.
-fn traced_run(model: &FakeModel, turns: u32) -> Workspace {
-    let workspace = judged_by(model);
-    let mut row = task("a", Value::Null, "");
-    row["benchmark"] = "online-mind2web".into();
-    invoke(&workspace, "first", 1, &[row]);
-    finish(&workspace, "a", ANSWER);
-    let mut trace = String::new();
-    for turn in 1..=turns {
-        workspace.write(&format!("output/a/trace/{turn}.png"), screenshot(turn));
-        let seen = json!({
-            "type": "observation", "turn": turn, "start_ms": turn, "duration_ms": 0, "url": "", "title": "",
-            "text": "", "screenshot": format!("{turn}.png"), "area": {"width": turn, "height": 1},
-        });
-        let acted = json!({
-            "type": "action", "turn": turn, "start_ms": turn, "duration_ms": 0, "ok": true, "result": "",
-            "action": {"action": "click_element", "index": turn}, "element": format!("[{turn}]<a>Page {turn}"),
-        });
-        trace += &format!("{seen}\n{acted}\n");
-    }
-    workspace.write("output/a/trace/trace.jsonl", trace);
-    workspace
 }
 
 /// Screenshot n scores n, up to 5.
