@@ -1,1 +1,68 @@
-//! Statistics, tables and the HTML viewer.
+//! Tables, comparisons and the viewer. Nothing here calls a model or changes a result.
+//!
+//! Runs are `scored` by the judge's own rule of where an attempt stands. `figures` measures them with
+//! `statistics`, `tables` lays the figures out, and `formats` and the `viewer` show the tables. A single
+//! attempt is read from its trace events alone, so no agent needs code of its own here.
+
+mod figures;
+mod formats;
+mod keys;
+mod published;
+mod scored;
+mod statistics;
+mod tables;
+mod units;
+mod warnings;
+
+pub use formats::Format;
+pub use scored::Selected;
+
+use crate::judge::Scoring;
+use crate::types::BadInput;
+use figures::{Figures, RunFigures};
+use published::Published;
+use scored::ScoredRun;
+
+/// Of `--format json`.
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Debug, Default)]
+pub struct Options {
+    pub scoring: Scoring,
+    /// Further keys to group by.
+    pub by: Vec<String>,
+    /// Whether to add the paper's figures.
+    pub published: bool,
+}
+
+pub struct Report<'a> {
+    runs: Vec<ScoredRun<'a>>,
+    figures: Figures,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(runs: &'a [Selected], options: &Options) -> anyhow::Result<Self> {
+        let runs = scored::score(runs, options.scoring);
+        let problems = options.by.iter().filter_map(|key| keys::problem_with(key, &runs)).collect();
+        BadInput { problems }.into_result()?;
+
+        let comparisons = figures::compare(&runs);
+        let figures = Figures {
+            format_version: FORMAT_VERSION,
+            warnings: warnings::warnings(&runs, &comparisons, options),
+            runs: runs.iter().map(|run| RunFigures::of(run, &options.by)).collect(),
+            comparisons,
+            differing_settings: figures::differing_settings(&runs),
+            published: options.published.then(Published::read).transpose()?,
+        };
+        Ok(Self { runs, figures })
+    }
+
+    pub fn render(&self, format: Format) -> anyhow::Result<String> {
+        format.render(&self.figures)
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.figures.warnings
+    }
+}

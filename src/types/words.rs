@@ -9,3 +9,11 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
+
+/// The first `most` characters, and an ellipsis if there were more.
+pub fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}

@@ -1,1 +1,27 @@
-//! `webforge report` and its viewer.
+//! `webforge report` on folders that the tests write, so that each figure is known.
+//!
+//! Expected intervals and p-values come from SciPy and statsmodels.
+
+mod comparison;
+mod formats;
+mod runs;
+mod tables;
+
+use serde_json::Value;
+
+use crate::support::{Finished, Workspace};
+
+fn report(workspace: &Workspace, args: &[&str]) -> Finished {
+    workspace.run(&[&["report"], args].concat())
+}
+
+fn figures(workspace: &Workspace, args: &[&str]) -> Value {
+    serde_json::from_str(&report(workspace, &[args, &["--format", "json"]].concat()).exits(0).stdout).unwrap()
+}
+
+/// Some line of the output holds these words, however they are aligned.
+#[track_caller]
+fn assert_line(output: &str, words: &str) {
+    let tidy = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(output.lines().any(|line| tidy(line).contains(words)), "{words:?} is not in:\n{output}");
+}

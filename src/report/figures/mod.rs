@@ -1,0 +1,58 @@
+//! What is measured of each run, and between runs. `--format json` prints these types as they are.
+
+mod accuracy;
+mod agreement;
+mod comparison;
+mod effort;
+mod repeats;
+mod run;
+mod settings;
+
+use serde::{Serialize, Serializer};
+
+pub use accuracy::Estimate;
+pub use comparison::{Comparison, compare};
+pub use effort::Effort;
+pub use run::{Groups, RunFigures};
+pub use settings::{DifferingSetting, differing_settings};
+
+use super::published::Published;
+use super::statistics::Interval;
+
+#[derive(Debug, Serialize)]
+pub struct Figures {
+    pub format_version: u32,
+    /// What a reader must know before quoting a figure.
+    pub warnings: Vec<String>,
+    pub runs: Vec<RunFigures>,
+    pub comparisons: Vec<Comparison>,
+    pub differing_settings: Vec<DifferingSetting>,
+    pub published: Option<Published>,
+}
+
+/// A share of 1, which is shown and stored as a percentage with one decimal.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub struct Percent(pub f64);
+
+impl Percent {
+    /// Never `-0.0`, which would suggest a direction.
+    pub fn rounded(self) -> f64 {
+        format!("{:.1}", 100.0 * self.0).parse::<f64>().unwrap_or_default() + 0.0
+    }
+
+    fn ends(interval: Interval) -> [Self; 2] {
+        [Self(interval.low), Self(interval.high)]
+    }
+}
+
+impl std::fmt::Display for Percent {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if f.sign_plus() { write!(f, "{:+.1}", self.rounded()) } else { write!(f, "{:.1}", self.rounded()) }
+    }
+}
+
+impl Serialize for Percent {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.rounded())
+    }
+}

@@ -1,0 +1,107 @@
+//! All figures of one run.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::agreement::{Agreement, agreements};
+use super::effort::Spending;
+use super::repeats::Repeats;
+use super::{Effort, Estimate};
+use crate::judge::Counts;
+use crate::report::keys::{self, Label};
+use crate::report::scored::{ScoredAttempt, ScoredRun, agent_of, model_of};
+use crate::types::Dimension;
+
+#[derive(Debug, Serialize)]
+pub struct RunFigures {
+    pub name: String,
+    pub folder: String,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    pub tasks: usize,
+    pub counts: Counts,
+    pub overall: Option<Group>,
+    pub levels: Groups,
+    pub domains: Groups,
+    pub domain_names: BTreeMap<String, String>,
+    /// By the dimension's key, where any task has it.
+    pub dimensions: BTreeMap<&'static str, Groups>,
+    /// By each key of `--by`.
+    pub by: BTreeMap<String, Groups>,
+    pub finish_reasons: BTreeMap<String, usize>,
+    pub repeats: Repeats,
+    pub spending: Spending,
+    /// How many of the verdicts that count each judge gave.
+    pub judges: BTreeMap<String, usize>,
+    pub agreement: Vec<Agreement>,
+}
+
+pub type Groups = BTreeMap<Label, Group>;
+
+/// The attempts that have something in common.
+#[derive(Debug, Serialize)]
+pub struct Group {
+    pub accuracy: Estimate,
+    #[serde(rename = "mean")]
+    pub effort: Effort,
+}
+
+impl Group {
+    fn of(attempts: &[&ScoredAttempt]) -> Option<Self> {
+        Some(Self { accuracy: Estimate::of_attempts(attempts)?, effort: Effort::of(attempts) })
+    }
+}
+
+impl RunFigures {
+    pub fn of(run: &ScoredRun, by: &[String]) -> Self {
+        let dimension = |dimension: Dimension| {
+            let level = |each: &ScoredAttempt| dimension.of(each.task).map(|level| level.to_string());
+            (dimension.key(), groups(run, level))
+        };
+        let by_key = |key: &String| (key.clone(), groups(run, |each| keys::values(each, key)));
+        Self {
+            name: run.name.clone(),
+            folder: run.run.root.display().to_string(),
+            agent: agent_of(run.run).map(Into::into),
+            model: model_of(run.run).map(Into::into),
+            tasks: run.tasks.len(),
+            counts: run.attempts().map(|each| each.standing.status).collect(),
+            overall: Group::of(&run.attempts().collect::<Vec<_>>()),
+            levels: groups(run, |each| keys::level(each.task)),
+            domains: groups(run, |each| keys::domain(each.task)),
+            domain_names: run.tasks.iter().filter_map(|each| keys::domain_and_name(each.task)).collect(),
+            dimensions: Dimension::ALL
+                .into_iter()
+                .map(dimension)
+                .filter(|(_, all)| !all.is_empty())
+                .collect(),
+            by: by.iter().map(by_key).collect(),
+            finish_reasons: tally(run.attempts().map(ScoredAttempt::ending)),
+            repeats: Repeats::of(run),
+            spending: Spending::of(run),
+            judges: tally(run.attempts().filter_map(|each| Some(each.standing.verdict.as_ref()?.source()))),
+            agreement: agreements(run),
+        }
+    }
+}
+
+/// Attempts without a value form a group too, so that the groups add up, unless no attempt has one.
+fn groups<V: IntoIterator<Item = String>>(run: &ScoredRun, values: impl Fn(&ScoredAttempt) -> V) -> Groups {
+    let mut members: BTreeMap<Label, Vec<&ScoredAttempt>> = BTreeMap::new();
+    for attempt in run.attempts() {
+        let mut labels = values(attempt).into_iter().map(Label::Value).peekable();
+        let none = labels.peek().is_none().then_some(Label::None);
+        labels.chain(none).for_each(|label| members.entry(label).or_default().push(attempt));
+    }
+    if members.keys().all(|label| *label == Label::None) {
+        return Groups::new();
+    }
+    members.into_iter().filter_map(|(label, attempts)| Some((label, Group::of(&attempts)?))).collect()
+}
+
+fn tally(words: impl Iterator<Item = String>) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::new();
+    words.for_each(|word| *counts.entry(word).or_default() += 1);
+    counts
+}

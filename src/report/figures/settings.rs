@@ -1,0 +1,64 @@
+//! What was not the same for all runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::report::scored::ScoredRun;
+use crate::store::Invocation;
+
+/// Enough of a prompt's hash to tell it from another.
+const HASH_DIGITS: usize = 8;
+
+#[derive(Debug, Serialize)]
+pub struct DifferingSetting {
+    pub key: String,
+    /// One for each run: `null` where it is unset, or where the run recorded no settings.
+    pub values: Vec<Value>,
+}
+
+/// Among the runs that recorded their settings.
+pub fn differing_settings(runs: &[ScoredRun]) -> Vec<DifferingSetting> {
+    let all: Vec<Option<BTreeMap<String, Value>>> = runs.iter().map(settings_of).collect();
+    let keys: BTreeSet<&String> = all.iter().flatten().flat_map(BTreeMap::keys).collect();
+    let differs = |key: &&String| {
+        let mut values = all.iter().flatten().map(|settings| settings.get(*key));
+        values.next().is_some_and(|first| values.any(|other| other != first))
+    };
+    let row = |key: &String| {
+        let values = all.iter().map(|settings| settings.as_ref().and_then(|known| known.get(key)).cloned());
+        DifferingSetting { key: key.clone(), values: values.map(Option::unwrap_or_default).collect() }
+    };
+    keys.into_iter().filter(differs).map(row).collect()
+}
+
+fn settings_of(scored: &ScoredRun) -> Option<BTreeMap<String, Value>> {
+    let record = scored.run.record.as_ref()?;
+    let mut settings = BTreeMap::new();
+    flatten("", &record.settings, &mut settings);
+    for (name, hash) in &record.prompts {
+        settings.insert(format!("prompts.{name}"), format!("{hash:.HASH_DIGITS$}").into());
+    }
+    settings.insert("pipeline.repeats".into(), scored.repeats().into());
+    let mut list = |key: &str, values: fn(&Invocation) -> Vec<String>| {
+        let distinct: BTreeSet<String> = scored.run.invocations.iter().flat_map(values).collect();
+        if !distinct.is_empty() {
+            settings.insert(key.into(), Vec::from_iter(distinct).join(", ").into());
+        }
+    };
+    list("webforge version", |each| vec![each.webforge_version.clone()]);
+    list("Chromium version", |each| Vec::from_iter(each.chromium_version.clone()));
+    list("request adaptations", |each| each.adaptations.clone());
+    Some(settings)
+}
+
+fn flatten(prefix: &str, section: &Map<String, Value>, into: &mut BTreeMap<String, Value>) {
+    for (key, value) in section {
+        match value {
+            Value::Null => {}
+            Value::Object(inner) => flatten(&format!("{prefix}{key}."), inner, into),
+            _ => drop(into.insert(format!("{prefix}{key}"), value.clone())),
+        }
+    }
+}

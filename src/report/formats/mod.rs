@@ -1,0 +1,37 @@
+//! The tables as text of each kind. Names and values come from users and models, and stay text in all.
+
+mod csv;
+mod latex;
+pub(super) mod markdown;
+mod terminal;
+
+use super::figures::Figures;
+use super::tables::tables;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Aligned text for a terminal
+    #[default]
+    Table,
+    /// GitHub's Markdown
+    Markdown,
+    /// A line for each figure
+    Csv,
+    /// Every figure, by name
+    Json,
+    /// A file that compiles alone, and that \input takes into a paper
+    Latex,
+}
+
+impl Format {
+    pub(super) fn render(self, figures: &Figures) -> anyhow::Result<String> {
+        let warnings = &figures.warnings;
+        Ok(match self {
+            Self::Table => terminal::render(&tables(figures), warnings),
+            Self::Markdown => markdown::render(&tables(figures), warnings),
+            Self::Csv => csv::render(&tables(figures), warnings)?,
+            Self::Json => serde_json::to_string_pretty(figures)?,
+            Self::Latex => latex::render(&tables(figures), warnings),
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! Runs with the standing of every attempt worked out once.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::statistics::Cluster;
+use crate::judge::{Counts, Scoring, Standing, standing};
+use crate::store::{Attempt, AttemptResult, Outcome, Run};
+use crate::types::Task;
+
+/// The selected part of a run.
+pub struct Selected {
+    pub run: Run,
+    /// The run's tasks before any were selected.
+    pub all_tasks: usize,
+}
+
+pub struct ScoredRun<'a> {
+    /// No other run of the report has it.
+    pub name: String,
+    pub run: &'a Run,
+    pub all_tasks: usize,
+    pub tasks: Vec<ScoredTask<'a>>,
+}
+
+pub struct ScoredTask<'a> {
+    pub task: &'a Task,
+    pub attempts: Vec<ScoredAttempt<'a>>,
+}
+
+pub struct ScoredAttempt<'a> {
+    pub task: &'a Task,
+    pub attempt: &'a Attempt,
+    pub standing: Standing,
+}
+
+pub fn score(runs: &[Selected], scoring: Scoring) -> Vec<ScoredRun<'_>> {
+    let named = runs.iter().zip(names(runs));
+    named
+        .map(|(Selected { run, all_tasks }, name)| {
+            let tasks = run.tasks.iter().map(|entry| {
+                let attempts =
+                    entry.attempts.iter().map(|each| ScoredAttempt::new(&entry.task, each, scoring));
+                ScoredTask { task: &entry.task, attempts: attempts.collect() }
+            });
+            ScoredRun { name, run, all_tasks: *all_tasks, tasks: tasks.collect() }
+        })
+        .collect()
+}
+
+/// The first kind of name that tells all runs apart: model, model and agent, or model and folder.
+fn names(runs: &[Selected]) -> Vec<String> {
+    let folder = |run: &Run| run.root.components().as_path().display().to_string();
+    let model = |run: &Run| model_of(run).or(agent_of(run)).map_or_else(|| folder(run), str::to_owned);
+    let with = |run: &Run, detail: &str| match model(run) {
+        model if model == detail || detail.is_empty() => model,
+        model => format!("{model} ({detail})"),
+    };
+    let kinds: [&dyn Fn(&Run) -> String; 3] =
+        [&model, &|run| with(run, agent_of(run).unwrap_or_default()), &|run| with(run, &folder(run))];
+    let are_distinct = |names: &Vec<String>| names.iter().collect::<HashSet<_>>().len() == names.len();
+    let named = kinds.iter().map(|kind| runs.iter().map(|each| kind(&each.run)).collect()).find(are_distinct);
+    named.unwrap_or_else(|| {
+        runs.iter().zip(1..).map(|(each, n)| format!("{} #{n}", model(&each.run))).collect()
+    })
+}
+
+pub fn model_of(run: &Run) -> Option<&str> {
+    setting(run, "llm", "model")
+}
+
+pub fn agent_of(run: &Run) -> Option<&str> {
+    setting(run, "agent", "type")
+}
+
+fn setting<'a>(run: &'a Run, section: &str, key: &str) -> Option<&'a str> {
+    let value = run.record.as_ref()?.settings.get(section)?.get(key);
+    value.and_then(Value::as_str).filter(|text| !text.is_empty())
+}
+
+impl<'a> ScoredRun<'a> {
+    /// Task by task.
+    pub fn attempts(&self) -> impl Iterator<Item = &ScoredAttempt<'a>> {
+        self.tasks.iter().flat_map(|task| &task.attempts)
+    }
+
+    /// The most attempts that any task has.
+    pub fn repeats(&self) -> usize {
+        self.tasks.iter().map(|task| task.attempts.len()).max().unwrap_or(1)
+    }
+}
+
+impl ScoredTask<'_> {
+    /// `None` while any of its attempts is unresolved.
+    pub fn resolved(&self) -> Option<Cluster> {
+        let counts: Counts = self.attempts.iter().map(|each| each.standing.status).collect();
+        (counts.unresolved() == 0).then(|| Cluster { successes: counts.correct, trials: counts.total() })
+    }
+}
+
+impl<'a> ScoredAttempt<'a> {
+    pub fn new(task: &'a Task, attempt: &'a Attempt, scoring: Scoring) -> Self {
+        Self { task, attempt, standing: standing(task, attempt, scoring) }
+    }
+
+    pub fn result(&self) -> Option<&'a AttemptResult> {
+        self.attempt.result()
+    }
+
+    /// The finish reason, or what there is instead of a result.
+    pub fn ending(&self) -> String {
+        match &self.attempt.outcome {
+            Outcome::Result(result) => {
+                result.finish_reason.map_or("unknown", |reason| reason.as_str()).into()
+            }
+            Outcome::Error(error) => format!("{} error", error.cause.as_str()),
+            Outcome::ForeignError(_) => "error".into(),
+            Outcome::Damaged(_) => "damaged".into(),
+            Outcome::Missing => "missing".into(),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The tables of turns, tokens, time and money.
+
+use super::{Cell, Table, labels, level_title};
+use crate::report::figures::{Effort, RunFigures};
+use crate::report::units::Unit;
+use crate::types::RoleUsage;
+
+type Measure = (&'static str, Unit, fn(&Effort) -> Option<f64>);
+
+const MEASURES: [Measure; 4] = [
+    ("Turns", Unit::Mean, |effort| effort.turns),
+    ("Browser actions", Unit::Mean, |effort| effort.actions),
+    ("Prompt tokens", Unit::Tokens, |effort| effort.prompt_tokens),
+    ("Completion tokens", Unit::Tokens, |effort| effort.completion_tokens),
+];
+
+/// The paper's table 2.
+pub fn by_level(runs: &[RunFigures]) -> Table {
+    let levels = labels(runs, |run| Some(&run.levels));
+    let mut table = Table::new("effort", "Turns, actions and tokens a task, by level", &["Run"]);
+    for (title, ..) in MEASURES {
+        table.add_columns(title, levels.iter().map(level_title).chain(["All".into()]));
+    }
+    for run in runs {
+        let groups = || levels.iter().map(|level| run.levels.get(level)).chain([run.overall.as_ref()]);
+        let cells = MEASURES.iter().flat_map(|&(_, unit, of)| {
+            groups().map(move |group| Cell::number(group.and_then(|group| of(&group.effort)), unit))
+        });
+        table.add_row(&[&run.name], cells);
+    }
+    table.note("Means over the attempts that have a result, right or wrong.");
+    table
+}
+
+pub fn time_and_cost(runs: &[RunFigures]) -> Table {
+    let mut table = Table::new("time_and_cost", "Time and cost", &["Run"]);
+    table.add_columns("Time", ["Mean", "Median", "Total"]);
+    table.add_columns("Cost", ["Mean", "Total", "Per solved task", "Billed"]);
+    for RunFigures { name, overall, spending, counts, .. } in runs {
+        let mean = overall.as_ref().map(|all| all.effort.clone()).unwrap_or_default();
+        let times = [mean.seconds, spending.median_seconds, spending.total_seconds];
+        let costs = [mean.cost, spending.total_cost, spending.cost_per_solved, spending.billed_cost];
+        let times = times.map(|time| Cell::number(time, Unit::Seconds));
+        table.add_row(&[name], times.into_iter().chain(costs.map(|cost| Cell::number(cost, Unit::Money))));
+        if spending.total_cost.is_none() && mean.prompt_tokens.is_some_and(|tokens| tokens > 0.0) {
+            table.note(format!("{name}: the cost is not known. `eval` records it where llm.price is set."));
+        } else if spending.cost_per_solved.is_some() && counts.unjudged > 0 {
+            table.note(format!("{name}: the cost of a solved task may fall once every attempt is judged."));
+        }
+    }
+    table.note(
+        "Of the attempts that have a result. Billed is all that `eval` spent in the folder, on failed and \
+         unfinished attempts too.",
+    );
+    table
+}
+
+/// Where any agent has several roles.
+pub fn by_role(runs: &[RunFigures]) -> Table {
+    let table = Table::new("roles", "Tokens, time and cost by role", &["Run", "Role", "Model"]);
+    usage_table(table, runs, |run| &run.spending.by_role, |used| vec![&used.role, &used.model])
+}
+
+pub fn by_model(runs: &[RunFigures]) -> Table {
+    let table = Table::new("models", "Tokens, time and cost by model", &["Run", "Model"]);
+    usage_table(table, runs, |run| &run.spending.by_model, |used| vec![&used.model])
+}
+
+fn usage_table(
+    mut table: Table,
+    runs: &[RunFigures],
+    parts: fn(&RunFigures) -> &[RoleUsage],
+    labels: fn(&RoleUsage) -> Vec<&str>,
+) -> Table {
+    // With one role in every run, the other tables have said it all.
+    if runs.iter().all(|run| run.spending.by_role.len() <= 1) {
+        return table;
+    }
+    table.add_columns("", ["Calls", "Prompt", "Cached", "Completion", "Time", "Cost"]);
+    for run in runs {
+        let finished = run.overall.as_ref().map_or(1, |all| all.effort.finished.max(1)) as f64;
+        let mean = |total: Option<f64>, unit| Cell::number(total.map(|total| total / finished), unit);
+        for used in parts(run) {
+            let RoleUsage { calls, seconds, usage, .. } = used;
+            let tokens = [usage.prompt_tokens, usage.cached_tokens, usage.completion_tokens];
+            let cells = [mean(Some(f64::from(*calls)), Unit::Mean)]
+                .into_iter()
+                .chain(tokens.map(|count| mean(Some(count as f64), Unit::Tokens)))
+                .chain([mean(Some(*seconds), Unit::Seconds), mean(usage.cost, Unit::Money)]);
+            table.add_row(&[vec![run.name.as_str()], labels(used)].concat(), cells);
+        }
+    }
+    table.note(
+        "Means over the attempts that have a result. Prompt tokens include the cached ones. Calls that \
+         overlap each count their own time.",
+    );
+    table
+}

@@ -1,0 +1,49 @@
+//! The figures laid out as tables, once for every format.
+
+mod accuracy;
+mod comparison;
+mod effort;
+mod runs;
+mod table;
+
+use std::collections::BTreeSet;
+
+pub use table::{Cell, Row, Table};
+
+use super::figures::{Figures, Groups, RunFigures};
+use super::keys::Label;
+
+/// Those that have something to show, in reading order.
+pub fn tables(figures: &Figures) -> Vec<Table> {
+    let runs = &figures.runs;
+    let mut all =
+        vec![accuracy::by_level_and_domain(figures), effort::by_level(runs), accuracy::by_dimension(runs)];
+    all.extend(accuracy::by_keys(runs));
+    all.extend([
+        accuracy::repeats(runs),
+        comparison::differences(figures),
+        comparison::settings(figures),
+        effort::time_and_cost(runs),
+        effort::by_role(runs),
+        effort::by_model(runs),
+        runs::finish_reasons(runs),
+        runs::agreement(runs),
+        runs::standings(runs),
+    ]);
+    all.retain(|table| !table.rows.is_empty() && !table.columns.is_empty());
+    all
+}
+
+/// The groups that any run has, in order.
+fn labels<'a>(runs: &'a [RunFigures], groups: impl Fn(&'a RunFigures) -> Option<&'a Groups>) -> Vec<Label> {
+    let all: BTreeSet<&Label> = runs.iter().filter_map(groups).flat_map(Groups::keys).collect();
+    all.into_iter().cloned().collect()
+}
+
+/// `L2` for level 2, as in the paper.
+fn level_title(level: &Label) -> String {
+    match level {
+        Label::Value(number) if number.parse::<u32>().is_ok() => format!("L{number}"),
+        other => other.to_string(),
+    }
+}

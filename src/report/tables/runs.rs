@@ -1,0 +1,60 @@
+//! The tables of how attempts ended and who judged them.
+
+use std::collections::BTreeSet;
+
+use super::{Cell, Table};
+use crate::judge::Counts;
+use crate::report::figures::RunFigures;
+use crate::report::units::Unit;
+use crate::types::counted;
+
+pub fn standings(runs: &[RunFigures]) -> Table {
+    let mut table = Table::new("runs", "Runs", &["Run"]);
+    table.add_columns("", ["Folder", "Agent", "Tasks"]);
+    table.add_columns("Attempts", ["Correct", "Wrong", "Error", "Unjudged", "Missing"]);
+    for run in runs {
+        let Counts { correct, wrong, error, unjudged, missing } = run.counts;
+        let about = [Cell::Text(run.folder.clone()), run.agent.clone().map_or(Cell::Empty, Cell::Text)];
+        let counts = [run.tasks, correct, wrong, error, unjudged, missing].map(Cell::count);
+        table.add_row(&[&run.name], about.into_iter().chain(counts));
+        let judges: Vec<String> =
+            run.judges.iter().map(|(judge, count)| format!("{count} by {judge}")).collect();
+        if !judges.is_empty() {
+            table.note(format!("Verdicts on {}: {}.", run.name, judges.join(", ")));
+        }
+        if run.spending.retried > 0 {
+            let attempts = counted(run.spending.retried, "attempt");
+            table.note(format!("{}: {attempts} needed a retry after a fault.", run.name));
+        }
+    }
+    table
+}
+
+pub fn finish_reasons(runs: &[RunFigures]) -> Table {
+    let reasons: BTreeSet<&String> = runs.iter().flat_map(|run| run.finish_reasons.keys()).collect();
+    let mut table = Table::new("finish_reasons", "Finish reasons", &["Run"]);
+    table.add_columns("", reasons.iter().copied());
+    for run in runs {
+        let counts = reasons.iter().map(|&reason| run.finish_reasons.get(reason).copied().unwrap_or(0));
+        table.add_row(&[&run.name], counts.map(Cell::count));
+    }
+    table
+}
+
+pub fn agreement(runs: &[RunFigures]) -> Table {
+    let mut table = Table::new("agreement", "Agreement between judges", &["Run", "Judge A", "Judge B"]);
+    table.add_columns("", ["Agree (%)", "Kappa", "Only A passed", "Only B passed"]);
+    for run in runs {
+        for pair in &run.agreement {
+            let cells = [
+                Cell::Accuracy(pair.agree),
+                Cell::number(pair.kappa, Unit::Kappa),
+                Cell::count(pair.only_first_passed),
+                Cell::count(pair.only_second_passed),
+            ];
+            table.add_row(&[&run.name, &pair.first, &pair.second], cells);
+        }
+    }
+    table.note("On the attempts that both judged. Cohen's kappa is 1 for full agreement, and 0 for chance.");
+    table
+}
