@@ -1,6 +1,5 @@
 //! One try: a request out, and a reply read whole or as a stream.
 
-use std::error::Error;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -13,6 +12,7 @@ use super::json;
 use super::refusal::{Refusal, tidy};
 use super::sse::EventParser;
 use super::wire::{Assembler, Format, Progress};
+use crate::http::root_cause;
 
 /// A stream spends some 300 bytes on a token, so this is several times the longest real reply.
 const LONGEST_REPLY: usize = 256 << 20;
@@ -92,9 +92,7 @@ impl Exchange<'_> {
 
     fn broken(&self, error: reqwest::Error) -> Failure {
         let what = if error.is_connect() { "cannot connect to" } else { "lost the connection to" };
-        let error = error.without_url();
-        let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
-        let cause = cause.map(ToString::to_string).unwrap_or_default();
+        let cause = root_cause(error);
         Failure::Broken(tidy(&format!("{what} {}: {cause}", self.endpoint.address())))
     }
 }

@@ -1,6 +1,6 @@
 //! One interface to every model provider.
 //!
-//! [`Model::complete`] tries until it has an answer. Each try waits its turn (`pace`), is written in a wire
+//! [`Model::complete`] tries until it has an answer. Each try waits its turn, is written in a wire
 //! format (`wire`) as this server wants it (`adapt`), and is sent to the `endpoint` (`exchange`). When the
 //! server objects (`refusal`), either the request is adapted or `classify` says whether to try again.
 
@@ -21,7 +21,6 @@ mod endpoint;
 mod exchange;
 mod json;
 mod model;
-mod pace;
 mod refusal;
 mod reply;
 mod sse;

@@ -11,11 +11,11 @@ use super::adapt::{self, Dialect};
 use super::classify::{Cause, Class, Context, classify};
 use super::endpoint::Endpoint;
 use super::exchange::{Exchange, Failure, Outcome};
-use super::pace::{Pacer, backoff, seconds};
 use super::refusal::{Refusal, tidy};
 use super::wire::{self, Format, Outgoing, OutputRoom, Stop};
 use super::{CallEvent, LlmError, Reply, Request, reply};
 use crate::config::{ApiType, Config, History, LlmSection, LlmSettings, redact};
+use crate::http::{Pacer, backoff, seconds};
 use crate::types::{BadInput, Usage};
 
 type Watch<'a> = &'a (dyn Fn(CallEvent<'_>) + Sync);

@@ -1,14 +1,14 @@
 //! A server's objection, read out of whichever shape it came in.
 
 use std::fmt;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::json::{self, items, text};
-use super::pace::seconds;
 use crate::config::redact;
+use crate::http::{retry_after, seconds};
 
 /// Some servers echo the whole request, images and all.
 const LONGEST: usize = 1200;
@@ -38,13 +38,7 @@ impl Refusal {
         if let Some(location) = header("location") {
             refusal.words = tidy(&format!("moved to {location}"));
         }
-        let number = |name| header(name)?.parse::<f64>().ok().filter(|number| number.is_finite());
-        let date = || {
-            let date = httpdate::parse_http_date(header("retry-after")?).ok()?;
-            Some(date.duration_since(SystemTime::now()).unwrap_or_default())
-        };
-        let hint = number("retry-after-ms").map(|millis| millis / 1000.0).or_else(|| number("retry-after"));
-        refusal.retry_after = hint.map(seconds).or_else(date).or(refusal.retry_after);
+        refusal.retry_after = retry_after(headers).or(refusal.retry_after);
         refusal.should_retry = header("x-should-retry").and_then(|value| value.parse().ok());
         refusal.status = Some(status);
         refusal

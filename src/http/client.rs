@@ -1,5 +1,6 @@
-//! HTTP clients.
+//! The set-up of a client.
 
+use std::error::Error;
 use std::sync::LazyLock;
 
 use reqwest::ClientBuilder;
@@ -15,22 +16,29 @@ fn builder() -> ClientBuilder {
     reqwest::Client::builder().user_agent(concat!("webforge/", env!("CARGO_PKG_VERSION")))
 }
 
-/// A client with the project's TLS set-up. On a machine with no CA certificates it still speaks plain HTTP.
-pub fn http_client() -> ClientBuilder {
+/// On a machine with no CA certificates it still speaks plain HTTP.
+fn with_roots() -> ClientBuilder {
     static HAS_ROOTS: LazyLock<bool> = LazyLock::new(|| builder().build().is_ok());
     if *HAS_ROOTS { builder() } else { builder().tls_certs_only([]) }
 }
 
-/// A client for requests that carry a key to `url`.
+/// A client for the host of `url`. It follows no redirect.
 pub fn client_for(url: &Url) -> reqwest::Result<reqwest::Client> {
     let builder = match (is_local(url), url.scheme()) {
         // Loading the machine's certificates is the slow part of making a client.
         (true, "http") => builder().tls_certs_only([]).no_proxy(),
-        (true, _) => http_client().no_proxy(),
-        (false, _) => http_client(),
+        (true, _) => with_roots().no_proxy(),
+        (false, _) => with_roots(),
     };
     // A redirect would hand `api-key` and `x-api-key` to whichever host it names.
     builder.redirect(reqwest::redirect::Policy::none()).build()
+}
+
+/// The innermost error, which alone says what happened. Unlike the outer ones, it does not quote the URL.
+pub fn root_cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
 /// A proxy would take such an address for its own.

@@ -1,9 +1,10 @@
 //! When a request may leave: the configured rate, the server's rate limit, and the wait before a retry.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use futures::FutureExt;
+use reqwest::header::HeaderMap;
 use tokio::time::{Instant, sleep_until};
 
 /// Shared by all workers.
@@ -18,12 +19,14 @@ struct Schedule {
     next: Instant,
     /// The gap between workers that waited out a pause, who would otherwise meet the limit again all at once.
     stagger: Duration,
+    staggered_until: Instant,
 }
 
 impl Pacer {
     pub fn new(requests_per_minute: Option<f64>) -> Self {
         let interval = requests_per_minute.filter(|rate| *rate > 0.0).map_or(0.0, |rate| 60.0 / rate);
-        let schedule = Mutex::new(Schedule { next: Instant::now(), stagger: Duration::ZERO });
+        let now = Instant::now();
+        let schedule = Mutex::new(Schedule { next: now, stagger: Duration::ZERO, staggered_until: now });
         Self { interval: seconds(interval), queue: tokio::sync::Mutex::new(()), schedule }
     }
 
@@ -42,12 +45,11 @@ impl Pacer {
 
     async fn take_turn(&self) {
         let _first = self.queue.lock().await;
-        let mut waited = false;
         loop {
             let next = {
                 let (mut schedule, now) = (self.schedule(), Instant::now());
                 if schedule.next <= now {
-                    if !waited {
+                    if schedule.staggered_until <= now {
                         schedule.stagger = Duration::ZERO;
                     }
                     schedule.next = now + self.interval.max(schedule.stagger);
@@ -57,7 +59,6 @@ impl Pacer {
             };
             // A pause may have grown meanwhile, so look again.
             sleep_until(next).await;
-            waited = true;
         }
     }
 
@@ -66,6 +67,7 @@ impl Pacer {
         let mut schedule = self.schedule();
         schedule.next = schedule.next.max(Instant::now() + wait);
         schedule.stagger = (wait / 50).min(Duration::from_millis(250));
+        schedule.staggered_until = schedule.next + wait.min(Duration::from_secs(10));
     }
 }
 
@@ -77,6 +79,17 @@ pub fn backoff(base: Duration, retry: u32, hint: Option<Duration>) -> Duration {
         Some(hint) => hint.max(own.min(Duration::from_secs(1))).mul_f64(1.0 + fastrand::f64() / 10.0),
         None => own.mul_f64(0.75 + fastrand::f64() / 2.0),
     }
+}
+
+/// How long a response asks its client to wait.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
+    let number = |name| header(name)?.parse::<f64>().ok().filter(|number| number.is_finite());
+    let hint = number("retry-after-ms").map(|millis| millis / 1000.0).or_else(|| number("retry-after"));
+    hint.map(seconds).or_else(|| {
+        let date = httpdate::parse_http_date(header("retry-after")?).ok()?;
+        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+    })
 }
 
 /// Any number as a duration that can be added to the present.
@@ -100,6 +113,20 @@ mod tests {
             assert!((2.0..=2.2).contains(&wait(5, Some(2.0))));
             assert!((1.0..=1.1).contains(&wait(0, Some(0.0))));
         }
+    }
+
+    #[test]
+    fn a_hint_is_read_in_each_of_its_forms() {
+        let hint = |pairs: &[(&'static str, &str)]| {
+            let headers = pairs.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
+            retry_after(&headers.collect()).map(|wait| wait.as_secs_f64())
+        };
+        assert_eq!(hint(&[("retry-after", "1.5")]), Some(1.5));
+        assert_eq!(hint(&[("retry-after", "9"), ("retry-after-ms", "250")]), Some(0.25));
+        assert_eq!(hint(&[("retry-after", "-3")]), Some(0.0));
+        assert_eq!(hint(&[("retry-after", "NaN")]), None);
+        let in_an_hour = httpdate::fmt_http_date(SystemTime::now() + seconds(3600.0));
+        assert!(hint(&[("retry-after", &in_an_hour)]).is_some_and(|wait| (3000.0..=3600.0).contains(&wait)));
     }
 
     #[tokio::test]

@@ -1,0 +1,7 @@
+//! What every HTTP client here shares: its set-up, and waiting for a server that asks for it.
+
+mod client;
+mod pace;
+
+pub use client::{client_for, root_cause};
+pub use pace::{Pacer, backoff, retry_after, seconds};
