@@ -6,6 +6,7 @@
 mod answers;
 mod bundled;
 mod dates;
+pub mod hub;
 mod online_mind2web;
 mod operation_code;
 mod read;

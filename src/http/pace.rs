@@ -62,12 +62,14 @@ impl Pacer {
         }
     }
 
-    /// Holds every worker back.
-    pub fn pause(&self, wait: Duration) {
+    /// Holds every worker back. Returns whether they were free to go until now.
+    pub fn pause(&self, wait: Duration) -> bool {
         let mut schedule = self.schedule();
+        let was_open = schedule.next <= Instant::now() + self.interval.max(schedule.stagger);
         schedule.next = schedule.next.max(Instant::now() + wait);
         schedule.stagger = (wait / 50).min(Duration::from_millis(250));
         schedule.staggered_until = schedule.next + wait.min(Duration::from_secs(10));
+        was_open
     }
 }
 

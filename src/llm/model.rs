@@ -66,6 +66,7 @@ impl Model {
     /// Makes no call.
     pub fn new(config: &Config, section: LlmSection) -> Result<Self, BadInput> {
         let settings = config.llm(section)?.clone();
+        let section = config.llm_in_use(section);
         let shared = Shared {
             section,
             format: wire::format(settings.api_type),

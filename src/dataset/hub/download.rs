@@ -1,0 +1,193 @@
+//! One commit into one folder: first the task file, then the files of the tasks that were selected.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::slice;
+
+use anyhow::{Context, ensure};
+use futures::{StreamExt, TryStreamExt, stream};
+use percent_encoding::percent_decode_str;
+
+use super::api::Snapshot;
+use super::client::Client;
+use super::file::{RemoteFile, leads_down};
+use super::folder::{Folder, RECORD, Record};
+use super::transfer;
+use crate::types::{BadInput, Task};
+
+const WEBFORGE_BENCH: &str = "yuandaxia/WebForge";
+const TASKS: &str = "tasks.jsonl";
+const SITES: &str = "websites";
+const SOLUTIONS: &str = "solutions";
+const WORKERS: usize = 8;
+/// Listing all of WebForge-Bench's sites takes about as many requests as listing this many one by one.
+const FEW_SITES: usize = 30;
+
+/// What is left unset is what the folder already holds, or else the newest WebForge-Bench.
+pub struct Source {
+    pub repo: Option<String>,
+    pub revision: Option<String>,
+}
+
+pub struct Download {
+    snapshot: Snapshot,
+    folder: Folder,
+    has_solutions: bool,
+}
+
+/// The files of some tasks, with those of the same content together.
+pub struct Plan(Vec<Vec<RemoteFile>>);
+
+impl Plan {
+    pub fn files(&self) -> usize {
+        self.0.iter().map(Vec::len).sum()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.0.iter().map(|twins| bytes_in(twins)).fold(0, u64::saturating_add)
+    }
+}
+
+impl Download {
+    /// Pins the revision and fetches the task file.
+    pub async fn begin(source: &Source, root: &Path) -> anyhow::Result<Self> {
+        let record = Record::read(root)?;
+        let snapshot = pin(source, record.as_ref(), root).await?;
+        let top = snapshot.top().await?;
+        let tasks = top.files.iter().find(|file| file.path() == TASKS).ok_or_else(|| {
+            BadInput::new(format!("{} has no {TASKS} at this revision; check --repo", snapshot.repo))
+        })?;
+
+        let folder = Folder::open(root)?;
+        if record.is_none() {
+            let path = folder.path_of(tasks);
+            if path.exists() && !tasks.content.is_in(&path).await {
+                let path = path.display();
+                return Err(BadInput::new(format!(
+                    "{path} is not the Hub's file, and would be overwritten; choose another --out"
+                ))
+                .into());
+            }
+            folder.write_record(&Record::new(&snapshot.repo, &snapshot.commit))?;
+        }
+        transfer::ensure(&snapshot, &folder, slice::from_ref(tasks)).await?;
+        Ok(Self { snapshot, folder, has_solutions: top.folders.iter().any(|name| name == SOLUTIONS) })
+    }
+
+    pub fn repo(&self) -> &str {
+        &self.snapshot.repo
+    }
+
+    pub fn commit(&self) -> &str {
+        &self.snapshot.commit
+    }
+
+    pub fn task_file(&self) -> PathBuf {
+        self.folder.root.join(TASKS)
+    }
+
+    pub fn website_dir(&self) -> PathBuf {
+        self.folder.root.join(SITES)
+    }
+
+    /// Lists the sites of these tasks, and their solutions if the repository has any.
+    pub async fn plan(&self, tasks: &[Task]) -> anyhow::Result<Plan> {
+        let served: Vec<_> = tasks.iter().filter(|task| task.live_url().is_none()).collect();
+        let mut files = self.site_files(&served.iter().flat_map(|task| site_folders(task)).collect()).await?;
+        let found: HashSet<_> = files.iter().flat_map(|file| folders_above(file.path())).collect();
+        let has_site = |task: &&&Task| site_folders(task).any(|folder| found.contains(folder.as_str()));
+        let siteless: Vec<_> =
+            served.iter().filter(|task| !has_site(task)).map(|task| task.id.as_str()).collect();
+        ensure!(
+            siteless.is_empty(),
+            "{} has no site under {SITES}/ for {} of the tasks, such as {:?}; select others, or another --revision",
+            self.repo(),
+            siteless.len(),
+            &siteless[..siteless.len().min(5)],
+        );
+        if self.has_solutions {
+            let wanted: HashSet<_> =
+                tasks.iter().map(|task| format!("{SOLUTIONS}/{}.json", task.id)).collect();
+            let solutions = self.snapshot.files_in(SOLUTIONS).await?;
+            files.extend(solutions.into_iter().filter(|file| wanted.contains(file.path())));
+        }
+        Ok(Plan(by_content(files)))
+    }
+
+    async fn site_files(&self, folders: &BTreeSet<String>) -> anyhow::Result<Vec<RemoteFile>> {
+        if folders.len() > FEW_SITES {
+            let mut files = self.snapshot.files_in(SITES).await?;
+            files.retain(|file| folders_above(file.path()).any(|folder| folders.contains(folder)));
+            return Ok(files);
+        }
+        let listings = stream::iter(folders).map(|folder| self.snapshot.files_in(folder));
+        listings.buffered(WORKERS).try_concat().await
+    }
+
+    /// Tells `on_done` the number and size of files as they are made sure of, and returns how many were new.
+    pub async fn fetch(&self, plan: &Plan, on_done: impl Fn(usize, u64)) -> anyhow::Result<usize> {
+        let transfers = stream::iter(&plan.0).map(async |twins| {
+            let new = transfer::ensure(&self.snapshot, &self.folder, twins).await?;
+            on_done(twins.len(), bytes_in(twins));
+            anyhow::Ok(new)
+        });
+        let new = transfers.buffer_unordered(WORKERS).try_fold(0, async |sum, new| Ok(sum + new)).await;
+        new.context("the data set is not whole yet, and the same command again continues")
+    }
+}
+
+/// A folder holds one commit, since the tasks of one on the sites of another would be scored wrongly.
+async fn pin(source: &Source, record: Option<&Record>, root: &Path) -> anyhow::Result<Snapshot> {
+    let repo = source.repo.as_deref().or(record.map(|record| &*record.repo)).unwrap_or(WEBFORGE_BENCH);
+    let is_name = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
+    if !leads_down(repo) || !repo.chars().all(is_name) || repo.split('/').count() > 2 {
+        return Err(
+            BadInput::new(format!("--repo {repo:?} must be OWNER/NAME, as in {WEBFORGE_BENCH}")).into()
+        );
+    }
+    let pinned = record.filter(|record| record.repo == repo).map(|record| &*record.revision);
+    let revision = source.revision.as_deref().or(pinned).unwrap_or("main");
+    let snapshot = Snapshot::of(Client::from_env()?, repo, revision).await?;
+    match record {
+        Some(held) if pinned != Some(&snapshot.commit) => Err(BadInput::new(format!(
+            "{} holds {} at {} (see its {RECORD}), not {repo} at {}; choose another --out",
+            root.display(),
+            held.repo,
+            held.revision,
+            snapshot.commit
+        ))
+        .into()),
+        _ => Ok(snapshot),
+    }
+}
+
+/// Where a task's site may be: under its id, or in the folder with which its `url` begins.
+fn site_folders(task: &Task) -> impl Iterator<Item = String> {
+    let named = task.url.trim_start_matches('/').split_once('/');
+    let named = named.map(|(folder, _)| percent_decode_str(folder).decode_utf8_lossy().into_owned());
+    let names = [task.id.to_string()].into_iter().chain(named);
+    names.filter(|name| leads_down(name)).map(|name| format!("{SITES}/{name}"))
+}
+
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end])
+}
+
+/// In the order of their paths, so that a download which stops leaves whole sites behind.
+fn by_content(mut files: Vec<RemoteFile>) -> Vec<Vec<RemoteFile>> {
+    files.sort_by(|a, b| a.path().cmp(b.path()));
+    files.dedup_by(|a, b| a.path() == b.path());
+    let (mut groups, mut positions) = (Vec::<Vec<RemoteFile>>::new(), HashMap::new());
+    for file in files {
+        let position = *positions.entry(file.content.clone()).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some(twins) => twins.push(file),
+            None => groups.push(vec![file]),
+        }
+    }
+    groups
+}
+
+fn bytes_in(files: &[RemoteFile]) -> u64 {
+    files.iter().map(|file| file.content.size).fold(0, u64::saturating_add)
+}

@@ -1,0 +1,13 @@
+//! Downloads a data set from the Hugging Face Hub.
+//!
+//! A [`Download`] pins one commit of a repository to one folder. `api` says what the commit holds, `client`
+//! gets requests through, and `transfer` brings each file into the `folder` once its hash is right.
+
+mod api;
+mod client;
+mod download;
+mod file;
+mod folder;
+mod transfer;
+
+pub use download::{Download, Plan, Source};

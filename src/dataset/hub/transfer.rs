@@ -1,0 +1,96 @@
+//! Brings one content to disk: resumed where it broke off, and checked against its hash.
+
+use std::path::Path;
+
+use anyhow::{Context, anyhow, bail};
+use reqwest::{Response, StatusCode};
+use tokio::fs;
+use tokio::io::AsyncWriteExt;
+
+use super::api::{Snapshot, explain};
+use super::client::{Fault, Tries, chunk, header};
+use super::file::RemoteFile;
+use super::folder::Folder;
+
+/// Makes sure of `twins`, files with the same content, and says how many were not there yet.
+/// Sites share scripts and images, and the Hub's quota counts requests, so each content is asked for once.
+pub async fn ensure(snapshot: &Snapshot, folder: &Folder, twins: &[RemoteFile]) -> anyhow::Result<usize> {
+    let (mut missing, mut intact) = (Vec::new(), None);
+    for file in twins {
+        let path = folder.path_of(file);
+        if file.content.is_in(&path).await { intact = Some(path) } else { missing.push(file) }
+    }
+    let Some(first) = missing.first() else { return Ok(0) };
+    let partial = folder.partial(&first.content)?;
+    let filled = match intact {
+        Some(path) => fs::copy(path, &partial).await.map(drop).map_err(Into::into),
+        None => download(snapshot, first, &partial).await,
+    };
+    filled.with_context(|| format!("cannot fetch {}", first.path()))?;
+    folder.place(&partial, &missing).await?;
+    Ok(missing.len())
+}
+
+async fn download(snapshot: &Snapshot, file: &RemoteFile, partial: &Path) -> anyhow::Result<()> {
+    // The first may have been spoilt on its way, or by what an earlier run left.
+    for _ in 0..2 {
+        fill(snapshot, file, partial)
+            .await
+            .map_err(|fault| explain(fault, &snapshot.repo, &snapshot.commit))?;
+        if file.content.is_in(partial).await {
+            return Ok(());
+        }
+        fs::remove_file(partial).await?;
+    }
+    bail!("twice, the download did not match the hash that the Hub lists; it was not kept")
+}
+
+async fn fill(snapshot: &Snapshot, file: &RemoteFile, partial: &Path) -> Result<(), Fault> {
+    let (mut tries, mut most) = (Tries::default(), 0);
+    loop {
+        let Err(fault) = try_fill(snapshot, file, partial).await else { return Ok(()) };
+        // A poor line that still gets further each time will finish.
+        let size = fs::metadata(partial).await.map_or(0, |found| found.len());
+        if size > most {
+            (tries, most) = (Tries::default(), size);
+        }
+        snapshot.client.wait_out(fault, &mut tries).await?;
+    }
+}
+
+async fn try_fill(snapshot: &Snapshot, file: &RemoteFile, partial: &Path) -> Result<(), Fault> {
+    let disk = |error| Fault::from(anyhow!("cannot write {}: {error}", partial.display()));
+    let mut out = fs::File::options().create(true).append(true).open(partial).await.map_err(disk)?;
+    let mut size = out.metadata().await.map_err(disk)?.len();
+    if size >= file.content.size {
+        return Ok(());
+    }
+    let mut response = match snapshot.client.get(&snapshot.file_url(file), size).await {
+        // The server's file is shorter than the listing says, as the hash will show.
+        Err(Fault::Refused { status: StatusCode::RANGE_NOT_SATISFIABLE, .. }) => return Ok(()),
+        response => response?,
+    };
+    if !continues_at(&response, size) {
+        out.set_len(0).await.map_err(disk)?;
+        size = 0;
+    }
+    let is_delimited = response.content_length().is_some();
+    while size <= file.content.size
+        && let Some(piece) = chunk(&mut response).await?
+    {
+        out.write_all(&piece).await.map_err(disk)?;
+        out.flush().await.map_err(disk)?;
+        size += piece.len() as u64;
+    }
+    if size < file.content.size && !is_delimited {
+        return Err(Fault::Passing("a download ended early".into()));
+    }
+    Ok(())
+}
+
+/// A server may answer a range with the whole file.
+fn continues_at(response: &Response, offset: u64) -> bool {
+    response.status() == StatusCode::PARTIAL_CONTENT
+        && header(response.headers(), "content-range")
+            .is_none_or(|range| range.starts_with(&format!("bytes {offset}-")))
+}
