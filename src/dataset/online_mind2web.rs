@@ -4,14 +4,14 @@ use super::read::Format;
 use super::row::Row;
 use crate::types::{Benchmark, Task};
 
-pub const FORMAT: Format = Format { prompt_key: "confirmed_task", read };
+pub const FORMAT: Format = Format { prompt_key: "confirmed_task", url_key: "website", read };
 
 fn read(row: &mut Row) -> Task {
     Task {
         id: row.id("task_id"),
         benchmark: Benchmark::OnlineMind2web,
         prompt: row.text(FORMAT.prompt_key),
-        url: row.live_url("website"),
+        url: row.live_url(FORMAT.url_key),
         ground_truth: row.truth("ground_truth"),
         truth_is_example: false,
         metadata: row.metadata(&["level", "reference_length"]),

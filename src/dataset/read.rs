@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::row::Row;
-use super::rows::Rows;
+use super::rows::{Rows, without_python_floats};
 use super::{online_mind2web, webforge, webvoyager};
 use crate::config::read_text;
 use crate::types::{BadInput, Task};
@@ -17,6 +17,8 @@ const MAX_PROBLEMS: usize = 50;
 pub struct Format {
     /// The key that holds the prompt, by which its rows are recognised.
     pub prompt_key: &'static str,
+    /// The key that holds the start page, by which a row that lacks its prompt is recognised.
+    pub url_key: &'static str,
     pub read: fn(&mut Row) -> Task,
 }
 
@@ -39,15 +41,17 @@ pub fn read_sound_tasks(path: &Path) -> (Vec<Task>, BadInput) {
 /// `name` stands for the text in errors.
 pub(super) fn parse_tasks(text: &str, name: &str) -> (Vec<Task>, BadInput) {
     let (mut tasks, mut bad, mut first_lines) = (Vec::new(), BadInput::default(), HashMap::new());
-    // A row with no prompt is taken to be like the one before, so that the error names the right key.
+    // A row with neither key is taken to be like the one before, so that the error names the right key.
     let mut format = FORMATS[0];
-    for (line, json) in Rows::new(text) {
+    for (line, json) in Rows::new(&without_python_floats(text)) {
         if bad.problems.len() >= MAX_PROBLEMS {
             bad.push(format!("{name}: too many problems; line {line} and the rest were not read"));
             break;
         }
         let problems = json.and_then(Row::parse).map(|mut row| {
-            format = FORMATS.into_iter().find(|format| row.has(format.prompt_key)).unwrap_or(format);
+            let by_prompt = FORMATS.into_iter().find(|format| row.has(format.prompt_key));
+            let by_url = || FORMATS.into_iter().find(|format| row.has(format.url_key));
+            format = by_prompt.or_else(by_url).unwrap_or(format);
             let task = (format.read)(&mut row);
             if let Some(first) = first_lines.get(&task.id) {
                 let id = task.id.as_str();

@@ -120,7 +120,9 @@ impl<'a> Row<'a> {
     pub fn metadata(&mut self, known: &[&str]) -> Map<String, Value> {
         let mut metadata = Map::new();
         for key in known {
-            metadata.extend(self.take(key).map(|field| (key.to_string(), standard(field.value))));
+            let Some(Field { value, .. }) = self.take(key) else { continue };
+            let trimmed = value.as_str().map(|text| text.trim().into());
+            metadata.insert(key.to_string(), standard(trimmed.unwrap_or(value)));
         }
         for field in self.fields.drain(..) {
             let is_long_number = field.value.is_f64() && !field.json.contains(['.', 'e', 'E']);

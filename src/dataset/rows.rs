@@ -1,5 +1,8 @@
 //! Splits a task file into rows: JSON Lines, objects spread over several lines, or one JSON array.
 
+use std::borrow::Cow;
+
+use regex::{Captures, Regex};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
@@ -53,6 +56,8 @@ impl<'a> Rows<'a> {
             (self.line, "invalid JSON: the row is cut off before its closing `}`".into())
         } else if error.column() == 0 {
             (self.line + error.line().saturating_sub(2), "invalid JSON: a string has no closing quote".into())
+        } else if follows_comma(self.rest, error) {
+            (self.line + error.line() - 1, "invalid JSON: remove the comma before the closing bracket".into())
         } else {
             (
                 self.line + error.line() - 1,
@@ -88,6 +93,26 @@ impl<'a> Iterator for Rows<'a> {
             }),
         }
     }
+}
+
+/// Whether the parser stopped at a closing bracket that comes right after a comma.
+fn follows_comma(text: &str, error: &serde_json::Error) -> bool {
+    let line_start: usize = text.split_inclusive('\n').take(error.line() - 1).map(str::len).sum();
+    let read = text.get(..line_start + error.column()).and_then(|read| read.strip_suffix(['}', ']']));
+    read.is_some_and(|before| before.trim_end().ends_with(','))
+}
+
+/// Python writes `NaN` for a table's empty cell, and `Infinity` too, though JSON has neither.
+pub fn without_python_floats(text: &str) -> Cow<'_, str> {
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return text.into();
+    }
+    let string_or_float = Regex::new(r#""(?:[^"\\\n]|\\.)*"|NaN|-?Infinity"#).expect("the pattern is fixed");
+    string_or_float.replace_all(text, |found: &Captures| match &found[0] {
+        "NaN" => "null".into(),
+        string if string.starts_with('"') => string.into(),
+        infinity => format!("\"{infinity}\""),
+    })
 }
 
 /// The parser's words without its position, which counts from the row and not from the file.

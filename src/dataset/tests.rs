@@ -46,6 +46,15 @@ fn numbers_keep_their_digits() {
 }
 
 #[test]
+fn what_python_writes_for_odd_floats_is_read() {
+    let row =
+        r#"{"id": 1, "task_prompt": "\"NaN\" NaN", "ground_truth": NaN, "x": -Infinity, "level": " 2 "}"#;
+    let task = &tasks(row)[0];
+    assert_eq!((task.prompt.as_str(), &task.ground_truth), (r#""NaN" NaN"#, &None));
+    assert_eq!(json!(task.metadata), json!({"level": 2, "x": "-Infinity"}));
+}
+
+#[test]
 fn each_bad_row_is_named_by_line_and_cause() {
     let deep = format!(r#"{{"id": "d", "task_prompt": "p", "x": {}{}}}"#, "[".repeat(500), "]".repeat(500));
     let rows = [
@@ -53,10 +62,12 @@ fn each_bad_row_is_named_by_line_and_cause() {
         (r#"{"id": "b"}"#, "`task_prompt` is missing"),
         (r#"{"id": [], "task_prompt": "p"}"#, "`id` must be a string or a number"),
         (r#"{"id": "c", "task_prompt": "p""#, "invalid JSON"),
+        (r#"{"id": "c", "task_prompt": "p", }"#, "invalid JSON: remove the comma"),
         ("id,task_prompt", "not a JSON object"),
         (r#"{"id": "e", "task_prompt": "p", "url": "ftp://a.test"}"#, "`url` must be a path"),
         (r#"{"id": "f", "task_prompt": "p", "task_prompt": "q"}"#, "`task_prompt` is given twice"),
         (&deep, "`x` is nested too deeply"),
+        (r#"{"task_id": "g", "website": "a.test"}"#, "`confirmed_task` is missing"),
     ];
     let (sound, bad) = parse_tasks(&format!("{}\n\n{}", rows[0].0, rows.map(|row| row.0).join("\n")), "t");
     assert_eq!((sound.len(), bad.problems.len()), (1, rows.len()), "{bad}");

@@ -7,14 +7,14 @@ use super::read::Format;
 use super::row::{Row, is_web_url};
 use crate::types::{Benchmark, Task, plain_name};
 
-pub const FORMAT: Format = Format { prompt_key: "task_prompt", read };
+pub const FORMAT: Format = Format { prompt_key: "task_prompt", url_key: "url", read };
 
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 
 fn read(row: &mut Row) -> Task {
     let id = row.id("id");
     let prompt = row.text(FORMAT.prompt_key);
-    let url = match row.optional_text("url") {
+    let url = match row.optional_text(FORMAT.url_key) {
         Some(url) => url.trim().to_owned(),
         None => format!("/{}/index.html", utf8_percent_encode(id.as_str(), ESCAPED_IN_PATH)),
     };

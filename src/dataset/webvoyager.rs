@@ -4,14 +4,14 @@ use super::read::Format;
 use super::row::Row;
 use crate::types::{Benchmark, Task};
 
-pub const FORMAT: Format = Format { prompt_key: "ques", read };
+pub const FORMAT: Format = Format { prompt_key: "ques", url_key: "web", read };
 
 fn read(row: &mut Row) -> Task {
     Task {
         id: row.id("id"),
         benchmark: Benchmark::Webvoyager,
         prompt: row.text(FORMAT.prompt_key),
-        url: row.live_url("web"),
+        url: row.live_url(FORMAT.url_key),
         ground_truth: row.truth("Final answer").or_else(|| row.truth("ground_truth")),
         truth_is_example: false,
         metadata: row.metadata(&["web_name", "level"]),

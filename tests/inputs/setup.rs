@@ -20,7 +20,8 @@ fn init_writes_the_example_and_never_overwrites() {
 fn completions_know_the_flags_in_every_shell() {
     let workspace = Workspace::new();
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
-        workspace.run(&["completions", shell]).exits(0).prints("task-file");
+        let script = workspace.run(&["completions", shell]).exits(0).prints("task-file").stdout;
+        assert!(!script.contains("pdf-text"), "{shell} offers a hidden subcommand");
     }
     workspace.run(&["completions", "cmd"]).exits(2).logs("bash");
 }
