@@ -24,6 +24,8 @@ mod model;
 mod refusal;
 mod reply;
 mod sse;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 pub use model::Model;

@@ -102,7 +102,7 @@ impl Refusal {
     pub fn refuses(&self, field: &str) -> bool {
         let objections = pattern!(
             r#"(?:unknown|unrecognized|unsupported|unexpected|invalid)[a-z ]{0,30}?\b"#,
-            r#"(?:name|field|param\w*|argument|supplied|key|property|value)s?\W{1,5}([\w, ]+)"#,
+            r#"(?:name|field|param\w*|argument(?: supplied)?|key|property|value)s?\W{1,5}([\w, ]+)"#,
             r#"|\W?(\w+)\W{0,2} (?:is |are )?(?:not supported|unsupported|not allowed|not permitted|deprecated)"#,
             r#"|(\w+): extra inputs|extra_forbidden\W+loc\W+(?:body\W+)?(\w+)"#,
             r#"|(?:not|n't) support (?:the )?(?:parameters?:? )?\W{0,2}(\w+)"#,
