@@ -46,9 +46,12 @@ pub fn load(sources: &Sources) -> Result<Config, BadInput> {
 }
 
 pub(super) fn parse(text: &str) -> Result<Node, String> {
+    // Text copied from a web page has no-break spaces, which YAML would take for part of a key.
+    let text = &text.replace('\u{a0}', " ");
     match yaml::parse(text) {
         Ok(tree @ (Node::Map(_) | Node::Null)) => Ok(tree),
         Ok(_) => Err("it must hold sections such as `llm:`, each with indented `key: value` lines".into()),
+        Err(_) if text.starts_with("```") => Err("remove the ``` lines around the settings".into()),
         Err(cause) if text.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) => {
             Err(format!("cannot read the YAML: {cause}. Indent with spaces, not tabs"))
         }

@@ -30,6 +30,7 @@ fn values_read_the_same_however_they_are_typed() {
         "agent: {type: Simple, max_steps: '7'}\nimage: {use_image: 'False'}",
         "agent: {type: SIMPLE, max_steps: 7.0, task_timeout_seconds: None}\nimage: {use_image: no}\nbrowser:",
         "agent: {type: '${KIND:-simple}', max_steps: '${STEPS}'}\nimage: {use_image: 0}",
+        "agent:\n\u{a0}\u{a0}type:\u{a0}simple\n  max_steps: 7\nimage: {use_image: off}",
         r#"{"agent": {"type": "simple", "max_steps": 7}, "image": {"use_image": false}}"#,
     ] {
         assert_eq!(as_json(&config(text, &[])), as_json(&plain), "{text}");
@@ -152,6 +153,17 @@ fn secrets_are_redacted_and_ordinary_words_are_not() {
         "[redacted] [redacted] [redacted] http://me:[redacted]@proxy EMPTY pw"
     );
     assert!(!format!("{config:?} {}", as_json(&config)).contains("0123456789"));
+}
+
+#[test]
+fn a_slip_in_the_syntax_is_named() {
+    for (text, remedy) in [
+        ("llm:\n\tmodel: m", "not tabs"),
+        ("```yaml\nllm:\n```", "remove the ```"),
+        ("a: 1\na: 2", "duplicate key `a`"),
+    ] {
+        assert!(parse(text).unwrap_err().contains(remedy), "{text}");
+    }
 }
 
 #[test]

@@ -57,9 +57,11 @@ pub struct Task {
 }
 
 impl Task {
-    /// The start page of a task that runs on a site which we do not serve.
+    /// The start page of a task that runs on a site which we do not serve, or begins on an empty page.
     pub fn live_url(&self) -> Option<Url> {
-        Url::parse(&self.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+        Url::parse(&self.url)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https") || url.as_str() == "about:blank")
     }
 
     /// Any key of the row as text, so that `2` and `"2"` are alike. `a.b` reaches into a nested object.
