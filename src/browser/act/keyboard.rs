@@ -1,0 +1,195 @@
+//! The keyboard.
+
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchKeyEventParams, DispatchKeyEventType, InsertTextParams,
+};
+use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
+
+use crate::browser::cdp::Cdp;
+use crate::browser::error::{Outcome, refuse, unless_gone};
+
+/// Of a longer text, all but the end is inserted at once, as if pasted.
+const MOST_KEYSTROKES: usize = 100;
+
+const ALT: i64 = 1;
+const CONTROL: i64 = 2;
+const META: i64 = 4;
+const SHIFT: i64 = 8;
+
+/// Other names by which models call keys.
+const ALIASES: [(&str, &str); 17] = [
+    ("ctrl", "Control"),
+    ("controlormeta", "Control"),
+    // Pages are told that this is not a Mac, but a model may think that it is.
+    ("cmd", "Control"),
+    ("command", "Control"),
+    ("option", "Alt"),
+    ("return", "Enter"),
+    ("esc", "Escape"),
+    ("del", "Delete"),
+    ("space", " "),
+    ("spacebar", " "),
+    ("plus", "+"),
+    ("up", "ArrowUp"),
+    ("down", "ArrowDown"),
+    ("left", "ArrowLeft"),
+    ("right", "ArrowRight"),
+    ("pgup", "PageUp"),
+    ("pgdn", "PageDown"),
+];
+
+type Key = &'static KeyDefinition;
+
+fn key_named(name: &str) -> Option<Key> {
+    let plain = if name.len() > 1 { name.replace(['_', '-'], "") } else { name.into() };
+    let name =
+        ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(&plain)).map_or(&*plain, |(_, key)| key);
+    let is_named = |key: &Key| key.key == name || (name.len() > 1 && key.key.eq_ignore_ascii_case(name));
+    // The table has the number pad's keys too, some of them first.
+    let mut named = USKEYBOARD_LAYOUT.iter().filter(is_named);
+    named.clone().find(|key| !key.code.starts_with("Numpad")).or_else(|| named.next())
+}
+
+fn modifier_bit(key: Key) -> i64 {
+    match key.key {
+        "Alt" => ALT,
+        "Control" => CONTROL,
+        "Meta" => META,
+        "Shift" => SHIFT,
+        _ => 0,
+    }
+}
+
+/// The keys of `Control+Shift+K`, the last of which is pressed while the others are held.
+fn parse_chord(chord: &str) -> Option<Vec<Key>> {
+    let (held, last) = match chord.strip_suffix("++") {
+        Some(held) => (held, "+"),
+        None => chord.rsplit_once('+').filter(|_| chord != "+").unwrap_or(("", chord)),
+    };
+    let held = held.split('+').filter(|name| !name.is_empty());
+    let mut keys: Vec<Key> =
+        held.map(|name| key_named(name).filter(|&key| modifier_bit(key) != 0)).collect::<Option<_>>()?;
+    // `Control+A` means the key, not the capital.
+    let last = match keys.iter().any(|&key| modifier_bit(key) == SHIFT) {
+        _ if keys.is_empty() || last.len() > 1 => last.into(),
+        true => last.to_uppercase(),
+        false => last.to_lowercase(),
+    };
+    keys.push(key_named(&last)?);
+    Some(keys)
+}
+
+fn event(kind: DispatchKeyEventType, key: Key, modifiers: i64) -> DispatchKeyEventParams {
+    let text = key.text.or((key.key.len() == 1).then_some(key.key));
+    let types = kind == DispatchKeyEventType::KeyDown && modifiers & !SHIFT == 0;
+    DispatchKeyEventParams {
+        key: Some(key.key.into()),
+        code: Some(key.code.into()),
+        windows_virtual_key_code: Some(key.key_code),
+        text: text.filter(|_| types).map(Into::into),
+        modifiers: Some(modifiers),
+        commands: editing_command(key, modifiers)
+            .filter(|_| kind == DispatchKeyEventType::KeyDown)
+            .map(|it| vec![it.into()]),
+        ..DispatchKeyEventParams::new(kind)
+    }
+}
+
+/// On a Mac these shortcuts belong to the menu bar, which synthetic keys do not reach.
+fn editing_command(key: Key, modifiers: i64) -> Option<&'static str> {
+    let commands = [("a", "selectAll"), ("c", "copy"), ("v", "paste"), ("x", "cut"), ("z", "undo")];
+    let applies = modifiers == META || (modifiers == CONTROL && cfg!(target_os = "macos"));
+    commands.iter().find(|(letter, _)| applies && *letter == key.key).map(|&(_, command)| command)
+}
+
+async fn press_together(tab: &Cdp, keys: &[Key]) -> Outcome<()> {
+    let mut modifiers = 0;
+    let mut last = None;
+    for &key in keys {
+        modifiers |= modifier_bit(key);
+        tab.post(event(DispatchKeyEventType::KeyDown, key, modifiers));
+    }
+    for &key in keys.iter().rev() {
+        modifiers &= !modifier_bit(key);
+        last = Some(tab.call(event(DispatchKeyEventType::KeyUp, key, modifiers)));
+    }
+    match last {
+        // The key may close the tab before it is acknowledged.
+        Some(released) => unless_gone(released.await).map(drop),
+        None => Ok(()),
+    }
+}
+
+pub async fn press(tab: &Cdp, name: &str) -> Outcome<()> {
+    press_together(tab, key_named(name).as_slice()).await
+}
+
+/// Types into whatever has the focus. Line breaks and tabs are inserted, for as keys they would submit or leave.
+pub async fn type_text(tab: &Cdp, text: &str) -> Outcome<()> {
+    let is_long = text.chars().count() > MOST_KEYSTROKES;
+    let (pasted, typed) =
+        text.split_at(text.char_indices().last().filter(|_| is_long).map_or(0, |(at, _)| at));
+    if !pasted.is_empty() {
+        tab.call(InsertTextParams::new(pasted)).await?;
+    }
+    for character in typed.chars() {
+        let text = character.to_string();
+        match key_named(&text).filter(|_| !character.is_control()) {
+            Some(key) => press_together(tab, &[key]).await?,
+            None if character.is_control() => drop(tab.call(InsertTextParams::new(text)).await?),
+            // Search boxes listen for keys, so a character that no key has still comes between a down and an up.
+            None => {
+                let stroke = |kind| DispatchKeyEventParams {
+                    key: Some(text.clone()),
+                    ..DispatchKeyEventParams::new(kind)
+                };
+                tab.post(stroke(DispatchKeyEventType::RawKeyDown));
+                tab.post(InsertTextParams::new(&text));
+                tab.call(stroke(DispatchKeyEventType::KeyUp)).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Takes a key, a chord, several of them with spaces between, or else plain text.
+pub async fn send_keys(tab: &Cdp, keys: &str) -> Outcome<String> {
+    let joined = keys.replace(" + ", "+");
+    let words = joined
+        .split_whitespace()
+        .map(|word| word.strip_suffix(',').filter(|it| !it.is_empty()).unwrap_or(word));
+    match words.map(parse_chord).collect::<Option<Vec<_>>>() {
+        Some(chords) if !chords.is_empty() => {
+            for chord in chords {
+                press_together(tab, &chord).await?;
+            }
+            Ok(format!("Pressed {keys}."))
+        }
+        _ if keys == "\n" => press(tab, "Enter").await.map(|()| "Pressed Enter.".into()),
+        _ if keys.is_empty()
+            || joined
+                .split_once('+')
+                .is_some_and(|(first, _)| key_named(first).is_some_and(|key| modifier_bit(key) != 0)) =>
+        {
+            refuse(format!("\"{keys}\" names no key. Write keys like Enter, Escape, ArrowDown or Control+A."))
+        }
+        _ => type_text(tab, keys).await.map(|()| format!("Typed \"{keys}\" as text, since it names no key.")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chords_are_read_in_their_usual_spellings() {
+        let names = |chord| parse_chord(chord).map(|keys| keys.iter().map(|key| key.key).collect::<Vec<_>>());
+        assert_eq!(names("ctrl+A").unwrap(), ["Control", "a"]);
+        assert_eq!(names("Control+Shift+k").unwrap(), ["Control", "Shift", "K"]);
+        assert_eq!(names("Control++").unwrap(), ["Control", "+"]);
+        assert_eq!(names("page_down").unwrap(), ["PageDown"]);
+        assert_eq!(names("+").unwrap(), ["+"]);
+        assert_eq!(names("a+b"), None);
+        assert_eq!(key_named("5").unwrap().code, "Digit5");
+    }
+}

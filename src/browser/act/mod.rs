@@ -1,0 +1,139 @@
+//! The actions. Each says in a sentence what it did, or why it could not and what to try instead.
+
+mod fields;
+mod keyboard;
+mod navigate;
+mod pointer;
+mod scroll;
+
+use std::mem;
+use std::time::Duration;
+
+use super::error::{BrowserError, Failure, Outcome, refuse};
+use super::session::Session;
+use super::world::{Handle, Point};
+use crate::types::Action;
+use scroll::Towards;
+
+const LONGEST_WAIT_SECONDS: f64 = 120.0;
+const LONGEST_NAME: usize = 60;
+
+/// What came of an action.
+#[derive(Debug, Clone)]
+pub struct Acted {
+    pub ok: bool,
+    /// For the model: what happened, with any dialog, download, new tab or passing text. It starts with
+    /// `Error:` unless `ok`.
+    pub message: String,
+}
+
+/// The element that an action names.
+struct Target {
+    handle: Handle,
+    /// Its index and label, for messages.
+    name: String,
+}
+
+impl Target {
+    /// Puts the attempt in front of the page's reason why it cannot be done.
+    fn cannot<T>(&self, verb: &str, outcome: Outcome<T>) -> Outcome<T> {
+        match outcome {
+            Err(Failure::Refused(why)) => refuse(format!("Cannot {verb} {}: {why}", self.name)),
+            other => other,
+        }
+    }
+}
+
+impl Session {
+    /// Does the action, and waits for what it set off.
+    pub async fn act(&mut self, action: &Action) -> Result<Acted, BrowserError> {
+        self.finish_navigation(self.navigation_deadline()).await;
+        let tab_before = self.tab().await?.id;
+        let tabs_before = self.context.state().tabs_opened;
+        self.begin_action();
+        let done = match self.perform(action).await {
+            Ok(done) => Ok(done),
+            Err(Failure::Refused(why)) => Err(why),
+            Err(Failure::Lost(_)) => {
+                self.settle(Duration::ZERO).await?;
+                Err("The page changed before this could be done. Use an index from the newest observation."
+                    .into())
+            }
+            Err(broken) => return Err(broken.into()),
+        };
+        let tab = self.tab().await?;
+        let mut state = self.context.state();
+        let done = state.refusal.take().map_or(done, |why| Err(format!("The page was not opened: {why}.")));
+        let ok = done.is_ok();
+        let mut lines = vec![done.unwrap_or_else(|why| format!("Error: {why}"))];
+        let is_about_tabs =
+            matches!(action, Action::OpenTab { .. } | Action::SwitchTab { .. } | Action::CloseTab);
+        if tab.id != tab_before && !is_about_tabs {
+            let what = if tab.id >= tabs_before { "A new tab opened" } else { "The tab closed" };
+            lines.push(format!("{what}. You are now in tab {}.", tab.id));
+        }
+        lines.extend(mem::take(&mut state.notes));
+        Ok(Acted { ok, message: lines.join("\n") })
+    }
+
+    async fn perform(&mut self, action: &Action) -> Outcome<String> {
+        let done = match *action {
+            Action::GoToUrl { ref url } => self.go_to(url).await?,
+            Action::GoBack => self.go_back().await?,
+            Action::OpenTab { ref url } => self.open_tab(url).await?,
+            Action::SwitchTab { tab_id } => self.switch_tab(tab_id)?,
+            Action::CloseTab => self.close_tab().await?,
+            Action::ClickElement { index } => pointer::click_element(&self.target(index)?).await?,
+            Action::Hover { index } => pointer::hover(&self.target(index)?).await?,
+            Action::Drag { index, target_index } => {
+                self.drag(&self.target(index)?, &self.target(target_index)?).await?
+            }
+            Action::ClickAt { x, y } => self.click_at(Point { x, y }).await?,
+            Action::SendKeys { ref keys } => keyboard::send_keys(&self.tab().await?.cdp, keys).await?,
+            Action::ScrollDown { scroll_amount, index } => {
+                self.scroll(Towards::Below, scroll_amount, index).await?
+            }
+            Action::ScrollUp { scroll_amount, index } => {
+                self.scroll(Towards::Above, scroll_amount, index).await?
+            }
+            Action::ScrollToText { ref text } => self.scroll_to_text(text).await?,
+            // These wait in their own time.
+            Action::InputText { index, ref text } => {
+                return self.input_text(&self.target(index)?, text).await;
+            }
+            Action::SelectDropdownOption { index, ref text } => {
+                return self.select(&self.target(index)?, text).await;
+            }
+            Action::GetDropdownOptions { index } => return fields::options(&self.target(index)?).await,
+            Action::Wait { seconds } => return self.wait(seconds).await,
+        };
+        self.settle(Duration::ZERO).await?;
+        Ok(done)
+    }
+
+    async fn wait(&mut self, seconds: f64) -> Outcome<String> {
+        let seconds = if seconds > 0.0 { seconds.min(LONGEST_WAIT_SECONDS) } else { 0.0 };
+        self.settle(Duration::from_secs_f64(seconds)).await?;
+        Ok(format!("Waited {seconds} s."))
+    }
+
+    fn target(&self, index: u32) -> Outcome<Target> {
+        let state = self.context.state();
+        let known = state.current().and_then(|tab| Some((tab, self.views.get(&tab.id)?)));
+        let Some((tab, (handle, label), document)) =
+            known.and_then(|(tab, view)| Some((tab, view.handles.get(&index)?, &view.document)))
+        else {
+            return refuse(format!(
+                "There is no element [{index}]. Use an index from the newest observation."
+            ));
+        };
+        if tab.main_world().is_none_or(|world| world.id() != document) {
+            return refuse(format!(
+                "Element [{index}] is gone: another page has loaded since. Use an index from the newest observation."
+            ));
+        }
+        let label: String = label.chars().take(LONGEST_NAME).collect();
+        let name = if label.is_empty() { format!("[{index}]") } else { format!("[{index}] \"{label}\"") };
+        Ok(Target { handle: handle.clone(), name })
+    }
+}

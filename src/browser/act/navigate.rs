@@ -1,0 +1,139 @@
+//! Addresses, history and tabs.
+
+use chromiumoxide::cdp::browser_protocol::page::{
+    GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, StopLoadingParams,
+};
+use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
+use tokio::time::{Instant, timeout_at};
+use url::Url;
+
+use crate::browser::error::{Failure, Outcome, refuse};
+use crate::browser::session::Session;
+
+/// What a navigation ends with that became a download or has no content, and one that got an empty error page.
+const NOT_FAILURES: [&str; 2] = ["net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_CODE_FAILURE"];
+
+impl Session {
+    /// Returns once the page has begun to arrive.
+    pub(in crate::browser) async fn load(&mut self, url: &Url, deadline: Instant) -> Outcome<()> {
+        if let Some(objection) = self.context.setup.fence.objection(url) {
+            return refuse(objection);
+        }
+        let tab = self.tab().await?.cdp;
+        let navigation = timeout_at(deadline, tab.call(NavigateParams::new(url.as_str()))).await;
+        let error = match navigation {
+            Ok(Err(Failure::Lost(error))) => Some(error),
+            Ok(arrived) => arrived?.error_text.filter(|error| !NOT_FAILURES.contains(&error.as_str())),
+            Err(_) => {
+                tab.call(StopLoadingParams::default()).await?;
+                Some("it did not answer in time".into())
+            }
+        };
+        error.map_or(Ok(()), |error| refuse(format!("{url} cannot be reached ({error})")))
+    }
+
+    pub(super) async fn go_to(&mut self, address: &str) -> Outcome<String> {
+        let url = self.resolve(address).await?;
+        match self.load(&url, self.navigation_deadline()).await {
+            Err(Failure::Refused(why)) => return refuse(format!("{why}. Check the address, or go back.")),
+            loaded => loaded?,
+        }
+        let status =
+            self.context.state().current().and_then(|tab| tab.status).filter(|&status| status >= 400);
+        Ok(format!(
+            "Opened {url}{}",
+            status.map(|status| format!(" (HTTP status {status})")).unwrap_or_default()
+        ))
+    }
+
+    pub(super) async fn open_tab(&mut self, address: &str) -> Outcome<String> {
+        let url = self.resolve(address).await?;
+        self.context.open_tab().await?;
+        let id = self.tab().await?.id;
+        Ok(format!("{} in the new tab {id}.", self.go_to(url.as_str()).await?))
+    }
+
+    pub(super) async fn go_back(&mut self) -> Outcome<String> {
+        let tab = self.tab().await?.cdp;
+        let history = tab.call(GetNavigationHistoryParams::default()).await?;
+        let earlier = usize::try_from(history.current_index - 1).ok().and_then(|at| history.entries.get(at));
+        let Some(entry) = earlier.filter(|entry| entry.url != "about:blank") else {
+            return refuse("This tab has no earlier page. Use go_to_url, or switch_tab for another tab.");
+        };
+        tab.call(NavigateToHistoryEntryParams::new(entry.id)).await?;
+        Ok(format!("Went back to {}", entry.url))
+    }
+
+    pub(super) fn switch_tab(&self, id: u32) -> Outcome<String> {
+        let mut state = self.context.state();
+        if state.make_current(id) {
+            return Ok(format!("Switched to tab {id}."));
+        }
+        let mut open: Vec<_> = state.tabs.iter().map(|tab| tab.id).collect();
+        open.sort_unstable();
+        refuse(format!("There is no tab {id}. The open tabs are {open:?}."))
+    }
+
+    pub(super) async fn close_tab(&mut self) -> Outcome<String> {
+        if self.context.state().tabs.len() < 2 {
+            return refuse(
+                "This is the only tab, so it stays open. Use go_back or go_to_url to leave the page.",
+            );
+        }
+        let tab = self.tab().await?;
+        self.context.browser.call(CloseTargetParams::new(tab.target)).await?;
+        self.context.state().tabs.retain(|open| open.id != tab.id);
+        Ok(format!("Closed tab {}. You are now in tab {}.", tab.id, self.tab().await?.id))
+    }
+
+    /// Reads an address as models write them: whole, relative to the page, or without its scheme.
+    async fn resolve(&mut self, address: &str) -> Outcome<Url> {
+        let page = Url::parse(&self.tab().await?.url).ok();
+        let Some(url) = interpret(address.trim(), page.as_ref()) else {
+            return refuse(format!("\"{address}\" is not an address. Give a whole http or https URL."));
+        };
+        match self.context.setup.fence.objection(&url) {
+            Some(objection) => refuse(format!("{objection}.")),
+            None => Ok(url),
+        }
+    }
+}
+
+fn interpret(address: &str, page: Option<&Url>) -> Option<Url> {
+    const PAGE_ENDINGS: [&str; 9] = ["html", "htm", "php", "aspx", "pdf", "json", "csv", "txt", "xml"];
+    let first = address.split(['/', '?', '#']).next().unwrap_or_default();
+    if first.rsplit_once(':').is_some_and(|(host, port)| !host.contains(':') && port.parse::<u16>().is_ok())
+        && let Ok(url) = Url::parse(&format!("http://{address}"))
+    {
+        return Some(url);
+    }
+    let is_host = first.rsplit_once('.').is_some_and(|(name, ending)| {
+        !name.is_empty() && !ending.is_empty() && !PAGE_ENDINGS.contains(&ending)
+    });
+    match Url::parse(address) {
+        Ok(url) => Some(url),
+        Err(_) if is_host => Url::parse(&format!("https://{address}")).ok(),
+        Err(_) => page.filter(|_| !address.is_empty())?.join(address).ok(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_are_read_as_models_write_them() {
+        let page = Url::parse("http://a.localhost:8000/a/shop/index.html").unwrap();
+        for (address, url) in [
+            ("cart.html?x=1", "http://a.localhost:8000/a/shop/cart.html?x=1"),
+            ("../help", "http://a.localhost:8000/a/help"),
+            ("/a/", "http://a.localhost:8000/a/"),
+            ("a.localhost:8000/a", "http://a.localhost:8000/a"),
+            ("www.example.org/x", "https://www.example.org/x"),
+            ("view-source:http://a.localhost:8000", "view-source:http://a.localhost:8000"),
+        ] {
+            assert_eq!(interpret(address, Some(&page)).unwrap().as_str(), url);
+        }
+        assert_eq!(interpret("", Some(&page)), None);
+    }
+}

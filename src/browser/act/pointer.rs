@@ -1,0 +1,189 @@
+//! The mouse.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType,
+    DragData, MouseButton, SetInterceptDragsParams,
+};
+use futures::future::try_join_all;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::{Instant, sleep};
+
+use super::{Target, fields};
+use crate::browser::cdp::Cdp;
+use crate::browser::error::{Failure, Outcome, refuse, unless_gone};
+use crate::browser::session::Session;
+use crate::browser::world::{Handle, Point};
+
+/// An element that never comes to rest is clicked where it is after this long.
+const STILLNESS_PATIENCE: Duration = Duration::from_secs(1);
+/// Longer than a frame, so that two looks cannot fall into the same one.
+const STILLNESS_INTERVAL: Duration = Duration::from_millis(20);
+const DRAG_STEPS: u32 = 8;
+
+#[derive(Deserialize)]
+struct Aim {
+    #[serde(flatten)]
+    point: Point,
+    still: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum ClickKind {
+    Plain,
+    /// Only a double click does anything to it.
+    Double,
+    /// Its list would open in a window that no screenshot shows.
+    Select,
+    /// It only scrolls, and a click might land on anything in it.
+    Panel,
+}
+
+/// Where in the tab's viewport the pointer lands on the element, once that is in view and still.
+pub async fn aim(element: &Handle, even_disabled: bool) -> Outcome<Point> {
+    let deadline = Instant::now() + STILLNESS_PATIENCE;
+    let mut centre = false;
+    loop {
+        let options = json!({"evenDisabled": even_disabled, "centre": centre});
+        let Aim { point, still } = element.call("aim", &[options]).await?;
+        if !still && Instant::now() < deadline {
+            sleep(STILLNESS_INTERVAL).await;
+            continue;
+        }
+        match out_of_frames(element, point).await {
+            // In view of its own frame, it may still be out of view of the page.
+            Err(Failure::Refused(_)) if !centre => centre = true,
+            reached => return reached,
+        }
+    }
+}
+
+async fn out_of_frames(element: &Handle, mut point: Point) -> Outcome<Point> {
+    for frame in std::iter::successors(element.frame.as_deref(), |frame| frame.frame.as_deref()) {
+        point = frame.call("throughFrame", &[json!(point)]).await?;
+    }
+    Ok(point)
+}
+
+fn moved(Point { x, y }: Point) -> DispatchMouseEventParams {
+    DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y)
+}
+
+fn with_button(kind: DispatchMouseEventType, Point { x, y }: Point, clicks: i64) -> DispatchMouseEventParams {
+    let is_down = kind != DispatchMouseEventType::MouseReleased;
+    DispatchMouseEventParams {
+        button: Some(MouseButton::Left),
+        buttons: Some(is_down.into()),
+        click_count: Some(clicks),
+        ..DispatchMouseEventParams::new(kind, x, y)
+    }
+}
+
+/// The events are sent together: alone, a move would wait for the next frame.
+pub async fn click(tab: &Cdp, point: Point, clicks: i64) -> Outcome<()> {
+    let presses = (1..=clicks).flat_map(|count| {
+        [DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased]
+            .map(|kind| with_button(kind, point, count))
+    });
+    let sent: Vec<_> = [moved(point)].into_iter().chain(presses).map(|event| tab.call(event)).collect();
+    // The click may close the tab before it is acknowledged.
+    unless_gone(try_join_all(sent).await).map(drop)
+}
+
+pub async fn wheel(tab: &Cdp, Point { x, y }: Point, pixels: f64) -> Outcome<()> {
+    let event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseWheel, x, y);
+    tab.call(DispatchMouseEventParams { delta_x: Some(0.0), delta_y: Some(pixels), ..event }).await.map(drop)
+}
+
+pub async fn click_element(target: &Target) -> Outcome<String> {
+    let Target { handle, name } = target;
+    let (kind, point) = tokio::join!(handle.call("clickKind", &[]), aim(handle, false));
+    let (kind, point) = (target.cannot("click", kind)?, target.cannot("click", point)?);
+    let tab = &handle.world.tab;
+    match kind {
+        ClickKind::Plain => click(tab, point, 1).await.map(|()| format!("Clicked {name}.")),
+        ClickKind::Double => click(tab, point, 2).await.map(|()| format!("Double-clicked {name}.")),
+        ClickKind::Select => {
+            handle.call::<()>("focusOn", &[]).await?;
+            Ok(format!("{}\nChoose one with select_dropdown_option.", fields::options(target).await?))
+        }
+        ClickKind::Panel => {
+            tab.call(moved(point)).await?;
+            Ok(format!("The pointer is now over the panel {name}, so scrolling will move it."))
+        }
+    }
+}
+
+pub async fn hover(target: &Target) -> Outcome<String> {
+    let point = target.cannot("hover over", aim(&target.handle, true).await)?;
+    target.handle.world.tab.call(moved(point)).await?;
+    Ok(format!("The pointer is now over {}.", target.name))
+}
+
+impl Session {
+    /// `point` is in the pixels of the observed area.
+    pub(super) async fn click_at(&mut self, Point { x, y }: Point) -> Outcome<String> {
+        #[derive(Deserialize)]
+        struct Revealed {
+            #[serde(flatten)]
+            point: Point,
+            hit: String,
+        }
+        let tab = self.tab().await?;
+        let area = self.views.get(&tab.id).map(|view| view.area).unwrap_or_default();
+        let size = area.within(area);
+        if !((0.0..size.width).contains(&x) && (0.0..size.height).contains(&y)) {
+            let (width, height) = (size.width, size.height);
+            return refuse(format!(
+                "({x:.0}, {y:.0}) is outside the page, which is {width} by {height} pixels."
+            ));
+        }
+        let in_viewport = Point { x: x + area.left, y: y + area.top };
+        let Revealed { point, hit } = self.main_world().await?.call("reveal", json!([in_viewport])).await?;
+        click(&tab.cdp, point, 1).await?;
+        Ok(format!("Clicked on {hit}."))
+    }
+
+    /// Serves both the browser's own drag and drop, and pages that follow the mouse themselves.
+    pub(super) async fn drag(&self, source: &Target, goal: &Target) -> Outcome<String> {
+        let tab = &source.handle.world.tab;
+        goal.cannot("drop onto", aim(&goal.handle, true).await)?;
+        let from = source.cannot("drag", aim(&source.handle, false).await)?;
+        self.context.state().dragged = None;
+        tab.post(SetInterceptDragsParams::new(true));
+        tab.post(moved(from));
+        tab.call(with_button(DispatchMouseEventType::MousePressed, from, 1)).await?;
+        let carried = self.carry(from, goal).await;
+        let to = *carried.as_ref().unwrap_or(&from);
+        let released = tab.call(with_button(DispatchMouseEventType::MouseReleased, to, 1));
+        tab.post(SetInterceptDragsParams::new(false));
+        released.await?;
+        goal.cannot("drop onto", carried)?;
+        Ok(format!("Dragged {} onto {}.", source.name, goal.name))
+    }
+
+    /// Moves the pressed mouse onto the goal, and gives the point where it ends.
+    async fn carry(&self, from: Point, goal: &Target) -> Outcome<Point> {
+        let tab = &goal.handle.world.tab;
+        // Before anything moves: what is dragged may come to cover the goal.
+        let to = out_of_frames(&goal.handle, goal.handle.call("dropPoint", &[json!(from)]).await?).await?;
+        // The last place comes twice, for pages that act on the move after the one that entered.
+        for step in (1..=DRAG_STEPS).chain([DRAG_STEPS]) {
+            let share = f64::from(step) / f64::from(DRAG_STEPS);
+            let point = Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+            tab.call(with_button(DispatchMouseEventType::MouseMoved, point, 0)).await?;
+            let dragged = self.context.state().dragged.take();
+            if let Some(data) = dragged.and_then(|data| serde_json::from_value::<DragData>(data).ok()) {
+                use DispatchDragEventType::{DragEnter, DragOver, Drop};
+                for kind in [DragEnter, DragOver, Drop] {
+                    tab.call(DispatchDragEventParams::new(kind, to.x, to.y, data.clone())).await?;
+                }
+                break;
+            }
+        }
+        Ok(to)
+    }
+}

@@ -1,0 +1,111 @@
+//! One browser context, kept up to date by the browser's events.
+//!
+//! `router` finds the context that an event is for; `tabs`, `pages`, `requests` and `downloads` handle it; and
+//! `state` is what they leave for the session to read.
+
+mod downloads;
+mod pages;
+mod requests;
+mod router;
+mod state;
+mod tabs;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
+use chromiumoxide::cdp::browser_protocol::target::DisposeBrowserContextParams;
+use tokio::sync::Notify;
+use tokio::time::{Instant, timeout_at};
+
+pub use downloads::Download;
+pub use router::Router;
+pub use state::{PageFault, State};
+
+use super::assets::Assets;
+use super::cdp::{Cdp, Event};
+use super::fence::Fence;
+use super::scripts::Scripts;
+use crate::config::BrowserSettings;
+
+/// Some waits end by the clock or with the process, of which no event tells.
+const RECHECK: Duration = Duration::from_millis(50);
+
+pub struct Setup {
+    pub settings: BrowserSettings,
+    pub user_agent: String,
+    pub downloads: PathBuf,
+    pub assets: Arc<Assets>,
+    pub fence: Fence,
+}
+
+pub struct Context {
+    pub browser: Cdp,
+    pub setup: Setup,
+    pub scripts: Scripts,
+    /// None for the browser's default context.
+    id: Option<String>,
+    state: Mutex<State>,
+    changed: Notify,
+}
+
+impl Context {
+    pub fn new(browser: Cdp, id: Option<String>, setup: Setup) -> Arc<Self> {
+        let scripts = Scripts::new(&setup.settings);
+        let context = Self { browser, setup, scripts, id, state: Mutex::default(), changed: Notify::new() };
+        context.allow_downloads();
+        Arc::new(context)
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Gives what `look` finds as soon as it finds something, or nothing at the deadline or once all is broken.
+    pub async fn wait_for<T>(&self, deadline: Instant, look: impl Fn(&State) -> Option<T>) -> Option<T> {
+        loop {
+            let changed = self.changed.notified();
+            let found = look(&self.state());
+            if found.is_some()
+                || Instant::now() >= deadline
+                || self.browser.is_closed()
+                || self.state().has_crashed
+            {
+                return found;
+            }
+            let _ = timeout_at(deadline.min(Instant::now() + RECHECK), changed).await;
+        }
+    }
+
+    pub fn dispose(&self) {
+        if let Some(id) = self.protocol_id() {
+            self.browser.post(DisposeBrowserContextParams::new(id));
+        }
+    }
+
+    fn protocol_id(&self) -> Option<BrowserContextId> {
+        self.id.clone().map(Into::into)
+    }
+
+    fn timer_limit(&self) -> Duration {
+        Duration::from_millis(self.setup.settings.settle_timer_ms)
+    }
+
+    /// `None` is an event that is of no concern here.
+    fn handle(self: &Arc<Self>, event: &Event<'_>) -> Option<()> {
+        let state = &mut *self.state();
+        match event.method.split_once('.')?.0 {
+            "Target" | "Inspector" => self.on_tab_event(state, event),
+            "Page" | "Runtime" => self.on_page_event(state, event),
+            "Fetch" | "Network" => self.on_request_event(state, event),
+            "Browser" => self.on_download_event(state, event),
+            "Input" => {
+                event.parse::<serde_json::Value>().map(|mut drag| state.dragged = Some(drag["data"].take()))
+            }
+            _ => None,
+        }?;
+        self.changed.notify_waiters();
+        Some(())
+    }
+}

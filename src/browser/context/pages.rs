@@ -1,0 +1,176 @@
+//! What happens in a tab: navigations, documents, dialogs and script errors.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::Context;
+use super::state::{Navigation, PageFault, State, Tab};
+use crate::browser::cdp::Event;
+use crate::browser::scripts::WORLD;
+use crate::browser::world::World;
+
+/// How long a navigation or a tab that a page asked for may take to begin.
+const BEGIN_PATIENCE: Duration = Duration::from_secs(3);
+const LONGEST_DIALOG: usize = 2000;
+
+/// The fields that the events about frames have between them.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct FrameEvent {
+    frame_id: String,
+    url: String,
+    disposition: String,
+}
+
+#[derive(Deserialize)]
+struct Navigated {
+    frame: Frame,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Frame {
+    id: String,
+    url: String,
+    unreachable_url: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Dialog {
+    r#type: String,
+    message: String,
+    default_prompt: Option<String>,
+}
+
+impl Context {
+    pub(super) fn on_page_event(&self, state: &mut State, event: &Event<'_>) -> Option<()> {
+        let is_handed_over = state.is_handed_over;
+        let tab = state.tab_of(event.session)?;
+        match event.method {
+            "Page.frameRequestedNavigation" | "Page.frameStartedLoading" | "Page.frameStartedNavigating" => {
+                self.on_departure(tab, event.method, event.parse()?);
+            }
+            "Page.frameNavigated" => {
+                let (id, is_main) = (tab.id, self.on_arrival(tab, event.parse::<Navigated>()?.frame));
+                // Nothing else tells which tab an outside agent is using.
+                if is_handed_over && is_main {
+                    state.make_current(id);
+                }
+            }
+            "Page.navigatedWithinDocument" | "Page.frameStoppedLoading" | "Page.frameDetached" => {
+                let FrameEvent { frame_id, url, .. } = event.parse()?;
+                tab.loading.remove(&frame_id);
+                if frame_id == tab.target {
+                    on_halt(tab, url);
+                }
+            }
+            "Page.windowOpen" if event.parse::<FrameEvent>()?.url.starts_with("http") => {
+                state.tab_expected_until = Some(Instant::now() + BEGIN_PATIENCE);
+            }
+            "Page.javascriptDialogOpening" if is_handed_over => tab.has_dialog = true,
+            "Page.javascriptDialogClosed" => tab.has_dialog = false,
+            "Page.javascriptDialogOpening" => {
+                let note = accept(tab, event.parse()?);
+                state.note(note);
+            }
+            "Page.fileChooserOpened" => state.note(
+                "A file chooser opened and was closed. To attach a file, type a file name into the file field.".into(),
+            ),
+            "Runtime.executionContextCreated" => add_world(tab, &event.parse::<Value>()?["context"])?,
+            "Runtime.executionContextDestroyed" => {
+                let destroyed: Value = event.parse()?;
+                tab.worlds.retain(|_, world| destroyed["executionContextUniqueId"] != world.id());
+            }
+            "Runtime.executionContextsCleared" => tab.worlds.clear(),
+            "Runtime.exceptionThrown" => {
+                let fault = script_fault(tab, &event.parse::<Value>()?["exceptionDetails"]);
+                state.fault(fault);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn on_departure(
+        &self,
+        tab: &mut Tab,
+        method: &str,
+        FrameEvent { frame_id, url, disposition }: FrameEvent,
+    ) {
+        let is_request = method == "Page.frameRequestedNavigation";
+        if is_request && (disposition != "currentTab" || !url.starts_with("http")) {
+            return;
+        }
+        if frame_id != tab.target {
+            tab.loading.insert(frame_id, Instant::now() + self.timer_limit());
+        } else if !is_request {
+            tab.navigation = Navigation::Started;
+        } else if tab.navigation != Navigation::Started {
+            tab.navigation = Navigation::Requested(Instant::now() + BEGIN_PATIENCE);
+        }
+    }
+
+    /// Says whether it was the main frame.
+    fn on_arrival(&self, tab: &mut Tab, frame: Frame) -> bool {
+        let is_main = frame.id == tab.target;
+        if is_main {
+            tab.url = frame.unreachable_url.unwrap_or(frame.url);
+            tab.navigation = Navigation::Idle;
+            tab.requests.clear();
+            tab.loading.clear();
+            tab.loading.insert(frame.id, Instant::now() + self.timer_limit());
+        }
+        is_main
+    }
+}
+
+/// The main frame has stopped loading, or has moved to `url` within its document.
+fn on_halt(tab: &mut Tab, url: String) {
+    // A page may stop loading, or change its address, just after it has asked to leave.
+    if tab.navigation == Navigation::Started {
+        tab.navigation = Navigation::Idle;
+    }
+    if !url.is_empty() {
+        tab.url = url;
+    }
+}
+
+/// Gives the note for the model.
+fn accept(tab: &Tab, Dialog { r#type: kind, message, default_prompt }: Dialog) -> String {
+    let message: String = message.chars().take(LONGEST_DIALOG).collect();
+    let note = match kind.as_str() {
+        "beforeunload" => "The page warned of unsaved changes, and was left anyway.".into(),
+        "prompt" => {
+            let answer = default_prompt.as_deref().unwrap_or_default();
+            format!(
+                "A prompt dialog asked \"{message}\" and was accepted with its default answer, \"{answer}\"."
+            )
+        }
+        "confirm" => format!("A confirm dialog asked \"{message}\" and was accepted."),
+        _ => format!("An alert dialog said \"{message}\" and was closed."),
+    };
+    tab.cdp.post(HandleJavaScriptDialogParams { accept: true, prompt_text: default_prompt });
+    note
+}
+
+fn add_world(tab: &mut Tab, context: &Value) -> Option<()> {
+    let frame = context["auxData"]["frameId"].as_str().filter(|_| context["name"] == WORLD)?;
+    tab.worlds.insert(frame.into(), World::new(tab.cdp.clone(), context["uniqueId"].as_str()?));
+    Some(())
+}
+
+fn script_fault(tab: &Tab, details: &Value) -> PageFault {
+    let thrown = &details["exception"];
+    let words =
+        [&thrown["description"], &thrown["value"], &details["text"]].into_iter().find_map(Value::as_str);
+    let line = details["lineNumber"].as_u64().unwrap_or(0) + 1;
+    PageFault::Script {
+        source: format!("{}:{line}", details["url"].as_str().unwrap_or(&tab.url)),
+        message: words.and_then(|words| words.lines().next()).unwrap_or_default().into(),
+    }
+}

@@ -1,0 +1,61 @@
+//! Hands each of the browser's events to the context that it concerns.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use chromiumoxide::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
+
+use super::Context;
+use super::tabs::{Attached, Detached};
+use crate::browser::cdp::{Cdp, Event};
+use crate::browser::error::Failure;
+
+#[derive(Default)]
+pub struct Router(Mutex<Routes>);
+
+#[derive(Default)]
+struct Routes {
+    contexts: Vec<Weak<Context>>,
+    by_session: HashMap<String, Weak<Context>>,
+}
+
+impl Router {
+    pub fn add(&self, context: &Arc<Context>) {
+        let contexts = &mut self.0.lock().unwrap_or_else(PoisonError::into_inner).contexts;
+        contexts.retain(|context| context.strong_count() > 0);
+        contexts.push(Arc::downgrade(context));
+    }
+
+    pub fn route(&self, browser: &Cdp, event: &Event<'_>) {
+        let routes = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let concerned = match (event.method, event.session) {
+            (_, Some(session)) => routes.by_session.get(session).cloned().into_iter().collect(),
+            ("Target.attachedToTarget", None) => routes.attach(browser, event).into_iter().collect(),
+            ("Target.detachedFromTarget", None) => routes.detach(browser, event).into_iter().collect(),
+            _ => routes.contexts.clone(),
+        };
+        for context in concerned.iter().filter_map(Weak::upgrade) {
+            context.handle(event);
+        }
+    }
+}
+
+impl Routes {
+    fn attach(&mut self, browser: &Cdp, event: &Event<'_>) -> Option<Weak<Context>> {
+        let Attached { session_id, target_info } = event.parse()?;
+        let owns =
+            |context: &Arc<Context>| context.id.is_none() || context.id == target_info.browser_context_id;
+        let Some(owner) = self.contexts.iter().filter_map(Weak::upgrade).find(owns) else {
+            browser.for_session(&session_id).post(RunIfWaitingForDebuggerParams::default());
+            return None;
+        };
+        self.by_session.insert(session_id, Arc::downgrade(&owner));
+        Some(Arc::downgrade(&owner))
+    }
+
+    fn detach(&mut self, browser: &Cdp, event: &Event<'_>) -> Option<Weak<Context>> {
+        let Detached { session_id } = event.parse()?;
+        browser.for_session(&session_id).fail_calls(&Failure::Lost("the tab closed".into()));
+        self.by_session.remove(&session_id)
+    }
+}

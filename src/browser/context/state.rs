@@ -1,0 +1,130 @@
+//! What is known of a context.
+
+use std::collections::HashMap;
+
+use tokio::time::Instant;
+
+use super::Download;
+use crate::browser::cdp::Cdp;
+use crate::browser::world::World;
+
+/// A page that raises dialogs or errors in a loop must fill neither the prompt nor the memory.
+const MOST_NOTES: usize = 12;
+const MOST_FAULTS: usize = 200;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum PageFault {
+    /// An exception or rejection that nothing caught. `source` is the script's address and line.
+    Script { source: String, message: String },
+    /// A request to the page's own site that failed, or was answered with 400 or more.
+    Request { page: String, url: String, status: Option<u16> },
+    /// A request for another host, whether or not it was let through.
+    OutsideHost { page: String, url: String },
+}
+
+#[derive(Default)]
+pub struct State {
+    /// In the order in which they were last used: the current tab is the last.
+    pub tabs: Vec<Tab>,
+    pub tabs_opened: u32,
+    /// A page has asked for a tab that has not come yet, and is given until then.
+    pub tab_expected_until: Option<Instant>,
+    /// What the model has yet to be told.
+    pub notes: Vec<String>,
+    /// Why the fence turned back a navigation since the action began.
+    pub refusal: Option<String>,
+    pub faults: Vec<PageFault>,
+    /// The names of unfinished downloads, by their ids.
+    pub downloading: HashMap<String, String>,
+    pub downloads: Vec<Download>,
+    /// The data of a native drag that the mouse has begun.
+    pub dragged: Option<serde_json::Value>,
+    pub has_crashed: bool,
+    /// An outside agent is driving, and answers dialogs itself.
+    pub is_handed_over: bool,
+}
+
+pub struct Tab {
+    /// The model's name for it.
+    pub id: u32,
+    /// The protocol's name for it, and for its main frame.
+    pub target: String,
+    pub cdp: Cdp,
+    /// Empty until its first page has arrived.
+    pub url: String,
+    /// The HTTP status of its page.
+    pub status: Option<u16>,
+    /// Our isolated world in each frame, by the frame's id.
+    pub worlds: HashMap<String, World>,
+    pub navigation: Navigation,
+    /// Frames and requests that are loading, by id, each with the time until which it is waited for.
+    pub loading: HashMap<String, Instant>,
+    /// The addresses of unfinished requests to its own site, by id.
+    pub requests: HashMap<String, String>,
+    pub has_dialog: bool,
+}
+
+/// Where the main frame stands on its way to another document.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Navigation {
+    Idle,
+    /// The page asked for it. It may never begin, so it is believed only until then.
+    Requested(Instant),
+    /// Until it ends, Chromium holds back every command to the page.
+    Started,
+}
+
+impl Tab {
+    pub fn is_navigating(&self) -> bool {
+        match self.navigation {
+            Navigation::Idle => false,
+            Navigation::Requested(until) => Instant::now() < until,
+            Navigation::Started => true,
+        }
+    }
+
+    pub fn main_world(&self) -> Option<&World> {
+        self.worlds.get(&self.target)
+    }
+}
+
+impl State {
+    pub fn current(&self) -> Option<&Tab> {
+        self.tabs.last()
+    }
+
+    /// Says whether there is such a tab.
+    pub fn make_current(&mut self, id: u32) -> bool {
+        self.tabs.sort_by_key(|tab| tab.id == id);
+        self.current().is_some_and(|tab| tab.id == id)
+    }
+
+    pub fn tab_of(&mut self, session: Option<&str>) -> Option<&mut Tab> {
+        self.tabs.iter_mut().find(|tab| tab.cdp.session() == session)
+    }
+
+    /// Whether another document or tab is about to take the place of the current one.
+    pub fn is_navigating(&self) -> bool {
+        self.tab_expected_until.is_some_and(|until| Instant::now() < until)
+            || self.current().is_some_and(Tab::is_navigating)
+    }
+
+    pub fn is_loading(&self) -> bool {
+        let now = Instant::now();
+        self.is_navigating()
+            || !self.downloading.is_empty()
+            || self.current().is_some_and(|tab| tab.loading.values().any(|&until| now < until))
+    }
+
+    pub fn note(&mut self, note: String) {
+        if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    pub fn fault(&mut self, fault: PageFault) {
+        if self.faults.len() < MOST_FAULTS && !self.faults.contains(&fault) {
+            self.faults.push(fault);
+        }
+    }
+}

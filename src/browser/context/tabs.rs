@@ -1,0 +1,129 @@
+//! Tabs as they open, close and crash.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::emulation::{
+    SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams, SetLocaleOverrideParams,
+    SetTimezoneOverrideParams,
+};
+use chromiumoxide::cdp::browser_protocol::page::{
+    AddScriptToEvaluateOnNewDocumentParams, SetInterceptFileChooserDialogParams,
+};
+use chromiumoxide::cdp::browser_protocol::target::CreateTargetParams;
+use chromiumoxide::cdp::browser_protocol::{fetch, network, page};
+use chromiumoxide::cdp::js_protocol::runtime;
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use super::Context;
+use super::state::{Navigation, State, Tab};
+use crate::browser::cdp::{Cdp, Event};
+use crate::browser::error::{Failure, Outcome};
+use crate::browser::scripts::WORLD;
+
+const ATTACH_DEADLINE: Duration = Duration::from_secs(30);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attached {
+    pub session_id: String,
+    pub target_info: TargetInfo,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TargetInfo {
+    target_id: String,
+    opener_id: Option<String>,
+    pub browser_context_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Detached {
+    pub session_id: String,
+}
+
+impl Context {
+    /// Opens a blank tab, which becomes the current one.
+    pub async fn open_tab(&self) -> Outcome<()> {
+        let params = CreateTargetParams {
+            browser_context_id: self.protocol_id(),
+            ..CreateTargetParams::new("about:blank")
+        };
+        let target: String = self.browser.call(params).await?.target_id.into();
+        let attached = |state: &State| state.tabs.iter().any(|tab| tab.target == target).then_some(());
+        let attached = self.wait_for(Instant::now() + ATTACH_DEADLINE, attached).await;
+        attached.ok_or_else(|| Failure::Broken("Chromium did not open a tab".into()))
+    }
+
+    pub(super) fn on_tab_event(&self, state: &mut State, event: &Event<'_>) -> Option<()> {
+        match event.method {
+            "Target.attachedToTarget" => self.adopt(state, event.parse()?),
+            "Target.detachedFromTarget" => {
+                let Detached { session_id } = event.parse()?;
+                state.tabs.retain(|tab| tab.cdp.session() != Some(&session_id));
+            }
+            "Inspector.targetCrashed" => {
+                state.tab_of(event.session)?.cdp.fail_calls(&Failure::Broken("the tab crashed".into()));
+                state.has_crashed = true;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn adopt(&self, state: &mut State, Attached { session_id, target_info }: Attached) {
+        let cdp = self.browser.for_session(&session_id);
+        self.set_up(&cdp);
+        let expected = state.tab_expected_until.take().filter(|_| target_info.opener_id.is_some());
+        state.tabs.push(Tab {
+            id: state.tabs_opened,
+            target: target_info.target_id,
+            cdp,
+            url: String::new(),
+            status: None,
+            worlds: HashMap::new(),
+            navigation: expected.map_or(Navigation::Idle, Navigation::Requested),
+            loading: HashMap::new(),
+            requests: HashMap::new(),
+            has_dialog: false,
+        });
+        state.tabs_opened += 1;
+    }
+
+    /// The commands run in order, and the tab is held until the last.
+    fn set_up(&self, tab: &Cdp) {
+        let settings = &self.setup.settings;
+        let (width, height) = (i64::from(settings.viewport.width), i64::from(settings.viewport.height));
+        tab.post(SetDeviceMetricsOverrideParams {
+            screen_width: Some(width),
+            screen_height: Some(height),
+            ..SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
+        });
+        tab.post(SetLocaleOverrideParams { locale: Some(settings.locale.clone()) });
+        tab.post(SetTimezoneOverrideParams::new(&settings.timezone));
+        tab.post(SetFocusEmulationEnabledParams::new(true));
+        tab.post(page::EnableParams::default());
+        tab.post(runtime::EnableParams::default());
+        // Bodies are never read, so Chromium need not keep them.
+        tab.post(network::EnableParams {
+            max_total_buffer_size: Some(0),
+            max_resource_buffer_size: Some(0),
+            ..network::EnableParams::default()
+        });
+        if !self.setup.fence.is_live() {
+            tab.post(fetch::EnableParams::default());
+        }
+        tab.post(SetInterceptFileChooserDialogParams::new(true));
+        for (source, world) in [(&self.scripts.hooks, None), (&self.scripts.page, Some(WORLD.into()))] {
+            tab.post(AddScriptToEvaluateOnNewDocumentParams {
+                world_name: world,
+                run_immediately: Some(true),
+                ..AddScriptToEvaluateOnNewDocumentParams::new(source)
+            });
+        }
+        tab.post(runtime::RunIfWaitingForDebuggerParams::default());
+    }
+}

@@ -1,0 +1,99 @@
+// What only the page's world knows about an element: its listeners, and its closed shadow root.
+
+/** What a listener for each event says that a person can do with the element. @type {Record<string, string>} */
+const USES = {
+  click: "click",
+  dblclick: "double",
+  mousedown: "press",
+  mouseup: "press",
+  pointerdown: "press",
+  pointerup: "press",
+  mouseenter: "hover",
+  mouseover: "hover",
+  pointerenter: "hover",
+  dragover: "drop",
+  drop: "drop",
+};
+const USE_TYPES = Object.keys(USES);
+const HANDLER_NAMES = USE_TYPES.map((type) => `on${type}`);
+
+/** @type {WeakMap<EventTarget, {type: string, listener: unknown}[]>} */
+const added = new WeakMap();
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
+  const result = apply(native, self, args);
+  if (self && typeof USES[args[0]] === "string" && args[1]) {
+    const listeners = added.get(self) ?? [];
+    listeners[listeners.length] = { type: args[0], listener: args[1] };
+    added.set(self, listeners);
+  }
+  return result;
+});
+
+intercept(EventTarget.prototype, "removeEventListener", (native, self, args) => {
+  for (const entry of added.get(self) ?? []) {
+    if (entry.type === args[0] && entry.listener === args[1]) entry.type = "";
+  }
+  return apply(native, self, args);
+});
+
+/**
+ * jQuery keeps the selectors of delegated handlers, so the elements that they serve can be told exactly.
+ * @param {Element} element
+ */
+function hasDelegatedClick(element) {
+  const eventsOf = /** @type {any} */ (window).jQuery?._data;
+  if (!eventsOf) return false;
+  for (let node = element.parentNode; node; node = node.parentNode) {
+    for (const { selector } of eventsOf(node, "events")?.click ?? []) {
+      if (selector && element.matches(selector)) return true;
+    }
+  }
+  return false;
+}
+
+/** @param {any} element */
+function usesOf(element) {
+  let uses = closedRoots.has(element) ? "shadow " : "";
+  try {
+    for (const { type } of added.get(element) ?? []) if (type) uses += `${USES[type]} `;
+    for (let i = 0; i < USE_TYPES.length; i++) if (element[HANDLER_NAMES[i]]) uses += `${USES[USE_TYPES[i]]} `;
+    // React listens at the root, and leaves each element's handlers on the element.
+    for (const key of Object.keys(element)) {
+      if (!key.startsWith("__reactProps")) continue;
+      const props = element[key];
+      if (props.onMouseDown || props.onPointerDown) uses += "press ";
+      if (props.onMouseEnter || props.onMouseOver) uses += "hover ";
+      if (props.onDoubleClick) uses += "double ";
+      if (props.onDrop) uses += "drop ";
+    }
+    if (hasDelegatedClick(element)) uses += "click ";
+  } catch {
+    // The page broke a built-in, or has a selector that only jQuery knows. What was found still holds.
+  }
+  return uses;
+}
+
+answerTo("uses", usesOf);
+
+intercept(Element.prototype, "attachShadow", (native, self, args) => {
+  const root = apply(native, self, args);
+  if (root.mode === "closed") {
+    closedRoots.set(self, root);
+    // From the window, an event's path ends at the host.
+    listen(root, `${SETTINGS.channel}uses`, (event) => reply(usesOf(apply(nativePath, event, [])[0]) || " "));
+  }
+  return root;
+});
+
+// A target range is the one field of an event that hands a node of a closed tree to another world as it is.
+answerTo("shadow", (host) => {
+  const root = closedRoots.get(host);
+  if (root) {
+    const range = new StaticRange({ startContainer: root, startOffset: 0, endContainer: root, endOffset: 0 });
+    apply(nativeDispatch, window, [new InputEvent(`${SETTINGS.channel}reply`, { targetRanges: [range] })]);
+  }
+  return "";
+});

@@ -1,0 +1,63 @@
+// `browser.start_time` and `browser.seed`.
+
+/** The clock is shifted, not frozen, so that timers and durations work as ever. @param {number} offset */
+function shiftClock(offset) {
+  const NativeDate = Date;
+  const realNow = Date.now;
+  const now = () => realNow() + offset;
+  intercept(NativeDate, "now", now);
+  window.Date = NativeDate.prototype.constructor = new Proxy(NativeDate, {
+    apply: () => new NativeDate(now()).toString(),
+    construct: (target, args, subclass) => construct(target, args.length ? args : [now()], subclass),
+  });
+
+  const formats = Intl.DateTimeFormat.prototype;
+  intercept(formats, "formatToParts", (native, self, [date = now()]) => apply(native, self, [date]));
+  const boundFormat = /** @type {Function} */ (Object.getOwnPropertyDescriptor(formats, "format")?.get);
+  defineProperty(formats, "format", {
+    get() {
+      const format = apply(boundFormat, this, []);
+      return (date = now()) => format(date);
+    },
+  });
+  defineProperty(performance, "timeOrigin", { value: performance.timeOrigin + offset });
+
+  const temporal = /** @type {any} */ (window).Temporal;
+  if (!temporal) return;
+  const instant = () => temporal.Instant.fromEpochMilliseconds(now());
+  const zoned = (zone = temporal.Now.timeZoneId()) => instant().toZonedDateTimeISO(zone);
+  intercept(temporal.Now, "instant", instant);
+  intercept(temporal.Now, "zonedDateTimeISO", (_native, _self, [zone]) => zoned(zone));
+  for (const part of ["DateTime", "Date", "Time"]) {
+    intercept(temporal.Now, `plain${part}ISO`, (_native, _self, [zone]) => zoned(zone)[`toPlain${part}`]());
+  }
+}
+
+/** @param {number} seed */
+function seedRandomness(seed) {
+  // Each page has a stream of its own, or all of a site's pages would make the same "random" ids.
+  let state = seed;
+  for (const char of location.pathname + location.search) state = Math.imul(state, 31) + char.charCodeAt(0);
+  // A Weyl sequence through a 32-bit mixer.
+  const next = () => {
+    let bits = (state = (state + 0x9e3779b9) | 0);
+    bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    return (bits ^ (bits >>> 16)) >>> 0;
+  };
+  intercept(Math, "random", () => next() / 2 ** 32);
+  intercept(Crypto.prototype, "getRandomValues", (native, self, args) => {
+    const array = apply(native, self, args);
+    const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+    for (let i = 0; i < bytes.length; i++) bytes[i] = next();
+    return array;
+  });
+  intercept(Crypto.prototype, "randomUUID", () =>
+    "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (digit) =>
+      (digit === "x" ? next() % 16 : 8 + (next() % 4)).toString(16),
+    ),
+  );
+}
+
+if (SETTINGS.clockOffsetMs !== null) shiftClock(SETTINGS.clockOffsetMs);
+if (SETTINGS.seed !== null) seedRandomness(SETTINGS.seed);

@@ -1,0 +1,10 @@
+/** Written in front of the scripts by `scripts.rs`. */
+declare const SETTINGS: {
+  /** The secret prefix of the events through which the two worlds talk. */
+  channel: string;
+  timerMs: number;
+  maxMs: number;
+  /** What to add to the real clock, if `browser.start_time` is set. */
+  clockOffsetMs: number | null;
+  seed: number | null;
+};

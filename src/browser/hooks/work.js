@@ -1,0 +1,184 @@
+// Tracks the timers and requests that the latest action set off, as opposed to those that ran anyway.
+//
+// Each piece of work has a cause. Work that is started from the callback of other work inherits its cause;
+// all other work is put down to the latest action, or before any action to the loading of the page.
+
+/**
+ * @typedef {object} Cause
+ * @property {number} action Counts from 0, which is the page's loading.
+ * @property {{source: string, since: number}[]} chain The timer callbacks that led here.
+ * @typedef {{cause: Cause, until: number}} Work It is waited for until that time at the latest.
+ */
+
+/** A loop that begins with the page and is this slow is a clock or a carousel, not a progress bar. */
+const CLOCK_PERIOD_MS = 500;
+const LONGEST_CHAIN = 8;
+const NEVER = Infinity;
+
+let action = 0;
+/** The cause of the running task, where it is known. @type {Cause | null} */
+let running = null;
+/** @type {Set<Work>} */
+const pending = new Set();
+const taskEnd = new MessageChannel();
+const postTaskEnd = taskEnd.port2.postMessage.bind(taskEnd.port2);
+
+/** @returns {Cause} */
+const currentCause = () => running ?? { action, chain: [] };
+
+/** The cause holds for the rest of the task, so that promise continuations inherit it. @param {Cause} cause */
+function resume(cause) {
+  if (!running) postTaskEnd(0);
+  running = cause;
+}
+
+taskEnd.port1.onmessage = () => (running = null);
+for (const type of ["pointerdown", "pointerup", "pointermove", "keydown", "keyup", "beforeinput", "scroll"]) {
+  listenOnWindow(type, (event) => event.isTrusted && (running = null));
+}
+
+/** @type {(cause: Cause, until: number) => Work} */
+function begin(cause, until) {
+  const work = { cause, until };
+  if (cause.action === action && until > elapsed()) pending.add(work);
+  return work;
+}
+
+answerTo("begin", () => {
+  action++;
+  running = null;
+  pending.clear();
+  return "";
+});
+
+answerTo("busy", () => {
+  const now = elapsed();
+  for (const work of pending) if (work.until > now) return "busy";
+  return "";
+});
+
+/**
+ * How long a loop is followed. Nothing tells a progress bar from a clock for sure, but a loop whose code has
+ * no way out is no progress bar.
+ * @type {(cause: Cause, period: number, mayEnd: boolean) => number}
+ */
+function patienceForLoop(cause, period, mayEnd) {
+  if (cause.action > 0) return mayEnd ? SETTINGS.maxMs / 2 : SETTINGS.timerMs;
+  return mayEnd && period < CLOCK_PERIOD_MS ? SETTINGS.timerMs : 0;
+}
+
+/** @type {(callback: Function, delay: number, repeats: boolean) => Work} */
+function beginTimer(callback, delay, repeats) {
+  const parent = currentCause();
+  if (parent.action !== action) return { cause: parent, until: 0 };
+  const source = apply(nativeSource, callback, []);
+  const earlier = parent.chain.find((link) => link.source === source);
+  const since = earlier?.since ?? elapsed();
+  const chain = earlier ? parent.chain : [...parent.chain.slice(1 - LONGEST_CHAIN), { source, since }];
+  const cause = { action, chain };
+  if (delay > SETTINGS.timerMs) return { cause, until: 0 };
+  // The callbacks of `await sleep()` all look alike, so its steps cannot be told from a loop's rounds.
+  if (!repeats && source.includes("[native code]")) {
+    return begin(cause, earlier ? since + SETTINGS.maxMs / (action > 0 ? 1 : 4) : NEVER);
+  }
+  if (!repeats && !earlier && !source.includes(`setTimeout(${callback.name},`)) return begin(cause, NEVER);
+  const mayEnd = (repeats ? /clear|stop|cancel|\bif\b|\?|&&|\|\|/i : /\bif\b|\?|&&|\|\||^[^;]{0,60}$/).test(source);
+  const patience = patienceForLoop(cause, delay, mayEnd);
+  return begin(cause, patience && since + patience);
+}
+
+/** @type {(start: string, cancel: string, timers: Map<unknown, Work>, repeats?: boolean) => void} */
+function trackTimers(start, cancel, timers, repeats = false) {
+  intercept(window, start, (native, self, args) => {
+    const callback = args[0];
+    if (typeof callback !== "function" && typeof callback !== "string") return apply(native, self, args);
+    const run = typeof callback === "string" ? () => (0, eval)(callback) : callback;
+    let work = { cause: currentCause(), until: 0 };
+    try {
+      work = beginTimer(run, Number(args[1]) || 0, repeats);
+    } catch {
+      // The page broke a built-in. Its timer must run all the same.
+    }
+    args[0] = (/** @type {unknown[]} */ ...given) => {
+      if (!repeats) forget(id);
+      resume(work.cause);
+      return apply(run, window, given);
+    };
+    const id = apply(native, self, args);
+    timers.set(id, work);
+    return id;
+  });
+  intercept(window, cancel, (native, self, args) => {
+    forget(Number(args[0]));
+    return apply(native, self, args);
+  });
+
+  /** @param {unknown} id */
+  function forget(id) {
+    const work = timers.get(id);
+    if (work) pending.delete(work);
+    timers.delete(id);
+  }
+}
+
+// Time-outs and intervals share their ids, and either function clears both.
+const timeouts = new Map();
+trackTimers("setTimeout", "clearTimeout", timeouts);
+trackTimers("setInterval", "clearInterval", timeouts, true);
+trackTimers("requestAnimationFrame", "cancelAnimationFrame", new Map());
+trackTimers("requestIdleCallback", "cancelIdleCallback", new Map());
+
+/** @param {Work} work */
+function finish(work) {
+  pending.delete(work);
+  resume(work.cause);
+}
+
+/** @type {(owner: any, names: string[], patience: number) => void} */
+function trackPromises(owner, names, patience) {
+  for (const name of names) {
+    intercept(owner, name, (native, self, args) => {
+      const promise = apply(native, self, args);
+      const work = begin(currentCause(), elapsed() + patience);
+      return apply(nativeThen, promise, [
+        (/** @type {unknown} */ value) => (finish(work), value),
+        (/** @type {unknown} */ error) => {
+          finish(work);
+          throw error;
+        },
+      ]);
+    });
+  }
+}
+
+trackPromises(window, ["fetch"], SETTINGS.maxMs);
+trackPromises(Response.prototype, ["json", "text", "blob", "arrayBuffer", "formData"], SETTINGS.maxMs);
+trackPromises(ReadableStreamDefaultReader.prototype, ["read"], SETTINGS.timerMs);
+trackPromises(Blob.prototype, ["text", "arrayBuffer"], SETTINGS.timerMs);
+trackPromises(window.SubtleCrypto?.prototype, ["digest", "decrypt", "deriveKey", "importKey"], SETTINGS.timerMs);
+trackPromises(/** @type {any} */ (window).Scheduler?.prototype, ["postTask"], SETTINGS.timerMs);
+
+/**
+ * Tracks a method whose work ends with an event, on what it returns or else on its own object.
+ * @type {(owner: any, name: string, endings: string[], patience: number) => void}
+ */
+function trackUntilEvent(owner, name, endings, patience) {
+  intercept(owner, name, (native, self, args) => {
+    const result = apply(native, self, args);
+    if (self instanceof XMLHttpRequest && self.readyState === XMLHttpRequest.DONE) return result;
+    const work = begin(currentCause(), elapsed() + patience);
+    for (const type of endings) {
+      apply(nativeListen, result ?? self, [type, () => finish(work), { capture: true, once: true }]);
+    }
+    return result;
+  });
+}
+
+trackUntilEvent(XMLHttpRequest.prototype, "send", ["load", "error", "abort", "timeout"], SETTINGS.maxMs);
+trackUntilEvent(Worker.prototype, "postMessage", ["message", "error"], SETTINGS.timerMs);
+trackUntilEvent(WebSocket.prototype, "send", ["message", "close"], SETTINGS.timerMs);
+trackUntilEvent(IDBFactory.prototype, "open", ["success", "error"], SETTINGS.timerMs);
+trackUntilEvent(IDBDatabase.prototype, "transaction", ["complete", "abort"], SETTINGS.timerMs);
+for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
+  trackUntilEvent(FileReader.prototype, name, ["load", "error", "abort"], SETTINGS.timerMs);
+}

@@ -1,0 +1,182 @@
+//! Looks at the current tab: all its frames, and its screenshot.
+
+use std::mem;
+use std::sync::Arc;
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::target::GetTargetsParams;
+use futures::FutureExt;
+use futures::future::{BoxFuture, join_all};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::error::{BrowserError, Failure, Outcome, unless_gone};
+use super::observation::{Edges, Frame, FrameOrigin, Line, LineKind, Observation, Screenshot, View};
+use super::picture;
+use super::session::Session;
+use super::world::{Handle, Point};
+use crate::types::Viewport;
+
+/// How often a page may be replaced while it is being looked at.
+const TRIES: u32 = 8;
+const DEEPEST_FRAME: usize = 8;
+const LONGEST_HEADER_VALUE: usize = 500;
+
+#[derive(Deserialize)]
+struct Snapshot {
+    url: String,
+    title: String,
+    area: Edges,
+    scroll: Scroll,
+    lines: Vec<Line>,
+    /// This frame and those in it.
+    #[serde(skip)]
+    frames: Vec<Frame>,
+}
+
+/// The pixels of the page on each side of the viewport.
+#[derive(Clone, Copy, Deserialize)]
+struct Scroll {
+    above: f64,
+    below: f64,
+    left: f64,
+    right: f64,
+}
+
+impl Session {
+    pub async fn observe(&mut self, screenshot: Screenshot) -> Result<Observation, BrowserError> {
+        let mut tries = 1;
+        loop {
+            self.finish_navigation(self.navigation_deadline()).await;
+            match self.observe_once(screenshot).await {
+                Err(Failure::Lost(_)) if tries < TRIES => self.settle(Duration::ZERO).await?,
+                observed => return Ok(observed?),
+            }
+            tries += 1;
+        }
+    }
+
+    async fn observe_once(&mut self, wanted: Screenshot) -> Outcome<Observation> {
+        let tab = self.tab().await?;
+        let world = self.world_of(&tab.cdp, &tab.target).await?;
+        let request = json!({"expansion": self.image.viewport_expansion});
+        let Snapshot { url, title, area, scroll, lines, frames } =
+            self.snapshot(Frame { world: world.clone(), element: None }, request, 0).await?;
+        let on_page = area.map(|point| Point { x: point.x + scroll.left, y: point.y + scroll.above });
+        let on_page = on_page.within(Edges::default());
+        let size = Viewport { width: on_page.width.round() as u32, height: on_page.height.round() as u32 };
+        let capture = match wanted {
+            Screenshot::None => None,
+            _ => Some(
+                picture::capture(&tab.cdp, on_page, &self.image, self.context.setup.settings.viewport)
+                    .await?,
+            ),
+        };
+        let tabs = self.tabs_line(tab.id).await?;
+
+        let view = self.views.entry(tab.id).or_default();
+        if view.document != world.id() {
+            *view = View::new(world.id());
+        }
+        (view.area, view.frames) = (area, frames);
+        let (content, elements) = view.describe(lines);
+        let screenshot = match capture {
+            Some(capture) => Some(picture::finish(capture, wanted, size, &elements).await?),
+            None => None,
+        };
+        let url = if url.starts_with("chrome-error:") { tab.url } else { url };
+        let (above, below) = (on_page.y as u32, (scroll.below + self.viewport_height() - area.bottom) as u32);
+        let mut text = format!("URL: {}\nTitle: {}\n{tabs}\n", brief(&url), brief(&title));
+        text += &scroll_line(above, below, scroll);
+        self.told.clear();
+        for note in mem::take(&mut self.context.state().notes) {
+            text += &format!("\nNote: {note}");
+        }
+        text += "\n\n";
+        text += if content.is_empty() { "(Nothing is in view.)" } else { &content };
+        Ok(Observation { url, title, text, content, elements, screenshot, area: size, above, below })
+    }
+
+    fn viewport_height(&self) -> f64 {
+        self.context.setup.settings.viewport.height.into()
+    }
+
+    /// A frame's lines, with those of the frames in it spliced in, all in its own pixels.
+    fn snapshot(&self, frame: Frame, request: Value, depth: usize) -> BoxFuture<'_, Outcome<Snapshot>> {
+        async move {
+            let mut snapshot: Snapshot = frame.world.call("snapshot", json!([request])).await?;
+            let handle = |line: &Line| Handle {
+                world: frame.world.clone(),
+                id: line.id,
+                frame: frame.element.clone(),
+            };
+            let inner =
+                snapshot.lines.iter().filter(|line| line.kind == LineKind::Frame && depth < DEEPEST_FRAME);
+            let inner: Vec<_> =
+                inner.map(|line| self.child_snapshot(handle(line), line, depth + 1)).collect();
+            let mut children = join_all(inner).await.into_iter();
+            for mut line in mem::take(&mut snapshot.lines) {
+                if line.kind != LineKind::Frame {
+                    line.handle = (line.kind == LineKind::Element).then(|| handle(&line));
+                    snapshot.lines.push(line);
+                } else if let Some(child) = children.next().map(unless_gone).transpose()?.flatten() {
+                    snapshot.lines.extend(child.lines);
+                    snapshot.frames.extend(child.frames);
+                }
+            }
+            snapshot.frames.insert(0, frame);
+            Ok(snapshot)
+        }
+        .boxed()
+    }
+
+    /// What shows of the frame that `line` stands for, in the pixels of its parent.
+    async fn child_snapshot(&self, element: Handle, line: &Line, depth: usize) -> Outcome<Snapshot> {
+        let world = self.world_of(&element.world.tab, &element.frame_id().await?).await?;
+        let FrameOrigin { x, y, scale } = line.origin;
+        let inward = |point: Point| Point { x: (point.x - x) / scale, y: (point.y - y) / scale };
+        let outward = |point: Point| Point { x: x + point.x * scale, y: y + point.y * scale };
+        let request = json!({"clip": line.edges.unwrap_or_default().map(inward)});
+        let mut child =
+            self.snapshot(Frame { world, element: Some(Arc::new(element.clone())) }, request, depth).await?;
+        for inner in &mut child.lines {
+            inner.edges = inner.edges.map(|edges| edges.map(outward));
+            inner.depth += line.depth;
+            inner.path = [&line.path[..], &[line.id], &inner.path].concat();
+        }
+        let centres: Vec<_> = child.lines.iter().filter_map(|inner| inner.edges).map(Edges::centre).collect();
+        let mut is_uncovered = element.call::<Vec<bool>>("uncovered", &[json!(centres)]).await?.into_iter();
+        child.lines.retain(|inner| inner.edges.is_none() || is_uncovered.next() == Some(true));
+        if child.scroll.below > 0.0 {
+            let text = format!("(This frame has {:.0} px more below.)", child.scroll.below);
+            child.lines.push(Line { text, role: "text".into(), depth: line.depth, ..Line::default() });
+        }
+        Ok(child)
+    }
+
+    async fn tabs_line(&self, current: u32) -> Outcome<String> {
+        let mut tabs: Vec<_> =
+            self.context.state().tabs.iter().map(|tab| (tab.id, tab.target.clone())).collect();
+        if tabs.len() == 1 {
+            return Ok(format!("Tabs: {current} (current)"));
+        }
+        tabs.sort();
+        let targets = self.context.browser.call(GetTargetsParams::default()).await?.target_infos;
+        let described = tabs.iter().filter_map(|(id, target)| {
+            let info = targets.iter().find(|info| info.target_id.inner() == target)?;
+            let place = if *id == current { "current".into() } else { brief(&info.url) };
+            Some(format!("{id} \"{}\" ({place})", brief(&info.title)))
+        });
+        Ok(format!("Tabs: {}", described.collect::<Vec<_>>().join(", ")))
+    }
+}
+
+fn scroll_line(above: u32, below: u32, Scroll { left, right, .. }: Scroll) -> String {
+    let sideways =
+        if left + right < 1.0 { String::new() } else { format!(", {left:.0} px left, {right:.0} px right") };
+    format!("Scroll: {above} px above, {below} px below{sideways}")
+}
+
+fn brief(text: &str) -> String {
+    text.chars().take(LONGEST_HEADER_VALUE).collect()
+}

@@ -1,0 +1,140 @@
+// Turns the collected pieces into the lines of an observation.
+
+/**
+ * @typedef {object} Line
+ * @property {"text" | "element" | "group" | "frame"} kind
+ * @property {string} text
+ * @property {string} role
+ * @property {number} depth How many groups it lies in.
+ * @property {number} [id]
+ * @property {string} [tag]
+ * @property {string} [state]
+ * @property {Box} [box]
+ * @property {number[]} [path]
+ * @property {Point & {scale: number}} [origin]
+ */
+
+/** More text than this is not a control's label, but follows it as lines of its own. */
+const LONGEST_LABEL = 240;
+
+/** Where each control was in the latest observation. @type {WeakMap<Element, DOMRect>} */
+const observedRects = new WeakMap();
+
+/** @type {(a: Box, b: Box) => boolean} */
+const standsBeside = (a, b) => b.left >= a.right - 1 && Math.abs(pointIn(a).y - pointIn(b).y) < (a.bottom - a.top) / 2;
+
+/** @type {(pieces: Piece[], depth: number, out?: Line[]) => Line[]} */
+function linesOf(pieces, depth, out = []) {
+  /** @type {Run | null} */
+  let last = null;
+  let text = "";
+  const endLine = () => {
+    const role = last?.block.matches("h1, h2, h3, h4, h5, h6, [role=heading]") ? "heading" : "text";
+    if (tidy(text)) out.push({ kind: "text", text: tidy(text), role, depth });
+    [last, text] = [null, ""];
+  };
+  for (const piece of pieces) {
+    if (piece.kind !== "run") {
+      endLine();
+      addLines(piece, depth, out);
+      continue;
+    }
+    if (last) {
+      const isBeside = standsBeside(last.box, piece.box);
+      // Blocks side by side are the cells of a hand-made table, or a name and its value.
+      if (last.block !== piece.block && isBeside) text += last.block.contains(piece.block) || piece.block.contains(last.block) ? " " : " | ";
+      else if (last.block !== piece.block) endLine();
+      else if (!isBeside || piece.box.left - last.box.right > 2) text += " ";
+    }
+    text += piece.text;
+    last = piece;
+  }
+  endLine();
+  return out;
+}
+
+/** @type {(piece: Piece, depth: number, out: Line[]) => void} */
+function addLines(piece, depth, out) {
+  if (piece.kind === "control") addControl(piece, depth, out);
+  else if (piece.kind === "row") addRow(piece, depth, out);
+  else if (piece.kind === "group") {
+    out.push({ kind: "group", text: givenName(piece.element), role: roleOf(piece.element), depth });
+    linesOf(piece.inner, depth + 1, out);
+  } else if (piece.kind === "frame") {
+    const { element, box } = piece;
+    const place = { id: offer(element), box, origin: frameOrigin(element), path: pathOf(element) };
+    out.push({ kind: "frame", text: "", role: "", depth, ...place });
+  }
+}
+
+/** The whole row on one line, then a line for each control in it. @type {(row: Row, depth: number, out: Line[]) => void} */
+function addRow(row, depth, out) {
+  const cells = row.cells.map((cell) => linesOf(cell, depth).filter((line) => line.kind !== "group"));
+  const isData = (/** @type {Line} */ line) => line.kind === "text" || !/^(button|input|select|textarea)$/.test(line.tag ?? "");
+  const texts = cells.map((lines) => lines.filter(isData).map((line) => line.text).join(" ").trim());
+  while (texts.at(-1) === "") texts.pop();
+  if (cells.flat().some((line) => line.kind === "text")) out.push({ kind: "text", text: texts.join(" | ").trim(), role: "row", depth });
+  out.push(...cells.flat().filter((line) => line.kind !== "text"));
+}
+
+/** @type {(control: Control, depth: number, out: Line[]) => void} */
+function addControl({ element, box, inner, extra }, depth, out) {
+  const lines = linesOf(inner, depth).filter((line) => line.kind !== "group");
+  const leading = [];
+  for (let length = 0; lines[0]?.kind === "text" && (length += lines[0].text.length) <= LONGEST_LABEL; ) {
+    leading.push(lines.shift()?.text);
+  }
+  const content = leading.join(" ").replace(/^\(image: ([^()]*)\)$/, "$1");
+  const name = givenName(element);
+  // What shows is kept beside the name where it says more, such as a price or the chosen option.
+  const adds = name && /[\p{L}\p{N}]/u.test(content) && !name.toLowerCase().includes(content.toLowerCase());
+  const named = adds ? (content.includes(name) ? content : `${name}: ${content}`) : name || content;
+  const isContainer = lines.length || isEditingHost(element) || extra?.startsWith("scrollable");
+  const text = named || (isContainer ? tidy(element.getAttribute("title") ?? element.getAttribute("data-placeholder")) : fallbackName(element));
+  const title = tidy(element.getAttribute("title"));
+  const label = title && !/\p{L}/u.test(text) && !isField(element) ? `${text} ${title}`.trim() : text;
+  observedRects.set(element, surfaceOf(element).getBoundingClientRect());
+  out.push({
+    kind: "element",
+    text: shorten(label, 2 * LONGEST_LABEL),
+    role: roleOf(element) || "generic",
+    depth,
+    id: offer(element),
+    tag: element.localName,
+    state: stateOf(element, label, extra),
+    box,
+    path: pathOf(element),
+  });
+  for (const line of lines) out.push(line);
+}
+
+/** @param {Element} element */
+const pathOf = (element) => [...lineage(parentOf(element))].map(idOf).reverse();
+
+/**
+ * Reads what shows in the frame.
+ * @param {{clip?: Box, expansion?: number}} request A child frame gets the part of it that its parent shows.
+ *   The top frame gets the pixels to add above and below the viewport, where -1 is the whole page.
+ */
+function snapshot({ clip, expansion = 0 }) {
+  const root = document.documentElement;
+  const below = Math.max(0, (document.scrollingElement?.scrollHeight ?? 0) - innerHeight - scrollY);
+  const reach = expansion < 0 ? Infinity : expansion;
+  const expanded = { ...viewportBox(), top: -Math.min(reach, scrollY), bottom: innerHeight + Math.min(reach, below) };
+  const area = clip ? intersect(clip, viewportBox()) : expanded;
+  for (const [id, element] of offered) if (!element.isConnected) offered.delete(id);
+  scanHoverRules();
+  forgetPassingText();
+  /** @type {Piece[]} */
+  const pieces = [];
+  if (root) collect(root, { area, block: root, delegates: new Set() }, pieces);
+  const right = Math.max(0, (document.scrollingElement?.scrollWidth ?? 0) - innerWidth - scrollX);
+  const scroll = { above: scrollY, below, left: scrollX, right };
+  return { url: location.href, title: tidy(document.title), area, scroll, lines: linesOf(pieces, 0) };
+}
+
+/** Which of these points of a child frame, given in this frame's pixels, nothing covers. @type {(id: number, points: Point[]) => boolean[]} */
+function uncovered(id, points) {
+  const frame = elementById(id);
+  return points.map((point) => [frame, null].includes(elementAt(point)));
+}

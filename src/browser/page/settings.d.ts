@@ -1,0 +1,1 @@
+/// <reference path="../hooks/settings.d.ts" />

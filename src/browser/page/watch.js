@@ -1,0 +1,124 @@
+// Tells whether the frame is still reacting to an action, and what text has come and gone meanwhile.
+
+/** How long to wait for a frame that may never be drawn, as in a hidden tab. */
+const FRAME_PATIENCE_MS = 100;
+/** An element with more in it than this is a page's content, not a notice. */
+const LARGEST_NOTICE = 60;
+const MOST_WATCHED = 200;
+
+/** Animations that ran before the action. @type {WeakSet<Animation>} */
+let oldAnimations = new WeakSet();
+let hasScrolled = false;
+/** Elements that changed since the latest observation. @type {Set<Element>} */
+const changed = new Set();
+/** Text that has shown since the latest observation, by the element that showed it. @type {Map<string, Element>} */
+const appeared = new Map();
+
+const changes = new MutationObserver((records) => {
+  for (const { target, addedNodes } of records) {
+    for (const node of addedNodes.length ? addedNodes : [target]) {
+      const element = node instanceof Element ? node : node.parentElement;
+      if (!element) continue;
+      changed.delete(element);
+      changed.add(element);
+      if (changed.size > MOST_WATCHED) changed.delete(/** @type {Element} */ (changed.values().next().value));
+    }
+  }
+});
+
+/** @param {Node} root */
+const watchChanges = (root) => changes.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+
+/** The shadow roots that observations have come across. @type {Set<ShadowRoot>} */
+const knownShadows = new Set();
+
+function watchPage() {
+  addEventListener("scroll", noteScroll, true);
+  watchChanges(document);
+  for (const root of knownShadows) {
+    if (root.isConnected) watchChanges(root);
+    else knownShadows.delete(root);
+  }
+}
+
+const noteScroll = () => (hasScrolled = true);
+
+// From the end of parsing on, so that a greeting that fades is seen but the page's whole content is not.
+document.addEventListener("readystatechange", watchPage, { once: true });
+
+const allAnimations = () => [document, ...knownShadows].flatMap((root) => root.getAnimations());
+
+/** The animations that the action began, and that will end soon. */
+function runningAnimations() {
+  return allAnimations().filter((animation) => {
+    if (animation.playState !== "running" || oldAnimations.has(animation)) return false;
+    const end = animation.effect?.getComputedTiming().endTime;
+    return typeof end === "number" && end <= SETTINGS.maxMs / 2 && end - Number(animation.currentTime) <= SETTINGS.timerMs;
+  });
+}
+
+function beginAction() {
+  ask("begin");
+  oldAnimations = new WeakSet(allAnimations());
+  hasScrolled = false;
+  watchPage();
+}
+
+function forgetPassingText() {
+  changed.clear();
+  appeared.clear();
+}
+
+/** The text in the element that shows in `area`. @type {(element: Element, area: Box, onlyNew: boolean) => string} */
+function showingText(element, area, onlyNew) {
+  if (UNREAD_TAGS.has(element.localName)) return "";
+  const isShown = isRendered(element) && showsOwnText(element);
+  const parts = childrenOf(element).map((child) => {
+    if (child instanceof Element) return ` ${showingText(child, area, onlyNew)} `;
+    if (!isShown || !(child instanceof Text) || (onlyNew && observedText.get(child) === child.data)) return "";
+    return textBoxes(child, intersect(contentClipOf(element), area)).length ? child.data : "";
+  });
+  return tidy(parts.join(""));
+}
+
+/** Digits aside, so that the ticks of a clock or a counter are one text. @param {string} text */
+const shapeOf = (text) => text.replace(/[\d\s]+/g, "");
+
+/** The text that has appeared since the latest observation, as what still shows and what is gone. */
+function passingText() {
+  for (const element of changed) {
+    if (!element.isConnected || element.getElementsByTagName("*").length > LARGEST_NOTICE) continue;
+    const text = showingText(element, viewportBox(), true);
+    if (/\p{L}/u.test(text) && appeared.size < MOST_WATCHED) appeared.set(text, element);
+  }
+  /** @type {{showing: string[], gone: string[]}} */
+  const texts = { showing: [], gone: [] };
+  let pageShape;
+  for (const [text, element] of appeared) {
+    const isFixed = lineage(element).some((it) => getComputedStyle(it).position === "fixed");
+    const now = element.isConnected ? showingText(element, isFixed ? viewportBox() : EVERYWHERE, false) : "";
+    // A page that draws itself anew shows the same words in other elements.
+    const isRedrawn = () => !element.isConnected && (pageShape ??= shapeOf(document.body?.innerText ?? "")).includes(shapeOf(text));
+    const isKept = text.split(" ").every((word) => shapeOf(now).includes(shapeOf(word))) || isRedrawn();
+    texts[isKept ? "showing" : "gone"].push(shorten(text, 300));
+  }
+  return texts;
+}
+
+/** Lets the page draw once, which is when it hears of scrolling, resizing and intersections. */
+function nextFrame() {
+  return new Promise((resolve) => {
+    setTimeout(resolve, FRAME_PATIENCE_MS);
+    requestAnimationFrame(() => setTimeout(resolve));
+  });
+}
+
+/** @param {boolean} afterFrame */
+async function activity(afterFrame) {
+  // Where scripts are off, no callback would ever run.
+  if (afterFrame && matchMedia("(scripting: enabled)").matches) await nextFrame();
+  forgetLayout();
+  const isBusy = document.readyState === "loading" || hasScrolled || !!ask("busy") || runningAnimations().length > 0;
+  hasScrolled = false;
+  return { isBusy, ...passingText() };
+}

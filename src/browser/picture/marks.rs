@@ -1,0 +1,77 @@
+//! Draws a box around each element, with its index on a badge.
+
+use super::canvas::{Canvas, Pixels, Rgb};
+use super::digits;
+use crate::types::Rect;
+
+/// All dark enough for white digits. Neighbours differ, which ties each badge to its box.
+const COLOURS: [Rgb; 6] =
+    [[200, 20, 30], [0, 90, 210], [0, 120, 50], [150, 30, 170], [180, 80, 0], [0, 110, 125]];
+const PADDING: usize = 1;
+
+#[derive(Clone, Copy)]
+pub enum Palette {
+    Colours,
+    Black,
+}
+
+/// Gives the places of the badges.
+pub fn draw(canvas: &mut Canvas, marks: &[(u32, Rect)], scale: f64, palette: Palette) -> Vec<Pixels> {
+    let colour = |index: u32| match palette {
+        Palette::Colours => COLOURS[index as usize % COLOURS.len()],
+        Palette::Black => [0; 3],
+    };
+    let boxes: Vec<_> = marks.iter().map(|&(_, rect)| canvas.pixels_of(rect, scale)).collect();
+    for (&(index, _), &area) in marks.iter().zip(&boxes) {
+        outline(canvas, area, colour(index));
+    }
+    // After all the outlines, so that none strikes through a number.
+    let mut badges = Vec::new();
+    for (&(index, _), &area) in marks.iter().zip(&boxes) {
+        let glyphs = digits::glyphs(index);
+        let badge = place(canvas, area, glyphs.len() * digits::WIDTH + 2 * PADDING, &boxes, &badges);
+        canvas.fill(badge, colour(index));
+        for (position, glyph) in glyphs.iter().enumerate() {
+            for (y, row) in glyph.iter().enumerate() {
+                for (x, &cover) in row.iter().enumerate() {
+                    canvas.lighten(badge.left + PADDING + position * digits::WIDTH + x, badge.top + y, cover);
+                }
+            }
+        }
+        badges.push(badge);
+    }
+    badges
+}
+
+fn outline(canvas: &mut Canvas, area: Pixels, colour: Rgb) {
+    let (left, top) = (area.left.saturating_sub(1), area.top.saturating_sub(1));
+    let outer = Pixels { left, top, right: area.right + 1, bottom: area.bottom + 1 };
+    canvas.fill(Pixels { bottom: top + 1, ..outer }, colour);
+    canvas.fill(Pixels { top: area.bottom, ..outer }, colour);
+    canvas.fill(Pixels { right: left + 1, ..outer }, colour);
+    canvas.fill(Pixels { left: area.right, ..outer }, colour);
+}
+
+/// A corner of the box where the badge hides no other badge, and if possible no other element.
+fn place(canvas: &Canvas, area: Pixels, width: usize, boxes: &[Pixels], badges: &[Pixels]) -> Pixels {
+    let at = |left: usize, top: usize| {
+        let left = left.min(canvas.width.saturating_sub(width));
+        let top = top.min(canvas.height.saturating_sub(digits::HEIGHT));
+        Pixels { left, top, right: left + width, bottom: top + digits::HEIGHT }
+    };
+    let (inner_right, above) = (area.right.saturating_sub(width), area.top.saturating_sub(digits::HEIGHT));
+    let inside = at(inner_right, area.top);
+    // A wide element has room at its far end. Its label starts at the near one, and its caption stands above that.
+    let is_roomy = area.right.saturating_sub(area.left) > 8 * width;
+    let outside = [
+        at(inner_right, above),
+        at(area.right, area.top),
+        at(inner_right, area.bottom),
+        at(area.left, above),
+    ];
+    let is_free = |spot: &Pixels, taken: &[Pixels]| !taken.iter().any(|other| other.overlaps(*spot));
+    let clear =
+        outside.iter().find(|spot| is_free(spot, badges) && is_free(spot, boxes)).filter(|_| !is_roomy);
+    let fallbacks = is_roomy.then_some(&inside).into_iter().chain(&outside);
+    clear.or_else(|| fallbacks.into_iter().find(|spot| is_free(spot, badges))).copied().unwrap_or(inside)
+}

@@ -1,0 +1,84 @@
+//! Screenshots. The marks are drawn here rather than in the page, so that the page cannot see them.
+
+mod canvas;
+mod digits;
+mod marks;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use chromiumoxide::cdp::browser_protocol::page::{self, CaptureScreenshotFormat, CaptureScreenshotParams};
+
+use super::cdp::Cdp;
+use super::error::{Failure, Outcome};
+use super::observation::{Element, Screenshot};
+use crate::config::ImageSettings;
+use crate::types::{Image, Rect, Viewport};
+use canvas::Canvas;
+use marks::Palette;
+
+const QUALITY: u8 = 80;
+/// Chromium draws nothing larger.
+const LARGEST_SIDE: f64 = 16_000.0;
+
+/// A JPEG of `area`, which is in the page's pixels, scaled as the settings say.
+pub(super) async fn capture(
+    tab: &Cdp,
+    area: Rect,
+    image: &ImageSettings,
+    viewport: Viewport,
+) -> Outcome<Vec<u8>> {
+    let fit = |limit: u32, side: f64| if limit == 0 { LARGEST_SIDE / side } else { f64::from(limit) / side };
+    let scale = fit(image.resize_width, area.width).min(fit(image.max_height, area.height)).min(1.0);
+    let Rect { x, y, width, height } = area;
+    let params = CaptureScreenshotParams {
+        format: Some(CaptureScreenshotFormat::Jpeg),
+        quality: Some(QUALITY.into()),
+        clip: Some(page::Viewport { x, y, width, height, scale }),
+        capture_beyond_viewport: Some(height > viewport.height.into()),
+        optimize_for_speed: Some(true),
+        ..CaptureScreenshotParams::default()
+    };
+    let encoded: String = tab.call(params).await?.data.into();
+    STANDARD.decode(encoded).map_err(|error| Failure::Broken(format!("unreadable screenshot: {error}")))
+}
+
+/// Draws the marks, if any are wanted.
+pub(super) async fn finish(
+    jpeg: Vec<u8>,
+    wanted: Screenshot,
+    area: Viewport,
+    elements: &[Element],
+) -> Outcome<Image> {
+    let palette = match wanted {
+        Screenshot::Marked if !elements.is_empty() => Palette::Colours,
+        Screenshot::MarkedInBlack if !elements.is_empty() => Palette::Black,
+        _ => return Ok(Image::new(jpeg)),
+    };
+    let marks = marks_of(elements);
+    let marked = tokio::task::spawn_blocking(move || {
+        let mut canvas = Canvas::decode(&jpeg)?;
+        let scale = canvas.scale_of(area);
+        marks::draw(&mut canvas, &marks, scale, palette);
+        canvas.encode(QUALITY)
+    });
+    marked.await.ok().flatten().ok_or_else(|| Failure::Broken("the screenshot cannot be decoded".into()))
+}
+
+/// A plain screenshot of `area` cut down to `regions`, with the rest blanked and `elements` marked.
+pub fn excerpt(plain: &Image, area: Viewport, regions: &[Rect], elements: &[Element]) -> Option<Image> {
+    let whole = Canvas::decode(plain.bytes())?;
+    let scale = whole.scale_of(area);
+    let regions: Vec<_> = regions.iter().map(|&region| whole.pixels_of(region, scale)).collect();
+    let mut canvas = whole.keep_only(&regions);
+    let badges = marks::draw(&mut canvas, &marks_of(elements), scale, Palette::Colours);
+    let bounds = regions
+        .into_iter()
+        .chain(badges)
+        .filter(|pixels| !pixels.is_empty())
+        .reduce(canvas::Pixels::union)?;
+    canvas.crop(bounds).encode(QUALITY)
+}
+
+fn marks_of(elements: &[Element]) -> Vec<(u32, Rect)> {
+    elements.iter().map(|element| (element.index, element.rect)).collect()
+}

@@ -1,0 +1,83 @@
+//! Chromium's command line.
+
+use crate::browser::fence::DEAD_HOST;
+use crate::config::BrowserSettings;
+
+/// Nothing may call home, prompt, or depend on the machine.
+const QUIET: [&str; 17] = [
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-extensions",
+    "--disable-field-trial-config",
+    "--disable-search-engine-choice-screen",
+    "--disable-sync",
+    "--disable-quic",
+    "--deny-permission-prompts",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--mute-audio",
+    "--password-store=basic",
+    "--use-mock-keychain",
+];
+
+/// Every tab runs at full speed and draws alike, seen or not.
+const STEADY: [&str; 12] = [
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-hang-monitor",
+    "--disable-ipc-flooding-protection",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--disable-smooth-scrolling",
+    "--disable-dev-shm-usage",
+    "--force-color-profile=srgb",
+    "--allow-pre-commit-input",
+    // Without a screen, Chromium would tell pages that there is no mouse.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+const DISABLED_FEATURES: [&str; 14] = [
+    // All frames of a tab stay in its process, where one connection reaches them.
+    "IsolateOrigins",
+    "IsolateSandboxedIframes",
+    "site-per-process",
+    // A navigation reuses the process and its compositor, and going back loads the page afresh.
+    "BackForwardCache",
+    "ProactivelySwapBrowsingInstance",
+    "RenderDocument",
+    "PaintHolding",
+    "Prerender2",
+    "SpareRendererForSitePerProcess",
+    "AutofillServerCommunication",
+    "HttpsUpgrades",
+    "MediaRouter",
+    "OptimizationHints",
+    "Translate",
+];
+
+pub fn flags(settings: &BrowserSettings) -> Vec<String> {
+    let mut flags: Vec<String> = QUIET.iter().chain(&STEADY).map(|&flag| flag.into()).collect();
+    flags.extend([
+        "--remote-debugging-pipe".into(),
+        "--no-startup-window".into(),
+        "--disable-site-isolation-trials".into(),
+        format!("--disable-features={}", DISABLED_FEATURES.join(",")),
+        format!("--host-resolver-rules=MAP {DEAD_HOST} ~NOTFOUND"),
+        format!("--lang={}", settings.locale),
+        format!("--accept-lang={}", settings.locale),
+        format!("--window-size={},{}", settings.viewport.width, settings.viewport.height),
+    ]);
+    if settings.headless {
+        flags.extend(["--headless", "--hide-scrollbars", "--disable-gpu"].map(String::from));
+    }
+    // Chromium's sandbox refuses to run as root.
+    if nix::unistd::geteuid().is_root() {
+        flags.push("--no-sandbox".into());
+    }
+    flags
+}

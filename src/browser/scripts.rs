@@ -1,0 +1,53 @@
+//! The scripts that every document gets before its own.
+
+use serde_json::json;
+
+use crate::config::BrowserSettings;
+
+/// The name of our isolated world.
+pub const WORLD: &str = "webforge";
+
+const HOOKS: &str = concat!(
+    include_str!("hooks/channel.js"),
+    include_str!("hooks/listeners.js"),
+    include_str!("hooks/work.js"),
+    include_str!("hooks/repeatable.js"),
+);
+
+const PAGE: &str = concat!(
+    include_str!("page/dom.js"),
+    include_str!("page/geometry.js"),
+    include_str!("page/controls.js"),
+    include_str!("page/names.js"),
+    include_str!("page/collect.js"),
+    include_str!("page/lines.js"),
+    include_str!("page/aim.js"),
+    include_str!("page/fields.js"),
+    include_str!("page/scroll.js"),
+    include_str!("page/watch.js"),
+    include_str!("page/markdown.js"),
+    include_str!("page/api.js"),
+);
+
+pub struct Scripts {
+    /// For the page's own world.
+    pub hooks: String,
+    /// For the isolated world.
+    pub page: String,
+}
+
+impl Scripts {
+    /// The page's clock starts now, and runs on across its documents.
+    pub fn new(settings: &BrowserSettings) -> Self {
+        let now = jiff::Timestamp::now().as_millisecond();
+        let settings = json!({
+            "channel": format!("{:x}", fastrand::u64(..)),
+            "timerMs": settings.settle_timer_ms,
+            "maxMs": settings.settle_max_ms,
+            "clockOffsetMs": settings.start_time.map(|start| start.as_millisecond() - now),
+            "seed": settings.seed.map(|seed| (seed ^ (seed >> 32)) as u32),
+        });
+        let enclose = |code| format!("((SETTINGS) => {{ \"use strict\";\n{code}}})({settings})");
+        Self { hooks: enclose(HOOKS), page: enclose(PAGE) }
+    }
+}

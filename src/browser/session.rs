@@ -1,0 +1,133 @@
+//! One attempt's use of the browser. `observe`, `read`, `act` and `settle` add their methods to it.
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::Arc;
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::page::{
+    BringToFrontParams, CreateIsolatedWorldParams, HandleJavaScriptDialogParams,
+};
+use tokio::time::Instant;
+use url::Url;
+
+use super::cdp::Cdp;
+use super::context::{Context, Download, PageFault};
+use super::error::{BrowserError, Failure, Outcome};
+use super::observation::View;
+use super::scripts::WORLD;
+use super::world::World;
+use crate::config::ImageSettings;
+
+/// A start page that does not arrive costs the whole attempt, so it gets longer than other pages.
+const START_PATIENCE: Duration = Duration::from_secs(30);
+
+/// One attempt's browser context and its tabs. Dropping it disposes of the context.
+pub struct Session {
+    pub(super) context: Arc<Context>,
+    pub(super) image: ImageSettings,
+    /// What was last observed in each tab, by the tab's id.
+    pub(super) views: HashMap<u32, View>,
+    /// Text that the model has been told came and went, since the latest observation.
+    pub(super) told: Vec<String>,
+    front_tab: u32,
+}
+
+/// The tab that the agent is in.
+pub(super) struct CurrentTab {
+    pub id: u32,
+    pub target: String,
+    pub cdp: Cdp,
+    pub url: String,
+}
+
+impl Session {
+    pub(super) async fn new(context: Arc<Context>, image: ImageSettings) -> Outcome<Self> {
+        let session = Self { context, image, views: HashMap::new(), told: Vec::new(), front_tab: 0 };
+        session.context.open_tab().await?;
+        Ok(session)
+    }
+
+    /// Loads the start page and lets it settle. What happened meanwhile shows in the first observation.
+    pub async fn start(&mut self, url: &Url) -> Result<(), BrowserError> {
+        let site_error = |why| BrowserError::Site(format!("the start page cannot be opened: {why}"));
+        match self.load(url, Instant::now() + START_PATIENCE).await {
+            Err(Failure::Refused(why)) => return Err(site_error(why)),
+            loaded => loaded?,
+        }
+        self.settle(Duration::ZERO).await?;
+        let status = self.context.state().current().and_then(|tab| tab.status);
+        match status {
+            Some(status @ 400..) => Err(site_error(format!("{url} answers with HTTP status {status}"))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Leaves dialogs to an outside agent, and follows the tab in which it last opened a page.
+    pub fn hand_over(&mut self) {
+        self.context.state().is_handed_over = true;
+    }
+
+    /// The files that were downloaded since the last call. A PDF that is opened is a download too.
+    pub fn take_downloads(&mut self) -> Vec<Download> {
+        mem::take(&mut self.context.state().downloads)
+    }
+
+    /// What went wrong in the pages since the last call.
+    pub fn take_page_faults(&mut self) -> Vec<PageFault> {
+        mem::take(&mut self.context.state().faults)
+    }
+
+    pub(super) fn check_health(&self) -> Outcome<()> {
+        if self.context.browser.is_closed() {
+            Err(Failure::Broken("Chromium crashed or was killed".into()))
+        } else if self.context.state().has_crashed {
+            Err(Failure::Broken("the tab crashed".into()))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Brings the current tab to the front, since only there does it draw. A page may have closed the last one.
+    pub(super) async fn tab(&mut self) -> Outcome<CurrentTab> {
+        self.check_health()?;
+        if self.context.state().tabs.is_empty() {
+            self.context.open_tab().await?;
+        }
+        let state = self.context.state();
+        self.views.retain(|id, _| state.tabs.iter().any(|tab| tab.id == *id));
+        let tab = state.current().ok_or_else(|| Failure::Lost("the tab closed".into()))?;
+        if mem::replace(&mut self.front_tab, tab.id) != tab.id {
+            tab.cdp.post(BringToFrontParams::default());
+        }
+        // An outside agent left it open, and it would block every call.
+        if tab.has_dialog {
+            tab.cdp.post(HandleJavaScriptDialogParams::new(false));
+        }
+        Ok(CurrentTab { id: tab.id, target: tab.target.clone(), cdp: tab.cdp.clone(), url: tab.url.clone() })
+    }
+
+    pub(super) async fn main_world(&mut self) -> Outcome<World> {
+        let tab = self.tab().await?;
+        self.world_of(&tab.cdp, &tab.target).await
+    }
+
+    /// A frame in which no script has run yet, or may run, has no world until it is asked for.
+    pub(super) async fn world_of(&self, tab: &Cdp, frame: &str) -> Outcome<World> {
+        let known = || self.context.state().tab_of(tab.session())?.worlds.get(frame).cloned();
+        if let Some(world) = known() {
+            return Ok(world);
+        }
+        let create = CreateIsolatedWorldParams::new(frame.to_owned());
+        tab.call(CreateIsolatedWorldParams { world_name: Some(WORLD.into()), ..create }).await?;
+        let world = known().ok_or_else(|| Failure::Lost("the frame went away".into()))?;
+        world.evaluate(format!("void (globalThis.webforge ?? {})", self.context.scripts.page)).await?;
+        Ok(world)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.context.dispose();
+    }
+}

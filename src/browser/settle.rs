@@ -1,0 +1,166 @@
+//! Waits for what an action set off.
+//!
+//! The browser's events tell of navigations, loading resources and downloads. Timers, `fetch` calls and
+//! animations are known only in the page, so each frame is asked until all are quiet at once.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::page::StopLoadingParams;
+use futures::future::join_all;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::{Instant, sleep, timeout_at};
+
+use super::context::State;
+use super::error::{Outcome, unless_gone};
+use super::session::Session;
+
+/// The pause between two questions to a page that is busy.
+const POLL: Duration = Duration::from_millis(20);
+/// While a page loads it is still asked this often, so that passing text is seen.
+const POLL_WHILE_LOADING: Duration = Duration::from_millis(150);
+/// However low `settle_max_ms` is set, a page is given this long to arrive.
+const LEAST_NAVIGATION_PATIENCE: Duration = Duration::from_secs(10);
+const MOST_PASSING_TEXTS: usize = 5;
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Activity {
+    is_busy: bool,
+    /// Text that has appeared, and still shows.
+    showing: Vec<String>,
+    gone: Vec<String>,
+}
+
+/// Text that came and went, over all the documents that a wait saw.
+#[derive(Default)]
+struct PassingText {
+    document: String,
+    latest: Activity,
+    earlier: Vec<String>,
+}
+
+impl PassingText {
+    fn update(&mut self, document: &str, activity: Activity) {
+        let before = std::mem::replace(&mut self.latest, activity);
+        if self.document != document {
+            self.earlier.extend(before.gone.into_iter().chain(before.showing));
+            self.document = document.into();
+        }
+    }
+
+    /// Of texts that hold one another, or differ in digits only, the fullest and latest stands for all.
+    fn distinct(self) -> Vec<String> {
+        let shape = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+        let mut kept: Vec<String> = Vec::new();
+        for text in self.earlier.into_iter().chain(self.latest.gone) {
+            kept.retain(|old| !shape(&text).contains(&shape(old)));
+            if !kept.iter().any(|old| old.contains(&text)) {
+                kept.push(text);
+            }
+        }
+        kept.split_off(kept.len().saturating_sub(MOST_PASSING_TEXTS))
+    }
+}
+
+impl Session {
+    /// From here on, whatever the page was already doing counts as background.
+    pub(super) fn begin_action(&self) {
+        let mut state = self.context.state();
+        state.refusal = None;
+        if let Some(tab) = state.tabs.last_mut() {
+            tab.loading.clear();
+            tab.worlds.values().for_each(|world| world.post("beginAction"));
+        }
+    }
+
+    /// Waits until the page is quiet, but `at_least` that long.
+    pub(super) async fn settle(&mut self, at_least: Duration) -> Outcome<()> {
+        let earliest = Instant::now() + at_least;
+        let deadline = self.settle_deadline().max(earliest);
+        let mut passing = PassingText::default();
+        if let Ok(watched) = timeout_at(deadline, self.watch(earliest, deadline, &mut passing)).await {
+            watched?;
+        }
+        self.finish_navigation(earliest + LEAST_NAVIGATION_PATIENCE).await;
+        for text in passing.distinct() {
+            if !self.told.contains(&text) {
+                self.context.state().note(format!("This text appeared and went away again: \"{text}\""));
+                self.told.push(text);
+            }
+        }
+        self.check_health()
+    }
+
+    pub(super) fn settle_deadline(&self) -> Instant {
+        Instant::now() + Duration::from_millis(self.context.setup.settings.settle_max_ms)
+    }
+
+    pub(super) fn navigation_deadline(&self) -> Instant {
+        self.settle_deadline().max(Instant::now() + LEAST_NAVIGATION_PATIENCE)
+    }
+
+    /// A page that does not arrive by the deadline is given up, for until then the tab answers no call.
+    pub(super) async fn finish_navigation(&self, deadline: Instant) {
+        if self.context.wait_for(deadline, has_arrived).await.is_some() {
+            return;
+        }
+        let mut state = self.context.state();
+        if let Some(tab) = state.current() {
+            tab.cdp.post(StopLoadingParams::default());
+            state.note("The next page did not answer in time, and was given up.".into());
+        }
+    }
+
+    async fn watch(
+        &mut self,
+        earliest: Instant,
+        deadline: Instant,
+        passing: &mut PassingText,
+    ) -> Outcome<()> {
+        loop {
+            self.context.wait_for(deadline, has_arrived).await;
+            let has_loaded = |state: &State| (!state.is_loading()).then_some(());
+            let had_loaded =
+                self.context.wait_for(Instant::now() + POLL_WHILE_LOADING, has_loaded).await.is_some();
+            let is_quiet = unless_gone(self.poll(passing).await)?;
+            let is_done = had_loaded && is_quiet == Some(true) && !self.context.state().is_loading();
+            if is_done && Instant::now() >= earliest {
+                return Ok(());
+            }
+            // What is loading is awaited by its events instead.
+            if !self.context.state().is_loading() {
+                sleep(POLL).await;
+            }
+        }
+    }
+
+    /// Asks every frame once, and says whether all are quiet.
+    async fn poll(&mut self, passing: &mut PassingText) -> Outcome<bool> {
+        let main = self.main_world().await?;
+        let mut activity: Activity = main.call("activity", json!([true])).await?;
+        let asked: Vec<_> = {
+            let state = self.context.state();
+            let Some(tab) =
+                state.current().filter(|tab| tab.main_world().is_some_and(|it| it.id() == main.id()))
+            else {
+                return Ok(false);
+            };
+            let frames = tab.worlds.values().filter(|world| world.id() != main.id());
+            frames.map(|world| world.call::<Activity>("activity", json!([false]))).collect()
+        };
+        for frame in join_all(asked).await {
+            let frame = unless_gone(frame)?.unwrap_or_default();
+            activity.is_busy |= frame.is_busy;
+            activity.showing.extend(frame.showing);
+            activity.gone.extend(frame.gone);
+        }
+        let is_quiet = !activity.is_busy;
+        passing.update(main.id(), activity);
+        Ok(is_quiet)
+    }
+}
+
+fn has_arrived(state: &State) -> Option<()> {
+    (!state.is_navigating()).then_some(())
+}

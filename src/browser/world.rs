@@ -1,0 +1,119 @@
+//! Calls the scripts of `page/` in a frame.
+
+use std::sync::Arc;
+
+use chromiumoxide::cdp::browser_protocol::dom::DescribeNodeParams;
+use chromiumoxide::cdp::js_protocol::runtime::{EvaluateParams, ReleaseObjectParams, RemoteObject};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::cdp::Cdp;
+use super::error::{Failure, Outcome};
+
+/// In CSS pixels of a frame's viewport.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+/// Our isolated world in one document. It ends with the document.
+#[derive(Clone)]
+pub struct World {
+    pub tab: Cdp,
+    id: Arc<str>,
+}
+
+/// An element, or a frame's own element, in the world that knows it by `id`.
+#[derive(Clone)]
+pub struct Handle {
+    pub world: World,
+    pub id: u32,
+    /// The frame element that `world` lies in.
+    pub frame: Option<Arc<Handle>>,
+}
+
+impl World {
+    pub fn new(tab: Cdp, id: &str) -> Self {
+        Self { tab, id: id.into() }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Calls a function that `page/api.js` lists, with an array of arguments. The call leaves at once.
+    pub fn call<T: DeserializeOwned>(
+        &self,
+        function: &'static str,
+        arguments: Value,
+    ) -> impl Future<Output = Outcome<T>> + use<T> {
+        let reply = self.evaluate(format!("webforge.call(\"{function}\", {arguments})"));
+        async move {
+            let reply = reply.await?;
+            let json = reply.value.as_ref().and_then(Value::as_str).unwrap_or_default();
+            let answer: Result<T, String> = serde_json::from_str(json)
+                .map_err(|error| Failure::Lost(format!("unreadable answer from {function}: {error}")))?;
+            answer.map_err(Failure::Refused)
+        }
+    }
+
+    /// Calls a function whose answer is of no interest.
+    pub fn post(&self, function: &'static str) {
+        drop(self.call::<()>(function, Value::Array(Vec::new())));
+    }
+
+    pub fn evaluate(&self, expression: String) -> impl Future<Output = Outcome<RemoteObject>> + use<> {
+        let reply = self.tab.call(EvaluateParams {
+            unique_context_id: Some(self.id().into()),
+            await_promise: Some(true),
+            ..EvaluateParams::new(expression)
+        });
+        async move {
+            let reply = reply.await?;
+            match reply.exception_details {
+                Some(thrown) => {
+                    let words = reply.result.description.unwrap_or(thrown.text);
+                    tracing::debug!("a page script threw: {words}");
+                    Err(Failure::Lost(words))
+                }
+                None => Ok(reply.result),
+            }
+        }
+    }
+}
+
+impl Handle {
+    /// Calls a function whose first argument is this element, followed by `rest`.
+    pub fn call<T: DeserializeOwned>(
+        &self,
+        function: &'static str,
+        rest: &[Value],
+    ) -> impl Future<Output = Outcome<T>> + use<T> {
+        self.world.call(function, [&[self.id.into()], rest].concat().into())
+    }
+
+    /// Another element of the same document.
+    pub fn sibling(&self, id: u32) -> Self {
+        Self { id, ..self.clone() }
+    }
+
+    /// The protocol's id of the frame that this element holds.
+    pub async fn frame_id(&self) -> Outcome<String> {
+        let object_id = self.world.evaluate(format!("webforge.elementById({})", self.id)).await?.object_id;
+        let described = self
+            .world
+            .tab
+            .call(DescribeNodeParams { object_id: object_id.clone(), ..DescribeNodeParams::default() });
+        if let Some(object_id) = object_id {
+            self.world.tab.post(ReleaseObjectParams::new(object_id));
+        }
+        described
+            .await?
+            .node
+            .frame_id
+            .map(Into::into)
+            .ok_or_else(|| Failure::Lost("the frame is empty".into()))
+    }
+}
