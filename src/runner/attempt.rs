@@ -65,7 +65,10 @@ impl Worker {
         let keeps_trace = self.rig.config.agent.save_trace;
         let trace = if keeps_trace { self.claim.start_trace()? } else { TraceWriter::disabled() };
         let journal = Journal::new(self.number, trace.clone(), self.listener());
-        let played = self.cancel.run_until_cancelled(self.play(journal.clone())).await;
+        let played = tokio::select! {
+            played = self.cancel.run_until_cancelled(self.play(journal.clone())) => played,
+            () = trace.failed() => None,
+        };
         trace.finish().await?;
         Ok((journal, played))
     }

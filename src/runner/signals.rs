@@ -31,6 +31,8 @@ impl Signals {
 
         let mut interrupt = signal(SignalKind::interrupt()).context("cannot listen for Ctrl-C")?;
         let mut terminate = signal(SignalKind::terminate()).context("cannot listen for SIGTERM")?;
+        // Once it has a handler, a file that outgrows `ulimit -f` is an error like a full disk, not our death.
+        drop(signal(SignalKind::from_raw(libc::SIGXFSZ)));
         let (heard, receiver) = watch::channel(None);
         tokio::spawn(async move {
             let mut next = async || {

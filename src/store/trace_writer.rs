@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use anyhow::Context;
 use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
 
 use super::files::PARTIAL_PREFIX;
 use super::layout::TRACE;
@@ -21,6 +22,7 @@ pub struct TraceWriter(Option<Arc<Shared>>);
 struct Shared {
     entries: mpsc::Sender<Entry>,
     names_by_hash: Mutex<HashMap<String, String>>,
+    failure: CancellationToken,
 }
 
 enum Entry {
@@ -37,6 +39,8 @@ impl TraceWriter {
 
     pub(super) fn start(dir: PathBuf) -> anyhow::Result<Self> {
         let (entries, queue) = mpsc::channel();
+        let failure = CancellationToken::new();
+        let alarm = failure.clone();
         let write = move || {
             let mut files = Files::create(&dir);
             for entry in queue {
@@ -50,10 +54,13 @@ impl TraceWriter {
                         );
                     }
                 };
+                if files.is_err() {
+                    alarm.cancel();
+                }
             }
         };
         std::thread::Builder::new().name("trace".into()).spawn(write).context("cannot start a thread")?;
-        Ok(Self(Some(Arc::new(Shared { entries, names_by_hash: Mutex::default() }))))
+        Ok(Self(Some(Arc::new(Shared { entries, names_by_hash: Mutex::default(), failure }))))
     }
 
     pub fn is_enabled(&self) -> bool {
@@ -74,6 +81,14 @@ impl TraceWriter {
             name
         });
         Some(name.clone())
+    }
+
+    /// Returns once a write has failed. [`Self::finish`] says why.
+    pub async fn failed(&self) {
+        match &self.0 {
+            Some(shared) => shared.failure.cancelled().await,
+            None => std::future::pending().await,
+        }
     }
 
     /// Waits until all that was given is stored. What comes later is dropped.
