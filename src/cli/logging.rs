@@ -39,6 +39,11 @@ pub fn copy_to(file: File) {
     let _ = COPY.set(file);
 }
 
+/// Adds a line to the log, whatever its level.
+pub fn say(text: &str) {
+    drop(Entry(format!("{text}\n").into_bytes()));
+}
+
 /// Text as it may be shown: no secret, and no control character that a terminal would obey.
 pub fn presentable(text: &str) -> String {
     redact(text).replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), " ")

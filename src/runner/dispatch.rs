@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::attempt::Worker;
 use super::start::Rig;
-use super::summary::{Standing, spent};
+use super::summary::{Standing, counted, spent};
 use super::{Breaker, Halt, ProgressDisplay, Signals, Summary};
 use crate::types::{ErrorCause, Task};
 
@@ -98,12 +98,8 @@ impl Dispatcher {
         due.sort_by_key(|&index| slots[index].standing.failures());
         let display =
             if rig.listener.is_some() { ProgressDisplay::hidden() } else { ProgressDisplay::new(due.len()) };
-        if due.len() < slots.len() && !due.is_empty() {
-            display.note(&format!(
-                "Continuing: {} of {} attempts are done.",
-                slots.len() - due.len(),
-                slots.len()
-            ));
+        if !due.is_empty() {
+            display.note(&announcement(due.len(), slots.len(), rig.config.pipeline.max_workers));
         }
         Self {
             rig,
@@ -223,4 +219,9 @@ impl Dispatcher {
             halt: self.halt,
         }
     }
+}
+
+fn announcement(due: usize, all: usize, workers: usize) -> String {
+    let running = format!("Running {}, {} at a time", counted(due, "attempt"), workers.min(due));
+    if due == all { running } else { format!("{running}; {} of {all} attempts are done already", all - due) }
 }

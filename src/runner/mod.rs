@@ -20,10 +20,10 @@ mod summary;
 pub use breaker::Breaker;
 pub use budget::Budget;
 pub use job::Job;
-pub use progress::ProgressDisplay;
+pub use progress::{ProgressDisplay, clock};
 pub use shard::Shard;
 pub use signals::{Signal, Signals};
-pub use summary::{Halt, Summary};
+pub use summary::{Halt, Summary, spent};
 
 /// An error means that no attempt began. What ends a run early is in [`Summary::halt`].
 pub async fn run(job: Job, signals: &Signals) -> anyhow::Result<Summary> {

@@ -83,7 +83,7 @@ fn time_left(done: u64, total: u64, elapsed: Duration) -> String {
     format!("{} left", clock(elapsed.mul_f64((total - done) as f64 / done as f64)))
 }
 
-pub(super) fn clock(time: Duration) -> String {
+pub fn clock(time: Duration) -> String {
     match time.as_secs() {
         0..60 => format!("{:.1} s", time.as_secs_f64()),
         seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),

@@ -159,11 +159,11 @@ fn listed<'a>(counts: impl Iterator<Item = (&'a str, usize)>) -> String {
     parts.collect::<Vec<_>>().join(", ")
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub(super) fn spent(usage: Usage) -> String {
+pub fn spent(usage: Usage) -> String {
     let cost = usage.cost.map(|cost| format!(", cost {cost:.4}")).unwrap_or_default();
     format!("{} tokens{cost}", HumanCount(usage.total_tokens()))
 }

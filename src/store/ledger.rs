@@ -4,7 +4,7 @@
 //! it appends its totals to a ledger beside that file. At the end the last line goes into the file and the ledger
 //! is removed; for a command that was killed, the next one does that.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ use super::layout::INVOCATIONS;
 use super::read::entries;
 use super::scrub::scrubbed;
 use crate::types::Usage;
+
+const EXTENSION: &str = "ledger";
 
 /// A line of a ledger. An invocation's file has the same keys.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -53,13 +55,24 @@ impl Ledger {
 }
 
 pub(super) fn ledger_of(invocation: &Path) -> PathBuf {
-    invocation.with_file_name(format!(".{}.ledger", invocation.file_stem().unwrap_or_default().display()))
+    invocation
+        .with_file_name(format!(".{}.{EXTENSION}", invocation.file_stem().unwrap_or_default().display()))
 }
 
 pub(super) fn invocation_files(root: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let mut paths = entries(&root.join(INVOCATIONS))?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
     Ok(paths)
+}
+
+/// Removes each ledger whose command was killed before it wrote its file, and so had spent nothing.
+pub(super) fn remove_orphan_ledgers(root: &Path) -> anyhow::Result<()> {
+    let owned: HashSet<_> = invocation_files(root)?.iter().map(|path| ledger_of(path)).collect();
+    let paths =
+        std::fs::read_dir(root.join(INVOCATIONS)).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut orphans =
+        paths.filter(|path| path.extension() == Some(EXTENSION.as_ref()) && !owned.contains(path));
+    orphans.try_for_each(|path| remove(&path))
 }
 
 /// The last whole line of the ledger, if the invocation still has one.

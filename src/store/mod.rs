@@ -23,7 +23,7 @@ mod write;
 
 pub use attempt::{Attempt, Outcome};
 pub use export::export_online_mind2web;
-pub use files::write_whole;
+pub use files::{read_json, write_json, write_whole};
 pub use judge_lock::JudgeLock;
 pub use layout::folder_name;
 pub use read::*;

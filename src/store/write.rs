@@ -5,7 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use super::files::{remove, remove_partials, write_json};
 use super::layout::{ERROR, INVOCATIONS, RUN};
-use super::ledger::{Ledger, Totals, TotalsReader, invocation_files, ledger_of, settle};
+use super::ledger::{
+    Ledger, Totals, TotalsReader, invocation_files, ledger_of, remove_orphan_ledgers, settle,
+};
 use super::locks::{Lock, Locks};
 use super::resume::{has_results, refuse};
 use super::scrub::scrubbed;
@@ -38,12 +40,12 @@ impl RunWriter {
     pub fn join(root: &Path, measurement: Measurement, how: Circumstances) -> anyhow::Result<Self> {
         let locks = Locks::open(root)?;
         let _records = locks.take(RECORDS_LOCK)?;
-        let is_shared = settle_killed(root, &locks)?;
-        write_record(root, &measurement, is_shared)?;
+        let is_shared = settle_killed(root, &locks, how.shard.as_deref())?;
         // Some cluster disks lock within each machine only, so a shard cannot tell stale files from another's.
         if how.shard.is_none() {
-            remove_partials(&root.join(INVOCATIONS))?;
+            remove_stale_records(root)?;
         }
+        write_record(root, &measurement, is_shared)?;
 
         let started = jiff::Timestamp::now();
         let name = format!("{}-{:08x}.json", started.strftime("%Y%m%dT%H%M%SZ"), fastrand::u32(..));
@@ -110,18 +112,27 @@ fn alive_lock(invocation: &Path) -> String {
 }
 
 /// Settles the ledgers of commands that have died, and says whether any other may still run.
-fn settle_killed(root: &Path, locks: &Locks) -> anyhow::Result<bool> {
+fn settle_killed(root: &Path, locks: &Locks, shard: Option<&str>) -> anyhow::Result<bool> {
     let mut any_alive = false;
     for path in invocation_files(root)?.iter().filter(|path| ledger_of(path).exists()) {
-        let may_run_elsewhere = TotalsReader::default().read(path)?.shard.is_some();
-        let is_dead = locks.is_free(&alive_lock(path));
-        any_alive |= !is_dead;
-        // A shard may hold its lock where this machine cannot see it. Its ledger is read all the same.
-        if is_dead && !may_run_elsewhere {
+        if !locks.is_free(&alive_lock(path)) {
+            any_alive = true;
+        } else if shard.is_none() || TotalsReader::default().read(path)?.shard.as_deref() == shard {
+            // Not another shard's, which may hold its lock where this machine cannot see it.
             settle(path)?;
         }
     }
     Ok(any_alive)
+}
+
+/// Removes what a command left that was killed while it joined or left the run.
+fn remove_stale_records(root: &Path) -> anyhow::Result<()> {
+    // Later on, a file that is being written there is another subcommand's.
+    if !root.join(RUN).exists() {
+        remove_partials(root)?;
+    }
+    remove_partials(&root.join(INVOCATIONS))?;
+    remove_orphan_ledgers(root)
 }
 
 /// Checks once more under the lock, since another command may have begun the run meanwhile.
