@@ -1,12 +1,15 @@
 //! `webforge report`: tables, comparisons and the viewer.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+
+use anyhow::Context;
 
 use super::flags::SelectionFlags;
 use super::{Exit, print};
+use crate::dataset::Selection;
 use crate::judge::{Errors, Scoring};
-use crate::report::{Format, Options, Report, Selected};
+use crate::report::{Format, Options, Report, Screenshots, Selected, VIEWER_FILE};
 use crate::store::{self, Run};
 use crate::types::{BadInput, Method, counted, printable};
 
@@ -43,9 +46,25 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
+    viewer: ViewerFlags,
+    #[command(flatten)]
     export: ExportFlags,
     #[command(flatten)]
     selection: SelectionFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Viewer")]
+struct ViewerFlags {
+    /// Where to write the viewer [default: report.html in the first DIR]
+    #[arg(long, value_name = "PATH")]
+    html: Option<PathBuf>,
+    /// Also write a copy to share, with the screenshots, to this folder
+    #[arg(long, value_name = "DIR")]
+    bundle: Option<PathBuf>,
+    /// Write no viewer but that of --bundle
+    #[arg(long, conflicts_with = "html")]
+    no_html: bool,
 }
 
 #[derive(clap::Args)]
@@ -53,7 +72,7 @@ pub struct Args {
 struct ExportFlags {
     /// Instead of reporting, write the run in the form that a benchmark's own scripts read
     #[arg(long, value_enum, value_name = "FORM", requires = "out")]
-    #[arg(conflicts_with_all = ["by", "published", "format"])]
+    #[arg(conflicts_with_all = ["by", "published", "format", "html", "bundle"])]
     export: Option<Export>,
     /// The folder to export to
     #[arg(long, value_name = "DIR", requires = "export")]
@@ -70,6 +89,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     if let ExportFlags { export: Some(Export::OnlineMind2web), out: Some(out) } = &args.export {
         return export(&runs, out);
     }
+    let pages = args.viewer.pages(&runs)?;
     let scoring = Scoring { method: args.method, errors: args.errors };
     let report = Report::new(&runs, &Options { scoring, by: args.by, published: args.published })?;
     print::line(report.render(args.format)?.trim_end())?;
@@ -77,7 +97,50 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     if args.format != Format::Table || !io::stdout().is_terminal() {
         report.warnings().iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
     }
+    for (path, screenshots) in pages {
+        let written = report.write_viewer(&path, screenshots).context(
+            "the viewer was not written (--html PATH puts it elsewhere, and --no-html leaves it out)",
+        )?;
+        let what = if screenshots == Screenshots::Copied { "Copy to share" } else { "Viewer" };
+        // In the other formats, standard output is a file for a program.
+        if args.format == Format::Table {
+            print::line(format_args!("\n{what}: {}", written.display()))?;
+        } else {
+            let _ = writeln!(io::stderr(), "{what}: {}", written.display());
+        }
+    }
     Ok(Exit::Done)
+}
+
+/// Writes the viewer of a whole run into its folder, and gives its path.
+pub fn write_viewer(output_dir: &Path) -> anyhow::Result<PathBuf> {
+    let (run, all_tasks) = Run::open(output_dir, None, None, &Selection::default())?;
+    let runs = [Selected { run, all_tasks }];
+    Report::new(&runs, &Options::default())?.write_viewer(&output_dir.join(VIEWER_FILE), Screenshots::Linked)
+}
+
+impl ViewerFlags {
+    fn pages(&self, runs: &[Selected]) -> Result<Vec<(PathBuf, Screenshots)>, BadInput> {
+        let mut bad = BadInput::default();
+        let is_folder = |path: &Path| path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        let linked = match &self.html {
+            Some(path) if is_folder(path) => Some(path.join(VIEWER_FILE)),
+            Some(path) => Some(path.clone()),
+            None => runs.first().filter(|_| !self.no_html).map(|first| first.run.root.join(VIEWER_FILE)),
+        };
+        // A browser goes by the ending, and no result has it.
+        let is_page =
+            |path: &Path| path.extension().is_some_and(|ending| ending == "html" || ending == "htm");
+        if let Some(path) = linked.as_ref().filter(|path| !is_page(path)) {
+            bad.push(format!("--html is {}. Name a file that ends in .html.", path.display()));
+        }
+        if let Some(dir) = self.bundle.as_ref().filter(|dir| dir.exists() && !dir.is_dir()) {
+            bad.push(format!("--bundle is {}, which is a file. Name a folder.", dir.display()));
+        }
+        let copied = self.bundle.iter().map(|dir| (dir.join(VIEWER_FILE), Screenshots::Copied));
+        bad.into_result()
+            .map(|()| linked.map(|path| (path, Screenshots::Linked)).into_iter().chain(copied).collect())
+    }
 }
 
 impl Args {

@@ -1,21 +1,26 @@
 //! Tables, comparisons and the viewer. Nothing here calls a model or changes a result.
 //!
 //! Runs are `scored` by the judge's own rule of where an attempt stands. `figures` measures them with
-//! `statistics`, `tables` lays the figures out, and `formats` and the `viewer` show the tables. A single
-//! attempt is read from its trace events alone, so no agent needs code of its own here.
+//! `statistics`, `tables` lays the figures out, and `formats` and the `viewer` show the tables. An attempt's
+//! `story` is read from its trace events alone, so no agent needs code of its own here.
 
 mod figures;
 mod formats;
 mod keys;
+mod links;
 mod published;
 mod scored;
 mod statistics;
+mod story;
 mod tables;
 mod units;
+mod viewer;
 mod warnings;
 
 pub use formats::Format;
 pub use scored::Selected;
+pub use story::{GANTT_FILE, attempt_markdown, gantt_svg};
+pub use viewer::{Screenshots, VIEWER_FILE};
 
 use crate::judge::Scoring;
 use crate::types::BadInput;

@@ -108,6 +108,10 @@ impl<'a> ScoredAttempt<'a> {
         self.attempt.result()
     }
 
+    pub fn seconds(&self) -> Option<f64> {
+        seconds(self.result()?)
+    }
+
     /// The finish reason, or what there is instead of a result.
     pub fn ending(&self) -> String {
         match &self.attempt.outcome {
@@ -120,4 +124,9 @@ impl<'a> ScoredAttempt<'a> {
             Outcome::Missing => "missing".into(),
         }
     }
+}
+
+/// `None` where the harness did not record it.
+pub fn seconds(result: &AttemptResult) -> Option<f64> {
+    Some(result.elapsed_time_seconds).filter(|&seconds| seconds > 0.0)
 }

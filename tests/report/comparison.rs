@@ -21,8 +21,8 @@ fn shared_resolved_tasks_get_a_mcnemar_test() {
     let done = report(&workspace, &["a", "b"])
         .exits(0)
         .prints("new is 20.0 points ahead of old on 40 shared tasks. The difference is unlikely to be chance")
-        .prints("old did better on: t0, t1.")
-        .prints("new did better on: t2, t3,")
+        .prints("old did better than new on: t0, t1.")
+        .prints("new did better than old on: t2, t3,")
         .prints("Left out: 1 task with an unresolved attempt.")
         .prints("Left out: 3 tasks that only one run has.");
     assert_line(&done.stdout, "old new 40 75.0 95.0 +20.0");

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::report::scored::{ScoredAttempt, ScoredRun};
+use crate::report::scored::{ScoredAttempt, ScoredRun, seconds};
 use crate::store::AttemptResult;
 use crate::types::{RoleUsage, Status, Usage};
 
@@ -35,10 +35,6 @@ impl Effort {
             cost: total_cost(&results).map(|cost| cost / results.len() as f64),
         }
     }
-}
-
-fn seconds(result: &AttemptResult) -> Option<f64> {
-    Some(result.elapsed_time_seconds).filter(|&seconds| seconds > 0.0)
 }
 
 /// `None` unless every result's cost is known.

@@ -13,7 +13,7 @@ use serde::{Serialize, Serializer};
 pub use accuracy::Estimate;
 pub use comparison::{Comparison, compare};
 pub use effort::Effort;
-pub use run::{Groups, RunFigures};
+pub use run::{Group, Groups, RunFigures};
 pub use settings::{DifferingSetting, differing_settings};
 
 use super::published::Published;

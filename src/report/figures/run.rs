@@ -84,6 +84,14 @@ impl RunFigures {
             agreement: agreements(run),
         }
     }
+
+    pub fn accuracy(&self) -> Option<Estimate> {
+        self.overall.as_ref().map(|all| all.accuracy)
+    }
+
+    pub fn mean(&self) -> Effort {
+        self.overall.as_ref().map(|all| all.effort.clone()).unwrap_or_default()
+    }
 }
 
 /// Attempts without a value form a group too, so that the groups add up, unless no attempt has one.

@@ -33,7 +33,7 @@ pub fn render(tables: &[Table], warnings: &[String]) -> anyhow::Result<String> {
                 write([&table.id, name, &group.join(" / "), &column.full_title()], values(cell))?;
             }
         }
-        for line in table.notes.iter().flat_map(|note| note.lines()) {
+        for line in table.footer() {
             write(["note", &table.id, "", ""], vec![line.into()])?;
         }
     }

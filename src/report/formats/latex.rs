@@ -43,7 +43,7 @@ fn floats(table: &Table) -> Vec<String> {
         }
     }
     if let Some((_, body)) = bodies.last_mut().filter(|_| !table.notes.is_empty()) {
-        let notes: Vec<String> = table.notes.iter().flat_map(|note| note.lines()).map(text).collect();
+        let notes: Vec<String> = table.footer().map(text).collect();
         *body +=
             &format!("\\par\\smallskip{{\\footnotesize\\raggedright\n{}\\par}}\n", notes.join("\\par\n"));
     }

@@ -6,7 +6,7 @@ use crate::types::printable;
 pub fn render(tables: &[Table], warnings: &[String]) -> String {
     let warnings = warnings.iter().map(|warning| format!("> **Warning:** {}", text(warning)));
     let sections = tables.iter().flat_map(|table| {
-        let notes = table.notes.iter().flat_map(|note| note.lines()).map(text);
+        let notes = table.footer().map(text);
         [format!("## {}", text(&table.title)), grid(table)].into_iter().chain(notes)
     });
     warnings.chain(sections).collect::<Vec<_>>().join("\n\n")

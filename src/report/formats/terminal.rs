@@ -19,7 +19,7 @@ pub fn render(tables: &[Table], warnings: &[String]) -> String {
 fn section(table: &Table) -> String {
     let mut paragraphs = vec![printable(&table.title)];
     paragraphs.extend(table.split(WIDTH).iter().map(grid));
-    let notes: Vec<String> = table.notes.iter().flat_map(|note| note.lines()).map(printable).collect();
+    let notes: Vec<String> = table.footer().map(printable).collect();
     paragraphs.extend((!notes.is_empty()).then(|| notes.join("\n")));
     paragraphs.join("\n\n")
 }

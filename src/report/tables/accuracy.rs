@@ -34,7 +34,7 @@ pub fn by_level_and_domain(figures: &Figures) -> Table {
     table.is_stacked = table.columns.len() > 2;
     for run in runs {
         let cells = (levels.iter().map(|level| cell(Some(&run.levels), level)))
-            .chain([Cell::accuracy(run.overall.as_ref().map(|all| all.accuracy))])
+            .chain([Cell::accuracy(run.accuracy())])
             .chain(domains.iter().map(|domain| cell(Some(&run.domains), domain)));
         table.add_row(&[&run.name], cells);
     }
@@ -140,8 +140,8 @@ pub fn repeats(runs: &[RunFigures]) -> Table {
     table.add_columns("", ks.iter().map(|k| format!("pass@{k}")));
     table.add_columns("", ["Solved every time", "Tasks left out"]);
     table.note("pass@k is the chance that k attempts include a correct one, by the unbiased estimator.");
-    for RunFigures { name, overall, repeats, .. } in runs {
-        let cells = [Cell::count(repeats.attempts), Cell::accuracy(overall.as_ref().map(|all| all.accuracy))]
+    for run @ RunFigures { name, repeats, .. } in runs {
+        let cells = [Cell::count(repeats.attempts), Cell::accuracy(run.accuracy())]
             .into_iter()
             .chain(ks.iter().map(|k| Cell::accuracy(repeats.pass_at.get(k).copied())))
             .chain([Cell::accuracy(repeats.solved_every_time), Cell::count(repeats.left_out_tasks)]);

@@ -37,6 +37,9 @@ pub fn differences(figures: &Figures) -> Table {
         cells.resize(table.columns.len(), Cell::Empty);
         table.add_row(&[&comparison.first, &comparison.second], cells);
         table.note(in_words(comparison));
+        let Comparison { first, second, better_in_first, better_in_second, .. } = comparison;
+        table.task_lists.extend(flips(first, second, better_in_first));
+        table.task_lists.extend(flips(second, first, better_in_second));
     }
     table.note("B − A is in percentage points, with its 95% interval.");
     let unrecorded: Vec<_> =
@@ -57,18 +60,16 @@ fn in_words(comparison: &Comparison) -> String {
     ] {
         sentences.extend((count > 0).then(|| format!("Left out: {} {why}.", counted(count, "task"))));
     }
-    sentences.extend(flips(&comparison.first, &comparison.better_in_first));
-    sentences.extend(flips(&comparison.second, &comparison.better_in_second));
-    sentences.join("\n")
+    sentences.join(" ")
 }
 
-fn flips(run: &str, ids: &[TaskId]) -> Option<String> {
+fn flips(run: &str, other: &str, ids: &[TaskId]) -> Option<String> {
     let listed: Vec<&str> = ids.iter().take(MOST_FLIPS_LISTED).map(TaskId::as_str).collect();
     let rest = match ids.len() - listed.len() {
         0 => String::new(),
         more => format!(" and {more} more, which the viewer and --format json list"),
     };
-    (!ids.is_empty()).then(|| format!("{run} did better on: {}{rest}.", listed.join(", ")))
+    (!ids.is_empty()).then(|| format!("{run} did better than {other} on: {}{rest}.", listed.join(", ")))
 }
 
 pub fn settings(figures: &Figures) -> Table {

@@ -36,8 +36,8 @@ pub fn time_and_cost(runs: &[RunFigures]) -> Table {
     let mut table = Table::new("time_and_cost", "Time and cost", &["Run"]);
     table.add_columns("Time", ["Mean", "Median", "Total"]);
     table.add_columns("Cost", ["Mean", "Total", "Per solved task", "Billed"]);
-    for RunFigures { name, overall, spending, counts, .. } in runs {
-        let mean = overall.as_ref().map(|all| all.effort.clone()).unwrap_or_default();
+    for run @ RunFigures { name, spending, counts, .. } in runs {
+        let mean = run.mean();
         let times = [mean.seconds, spending.median_seconds, spending.total_seconds];
         let costs = [mean.cost, spending.total_cost, spending.cost_per_solved, spending.billed_cost];
         let times = times.map(|time| Cell::number(time, Unit::Seconds));
@@ -76,17 +76,10 @@ fn usage_table(
     if runs.iter().all(|run| run.spending.by_role.len() <= 1) {
         return table;
     }
-    table.add_columns("", ["Calls", "Prompt", "Cached", "Completion", "Time", "Cost"]);
+    table.add_columns("", USAGE_COLUMNS);
     for run in runs {
-        let finished = run.overall.as_ref().map_or(1, |all| all.effort.finished.max(1)) as f64;
-        let mean = |total: Option<f64>, unit| Cell::number(total.map(|total| total / finished), unit);
         for used in parts(run) {
-            let RoleUsage { calls, seconds, usage, .. } = used;
-            let tokens = [usage.prompt_tokens, usage.cached_tokens, usage.completion_tokens];
-            let cells = [mean(Some(f64::from(*calls)), Unit::Mean)]
-                .into_iter()
-                .chain(tokens.map(|count| mean(Some(count as f64), Unit::Tokens)))
-                .chain([mean(Some(*seconds), Unit::Seconds), mean(usage.cost, Unit::Money)]);
+            let cells = usage_cells(used, run.mean().finished.max(1));
             table.add_row(&[vec![run.name.as_str()], labels(used)].concat(), cells);
         }
     }
@@ -95,4 +88,25 @@ fn usage_table(
          overlap each count their own time.",
     );
     table
+}
+
+pub fn roles_of_attempt(by_role: &[RoleUsage]) -> Table {
+    let mut table = Table::new("roles", "", &["Role", "Model"]);
+    table.add_columns("", USAGE_COLUMNS);
+    by_role.iter().for_each(|used| table.add_row(&[&used.role, &used.model], usage_cells(used, 1)));
+    table
+}
+
+const USAGE_COLUMNS: [&str; 6] = ["Calls", "Prompt", "Cached", "Completion", "Time", "Cost"];
+
+fn usage_cells(RoleUsage { calls, seconds, usage, .. }: &RoleUsage, attempts: usize) -> [Cell; 6] {
+    let mean = |total: f64, unit| Cell::Number(total / attempts as f64, unit);
+    [
+        mean(f64::from(*calls), if attempts == 1 { Unit::Count } else { Unit::Mean }),
+        mean(usage.prompt_tokens as f64, Unit::Tokens),
+        mean(usage.cached_tokens as f64, Unit::Tokens),
+        mean(usage.completion_tokens as f64, Unit::Tokens),
+        mean(*seconds, Unit::Seconds),
+        usage.cost.map_or(Cell::Empty, |cost| mean(cost, Unit::Money)),
+    ]
 }

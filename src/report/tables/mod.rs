@@ -8,6 +8,7 @@ mod table;
 
 use std::collections::BTreeSet;
 
+pub use effort::roles_of_attempt;
 pub use table::{Cell, Row, Table};
 
 use super::figures::{Figures, Groups, RunFigures};
@@ -35,7 +36,10 @@ pub fn tables(figures: &Figures) -> Vec<Table> {
 }
 
 /// The groups that any run has, in order.
-fn labels<'a>(runs: &'a [RunFigures], groups: impl Fn(&'a RunFigures) -> Option<&'a Groups>) -> Vec<Label> {
+pub fn labels<'a>(
+    runs: &'a [RunFigures],
+    groups: impl Fn(&'a RunFigures) -> Option<&'a Groups>,
+) -> Vec<Label> {
     let all: BTreeSet<&Label> = runs.iter().filter_map(groups).flat_map(Groups::keys).collect();
     all.into_iter().cloned().collect()
 }

@@ -20,6 +20,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
     pub notes: Vec<String>,
+    /// Further notes, for which the viewer has links instead.
+    pub task_lists: Vec<String>,
     /// Whether a figure stands over its count and interval, where the format allows, to save width.
     pub is_stacked: bool,
 }
@@ -68,6 +70,10 @@ impl Table {
 
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
+    }
+
+    pub fn footer(&self) -> impl Iterator<Item = &str> {
+        self.notes.iter().chain(&self.task_lists).map(String::as_str)
     }
 
     pub fn lines(&self, cell: &Cell) -> Vec<String> {

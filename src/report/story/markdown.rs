@@ -1,0 +1,76 @@
+//! An attempt's story as a Markdown page.
+
+use std::path::Path;
+
+use super::turns::{Card, Kind, Page, Turn};
+use super::{GANTT_FILE, Story};
+use crate::judge::Scoring;
+use crate::report::formats::markdown::{grid, text};
+use crate::report::links::Links;
+use crate::report::scored::ScoredAttempt;
+use crate::report::tables::roles_of_attempt;
+use crate::store::Attempt;
+use crate::types::Task;
+
+/// The page is to lie in `dir`, beside [`GANTT_FILE`].
+pub fn attempt_markdown(task: &Task, attempt: &Attempt, dir: &Path) -> anyhow::Result<String> {
+    let links = Links::from(dir)?;
+    let scored = ScoredAttempt::new(task, attempt, Scoring::default());
+    let story = Story::of(&scored, &mut |name| links.to(&attempt.image_path(name)?));
+
+    let mut blocks = vec!["# Task".into(), verbatim(&story.prompt), "## Answer".into()];
+    blocks.push(match story.answer.as_deref() {
+        None => text(&story.reason),
+        Some("") => "The agent gave none.".into(),
+        Some(answer) => verbatim(answer),
+    });
+    blocks.push(text(&story.facts.join(" · ")));
+    if let Some(judge) = &story.judge {
+        blocks.push(text(&format!("Judged {} by {judge}: {}", story.status.as_str(), story.reason)));
+    }
+    blocks.extend(["## Time and tokens".into(), format!("![Where the time went]({GANTT_FILE})")]);
+    let roles = scored.result().filter(|result| !result.usage_by_role.is_empty());
+    blocks.extend(roles.map(|result| grid(&roles_of_attempt(&result.usage_by_role))));
+    blocks.extend(story.gap.as_deref().map(text));
+    blocks.extend(story.turns.iter().flat_map(turn));
+    Ok(blocks.join("\n\n") + "\n")
+}
+
+/// Without the models' input, which is long, and which the viewer shows.
+fn turn(turn: &Turn) -> impl Iterator<Item = String> {
+    let cards = turn.cards.iter().filter(|card| card.kind != Kind::Input);
+    [format!("## Turn {}", turn.number)]
+        .into_iter()
+        .chain(turn.pages.iter().flat_map(page))
+        .chain(cards.flat_map(card))
+}
+
+fn page(page: &Page) -> impl Iterator<Item = String> {
+    let place = text(&format!("Page: {} ({})", page.title, page.url));
+    [place].into_iter().chain(page.image.iter().map(|url| format!("![Screenshot]({url})")))
+}
+
+fn card(card: &Card) -> impl Iterator<Item = String> {
+    let heading =
+        format!("### {}{}", text(&card.title), if card.kind == Kind::Failure { " (failed)" } else { "" });
+    let fields = card.fields.iter().flat_map(|field| [text(&field.label), verbatim(&field.text)]);
+    [heading, text(&card.facts.join(" · "))].into_iter().chain(fields).filter(|block| !block.is_empty())
+}
+
+/// In a fence that nothing inside can close.
+fn verbatim(raw: &str) -> String {
+    let longest = raw.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    let body = raw.trim_end().replace(|c: char| c.is_control() && !"\n\t".contains(c), " ");
+    format!("{fence}text\n{body}\n{fence}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::verbatim;
+
+    #[test]
+    fn text_cannot_close_its_fence() {
+        assert_eq!(verbatim("a\n```\n<b>\n"), "````text\na\n```\n<b>\n````");
+    }
+}

@@ -1,0 +1,108 @@
+//! One attempt, told turn by turn from its trace. The viewer and `report.md` show the same story.
+
+mod gantt;
+mod markdown;
+mod timeline;
+mod turns;
+
+use serde::Serialize;
+
+pub use gantt::{GANTT_FILE, gantt_svg};
+pub use markdown::attempt_markdown;
+
+use super::scored::ScoredAttempt;
+use super::units::Unit;
+use crate::types::{Event, EventKind, Status, Step, Usage, counted};
+use timeline::Timeline;
+use turns::Turn;
+
+/// Gives the URL of an image that the trace names, if it can be shown.
+pub type ImageUrl<'a> = &'a mut dyn FnMut(&str) -> Option<String>;
+
+#[derive(Serialize)]
+pub struct Story {
+    prompt: String,
+    truth: Option<String>,
+    /// `None` where the attempt has no result.
+    answer: Option<String>,
+    status: Status,
+    reason: String,
+    judge: Option<String>,
+    /// Of other judges.
+    other_verdicts: Vec<String>,
+    /// How it ended and what it took, in a few words each.
+    facts: Vec<String>,
+    /// Why the turns are not all there.
+    gap: Option<String>,
+    timeline: Timeline,
+    turns: Vec<Turn>,
+}
+
+impl Story {
+    pub fn of(scored: &ScoredAttempt, image_url: ImageUrl) -> Self {
+        let ScoredAttempt { task, attempt, standing } = scored;
+        let (mut events, gap) = match attempt.trace() {
+            Ok(events) if events.is_empty() => (events, Some("This attempt has no trace.".into())),
+            Ok(events) => (events, None),
+            Err(error) => (Vec::new(), Some(format!("The trace cannot be shown: {error:#}."))),
+        };
+        if let Some(result) = scored.result().filter(|_| events.is_empty()) {
+            events = result.steps.iter().zip(1..).map(note_as_event).collect();
+        }
+        let others = attempt.verdicts(task).filter(|&verdict| Some(verdict) != standing.verdict.as_ref());
+        let word = |correct: bool| if correct { Status::Correct } else { Status::Wrong }.as_str();
+        Self {
+            prompt: task.prompt.clone(),
+            truth: task.truth_text(),
+            answer: scored.result().map(|result| result.answer.clone()),
+            status: standing.status,
+            reason: standing.reason.clone(),
+            judge: standing.verdict.as_ref().map(|verdict| verdict.source()),
+            other_verdicts: others
+                .map(|verdict| {
+                    format!("{} by {}: {}", word(verdict.correct), verdict.source(), verdict.reason)
+                })
+                .collect(),
+            facts: facts(scored),
+            gap,
+            timeline: Timeline::of(&events),
+            turns: turns::of(events, image_url),
+        }
+    }
+}
+
+/// The agent's own notes are in the result too, and are all that there is of an attempt without a trace.
+fn note_as_event((step, turn): (&Step, u32)) -> Event {
+    Event { turn, start_ms: 0, duration_ms: 0, kind: EventKind::Note(step.clone()) }
+}
+
+fn facts(scored: &ScoredAttempt) -> Vec<String> {
+    let mut facts = vec![scored.ending()];
+    let Some(result) = scored.result() else { return facts };
+    facts.push(if result.success { "claims success" } else { "claims no success" }.into());
+    facts.push(counted(result.llm_turns as usize, "turn"));
+    facts.push(counted(result.stats.total_actions as usize, "action"));
+    facts.extend(scored.seconds().map(|seconds| Unit::Seconds.show(seconds)));
+    facts.extend(result.usage.iter().flat_map(usage_facts));
+    facts
+}
+
+fn usage_facts(usage: &Usage) -> Vec<String> {
+    if usage.total_tokens() == 0 {
+        return Vec::new();
+    }
+    let tokens = |count: u64, kind: &str, part: u64, part_kind: &str| {
+        let show = |count: u64| Unit::Tokens.show(count as f64);
+        let part = if part > 0 { format!(" ({} {part_kind})", show(part)) } else { String::new() };
+        format!("{} {kind}{part}", show(count))
+    };
+    let counts = [
+        tokens(usage.prompt_tokens, "tokens in", usage.cached_tokens, "cached"),
+        tokens(usage.completion_tokens, "out", usage.reasoning_tokens, "reasoning"),
+    ];
+    counts.into_iter().chain(usage.cost.map(|cost| Unit::Money.show(cost))).collect()
+}
+
+fn duration(milliseconds: u64) -> String {
+    Unit::Seconds.show(milliseconds as f64 / 1000.0)
+}

@@ -1,0 +1,132 @@
+//! Where an attempt's time went: a lane for each role that called a model, for the browser, and for waiting.
+
+use serde::Serialize;
+
+use super::duration;
+use crate::types::{Event, EventKind};
+
+const MOST_TICKS: u64 = 7;
+
+#[derive(Serialize)]
+pub struct Timeline {
+    pub total_ms: u64,
+    pub ticks: Vec<Tick>,
+    /// None where the trace has no times.
+    pub lanes: Vec<Lane>,
+}
+
+#[derive(Serialize)]
+pub struct Tick {
+    pub at_ms: u64,
+    pub label: String,
+}
+
+#[derive(Serialize)]
+pub struct Lane {
+    pub name: String,
+    pub kind: Kind,
+    /// How long anything went on in the lane, and its share of the whole.
+    pub busy: String,
+    pub bars: Vec<Bar>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Model,
+    Browser,
+    Waiting,
+}
+
+#[derive(Serialize)]
+pub struct Bar {
+    pub turn: u32,
+    pub start_ms: u64,
+    pub end_ms: u64,
+    pub label: String,
+}
+
+impl Timeline {
+    /// `events` are in the order in which they began.
+    pub fn of(events: &[Event]) -> Self {
+        let end = |event: &Event| event.start_ms.saturating_add(event.duration_ms);
+        let total_ms = events.iter().map(end).max().unwrap_or(0);
+        let mut lanes: Vec<Lane> = Vec::new();
+        for event in events.iter().filter(|_| total_ms > 0) {
+            let Some((kind, name, what)) = lane_of(&event.kind) else { continue };
+            let turn = event.turn.max(1);
+            let label = format!("Turn {turn}: {what}, {}", duration(event.duration_ms));
+            let bar = Bar { turn, start_ms: event.start_ms, end_ms: end(event), label };
+            match lanes.iter_mut().find(|lane| lane.kind == kind && lane.name == name) {
+                Some(lane) => lane.bars.push(bar),
+                None => lanes.push(Lane { name: name.into(), kind, busy: String::new(), bars: vec![bar] }),
+            }
+        }
+        lanes.sort_by_key(|lane| lane.kind);
+        for lane in &mut lanes {
+            let busy = covered(&lane.bars);
+            lane.busy = format!("{} · {:.0}%", duration(busy), 100.0 * busy as f64 / total_ms as f64);
+        }
+        Self { total_ms, ticks: ticks(total_ms), lanes }
+    }
+}
+
+/// The lane's kind and name, and what the event is called in it.
+fn lane_of(event: &EventKind) -> Option<(Kind, &str, &str)> {
+    Some(match event {
+        EventKind::ModelCall { role, model, .. } => (Kind::Model, role, model),
+        EventKind::Observation { .. } => (Kind::Browser, "browser", "observe"),
+        EventKind::Action { action, .. } => {
+            (Kind::Browser, "browser", action["action"].as_str().unwrap_or("act"))
+        }
+        EventKind::Wait { reason } => (Kind::Waiting, "waiting", reason),
+        EventKind::Message { .. } | EventKind::Note(_) | EventKind::Output { .. } => return None,
+    })
+}
+
+/// Bars that overlap count once.
+fn covered(bars: &[Bar]) -> u64 {
+    let add = |(sum, until): (u64, u64), bar: &Bar| {
+        (sum + bar.end_ms.saturating_sub(bar.start_ms.max(until)), until.max(bar.end_ms))
+    };
+    bars.iter().fold((0, 0), add).0
+}
+
+/// At a round step: 1, 2 or 5 times a power of ten.
+fn ticks(total_ms: u64) -> Vec<Tick> {
+    let mut steps = (0..19).flat_map(|power| [1, 2, 5].map(|factor| factor * 10_u64.pow(power)));
+    let step = steps.find(|step| total_ms / step < MOST_TICKS).unwrap_or(u64::MAX);
+    let tick = |n: u64| Tick { at_ms: n * step, label: format!("{} s", (n * step) as f64 / 1000.0) };
+    (0..=total_ms / step).map(tick).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn call(role: &str, start_ms: u64, duration_ms: u64) -> Event {
+        let (model, text, reasoning, calls, usage) = Default::default();
+        let kind = EventKind::ModelCall { role: role.into(), model, text, reasoning, calls, usage };
+        Event { turn: 1, start_ms, duration_ms, kind }
+    }
+
+    #[test]
+    fn each_role_has_a_lane_in_which_overlap_counts_once() {
+        let wait = Event { kind: EventKind::Wait { reason: "429".into() }, ..call("", 0, 1000) };
+        let events = [wait, call("plan", 1000, 3000), call("act", 2000, 8000), call("plan", 3000, 2000)];
+        let timeline = Timeline::of(&events);
+        let lanes: Vec<_> =
+            timeline.lanes.iter().map(|lane| format!("{} {}", lane.name, lane.busy)).collect();
+        assert_eq!(lanes, ["plan 4.0 s · 40%", "act 8.0 s · 80%", "waiting 1.0 s · 10%"]);
+        assert_eq!(
+            Vec::from_iter(timeline.ticks.iter().map(|tick| tick.at_ms)),
+            [0, 2000, 4000, 6000, 8000, 10_000]
+        );
+    }
+
+    #[test]
+    fn times_that_are_absent_or_absurd_do_no_harm() {
+        assert!(Timeline::of(&[call("plan", 0, 0)]).lanes.is_empty());
+        assert_eq!(Timeline::of(&[call("plan", u64::MAX, u64::MAX)]).total_ms, u64::MAX);
+    }
+}

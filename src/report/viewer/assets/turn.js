@@ -1,0 +1,65 @@
+// One turn of an attempt: what was seen, and what was said and done.
+
+/** Whether the text of pages is unfolded. It stays as the reader left it from turn to turn. */
+let showsPageText = true;
+
+/** @param {Turn} turn */
+function turnColumns(turn) {
+  return [
+    turn.pages.length > 0 && el("div", "seen", turn.pages.map(seenPage)),
+    el("div", "said", turn.cards.map(eventCard), turn.pages.map(pageText)),
+  ];
+}
+
+/** @param {SeenPage} page */
+function seenPage(page) {
+  // The address is text, not a link: a page chose it.
+  const bar = el("figcaption", "", el("b", { dir: "auto" }, page.title), el("span", { class: "quiet", title: page.url }, page.url));
+  const shot = page.image ? screenshot(page, page.image) : el("p", "absent quiet", "No screenshot was stored.");
+  return el("figure", "window", (page.title || page.url) && bar, shot);
+}
+
+/**
+ * @param {SeenPage} page
+ * @param {string} source
+ */
+function screenshot({ area, marks }, source) {
+  // With its size given, the layout stands still while the image loads.
+  const image = el("img", { src: source, alt: "Screenshot of the page", width: area.width, height: area.height });
+  const boxes = marks.map(({ x, y, width, height, label, ok }, place) => {
+    const down = `top:${percent(y / area.height)};height:${percent(height / area.height)}`;
+    const sides = [y < 0.05 * area.height && "under", x > 0.7 * area.width && "leftward", !ok && "failed"];
+    return el(
+      "span",
+      { class: `mark ${sides.filter(Boolean).join(" ")}`, style: `${spanning(x / area.width, (x + width) / area.width)};${down}` },
+      el("span", "", marks.length > 1 ? `${place + 1}. ${label}` : label),
+    );
+  });
+  const link = el("a", { class: "shot", href: source, target: "_blank", title: "Open at full size" }, image, boxes);
+  image.addEventListener("error", () => {
+    link.replaceWith(el("p", "absent quiet", "The screenshot is not where it was. To move a report, use --bundle."));
+  });
+  return link;
+}
+
+/** @param {SeenPage} page */
+function pageText(page) {
+  const title = el("summary", "", el("b", "", "the page, as the agent saw it"));
+  const node = el("details", { class: "card page-text", open: showsPageText }, title, el("pre", "", page.text));
+  node.addEventListener("toggle", () => (showsPageText = node.open));
+  return page.text ? node : null;
+}
+
+/** @param {Card} card */
+function eventCard({ kind, title, facts, fields, images }) {
+  const outcome = kind === "failure" && el("span", "badge wrong", "failed");
+  return el(
+    "details",
+    { class: `card ${kind}`, open: kind !== "input" },
+    el("summary", "", el("b", "", title), outcome, el("span", "quiet", facts.join(" · "))),
+    fields.map(({ label, text, is_code }) =>
+      el("div", "field", label && el("h4", "", label), el(is_code ? "pre" : "p", { dir: "auto" }, text)),
+    ),
+    images.map((src) => el("img", { src, alt: "An image that the model was shown", loading: "lazy" })),
+  );
+}

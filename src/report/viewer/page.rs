@@ -1,0 +1,41 @@
+//! The page itself, put together from `assets`.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use minijinja::{Environment, context};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::index::Index;
+
+const STYLE: &str = concat!(
+    include_str!("assets/base.css"),
+    include_str!("assets/overview.css"),
+    include_str!("assets/attempt.css")
+);
+const SCRIPT: &str = concat!(
+    include_str!("assets/dom.js"),
+    include_str!("assets/overview.js"),
+    include_str!("assets/tasks.js"),
+    include_str!("assets/turn.js"),
+    include_str!("assets/pane.js"),
+    include_str!("assets/attempt.js"),
+    include_str!("assets/main.js"),
+);
+
+pub fn html(index: &Index) -> anyhow::Result<String> {
+    // A browser hashes the script as it parsed it, with Unix line ends, however these files were checked out.
+    let script = SCRIPT.replace('\r', "");
+    let values = context! {
+        style => STYLE,
+        script_hash => STANDARD.encode(Sha256::digest(&script)),
+        script => script,
+        index => script_json(index)?,
+    };
+    Ok(Environment::new().render_str(include_str!("assets/page.html"), values)? + "\n")
+}
+
+/// JSON in which nothing can end the `<script>` around it.
+pub fn script_json(value: &impl Serialize) -> serde_json::Result<String> {
+    Ok(serde_json::to_string(value)?.replace('<', r"\u003c"))
+}
