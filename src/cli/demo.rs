@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::flags::SelectionFlags;
 use super::logging::presentable;
-use super::{Exit, eval, judge, print};
+use super::{Exit, eval, judge, print, report};
 use crate::config::{self, AgentType, Config, LlmSection, Sources};
 use crate::dataset;
 use crate::runner::{self, Job, Signals};
@@ -74,10 +74,8 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
              To try a model: webforge init, fill in config.yaml, then webforge demo --config config.yaml",
         )?;
     }
-    print::line(presentable(&format!(
-        "\nFor tables and the viewer: {}",
-        judge::report_command(&output_dir)
-    )))?;
+    let (tables, viewer) = (judge::report_command(&output_dir), report::write_viewer(&output_dir)?);
+    print::line(presentable(&format!("\nFor the tables: {tables}\nViewer: {}", viewer.display())))?;
     Ok(judged)
 }
 
