@@ -56,3 +56,21 @@ fn a_config_is_checked_the_same_however_it_was_saved() {
     }
     assert!(!workspace.exists("output"));
 }
+
+#[test]
+fn the_starting_config_asks_for_a_key() {
+    let workspace = Workspace::new();
+    workspace.add_task("a", "x", "");
+    workspace.run(&["init"]).exits(0);
+    let refused = workspace.eval(&[]).exits(2).logs("llm.api_key is still the placeholder");
+    assert!(!refused.stderr.contains("unknown setting"), "{}", refused.stderr);
+}
+
+#[test]
+fn a_date_has_passed_by_the_clock_that_the_pages_see() {
+    let workspace = Workspace::new();
+    workspace.add_row(json!({"id": "a", "task_prompt": "Book a room for March 3, 2024."}));
+    workspace.eval(&[]).exits(2).logs("1 task names a date that has passed: \"a\" (March 3, 2024)");
+    let earlier = workspace.eval(&["--set", "browser.start_time=2024-03-01"]).exits(2);
+    assert!(!earlier.stderr.contains("has passed"), "{}", earlier.stderr);
+}
