@@ -17,6 +17,7 @@ mod summary;
 pub use csv::{spreadsheet_text, to_csv};
 pub use examiner::Examiner;
 pub use pass::{Judged, Pass, Stop};
+pub use reply::json_objects;
 pub use standing::{Counts, Errors, Scoring, Standing, standing};
 pub use summary::Summary;
 

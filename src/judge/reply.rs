@@ -53,9 +53,7 @@ pub(super) fn without_thinking(reply: &str) -> &str {
 
 /// Reads `{"correct": …, "reason": …}`. An object that the judge only quotes from `answer` is no verdict.
 pub(super) fn json_verdict(reply: &str, answer: &str) -> Option<Decision> {
-    let reply = reply.trim();
-    let is_bare = serde_json::from_str::<Map<String, Value>>(reply).is_ok();
-    let text = if is_bare { reply } else { without_thinking(reply) };
+    let text = spoken_json(reply);
     let compact = |text: &str| text.split_whitespace().collect::<String>();
 
     let mut decisions = Vec::new();
@@ -71,6 +69,16 @@ pub(super) fn json_verdict(reply: &str, answer: &str) -> Option<Decision> {
     // A further mention is a repeated key, a nested verdict, or one that is malformed or cut short.
     unanimous(decisions.iter().map(|decision| decision.correct)).filter(|_| mentions == 0)?;
     decisions.pop()
+}
+
+/// The outermost JSON objects of a reply, without those in the model's thinking.
+pub fn json_objects(reply: &str) -> Vec<Map<String, Value>> {
+    objects(spoken_json(reply)).into_iter().map(|(_, object)| object).collect()
+}
+
+/// In a reply that is one object, a thinking tag is only text in a string.
+fn spoken_json(reply: &str) -> &str {
+    if serde_json::from_str::<Map<String, Value>>(reply).is_ok() { reply } else { without_thinking(reply) }
 }
 
 /// The outermost JSON objects in a text, each with its source.
