@@ -110,3 +110,12 @@ fn another_judge_s_verdict_in_our_result_counts_until_there_are_verdicts_of_ours
     pass_it();
     judge(&workspace, &[]).exits(0).prints("(0/1)").logs("result.json does not count");
 }
+
+#[test]
+fn the_report_that_judge_names_counts_what_judge_did() {
+    let model = FakeModel::start(|request| verdict(is_about(request, "t0")));
+    let workspace = open_answers(&model, 4);
+    let judged = judge(&workspace, &["--method", "model", "--limit", "3"]).exits(0).prints("33.3%");
+    let (_, command) = judged.stdout.rsplit_once("webforge ").unwrap();
+    workspace.run(&command.split_whitespace().collect::<Vec<_>>()).exits(0).prints("33.3");
+}

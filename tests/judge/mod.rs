@@ -1,6 +1,8 @@
 //! `webforge judge` on folders that the tests write, so that each state of a run is exact.
 
+mod after_eval;
 mod changes;
+mod export;
 mod faults;
 mod folders;
 mod scoring;

@@ -1,0 +1,41 @@
+use super::*;
+
+fn export(workspace: &Workspace, out: &str) -> Finished {
+    workspace.run(&["report", "output", "--export", "online-mind2web", "--out", out])
+}
+
+#[test]
+fn an_export_is_what_online_mind2web_s_scripts_read() {
+    let workspace = traced_run(&FakeModel::start(|_| verdict(true)), 11);
+    invoke(&workspace, "second", 1, &[task("never-ran", Value::Null, "")]);
+    let note =
+        json!({"type": "note", "turn": 2, "start_ms": 2, "duration_ms": 0, "reasoning": "On to page 2."});
+    let trace = "output/a/trace/trace.jsonl";
+    workspace.write(trace, format!("{}{note}\n", workspace.read(trace)));
+    export(&workspace, "out").logs("never-ran");
+
+    let result = workspace.json("out/a/result.json");
+    assert_eq!((&result["task"], &result["final_result_response"]), (&json!("Do task <a>."), &json!(ANSWER)));
+    assert_eq!(["action_history", "thoughts"].map(|key| result[key].as_array().unwrap().len()), [11, 11]);
+    assert!(result["action_history"][1].as_str().unwrap().contains("[2]<a>Page 2"));
+    assert_eq!(result["thoughts"][1], "On to page 2.");
+    for n in 0..11 {
+        let image = std::fs::read(workspace.path(&format!("out/a/trajectory/{n}_screenshot.png"))).unwrap();
+        assert_eq!(image, screenshot(n + 1));
+    }
+    assert!(!workspace.exists("out/never-ran"));
+}
+
+#[test]
+fn an_export_replaces_only_an_earlier_one() {
+    let workspace = traced_run(&FakeModel::start(|_| verdict(true)), 1);
+    export(&workspace, "out").exits(0);
+    workspace.write("out/a/trajectory/7_screenshot.png", "of a longer attempt");
+    export(&workspace, "out").exits(0);
+    assert!(!workspace.exists("out/a/trajectory/7_screenshot.png"));
+
+    workspace.write("theirs/a/result.json", "{}");
+    export(&workspace, "theirs").exits(2).logs("no part of this export");
+    export(&workspace, "./output").exits(2).logs("the run itself");
+    assert_eq!(workspace.read("theirs/a/result.json"), "{}");
+}
