@@ -37,7 +37,8 @@ fn navidom_model() -> FakeModel {
                 Some(next) => plan("none", "no", "ongoing", &as_action(&next).to_string()),
             },
             Role::Extraction => {
-                *noted.lock().unwrap() = Some(player.next(&section(request, "Task"), &section(request, "Page")));
+                *noted.lock().unwrap() =
+                    Some(player.next(&section(request, "Task"), &section(request, "Page")));
                 "none".into()
             }
             Role::Act => section(request, "Goal"),
@@ -50,9 +51,11 @@ fn navidom_model() -> FakeModel {
 #[test]
 fn three_agents_solve_the_same_bundled_tasks_and_one_report_compares_them() {
     let workspace = Workspace::new();
-    for (agent, output, model) in
-        [("full", "a", full_model()), ("webvoyager", "b", webvoyager_model()), ("navidom", "c", navidom_model())]
-    {
+    for (agent, output, model) in [
+        ("full", "a", full_model()),
+        ("webvoyager", "b", webvoyager_model()),
+        ("navidom", "c", navidom_model()),
+    ] {
         workspace.configure(json!({"llm": model.section()}));
         solve(&workspace, output, &["--agent", agent]);
     }
@@ -73,7 +76,11 @@ fn add_catalogue(workspace: &Workspace) {
                 <p>Brass and linen, from batch {card}</p><a href=#>More</a> <button>Buy</button>"
             )
         };
-        format!("{style}<a href={}.html>Next page</a><ul>{}</ul>", number + 1, (0..60).map(card).collect::<String>())
+        format!(
+            "{style}<a href={}.html>Next page</a><ul>{}</ul>",
+            number + 1,
+            (0..60).map(card).collect::<String>()
+        )
     };
     workspace.add_task("t", "K-1", &page(0));
     for number in 1..PAGES {
@@ -109,7 +116,12 @@ fn navidom_walker(keeps_all: bool) -> FakeModel {
         Reply::text(&match role(request) {
             Role::Planning => match seen.fetch_add(1, Ordering::SeqCst) {
                 PAGES => plan("none", "yes, the code", "finished", "The code is shown."),
-                page => plan(&format!("Page {page} has no code."), "no", "ongoing", "Click the link to the next page."),
+                page => plan(
+                    &format!("Page {page} has no code."),
+                    "no",
+                    "ongoing",
+                    "Click the link to the next page.",
+                ),
             },
             Role::Filter if !keeps_all => keep_only(request, "Next page"),
             Role::Act => click(request.index("Next page")),
@@ -124,7 +136,10 @@ fn on_a_long_catalogue_the_large_models_get_at_most_a_fifth_of_fulls_prompt_toke
     let full_walker = FakeModel::start(|request| {
         let note = json!({"observation": "No code.", "reasoning": "Go on.", "action": "Click."});
         let Some(index) = request.find("Next page") else { return terminate("K-1") };
-        Reply::calls(&[("record_step", note), ("browser_use", json!({"action": "click_element", "index": index}))])
+        Reply::calls(&[
+            ("record_step", note),
+            ("browser_use", json!({"action": "click_element", "index": index})),
+        ])
     });
     let (full, _) = walk("full", &full_walker);
     let [all, one] = [true, false].map(|keeps_all| walk("navidom", &navidom_walker(keeps_all)));

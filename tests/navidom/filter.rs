@@ -5,7 +5,8 @@ use std::io::Cursor;
 use super::*;
 
 /// The two blue buttons are one cluster, and the red link that lies between them belongs to another.
-const INTERLEAVED: &str = "<style>a, button { position: absolute; width: 80px; height: 50px; top: 300px; border: 0 }
+const INTERLEAVED: &str =
+    "<style>a, button { position: absolute; width: 80px; height: 50px; top: 300px; border: 0 }
     button { background: #00f } a { background: #f00 }</style>
     <main><button style='left: 300px' onclick=\"out.textContent = 'Code: K-1'\">Reveal</button>
     <button style='left: 500px'>Hide</button></main><p id=out></p>
@@ -14,21 +15,27 @@ const INTERLEAVED: &str = "<style>a, button { position: absolute; width: 80px; h
 /// How many pixels are plainly of one primary colour: 0 for red, 2 for blue.
 fn pixels_of(jpeg: &[u8], channel: usize) -> usize {
     let pixels = zune_jpeg::JpegDecoder::new(Cursor::new(jpeg)).decode().unwrap();
-    let is_pure = |pixel: &&[u8]| (0..3).all(|at| if at == channel { pixel[at] > 230 } else { pixel[at] < 20 });
+    let is_pure =
+        |pixel: &&[u8]| (0..3).all(|at| if at == channel { pixel[at] > 230 } else { pixel[at] < 20 });
     pixels.chunks(3).filter(is_pure).count()
 }
 
 #[test]
 fn a_dropped_cluster_reaches_act_neither_as_text_nor_in_the_picture() {
     let model = FakeModel::start(|request| {
-        Reply::text(&if role(request) == Role::Filter { keep_only(request, "Reveal") } else { usual(request) })
+        Reply::text(&if role(request) == Role::Filter {
+            keep_only(request, "Reveal")
+        } else {
+            usual(request)
+        })
     });
     let workspace = workspace(&model);
     workspace.add_task("t", "", INTERLEAVED);
     workspace.eval(&[]).exits(0);
     assert_eq!(workspace.result("t")["answer"], "K-1");
 
-    let [planning, filter, act] = [Role::Planning, Role::Filter, Role::Act].map(|role| asked(&model, role).remove(0));
+    let [planning, filter, act] =
+        [Role::Planning, Role::Filter, Role::Act].map(|role| asked(&model, role).remove(0));
     for words in ["Imprint", "Legal matters"] {
         assert!(filter.text().contains(words) && !act.text().contains(words), "{}", act.text());
     }
@@ -40,20 +47,19 @@ fn a_dropped_cluster_reaches_act_neither_as_text_nor_in_the_picture() {
 
 #[test]
 fn a_filter_that_fails_keeps_everything() {
-    let failures: [fn() -> Reply; 3] = [
-        || Reply::error(503, "down", "Down."),
-        || Reply::error(400, "context_length_exceeded", "Too long."),
-        || Reply::text("Hard to say."),
-    ];
-    let model = FakeModel::start(move |request| match role(request) {
+    let model = FakeModel::start(|request| match role(request) {
         Role::Planning if section(request, "Last step").is_empty() => {
             Reply::text(&plan("none", "no", "ongoing", &section(request, "Task")))
         }
-        Role::Filter => failures[section(request, "Goal").matches(char::is_numeric).collect::<String>().parse::<usize>().unwrap()](),
+        Role::Filter if request.text().contains("<down>") => Reply::error(503, "down", "Down."),
+        Role::Filter if request.text().contains("<full>") => {
+            Reply::error(400, "context_length_exceeded", "Long.")
+        }
+        Role::Filter => Reply::text("Hard to say."),
         _ => Reply::text(&usual(request)),
     });
     let workspace = workspace(&model);
-    let ids = ["0", "1", "2"];
+    let ids = ["down", "full", "vague"];
     for id in ids {
         workspace.add_task(id, "", PAGE);
     }

@@ -64,19 +64,24 @@ fn click(index: u32) -> String {
 
 /// The filter's reply that keeps only the group with `label`.
 fn keep_only(request: &Request, label: &str) -> String {
-    let word = |number| if section(request, &format!("Group {number}")).contains(label) { "keep" } else { "drop" };
+    let word =
+        |number| if section(request, &format!("Group {number}")).contains(label) { "keep" } else { "drop" };
     (1..=5).map(|number| format!("{number}: {}\n", word(number))).collect()
 }
 
 /// What each role says to solve [`PAGE`] in two cycles, in which all of them have a part.
 fn usual(request: &Request) -> String {
     match role(request) {
-        Role::Planning if section(request, "Last step").is_empty() => plan(SIX_NOTES, "no", "ongoing", "Show it."),
+        Role::Planning if section(request, "Last step").is_empty() => {
+            plan(SIX_NOTES, "no", "ongoing", "Show it.")
+        }
         Role::Planning => plan("none", "yes, the code", "finished", "It looks like K-l."),
         Role::Filter => "1: keep".into(),
         Role::Act => click(request.index("Reveal")),
         Role::Observation => "Change: A code appeared.\nReached: yes".into(),
-        Role::Extraction => request.text().lines().find(|line| line.starts_with("Code:")).unwrap_or("none").into(),
+        Role::Extraction => {
+            request.text().lines().find(|line| line.starts_with("Code:")).unwrap_or("none").into()
+        }
         Role::Feedback => "- [x] Find the code".into(),
         Role::Refinement => "- one to six".into(),
         Role::Answer => section(request, "Notes").split_once("Code: ").map_or("", |(_, code)| code).into(),

@@ -22,7 +22,8 @@ impl Calls {
 
     fn wait_for(&self, roles: &[Role]) {
         let some_are_missing = |calls: &mut Vec<Role>| !roles.iter().all(|role| calls.contains(role));
-        let waited = self.0.1.wait_timeout_while(self.0.0.lock().unwrap(), PATIENCE, some_are_missing).unwrap().1;
+        let waited =
+            self.0.1.wait_timeout_while(self.0.0.lock().unwrap(), PATIENCE, some_are_missing).unwrap().1;
         assert!(!waited.timed_out(), "{roles:?} never called");
     }
 }

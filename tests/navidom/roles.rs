@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
-/// The models that were called, by role, in the order of their first call's end.
+/// The models that were called, by role.
 fn models_by_role(result: &Value) -> Value {
     let used = result["usage_by_role"].as_array().unwrap().iter();
     used.map(|used| (used["role"].as_str().unwrap(), used["model"].clone())).collect()
@@ -38,7 +38,8 @@ fn each_role_has_its_model_its_inputs_and_its_count() {
     let trace = workspace.trace("t");
     for request in model.requests() {
         assert!(!request.text().contains("secret-truth"));
-        let shown = trace.iter().find(|event| event["text"] == request.text()).expect("every question is traced");
+        let shown =
+            trace.iter().find(|event| event["text"] == request.text()).expect("every question is traced");
         assert_eq!(shown["images"].as_array().map_or(0, Vec::len), request.images().len());
     }
     assert_eq!(model_calls(&trace).count(), model.requests().len());

@@ -19,11 +19,14 @@ fn line(text: &str) -> String {
 fn pdf(pages: &[String]) -> Vec<u8> {
     let mut file = Document::with_version("1.5");
     let tree = file.new_object_id();
-    let font = file.add_object(dictionary! {"Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica"});
+    let font =
+        file.add_object(dictionary! {"Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica"});
     let form = file.add_object(Stream::new(dictionary! {"Subtype" => "Form"}, ENDLESS.into()));
     let mut page = |content: &String| {
         let contents = file.add_object(Stream::new(dictionary! {}, content.clone().into()));
-        Object::from(file.add_object(dictionary! {"Type" => "Page", "Parent" => tree, "Contents" => contents}))
+        Object::from(
+            file.add_object(dictionary! {"Type" => "Page", "Parent" => tree, "Contents" => contents}),
+        )
     };
     let kids: Vec<_> = pages.iter().map(&mut page).collect();
     let root = dictionary! {
@@ -70,7 +73,9 @@ fn a_pdf_is_read_as_far_as_it_can_be_and_a_bad_one_harms_nothing() {
     let model = FakeModel::start(|request| match request.text() {
         _ if !is_for_the_reader(request) => download_and_repeat(request),
         text if text.len() > 20_000 => Reply::error(400, "context_length_exceeded", "Too long."),
-        text => Reply::text(Regex::new(r"KEY-\w+").unwrap().find(&text).map_or("Nothing.", |code| code.as_str())),
+        text => {
+            Reply::text(Regex::new(r"KEY-\w+").unwrap().find(&text).map_or("Nothing.", |code| code.as_str()))
+        }
     });
     let workspace = workspace(&model);
     let cases = [
@@ -97,7 +102,11 @@ fn a_pdf_is_read_as_far_as_it_can_be_and_a_bad_one_harms_nothing() {
 #[test]
 fn an_outage_while_a_pdf_is_read_is_no_wrong_answer() {
     let model = FakeModel::start(|request| {
-        if is_for_the_reader(request) { Reply::error(503, "down", "Down.") } else { download_and_repeat(request) }
+        if is_for_the_reader(request) {
+            Reply::error(503, "down", "Down.")
+        } else {
+            download_and_repeat(request)
+        }
     });
     let workspace = workspace(&model);
     add_task(&workspace, "t", &long_pdf());

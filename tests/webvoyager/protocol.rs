@@ -80,7 +80,9 @@ fn google_opens_the_configured_address_and_going_back_leaves_a_new_tab() {
     });
     let workspace = workspace(&model);
     workspace.configure(json!({"agent": {"search_url": format!("{}/search", site.url)}}));
-    workspace.add_row(json!({"id": "t", "web_name": "Site", "ques": "Look around.", "web": format!("{}/", site.url)}));
+    workspace.add_row(
+        json!({"id": "t", "web_name": "Site", "ques": "Look around.", "web": format!("{}/", site.url)}),
+    );
     workspace.run(&["eval", "--task-file", "tasks.jsonl"]).exits(0);
 
     let headings = ["Front page", "Search engine", "Front page", "Help pages", "Front page"];
@@ -93,7 +95,10 @@ fn google_opens_the_configured_address_and_going_back_leaves_a_new_tab() {
 /// The requests and the trace of an attempt that clicks through numbered screens until its turns run out.
 fn walk(settings: Value) -> (Vec<Request>, Vec<Value>) {
     let model = FakeModel::start(|request| {
-        say(&format!("Click [{}]", find(request.page().split_once("Observation:").unwrap().1, "Next").unwrap()))
+        say(&format!(
+            "Click [{}]",
+            find(request.page().split_once("Observation:").unwrap().1, "Next").unwrap()
+        ))
     });
     let workspace = workspace(&model);
     workspace.configure(settings);
@@ -125,7 +130,8 @@ fn the_published_settings_are_the_defaults() {
 
 #[test]
 fn text_only_mode_shows_the_last_trees_and_still_stores_screenshots() {
-    let settings = json!({"image": {"use_image": false, "max_images_per_turn": 2}, "agent": {"max_steps": 4}});
+    let settings =
+        json!({"image": {"use_image": false, "max_images_per_turn": 2}, "agent": {"max_steps": 4}});
     let (requests, trace) = walk(settings);
     assert_eq!(screens(&requests[3]), [2, 3]);
     assert!(requests.iter().all(|request| request.images().is_empty() && request.find("Next").is_none()));

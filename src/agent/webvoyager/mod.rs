@@ -14,7 +14,7 @@ use async_trait::async_trait;
 use serde_json::json;
 
 use super::{Agent, Attempt, Prompts, Setup, Stop, reword};
-use crate::browser::{Observation, Screenshot};
+use crate::browser::{Acted, Observation, Screenshot};
 use crate::config::{AgentSettings, ImageSettings, LlmSection};
 use crate::llm::{Model, Request};
 use crate::types::{Action, BadInput, Ending, EventKind, FinishReason, Message, without_thinking};
@@ -97,13 +97,17 @@ impl WebVoyager {
         Ok(page)
     }
 
-    /// The browser's actions for a command.
-    fn actions(&self, command: Command, page: &Observation) -> Vec<Action> {
+    /// Does a command in the browser, and says what came of it. An answer is nothing to do.
+    async fn perform(
+        &self,
+        attempt: &mut Attempt,
+        command: Command,
+        page: &Observation,
+    ) -> Result<Vec<Acted>, Stop> {
         // The protocol has no action for a drop-down list, whose options no screenshot shows.
         let is_list =
             |index| page.elements.iter().any(|element| element.index == index && element.tag == "select");
-        let scroll_amount = Some(self.scroll_pixels);
-        match command {
+        let actions = match command {
             Command::Click(index) if is_list(index) => vec![Action::GetDropdownOptions { index }],
             Command::Click(index) => vec![Action::ClickElement { index }],
             Command::Type(index, text) if is_list(index) => {
@@ -112,20 +116,31 @@ impl WebVoyager {
             Command::Type(index, text) => {
                 vec![Action::InputText { index, text }, Action::SendKeys { keys: "Enter".into() }]
             }
-            // An element's own box may be far lower than the window, so the browser picks the distance.
             Command::Scroll(index, direction) => {
-                let scroll_amount = scroll_amount.filter(|_| index.is_none());
+                // A panel may be far lower than the window, so there the browser picks the distance.
+                let scroll_amount = index.is_none().then_some(self.scroll_pixels);
                 match direction {
                     Direction::Up => vec![Action::ScrollUp { scroll_amount, index }],
                     Direction::Down => vec![Action::ScrollDown { scroll_amount, index }],
                 }
             }
             Command::Wait => vec![Action::Wait { seconds: WAIT_SECONDS }],
-            Command::GoBack => vec![Action::GoBack],
+            Command::GoBack => return Ok(vec![go_back(attempt).await?]),
             Command::Google => vec![Action::GoToUrl { url: self.settings.search_url.clone() }],
             Command::Answer(_) => Vec::new(),
-        }
+        };
+        attempt.act_in_order(&actions).await
     }
+}
+
+/// The protocol knows no tabs, so the way back from one that a link opened is to close it.
+async fn go_back(attempt: &mut Attempt) -> Result<Acted, Stop> {
+    let went = attempt.act(&Action::GoBack).await?;
+    if went.ok {
+        return Ok(went);
+    }
+    let closed = attempt.act(&Action::CloseTab).await?;
+    Ok(if closed.ok { closed } else { went })
 }
 
 #[async_trait]
@@ -164,7 +179,7 @@ impl Agent for WebVoyager {
             if let Command::Answer(answer) = command {
                 return Ok(Ending::answered(answer, true));
             }
-            let results = attempt.act_in_order(&self.actions(command, &page)).await?;
+            let results = self.perform(attempt, command, &page).await?;
             news.extend(results.into_iter().map(|acted| acted.message));
         }
         Ok(Ending::cut_short(FinishReason::MaxSteps))
