@@ -42,7 +42,6 @@ fn navidom_model() -> FakeModel {
                 "none".into()
             }
             Role::Act => section(request, "Goal"),
-            Role::Answer => section(request, "Conclusion"),
             _ => usual(request),
         })
     })

@@ -84,7 +84,10 @@ fn usual(request: &Request) -> String {
         }
         Role::Feedback => "- [x] Find the code".into(),
         Role::Refinement => "- one to six".into(),
-        Role::Answer => section(request, "Notes").split_once("Code: ").map_or("", |(_, code)| code).into(),
+        Role::Answer => match section(request, "Notes").split_once("Code: ") {
+            Some((_, code)) => code.into(),
+            None => section(request, "Conclusion"),
+        },
     }
 }
 

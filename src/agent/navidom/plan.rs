@@ -72,13 +72,16 @@ impl Plan {
     /// `None` where the reply says neither what to do next nor that the task has ended.
     pub fn read(reply: &str) -> Option<Self> {
         let reply = reply.trim().trim_end_matches("```");
-        let status = field(reply, "status").unwrap_or("ongoing").to_lowercase();
-        let status = match status.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty())? {
-            "finished" | "done" | "complete" | "completed" => Status::Finished,
-            "failed" | "impossible" => Status::Failed,
-            _ => Status::Ongoing,
+        let is_mark = |c: char| !c.is_alphabetic();
+        let line = field(reply, "status").unwrap_or("ongoing").trim_start_matches(is_mark);
+        let (word, rest) = line.split_once(is_mark).unwrap_or((line, ""));
+        let (status, unlabelled) = match word.to_lowercase().as_str() {
+            "finished" | "done" | "complete" | "completed" => (Status::Finished, rest),
+            "failed" | "impossible" => (Status::Failed, rest),
+            _ => (Status::Ongoing, ""),
         };
-        let goal = field(reply, "goal").unwrap_or_default().trim();
+        // At the end, models like to put `Answer:` or `Reason:` in place of `Goal:`.
+        let goal = field(reply, "goal").unwrap_or(unlabelled).trim();
         (status != Status::Ongoing || !goal.is_empty()).then(|| Self {
             findings: Findings::read(reply),
             status,
@@ -119,6 +122,7 @@ mod tests {
             ["not finished", "unfinished", "ongoing, nearly finished"].map(status),
             [Status::Ongoing; 3]
         );
+        assert_eq!(Plan::read("Status: finished\nAnswer: 42").unwrap().goal, "Answer: 42");
         assert_eq!(Plan::read("I have finished."), None);
         assert_eq!(Plan::read("Progress: none\nData: no\nStatus: ongoing\nGoal:"), None);
     }

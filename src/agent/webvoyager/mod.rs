@@ -140,7 +140,13 @@ async fn go_back(attempt: &mut Attempt) -> Result<Acted, Stop> {
         return Ok(went);
     }
     let closed = attempt.act(&Action::CloseTab).await?;
-    Ok(if closed.ok { closed } else { went })
+    if closed.ok {
+        return Ok(closed);
+    }
+    // The browser's own words would suggest actions that this agent does not have.
+    let message = "Error: there is no page to go back to.";
+    attempt.journal.said(ROLE, &Message::user(message));
+    Ok(Acted { ok: false, message: message.into() })
 }
 
 #[async_trait]
