@@ -9,6 +9,8 @@ use crate::types::BadInput;
 
 /// Later versions refuse every sampling field.
 const ANTHROPIC_VERSION: &str = "2023-06-01";
+/// Anthropic's SDK for this version sends the key as a bearer token.
+const ANTHROPIC_BEARER_VERSION: &str = "2026-10-21";
 /// For a deployment's URL that names none.
 const AZURE_VERSION: &str = "2024-10-21";
 
@@ -97,22 +99,17 @@ fn headers(settings: &LlmSettings) -> Result<HeaderMap, String> {
         headers.insert(name, value);
         Ok::<_, String>(())
     };
+    let version = settings.api_version.as_deref().unwrap_or(ANTHROPIC_VERSION);
     if let Some(key) = settings.api_key.as_ref().map(|key| key.expose().trim()).filter(|key| !key.is_empty())
     {
         match settings.api_type {
-            ApiType::Openai | ApiType::Responses => {
-                add("api_key", "authorization", &format!("Bearer {key}"))?
-            }
             ApiType::Azure => add("api_key", "api-key", key)?,
-            ApiType::Anthropic => add("api_key", "x-api-key", key)?,
+            ApiType::Anthropic if version < ANTHROPIC_BEARER_VERSION => add("api_key", "x-api-key", key)?,
+            _ => add("api_key", "authorization", &format!("Bearer {key}"))?,
         }
     }
     if settings.api_type == ApiType::Anthropic {
-        add(
-            "api_version",
-            "anthropic-version",
-            settings.api_version.as_deref().unwrap_or(ANTHROPIC_VERSION),
-        )?;
+        add("api_version", "anthropic-version", version)?;
     }
     for (name, value) in &settings.extra_headers {
         add(&format!("extra_headers.{name}"), name, value.expose())?;
@@ -123,6 +120,17 @@ fn headers(settings: &LlmSettings) -> Result<HeaderMap, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn anthropics_key_goes_where_its_version_expects_it() {
+        for (version, name, value) in
+            [(None, "x-api-key", "k"), (Some("2026-10-21"), "authorization", "Bearer k")]
+        {
+            let settings =
+                serde_json::json!({"api_type": "anthropic", "api_key": "k", "api_version": version});
+            assert_eq!(headers(&serde_json::from_value(settings).unwrap()).unwrap()[name], value);
+        }
+    }
 
     #[test]
     fn each_way_of_writing_a_base_url_finds_the_endpoint() {

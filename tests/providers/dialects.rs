@@ -1,0 +1,95 @@
+//! Servers that speak chat completions with habits of their own.
+
+use serde_json::{Value, json};
+
+use super::{CLICKS, CODE, adaptations, model_by_task, next_call, walk, workspace};
+use crate::support::{FakeModel, Reply, Request, terminate};
+
+fn objection(request: &Request) -> Option<&'static str> {
+    let sent = |field| request.body.get(field).is_some();
+    let objections = [
+        (sent("max_tokens"), "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+        (
+            request.body["max_completion_tokens"].as_u64() > Some(8192),
+            "the valid range of max_tokens is [1, 8192]",
+        ),
+        (sent("temperature"), "invalid temperature: only 1 is allowed for this model"),
+        (sent("top_k"), r#"Unknown name "top_k": Cannot find field."#),
+        (request.body["stream"] != true, "This model only support stream mode."),
+        (request.images().len() > 2, "At most 2 image(s) may be provided in one request."),
+    ];
+    objections.into_iter().find(|(applies, _)| *applies).map(|(_, words)| words)
+}
+
+/// With no id, its arguments as an object, and reasoning in each provider's place for it.
+fn odd_message(turn: usize, (name, arguments): (&str, Value)) -> Value {
+    json!({
+        "role": "assistant", "content": null, "reasoning_content": format!("Thought {turn}"),
+        "reasoning_details": [{"type": "reasoning.encrypted", "data": format!("sealed-{turn}")}],
+        "tool_calls": [{
+            "id": "", "function": {"name": name, "arguments": arguments},
+            "extra_content": {"google": {"thought_signature": format!("signed-{turn}")}},
+        }],
+    })
+}
+
+#[test]
+fn each_refusal_is_met_once_and_recorded_and_reasoning_returns_as_it_came() {
+    let model = FakeModel::start(|request| match objection(request) {
+        Some(words) => Reply::error(400, "invalid_request_error", words),
+        None => Reply::message(odd_message(request.turn(), next_call(&request.page())), "stop"),
+    });
+    let workspace = walk(&model);
+    workspace.configure(json!({
+        "llm": {"max_tokens": 40960, "temperature": 0.7, "reasoning_effort": "low", "extra_body": {"top_k": 5}},
+        "agent": {"history": "compact", "llm_retry_count": 0},
+    }));
+    workspace.eval(&[]).exits(0).logs("temperature is not sent");
+    assert_eq!(workspace.result("walk")["answer"], CODE);
+    let expected = [
+        "llm: max_tokens is sent as max_completion_tokens",
+        "llm: max_tokens is lowered to 8192",
+        "llm: temperature is not sent",
+        "llm: top_k is not sent",
+        "llm: replies are streamed",
+        "llm: a request holds at most 2 images, the newest",
+    ];
+    assert_eq!(adaptations(&workspace), expected);
+
+    let requests = model.requests();
+    assert_eq!(requests.len(), expected.len() + CLICKS + 1);
+    let last = requests.last().unwrap();
+    assert_eq!((&last.body["reasoning_effort"], last.turn()), (&json!("low"), CLICKS));
+    let replies = last.messages().windows(2).filter(|pair| pair[0]["role"] == "assistant");
+    for (turn, pair) in replies.enumerate() {
+        let (came, call) = (odd_message(turn, ("", Value::Null)), &pair[0]["tool_calls"][0]);
+        for place in ["/reasoning_content", "/reasoning_details", "/tool_calls/0/extra_content"] {
+            assert_eq!(pair[0].pointer(place), came.pointer(place));
+        }
+        assert!(call["id"] != "" && call["id"] == pair[1]["tool_call_id"]);
+        assert!(call["function"]["arguments"].is_string());
+    }
+}
+
+#[test]
+fn calls_left_in_the_text_are_made_and_nothing_unset_is_sent() {
+    const CALL: &str = r#"{"name": "terminate", "arguments": {"success": true, "answer": "done"}}"#;
+    let model = model_by_task(|id, before| match (id, before) {
+        ("bare", 0) => Reply::text(CALL),
+        ("tagged", 0) => Reply::text(&format!("Finished.\n<tool_call>\n{CALL}\n</tool_call>")),
+        ("parameters", 0) => Reply::text(
+            "<function=terminate><parameter=success>True</parameter><parameter=answer>\ndone\n</parameter></function>",
+        ),
+        ("only-thought", 0) => Reply::text(&format!("<think>{CALL}</think>Hm.")),
+        _ => terminate("reminded"),
+    });
+    let answers =
+        [("bare", "done"), ("tagged", "done"), ("parameters", "done"), ("only-thought", "reminded")];
+    let workspace = workspace(&model, answers.map(|(id, _)| id));
+    workspace.eval(&[]).exits(0);
+    for (id, answer) in answers {
+        assert_eq!(workspace.result(id)["answer"], answer, "{id}");
+    }
+    let first = &model.requests()[0];
+    assert_eq!(first.body.as_object().unwrap().keys().collect::<Vec<_>>(), ["model", "messages", "tools"]);
+}

@@ -1,0 +1,57 @@
+"""Sends the requests in requests.json to a fake server through an official SDK, with every type checked.
+
+Arguments: the API, its URL, the key, and `whole` or `stream`. Prints each reply as the SDK read it.
+"""
+
+import importlib
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+REQUEST_TYPES = {
+    "azure": ("openai.types.chat.completion_create_params", "CompletionCreateParamsBase"),
+    "responses": ("openai.types.responses.response_create_params", "ResponseCreateParamsBase"),
+    "anthropic": ("anthropic.types.message_create_params", "MessageCreateParamsBase"),
+}
+
+
+def resource(api: str, url: str, key: str) -> Any:
+    options = {"api_key": key, "max_retries": 0, "timeout": 60, "_strict_response_validation": True}
+    if api == "anthropic":
+        return importlib.import_module("anthropic").Anthropic(base_url=url, **options).messages
+    openai = importlib.import_module("openai")
+    if api == "azure":
+        return openai.AzureOpenAI(azure_endpoint=url, api_version="2024-10-21", **options).chat.completions
+    return openai.OpenAI(base_url=url, **options).responses
+
+
+def settle(value: object) -> object:
+    """Pydantic checks an `Iterable` only as it is read."""
+    if isinstance(value, dict):
+        return {key: settle(inner) for key, inner in value.items()}
+    return [settle(item) for item in value] if isinstance(value, (list, Iterator)) else value
+
+
+def main(api: str, url: str, key: str, mode: str) -> None:
+    module, name = REQUEST_TYPES[api]
+    request_type = importlib.import_module("pydantic").TypeAdapter(getattr(importlib.import_module(module), name))
+    endpoint = resource(api, url, key)
+    for body in json.loads(Path("requests.json").read_text(encoding="utf-8")):
+        body.pop("stream", None)
+        # The types drop a field that they do not know.
+        assert settle(request_type.validate_python(body)) == body, "a field is not in the SDK's types"
+        if mode == "whole":
+            print(endpoint.create(**body))
+        elif api == "azure":
+            chunks = endpoint.create(**body, stream=True)
+            deltas = [choice.delta for chunk in chunks for choice in chunk.choices]
+            print("".join(call.function.arguments for delta in deltas for call in delta.tool_calls or []))
+        else:
+            with endpoint.stream(**body) as events:
+                print(events.get_final_message() if api == "anthropic" else events.get_final_response())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
