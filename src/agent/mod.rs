@@ -1,5 +1,6 @@
 //! The agents: one trait, and one file or folder for each.
 
+pub mod arguments;
 mod attempt;
 mod command;
 mod journal;

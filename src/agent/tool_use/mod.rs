@@ -1,6 +1,5 @@
 //! The `full` and `simple` agents: one tool-calling loop, with or without `record_step`.
 
-mod arguments;
 mod history;
 mod tools;
 

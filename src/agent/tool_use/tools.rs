@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments;
+use crate::agent::arguments;
 use crate::types::{Action, ToolCall, ToolSpec};
 
 const RECORD_STEP: &str = "record_step";
