@@ -1,8 +1,101 @@
-use super::Exit;
+//! `webforge forge`: generates new tasks and their sites.
 
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::{Path, PathBuf};
+
+use super::flags::{ConfigFlags, key_and_value};
+use super::logging::presentable;
+use super::{Exit, print};
+use crate::dataset;
+use crate::forge::{self, DataFiles, Order, Summary};
+use crate::runner::{Halt, Signals};
+use crate::types::{BadInput, Dimension};
+
+/// Generate new tasks and their sites, with forge_llm (else llm). The same command again continues
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  webforge forge --domain \"Consumer Transaction\" --level 2 --count 10 --out fresh
+  webforge forge --domain \"hospital pharmacy\" --level 3 --dimension risk_factor=3 --data catalogue --out fresh")]
+pub struct Args {
+    /// One of WebForge's seven, by name or as domain_1 to domain_7; or any other, in your own words
+    #[arg(long)]
+    domain: String,
+    /// From 1, the easiest, to 3
+    #[arg(long, value_parser = clap::value_parser!(u8).range(1..=3))]
+    level: u8,
+    /// How many tasks must be accepted. At most three times as many are tried
+    #[arg(long, value_name = "N", default_value = "1")]
+    count: NonZeroUsize,
+    /// The data set's folder. Tasks of other domains and levels can be added to it later
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Pin a dimension, as in jump_depth=3; repeatable
+    #[arg(long = "dimension", value_name = "NAME=LEVEL", value_parser = pin)]
+    pinned: Vec<(Dimension, u8)>,
+    /// Example tasks, to vary without repeating them
+    #[arg(long, value_name = "FILE")]
+    like: Option<PathBuf>,
+    /// Files that the sites take their data from. The model reads them
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// How many tasks are worked on at once, in place of pipeline.max_workers
+    #[arg(long, value_name = "N")]
+    workers: Option<NonZeroU32>,
+    #[command(flatten)]
+    config: ConfigFlags,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<Exit> {
-    todo!()
+fn pin(text: &str) -> Result<(Dimension, u8), String> {
+    let (name, rating) = key_and_value(text)?;
+    let dimension = Dimension::named(&name)
+        .ok_or_else(|| format!("the dimensions are {}", Dimension::ALL.map(Dimension::key).join(", ")))?;
+    let rating =
+        rating.parse().ok().filter(|rating| (1..=3).contains(rating)).ok_or("the level is 1, 2 or 3")?;
+    Ok((dimension, rating))
+}
+
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
+    let signals = Signals::listen()?;
+    let mut bad = BadInput::default();
+    let examples =
+        args.like.as_deref().and_then(|file| bad.gather(dataset::read_tasks(file))).unwrap_or_default();
+    let order = Order {
+        domain: args.domain,
+        level: args.level,
+        pinned: args.pinned.into_iter().collect(),
+        examples: examples.into_iter().map(|task| task.prompt).collect(),
+        data: args.data.as_deref().and_then(|dir| bad.gather(DataFiles::list(dir))).unwrap_or_default(),
+    };
+    let workers = args.workers.map(|workers| format!("pipeline.max_workers={workers}"));
+    let Some(config) = bad.gather(args.config.load(workers)) else { return Err(bad.into()) };
+    conclude(forge::run(config, order, args.count.get(), &args.out, bad, &signals).await?, &args.out)
+}
+
+fn conclude(summary: Summary, out: &Path) -> anyhow::Result<Exit> {
+    let printed = print::line(presentable(&summary.to_string()));
+    let inside = |name: &str| print::quoted_path(&out.join(name));
+    let (is_complete, is_exhausted) = (summary.is_complete(), summary.is_exhausted());
+    let (exit, advice) = match summary.halt {
+        Some(Halt::Fault(fault)) => return Err(fault),
+        Some(Halt::Signal(signal)) => {
+            (signal.into(), "Interrupted. Run the same command again to continue.".into())
+        }
+        _ if is_complete => {
+            let (tasks, sites) = (inside("tasks.jsonl"), inside("websites"));
+            (Exit::Done, format!("Next: webforge eval --task-file {tasks} --website-dir {sites}"))
+        }
+        Some(Halt::Budget(_)) => {
+            (Exit::Incomplete, "Raise the limit, and run the same command again to continue.".into())
+        }
+        _ if is_exhausted => (
+            Exit::Incomplete,
+            format!(
+                "No more candidates are tried. The reasons are in {}. A higher --count tries more, and a stronger \
+                 forge_llm may do better.",
+                inside("rejected")
+            ),
+        ),
+        _ => (Exit::Incomplete, "Run the same command again to continue.".into()),
+    };
+    printed.and_then(|()| print::line(advice)).map(|()| exit)
 }

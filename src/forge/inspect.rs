@@ -1,0 +1,112 @@
+//! A candidate's site in the browser: one page to look at, or the whole of `validate`.
+
+use std::path::PathBuf;
+
+use super::Forge;
+use super::assemble::{Noise, assemble, with_dismissals};
+use super::blueprint::Blueprint;
+use super::candidate::{Candidate, Setback};
+use super::draft::Draft;
+use crate::agent::Replay;
+use crate::browser::{BrowserError, Observation, PageFault, Scope, Screenshot};
+use crate::config::ImageSettings;
+use crate::dataset::Solution;
+use crate::site::SiteServer;
+use crate::types::{Action, Dimension, Task};
+use crate::validate::{Finding, Severity, Standing, Validator};
+
+/// A planned candidate, with what has been built for it.
+pub struct Work<'a> {
+    pub candidate: &'a Candidate,
+    pub blueprint: &'a Blueprint,
+    pub draft: Draft,
+    pub noise: Noise,
+}
+
+#[derive(Default)]
+pub struct Inspection {
+    /// Any of these bars the task: a blemish too, since the builder is at hand to mend it.
+    pub problems: Vec<String>,
+    pub proven: bool,
+    pub replay: Option<(Solution, Replay)>,
+}
+
+impl Work<'_> {
+    pub fn task(&self) -> Task {
+        let task = self.blueprint.to_task(&self.candidate.id, &self.candidate.forge.order);
+        Task { prompt: self.draft.prompt().unwrap_or(task.prompt), ..task }
+    }
+
+    /// Assembles the site, and gives the folder that holds its folder.
+    pub fn stage(&self) -> anyhow::Result<PathBuf> {
+        let website_dir = self.candidate.forge.folder.served_dir(&self.candidate.id);
+        tokio::task::block_in_place(|| assemble(&self.draft, &self.candidate.id, self.noise, &website_dir))?;
+        Ok(website_dir)
+    }
+
+    /// The whole of a page, as a first-time visitor finds it. The inner error is the page's fault.
+    pub async fn view(&self, page: &str) -> Result<Result<(Observation, Vec<PageFault>), String>, Setback> {
+        let Forge { chromium, config, .. } = &*self.candidate.forge;
+        let task = Task { url: format!("/{}/{page}", self.candidate.id), ..self.task() };
+        let server = match SiteServer::start(&self.stage()?, std::slice::from_ref(&task), None).await {
+            Ok(server) => server,
+            Err(_) => return Ok(Err(format!("the site has no page {page:?}"))),
+        };
+        let url = server.start_url(&task);
+        let whole_page = ImageSettings { viewport_expansion: -1, ..config.image.clone() };
+        let mut session = chromium.open(Scope::Site(url.clone()), &whole_page).await?;
+        let screenshot = if config.image.use_image { Screenshot::Plain } else { Screenshot::None };
+        let seen = match session.start(&url).await {
+            Ok(()) => session.observe(screenshot).await,
+            Err(error) => Err(error),
+        };
+        match seen {
+            Ok(page) => Ok(Ok((page, session.take_page_faults()))),
+            Err(error @ BrowserError::Unavailable(_)) => Err(error.into()),
+            Err(error) => Ok(Err(error.to_string())),
+        }
+    }
+
+    pub async fn inspect(&self) -> Result<Inspection, Setback> {
+        let Forge { chromium, config, .. } = &*self.candidate.forge;
+        let Some(solution) = self.draft.solution() else {
+            let problems = vec!["there is no solution yet: give one to try_solution".into()];
+            return Ok(Inspection { problems, ..Inspection::default() });
+        };
+        let solution = Solution::parse(&with_dismissals(&solution));
+        let validator = Validator { chromium, image: &config.image };
+        let validation = validator.check(&self.task(), &self.stage()?, solution.clone().map(Some)).await?;
+
+        // Only a reviewer who sees the picture can stand in for the replay.
+        let picture_may_decide =
+            config.image.use_image && self.blueprint.rating(Dimension::VisualComplexity) > 1;
+        let bars = |finding: &&Finding| finding.severity != Severity::Note || !picture_may_decide;
+        let mut problems: Vec<_> = validation.findings.iter().filter(bars).map(Finding::to_string).collect();
+        if let Some(replay) = validation.replay.as_ref().filter(|replay| replay.answer.is_ok()) {
+            problems.extend(self.shortfalls(replay));
+        }
+        let proven = validation.standing == Standing::Sound;
+        Ok(Inspection { problems, proven, replay: solution.ok().zip(validation.replay) })
+    }
+
+    /// Where the replay is easier than the blueprint declares.
+    fn shortfalls(&self, replay: &Replay) -> Vec<String> {
+        let actions = replay.actions.iter().filter(|(_, action)| !matches!(action, Action::Wait { .. }));
+        let counts = [
+            (Dimension::JumpDepth, replay.pages().len(), "different URLs"),
+            (Dimension::PageInteraction, actions.count(), "actions"),
+        ];
+        let short =
+            counts.into_iter().filter(|&(dimension, count, _)| count < self.blueprint.least(dimension));
+        let describe = |(dimension, count, things): (Dimension, usize, &str)| {
+            format!(
+                "error: {} is {}, which needs at least {} {things}, but the solution has {count}. Make the site \
+                 call for them",
+                dimension.key(),
+                self.blueprint.rating(dimension),
+                self.blueprint.least(dimension)
+            )
+        };
+        short.map(describe).collect()
+    }
+}

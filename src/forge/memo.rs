@@ -1,0 +1,33 @@
+//! Steps that are done once, however often the command is run.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::candidate::Setback;
+use crate::store::{read_json, write_json};
+
+/// A folder with a file for each step that was done.
+pub struct Memo(pub PathBuf);
+
+impl Memo {
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.0.join(format!("{name}.json"))
+    }
+
+    /// What the step called `name` gave: before, or else now. A setback is not kept.
+    pub async fn once<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        step: impl Future<Output = Result<T, Setback>>,
+    ) -> Result<T, Setback> {
+        let path = self.file(name);
+        if let Some(kept) = read_json(&path)? {
+            return Ok(kept);
+        }
+        let done = step.await?;
+        write_json(&path, &done)?;
+        Ok(done)
+    }
+}

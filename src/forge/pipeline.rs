@@ -1,0 +1,103 @@
+//! One candidate's way through Plan, Generate, Refine and Validate.
+
+use serde::{Deserialize, Serialize};
+
+use super::assemble::{Noise, assemble, with_dismissals};
+use super::builder::Builder;
+use super::candidate::{Candidate, Setback};
+use super::draft::Draft;
+use super::folder::Outcome;
+use super::inspect::Work;
+use super::plan::plan;
+use super::review::review;
+use crate::config::redact;
+
+/// How often a site goes back to its builder.
+const REPAIRS: u32 = 3;
+
+#[derive(Serialize, Deserialize)]
+enum Ruling {
+    Passed { proven: bool },
+    Failed(Vec<String>),
+}
+
+/// Brings the candidate to an outcome, and records it. The setback is never a rejection.
+pub async fn run(candidate: &Candidate) -> Result<Outcome, Setback> {
+    let outcome = match make(candidate).await {
+        Ok(proven) => Outcome::Accepted { proven },
+        Err(Setback::Rejected(reason)) => {
+            let reason = redact(&reason).into_owned();
+            keep_aside(candidate, &reason)?;
+            Outcome::Rejected { reason }
+        }
+        Err(setback) => return Err(setback),
+    };
+    candidate.update(|record| record.outcome = Some(outcome.clone()))?;
+    Ok(outcome)
+}
+
+fn draft_of(candidate: &Candidate) -> Draft {
+    Draft(candidate.forge.folder.work_dir(&candidate.id).join("draft"))
+}
+
+/// Gives whether the accepted task is proven.
+async fn make(candidate: &Candidate) -> Result<bool, Setback> {
+    candidate.begin("plan");
+    let blueprint = candidate.memo.once("blueprint", plan(candidate)).await?;
+
+    candidate.begin("generate");
+    let mut work =
+        Work { candidate, blueprint: &blueprint, draft: draft_of(candidate), noise: Noise::DelaysOnly };
+    let mut builder = Builder::build(&work).await?;
+
+    candidate.begin("refine");
+    work.noise = Noise::All;
+    let mut round = 0;
+    let proven = loop {
+        match candidate.memo.once(&format!("ruling-{round}"), rule(&work, round)).await? {
+            Ruling::Passed { proven } => break proven,
+            Ruling::Failed(problems) if round == REPAIRS => {
+                return Err(Setback::Rejected(format!("after {REPAIRS} repairs: {}", problems.join("; "))));
+            }
+            Ruling::Failed(problems) => {
+                candidate.begin("repair");
+                builder.repair(&work, &problems).await?;
+            }
+        }
+        round += 1;
+    };
+
+    let mut task = work.task();
+    task.metadata.insert("proven".into(), proven.into());
+    let site = work.stage()?.join(candidate.id.as_str());
+    let solution = with_dismissals(&work.draft.solution().unwrap_or_default());
+    candidate.forge.folder.accept(&task, &site, &solution, &blueprint)?;
+    Ok(proven)
+}
+
+async fn rule(work: &Work<'_>, round: u32) -> Result<Ruling, Setback> {
+    let inspection = work.inspect().await?;
+    let Some((solution, replay)) = inspection.replay.filter(|_| inspection.problems.is_empty()) else {
+        return Ok(Ruling::Failed(inspection.problems));
+    };
+    work.candidate.begin("validate");
+    Ok(match review(work, round, &solution, &replay).await? {
+        Some(objection) => Ruling::Failed(vec![objection]),
+        None => Ruling::Passed { proven: inspection.proven },
+    })
+}
+
+fn keep_aside(candidate: &Candidate, reason: &str) -> anyhow::Result<()> {
+    let folder = &candidate.forge.folder;
+    let draft = draft_of(candidate);
+    let served = folder.served_dir(&candidate.id);
+    if !draft.files().is_empty() {
+        assemble(&draft, &candidate.id, Noise::All, &served)?;
+    }
+    let parts = [
+        (served.join(candidate.id.as_str()), "site"),
+        (draft.solution_file(), "solution.json"),
+        (candidate.memo.file("blueprint"), "blueprint.json"),
+    ];
+    folder.reject(&candidate.id, reason, &parts)
+}

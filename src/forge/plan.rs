@@ -1,0 +1,134 @@
+//! The Plan stage: a wild sketch, a sober blueprint, and mends until the blueprint keeps the rules.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde_json::json;
+
+use super::blueprint::Blueprint;
+use super::candidate::{Candidate, Setback};
+use super::folder::Record;
+use super::{Forge, Order};
+use crate::llm::Request;
+use crate::types::{BadInput, Message, TaskId};
+
+const SKETCH_TEMPERATURE: f64 = 2.0;
+const BLUEPRINT_TEMPERATURE: f64 = 1.0;
+const MENDS: u32 = 2;
+/// At its highest temperature, a model may ramble on.
+const LONGEST_SKETCH: usize = 4000;
+const EXAMPLES_SHOWN: usize = 5;
+const TAKEN_SHOWN: usize = 30;
+const DATA_SHOWN: usize = 12_000;
+/// The share of their words that two prompts may have in common.
+const MOST_OVERLAP: f64 = 0.7;
+
+/// Candidates that are planned at once know nothing of each other. Each gets one of these to start from.
+const SPARKS: [&str; 16] = [
+    "a harbour",
+    "a music school",
+    "a mountain hut",
+    "a veterinary practice",
+    "a night market",
+    "a public library",
+    "a film set",
+    "a vineyard",
+    "a repair workshop",
+    "a research station",
+    "a sports club",
+    "a print shop",
+    "a hospital ward",
+    "a railway",
+    "a housing co-operative",
+    "a games studio",
+];
+
+/// The prompt of every candidate in the folder that got as far as a blueprint.
+pub struct Taken(Mutex<BTreeMap<TaskId, String>>);
+
+impl Taken {
+    pub fn new(records: &[Record]) -> Self {
+        let planned = records.iter().filter_map(|record| Some((record.id.clone(), record.prompt.clone()?)));
+        Self(Mutex::new(planned.collect()))
+    }
+
+    fn prompts(&self) -> MutexGuard<'_, BTreeMap<TaskId, String>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes `prompt` for a candidate, unless another candidate or an example has one too like it.
+    pub fn claim(&self, id: &TaskId, prompt: &str, order: &Order) -> Result<(), String> {
+        let mut prompts = self.prompts();
+        let others = prompts.iter().filter(|(owner, _)| *owner != id).map(|(_, other)| other);
+        if let Some(twin) = others.chain(&order.examples).find(|other| overlap(prompt, other) > MOST_OVERLAP)
+        {
+            return Err(format!("the task is too like one that exists, so make another: {twin}"));
+        }
+        prompts.insert(id.clone(), prompt.into());
+        Ok(())
+    }
+}
+
+fn overlap(one: &str, other: &str) -> f64 {
+    let words = |text: &str| -> BTreeSet<String> {
+        text.split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .map(str::to_lowercase)
+            .collect()
+    };
+    let (one, other) = (words(one), words(other));
+    one.intersection(&other).count() as f64 / one.union(&other).count().max(1) as f64
+}
+
+pub async fn plan(candidate: &Candidate) -> Result<Blueprint, Setback> {
+    let Forge { prompts, order, taken, .. } = &*candidate.forge;
+    let rules = Message::System(rules(candidate)?);
+    let spark = SPARKS[candidate.record().number as usize % SPARKS.len()];
+    let messages = [rules.clone(), Message::user(prompts.render("forge_draft", json!({ "spark": spark }))?)];
+    let request =
+        Request { messages: &messages, temperature: Some(SKETCH_TEMPERATURE), ..Request::default() };
+    let sketch: String = candidate.ask("sketch", request).await?.text.chars().take(LONGEST_SKETCH).collect();
+
+    let mut messages = vec![rules, Message::user(prompts.render("forge_plan", json!({ "draft": sketch }))?)];
+    let mut problems = Vec::new();
+    for round in 0..=MENDS {
+        let request =
+            Request { messages: &messages, temperature: Some(BLUEPRINT_TEMPERATURE), ..Request::default() };
+        let said = candidate.ask(&format!("plan-{round}"), request).await?;
+        problems = match Blueprint::read(&said.text, order) {
+            Ok(blueprint) => match taken.claim(&candidate.id, &blueprint.task, order) {
+                Ok(()) => {
+                    candidate.update(|record| record.prompt = Some(blueprint.task.clone()))?;
+                    return Ok(blueprint);
+                }
+                Err(twin) => vec![twin],
+            },
+            Err(problems) => problems,
+        };
+        if said.truncated {
+            problems.push("the reply was cut off by max_tokens".into());
+        }
+        messages.push(Message::Assistant(said.into()));
+        messages.push(Message::user(prompts.render("forge_mend", json!({ "problems": problems }))?));
+    }
+    Err(Setback::Rejected(format!("no usable blueprint: {}", problems.join("; "))))
+}
+
+fn rules(candidate: &Candidate) -> Result<String, BadInput> {
+    let Forge { prompts, order, taken, .. } = &*candidate.forge;
+    let mut dice = fastrand::Rng::with_seed(candidate.record().number.into());
+    let examples = dice.choose_multiple(&order.examples, EXAMPLES_SHOWN);
+    let taken = dice.choose_multiple(taken.prompts().values().cloned(), TAKEN_SHOWN);
+    let names = order.data.names();
+    let start = |name| order.data.excerpt(name, 0, DATA_SHOWN / names.len()).unwrap_or_default();
+    let data: Vec<_> = names.iter().map(|name| json!({ "name": name, "start": start(name) })).collect();
+    let values = json!({
+        "domain": order.domain().1,
+        "level": order.level,
+        "pinned": order.pins(),
+        "examples": examples,
+        "taken": taken,
+        "data": data,
+    });
+    prompts.render("forge_rules", values)
+}

@@ -1,0 +1,94 @@
+//! The yield of an order, and what each task cost.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::folder::{Outcome, Record};
+use crate::runner::{Halt, clock, spent};
+use crate::types::{Usage, counted, printable, shortened};
+
+pub const TRIES_PER_TASK: usize = 3;
+const LONGEST_DETAIL: usize = 100;
+
+/// Of all commands that worked on the order.
+pub struct Summary {
+    wanted: usize,
+    pub(super) settled: Vec<Record>,
+    pub(super) unfinished: Vec<Record>,
+    /// What failed each candidate that this command had to put off.
+    pub(super) broken: Vec<String>,
+    pub(super) adaptations: Vec<String>,
+    pub(super) elapsed: Duration,
+    pub halt: Option<Halt>,
+}
+
+impl Summary {
+    pub(super) fn new(wanted: usize, settled: Vec<Record>) -> Self {
+        let (unfinished, broken, adaptations) = Default::default();
+        Self { wanted, settled, unfinished, broken, adaptations, elapsed: Duration::ZERO, halt: None }
+    }
+
+    pub fn accepted(&self) -> usize {
+        self.settled.iter().filter(|record| matches!(record.outcome, Some(Outcome::Accepted { .. }))).count()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.accepted() >= self.wanted
+    }
+
+    /// Whether the same command would get no further.
+    pub fn is_exhausted(&self) -> bool {
+        self.unfinished.is_empty() && self.settled.len() >= self.wanted.saturating_mul(TRIES_PER_TASK)
+    }
+
+    fn spent(&self) -> Usage {
+        self.settled.iter().chain(&self.unfinished).map(|record| record.spent).sum()
+    }
+
+    pub(super) fn status(&self) -> String {
+        format!("{} rejected, {}", self.settled.len() - self.accepted(), spent(self.spent()))
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for record in self.settled.iter().chain(&self.unfinished) {
+            let prompt = record.prompt.as_deref().unwrap_or_default();
+            let (status, detail) = match &record.outcome {
+                Some(Outcome::Accepted { proven: true }) => ("accepted", prompt),
+                Some(Outcome::Accepted { proven: false }) => ("accepted, unproven", prompt),
+                Some(Outcome::Rejected { reason }) => ("rejected", reason.as_str()),
+                None => ("unfinished", prompt),
+            };
+            let detail = shortened(&printable(detail), LONGEST_DETAIL);
+            writeln!(f, "{}  {status} ({})  {detail}", record.id, spent(record.spent))?;
+        }
+        let (accepted, total) = (self.accepted(), self.spent());
+        write!(f, "\nForged {accepted} of {}", counted(self.wanted, "task"))?;
+        if !self.settled.is_empty() {
+            let share = 100.0 * accepted as f64 / self.settled.len() as f64;
+            write!(
+                f,
+                "\n  Yield         {accepted} of {} ({share:.1}%)",
+                counted(self.settled.len(), "candidate")
+            )?;
+        }
+        write!(f, "\n  Spent         {}", spent(total))?;
+        if let Some(tokens) = total.total_tokens().checked_div(accepted as u64) {
+            let cost = total.cost.map(|cost| cost / accepted as f64);
+            let each = Usage { prompt_tokens: tokens, cost, ..Usage::default() };
+            write!(f, "\n  Each task     {}, rejections included", spent(each))?;
+        }
+        write!(f, "\n  This command  {}", clock(self.elapsed))?;
+        for adaptation in &self.adaptations {
+            write!(f, "\n  Adapted       {}", printable(adaptation))?;
+        }
+        if let Some(last) = self.broken.last() {
+            write!(f, "\n  Put off       {}; the last: {}", self.broken.len(), printable(last))?;
+        }
+        match &self.halt {
+            Some(Halt::Budget(limit)) => write!(f, "\n  Stopped       {limit}"),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The builder's tools. Doc comments on the argument types are the text that the model reads.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::Forge;
+use super::candidate::Setback;
+use super::draft::{LARGEST_FILE, Refusal};
+use super::inspect::Work;
+use crate::agent::arguments::{self, spec};
+use crate::browser::PageFault;
+use crate::types::{Image, ToolCall, ToolSpec};
+
+pub const FINISH: &str = "finish";
+const DATA_AT_A_TIME: usize = 20_000;
+
+/// Write a file of the site, in place of any that has that path.
+#[derive(Deserialize, JsonSchema)]
+struct WriteFile {
+    /// Such as index.html or img/map.svg
+    path: String,
+    /// The whole file
+    content: String,
+}
+
+/// Replace a passage that stands exactly once in a file of the site.
+#[derive(Deserialize, JsonSchema)]
+struct EditFile {
+    /// The file
+    path: String,
+    /// The passage as it is
+    old: String,
+    /// What takes its place
+    new: String,
+}
+
+/// Read a file of the site.
+#[derive(Deserialize, JsonSchema)]
+struct ReadFile {
+    /// The file
+    path: String,
+}
+
+/// Delete a file of the site.
+#[derive(Deserialize, JsonSchema)]
+struct DeleteFile {
+    /// The file
+    path: String,
+}
+
+/// Open a page in a fresh browser, and see all of it, with any errors of its scripts.
+#[derive(Deserialize, JsonSchema)]
+struct ViewPage {
+    /// Such as index.html or item.html?id=7
+    path: String,
+}
+
+/// Save the solution, replay it, and check the whole site.
+#[derive(Deserialize, JsonSchema)]
+struct TrySolution {
+    /// The solution's JSON, or an empty string to try the saved one again
+    solution: String,
+}
+
+/// Change the words of the request that the agent gets. Its right answer must stay the same.
+#[derive(Deserialize, JsonSchema)]
+struct RewordTask {
+    /// The whole new request
+    task: String,
+}
+
+/// Hand in the site and the saved solution.
+#[derive(Deserialize, JsonSchema)]
+struct Finish {
+    /// A sentence on what was made or mended
+    summary: String,
+}
+
+/// Read one of the user's data files.
+#[derive(Deserialize, JsonSchema)]
+struct ReadData {
+    /// The data file
+    name: String,
+    /// The character to start at
+    offset: Option<usize>,
+}
+
+/// Copy one of the user's data files into the site, as it is.
+#[derive(Deserialize, JsonSchema)]
+struct CopyData {
+    /// The data file
+    name: String,
+    /// Its path in the site
+    path: String,
+}
+
+pub fn specs(has_data: bool) -> Vec<ToolSpec> {
+    let mut specs = vec![
+        spec::<WriteFile>("write_file"),
+        spec::<EditFile>("edit_file"),
+        spec::<ReadFile>("read_file"),
+        spec::<DeleteFile>("delete_file"),
+        spec::<ViewPage>("view_page"),
+        spec::<TrySolution>("try_solution"),
+        spec::<RewordTask>("reword_task"),
+        spec::<Finish>(FINISH),
+    ];
+    if has_data {
+        specs.extend([spec::<ReadData>("read_data"), spec::<CopyData>("copy_data")]);
+    }
+    specs
+}
+
+enum Failure {
+    Mistake(String),
+    Setback(Setback),
+}
+
+impl From<String> for Failure {
+    fn from(mistake: String) -> Self {
+        Self::Mistake(mistake)
+    }
+}
+
+impl From<Setback> for Failure {
+    fn from(setback: Setback) -> Self {
+        Self::Setback(setback)
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Mistake(mistake) => Self::Mistake(mistake),
+            Refusal::Disk(error) => Self::Setback(error.into()),
+        }
+    }
+}
+
+/// Does a call, and gives its answer for the model. A screenshot that it takes goes into `pictures`.
+pub async fn run(
+    work: &Work<'_>,
+    specs: &[ToolSpec],
+    call: &ToolCall,
+    pictures: &mut Vec<Image>,
+) -> Result<String, Setback> {
+    let Some(spec) = specs.iter().find(|spec| spec.name == call.name) else {
+        let names: Vec<_> = specs.iter().map(|spec| spec.name.as_str()).collect();
+        return Ok(format!("Error: there is no tool {:?}. The tools are {}.", call.name, names.join(", ")));
+    };
+    match dispatch(work, spec, &call.arguments, pictures).await {
+        Ok(answer) => Ok(answer),
+        Err(Failure::Mistake(mistake)) => Ok(format!("Error: {mistake}")),
+        Err(Failure::Setback(setback)) => Err(setback),
+    }
+}
+
+async fn dispatch(
+    work: &Work<'_>,
+    spec: &ToolSpec,
+    given: &str,
+    pictures: &mut Vec<Image>,
+) -> Result<String, Failure> {
+    fn read<T: DeserializeOwned>(spec: &ToolSpec, given: &str) -> Result<T, String> {
+        arguments::read(spec, given).map_err(|problem| format!("bad arguments for {}: {problem}", spec.name))
+    }
+    let Forge { order, taken, .. } = &*work.candidate.forge;
+    let draft = &work.draft;
+    let text_of = |path: &str| draft.read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    match spec.name.as_str() {
+        "write_file" => {
+            let WriteFile { path, content } = read(spec, given)?;
+            draft.write(&path, content.as_bytes())?;
+        }
+        "edit_file" => {
+            let EditFile { path, old, new } = read(spec, given)?;
+            let text = text_of(&path)?;
+            match text.matches(&old).count() {
+                1 => draft.write(&path, text.replacen(&old, &new, 1).as_bytes())?,
+                times => return Err(format!("the passage stands {times} times in {path}, not once").into()),
+            }
+        }
+        "read_file" => return Ok(text_of(&read::<ReadFile>(spec, given)?.path)?),
+        "delete_file" => draft.delete(&read::<DeleteFile>(spec, given)?.path)?,
+        "view_page" => return view(work, &read::<ViewPage>(spec, given)?.path, pictures).await,
+        "try_solution" => return try_solution(work, &read::<TrySolution>(spec, given)?.solution).await,
+        "reword_task" => {
+            let RewordTask { task } = read(spec, given)?;
+            taken.claim(&work.candidate.id, &task, order)?;
+            draft.set_prompt(task.trim()).map_err(Setback::from)?;
+        }
+        "read_data" => {
+            let ReadData { name, offset } = read(spec, given)?;
+            return Ok(order.data.excerpt(&name, offset.unwrap_or(0), DATA_AT_A_TIME)?);
+        }
+        "copy_data" => {
+            let CopyData { name, path } = read(spec, given)?;
+            draft.write(&path, &order.data.bytes(&name, LARGEST_FILE + 1)?)?;
+        }
+        _ => tracing::debug!("{}: {}", work.candidate.id, read::<Finish>(spec, given)?.summary),
+    }
+    Ok("Done.".into())
+}
+
+async fn view(work: &Work<'_>, path: &str, pictures: &mut Vec<Image>) -> Result<String, Failure> {
+    let (page, faults) = work.view(path).await??;
+    pictures.extend(page.screenshot);
+    let faults = faults.iter().map(|fault| match fault {
+        PageFault::Script { source, message } => format!("\nA script failed at {source}: {message}"),
+        PageFault::Request { url, .. } => format!("\nThis did not load: {url}"),
+        PageFault::OutsideHost { url, .. } => format!("\nThis is on another host: {url}"),
+    });
+    Ok(format!("{}\n{}", page.text, faults.collect::<String>()))
+}
+
+async fn try_solution(work: &Work<'_>, solution: &str) -> Result<String, Failure> {
+    if !solution.trim().is_empty() {
+        work.draft.set_solution(solution).map_err(Setback::from)?;
+    }
+    let inspection = work.inspect().await?;
+    if inspection.problems.is_empty() {
+        return Ok("The solution reaches the target, and nothing was found to mend.".into());
+    }
+    let findings = inspection.problems.join("\n");
+    let last_page = inspection.replay.as_ref().and_then(|(_, replay)| replay.observations.last());
+    let last_page = last_page.map(|(_, page)| format!("\n\nThe replay ended on this page:\n{}", page.text));
+    Err(format!("the task is not sound yet.\n{findings}{}", last_page.unwrap_or_default()).into())
+}
