@@ -1,8 +1,186 @@
-use super::Exit;
+//! `webforge run`: one task, with no task file.
 
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Once};
+
+use anyhow::Context;
+use url::Url;
+
+use super::flags::ConfigFlags;
+use super::logging::{self, presentable};
+use super::{Exit, print};
+use crate::config::AgentType;
+use crate::report;
+use crate::runner::{self, Halt, Job, Signals};
+use crate::store::{Outcome, Run, write_whole};
+use crate::types::{Benchmark, Event, EventKind, FinishReason, Task, TaskId, digest, printable, shortened};
+
+const BLANK_PAGE: &str = "about:blank";
+const LONGEST_LINE: usize = 300;
+
+/// Run one task on any site, and watch each step
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  webforge run --task \"What does the cheapest plan cost?\" --start-url https://example.com
+  webforge run --task \"Find a recipe for flatbread\" --agent navidom --out-dir flatbread")]
+pub struct Args {
+    /// What the agent is to do
+    #[arg(long, value_name = "TEXT", value_parser = prompt)]
+    task: String,
+    /// Where it begins [default: a blank page]
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    start_url: Option<Url>,
+    /// Where the run is stored [default: a fresh folder under ./runs]
+    #[arg(long, visible_alias = "output-dir", value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// The agent, in place of agent.type
+    #[arg(long, value_enum, ignore_case = true)]
+    agent: Option<AgentType>,
+    #[command(flatten)]
+    config: ConfigFlags,
+}
 
-pub async fn run(_args: Args) -> anyhow::Result<Exit> {
-    todo!()
+fn prompt(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("say what the agent is to do")
+}
+
+/// As in a browser's address bar, the scheme may be left out.
+fn web_address(text: &str) -> Result<Url, &'static str> {
+    let text = text.trim();
+    let is_local = ["localhost", "127.0.0.1", "[::1]"].iter().any(|host| text.starts_with(host));
+    let scheme = if is_local { "http" } else { "https" };
+    let url = if text.contains("://") { Url::parse(text) } else { Url::parse(&format!("{scheme}://{text}")) };
+    url.ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or("give an http or https address")
+}
+
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
+    let signals = Signals::listen()?;
+    let agent = args.agent.map(|agent| format!("agent.type={}", serde_json::json!(agent)));
+    let config = args.config.load(agent.into_iter().chain(["pipeline.repeats=1".into()]))?;
+    let task = ad_hoc_task(args.task, args.start_url);
+    let dir = args.out_dir.unwrap_or_else(fresh_folder);
+    let log = Log { path: dir.join("log.log"), opened: Arc::new(Once::new()) };
+
+    let steps = log.clone();
+    let job = Job {
+        config,
+        tasks: vec![task.clone()],
+        output_dir: dir.clone(),
+        listener: Some(Arc::new(move |event| describe(event).iter().for_each(|line| steps.say(line)))),
+        ..Job::default()
+    };
+    match runner::run(job, &signals).await?.halt {
+        Some(Halt::Fault(fault)) => Err(fault),
+        Some(Halt::Signal(signal)) => Ok(signal.into()),
+        Some(Halt::Budget(limit)) => {
+            log.say(&format!("Note: {limit}."));
+            conclude(&task.id, &dir, &log)
+        }
+        Some(Halt::Errors(_)) | None => conclude(&task.id, &dir, &log),
+    }
+}
+
+fn ad_hoc_task(prompt: String, start_url: Option<Url>) -> Task {
+    let url = start_url.map_or(BLANK_PAGE.into(), String::from);
+    Task {
+        id: TaskId::new(&digest(format!("{url} {prompt}"))[..16]),
+        // It has no ground truth, so `judge` scores it as WebVoyager does: by its screenshots.
+        benchmark: Benchmark::Webvoyager,
+        prompt,
+        url,
+        ground_truth: None,
+        truth_is_example: false,
+        metadata: Default::default(),
+    }
+}
+
+fn fresh_folder() -> PathBuf {
+    let now = jiff::ZonedDateTime::now().strftime("%Y-%m-%d_%H-%M-%S");
+    Path::new("runs").join(format!("{now}_{:04x}", fastrand::u16(..)))
+}
+
+/// Writes the report, and prints the answer.
+fn conclude(id: &TaskId, dir: &Path, log: &Log) -> anyhow::Result<Exit> {
+    let run = Run::load(dir, None)?;
+    let (task, attempt) =
+        run.attempts().find(|(task, _)| task.id == *id).context("the attempt was not stored")?;
+    write_whole(&dir.join(report::GANTT_FILE), report::gantt_svg(attempt)?.as_bytes())?;
+    write_whole(&dir.join("report.md"), report::attempt_markdown(task, attempt, dir)?.as_bytes())?;
+    let is_stored_answer = !log.opened.is_completed();
+    let (exit, ending) = match &attempt.outcome {
+        Outcome::Result(result) => {
+            print::line(presentable(&result.answer))?;
+            let ending = match result.finish_reason {
+                Some(FinishReason::Terminated) | None if result.success => {
+                    format!("Answer: {}", result.answer)
+                }
+                Some(FinishReason::Terminated) | None => format!("The agent gave up: {}", result.answer),
+                Some(reason) => format!("No answer: the attempt ended with {}.", reason.as_str()),
+            };
+            let note = "\nThis folder held the attempt already. For a new one, name another --out-dir.";
+            (Exit::Done, ending + if is_stored_answer { note } else { "" })
+        }
+        Outcome::Error(error) => {
+            (Exit::Incomplete, format!("{} error: {}", error.cause.as_str(), error.message))
+        }
+        _ => (Exit::Incomplete, "The attempt did not run.".into()),
+    };
+    log.say(&format!("\n{ending}\nReport: {}", dir.join("report.md").display()));
+    Ok(exit)
+}
+
+/// Standard error and `log.log`. The file is opened late, so that bad input leaves no folder behind.
+#[derive(Clone)]
+struct Log {
+    path: PathBuf,
+    opened: Arc<Once>,
+}
+
+impl Log {
+    fn say(&self, text: &str) {
+        self.opened.call_once(|| match File::options().create(true).append(true).open(&self.path) {
+            Ok(file) => logging::copy_to(file),
+            Err(error) => tracing::warn!("cannot write {}: {error}", self.path.display()),
+        });
+        logging::say(text);
+    }
+}
+
+/// A line for each thing in the event that a person would follow.
+fn describe(event: &Event) -> Vec<String> {
+    let seconds = event.duration_ms as f64 / 1000.0;
+    let lines = match &event.kind {
+        EventKind::Observation { url, title, .. } => {
+            return vec![one_line(&format!("Turn {}: {title} <{url}>", event.turn))];
+        }
+        EventKind::ModelCall { role, model, text, usage, .. } => {
+            vec![format!("{role} ({model}, {seconds:.1} s, {} tokens) {text}", usage.total_tokens())]
+        }
+        EventKind::Note(step) => vec![format!("thinks: {}", step.reasoning)],
+        EventKind::Action { action, element, result, .. } => {
+            vec![format!("does: {action} {}", element.as_deref().unwrap_or_default()), format!("→ {result}")]
+        }
+        EventKind::Wait { reason } => vec![format!("waited {seconds:.1} s: {reason}")],
+        EventKind::Output { text, .. } => text.lines().map(String::from).collect(),
+        EventKind::Message { .. } => Vec::new(),
+    };
+    lines.iter().map(|line| format!("  {}", one_line(line))).collect()
+}
+
+fn one_line(text: &str) -> String {
+    shortened(printable(&presentable(text)).trim_end(), LONGEST_LINE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::web_address;
+
+    #[test]
+    fn a_start_url_is_read_as_an_address_bar_would() {
+        let read = |text| web_address(text).map(String::from).ok();
+        assert_eq!(read("example.com/a").as_deref(), Some("https://example.com/a"));
+        assert_eq!(read("localhost:3000").as_deref(), Some("http://localhost:3000/"));
+        assert_eq!(["file:///etc/hosts", "javascript:alert(1)", ""].map(read), [None, None, None]);
+    }
 }
