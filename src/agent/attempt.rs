@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::Journal;
-use crate::browser::{Acted, BrowserError, Element, Observation, Screenshot, Session};
+use crate::browser::{Acted, BrowserError, Element, Observation, Screenshot, Session, SharedBrowser};
 use crate::llm::LlmError;
 use crate::types::{Action, BadInput, Brief, ErrorCause, EventKind, FinishReason};
 
@@ -51,19 +51,25 @@ impl From<BadInput> for Stop {
     }
 }
 
+/// What an agent gets that drives its own browser.
+pub struct Outside {
+    pub browser: SharedBrowser,
+    /// Where it may leave files. The folder is not made yet.
+    pub artifact_dir: PathBuf,
+}
+
 pub struct Attempt {
     pub brief: Brief,
     pub journal: Journal,
     pub session: Session,
-    /// Where an outside agent may leave files, if the attempt is stored. The folder is not made yet.
-    pub artifact_dir: Option<PathBuf>,
+    pub outside: Option<Outside>,
     /// Those of the latest observation, by which the trace says what an action was aimed at.
     elements: Vec<Element>,
 }
 
 impl Attempt {
     pub fn new(brief: Brief, session: Session, journal: Journal) -> Self {
-        Self { brief, journal, session, artifact_dir: None, elements: Vec::new() }
+        Self { brief, journal, session, outside: None, elements: Vec::new() }
     }
 
     /// Looks at the page. The trace gets a screenshot even where the agent wants none, for judges and people.

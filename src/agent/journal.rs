@@ -105,6 +105,12 @@ impl Journal {
         tally.turns
     }
 
+    /// For an agent whose turns and actions we do not see, and which counts them itself.
+    pub fn take_counts(&self, turns: u32, actions: u32) {
+        let tally = &mut self.state().tally;
+        (tally.turns, tally.actions) = (turns, actions);
+    }
+
     pub fn is_tracing(&self) -> bool {
         self.0.trace.is_enabled()
     }

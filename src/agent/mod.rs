@@ -16,7 +16,7 @@ use std::path::Path;
 
 use async_trait::async_trait;
 
-pub use attempt::{Attempt, Stop};
+pub use attempt::{Attempt, Outside, Stop};
 pub use journal::{Journal, Progress};
 pub use oracle::{Failure, Replay, replay};
 pub use prompts::Prompts;
@@ -30,6 +30,14 @@ use crate::types::{BadInput, Ending, Task, TaskId};
 pub trait Agent: Send + Sync {
     /// Works on the task. The browser is on the start page already.
     async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop>;
+
+    /// Whether its attempts need a browser process of their own, as [`Attempt::outside`].
+    fn drives_own_browser(&self) -> bool {
+        false
+    }
+
+    /// Records how things stand after the time limit has cut an attempt off.
+    async fn wind_up(&self, _attempt: &mut Attempt) {}
 
     fn models(&self) -> Vec<&Model> {
         Vec::new()

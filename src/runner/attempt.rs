@@ -10,8 +10,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::start::Rig;
 use super::summary::Standing;
-use crate::agent::{Attempt, Journal, Progress, Stop};
-use crate::browser::{Scope, Session};
+use crate::agent::{Attempt, Journal, Outside, Progress, Stop};
+use crate::browser::Scope;
 use crate::store::{AttemptError, AttemptResult, Claim, Stats, TraceWriter};
 use crate::types::{Brief, Ending, ErrorCause, FinishReason, Task};
 
@@ -87,9 +87,7 @@ impl Worker {
     }
 
     async fn play(&self, journal: Journal) -> Result<Ending, Stop> {
-        let brief = self.brief().map_err(|error| Stop::Fatal(error.to_string()))?;
-        let mut attempt = Attempt::new(brief.clone(), self.open_session(&brief).await?, journal.clone());
-        attempt.artifact_dir = Some(self.claim.artifact_dir());
+        let mut attempt = self.begin(journal.clone()).await?;
         let time_is_up = async {
             match self.rig.config.agent.task_timeout_seconds {
                 Some(seconds) => journal.time_is_up(Duration::from_secs_f64(seconds)).await,
@@ -99,7 +97,10 @@ impl Worker {
         tokio::select! {
             biased;
             ending = self.rig.agent.attempt(&mut attempt) => ending,
-            () = time_is_up => Ok(Ending::cut_short(FinishReason::Timeout)),
+            () = time_is_up => {
+                self.rig.agent.wind_up(&mut attempt).await;
+                Ok(Ending::cut_short(FinishReason::Timeout))
+            }
         }
     }
 
@@ -109,13 +110,22 @@ impl Worker {
         Ok(Brief { id: self.task.id.clone(), prompt: self.task.prompt.clone(), start_url })
     }
 
-    /// The attempt's part of the browser, on the start page.
-    async fn open_session(&self, brief: &Brief) -> Result<Session, Stop> {
+    /// The attempt, with its browser on the start page.
+    async fn begin(&self, journal: Journal) -> Result<Attempt, Stop> {
+        let Rig { agent, chromium, config, .. } = &*self.rig;
+        let brief = self.brief().map_err(|error| Stop::Fatal(error.to_string()))?;
         let scope =
             self.task.live_url().map_or_else(|| Scope::Site(brief.start_url.clone()), |_| Scope::Live);
-        let mut session = self.rig.chromium.open(scope, &self.rig.config.image).await?;
+        let (mut session, outside) = if agent.drives_own_browser() {
+            let (session, browser) = chromium.open_shared(scope, &config.image).await?;
+            (session, Some(Outside { browser, artifact_dir: self.claim.artifact_dir() }))
+        } else {
+            (chromium.open(scope, &config.image).await?, None)
+        };
         session.start(&brief.start_url).await?;
-        Ok(session)
+        let mut attempt = Attempt::new(brief, session, journal);
+        attempt.outside = outside;
+        Ok(attempt)
     }
 
     fn result(&self, ending: Ending, journal: &Journal) -> AttemptResult {

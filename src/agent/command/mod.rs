@@ -1,0 +1,116 @@
+//! The user's own agent, as a process for each attempt. `docs/own-agent.md` is its contract.
+
+mod answer;
+mod group;
+mod output;
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use tokio::process::{Child, Command};
+
+use super::{Agent, Attempt, Setup, Stop};
+use crate::browser::Screenshot;
+use crate::types::{BadInput, Ending, ErrorCause};
+use group::ProcessGroup;
+use output::Output;
+
+/// How long output is still read after the command has ended. Only a process that left its group holds it up.
+const DRAINING: Duration = Duration::from_secs(2);
+
+pub struct CommandAgent {
+    program: PathBuf,
+    arguments: Vec<String>,
+}
+
+impl CommandAgent {
+    pub fn new(setup: &Setup<'_>) -> Result<Self, BadInput> {
+        const FORM: &str =
+            "Give the program and its arguments as a list, as in [python3, agent.py]; no shell reads it.";
+        let Some((program, arguments)) = setup.config.agent.command.split_first() else {
+            return Err(BadInput::new(format!(
+                "agent.type is command, but agent.command is not set. {FORM}"
+            )));
+        };
+        let program = which::which(program).map_err(|_| {
+            BadInput::new(format!("agent.command: {program:?} is no program that can be run. {FORM}"))
+        })?;
+        Ok(Self { program, arguments: arguments.to_vec() })
+    }
+
+    fn start(&self, attempt: &Attempt) -> Result<(ProcessGroup, Child), Stop> {
+        let Some(outside) = &attempt.outside else {
+            return Err(Stop::Fatal("the command has no browser".into()));
+        };
+        std::fs::create_dir_all(&outside.artifact_dir).map_err(|error| {
+            Stop::Fatal(format!("cannot write {}: {error}", outside.artifact_dir.display()))
+        })?;
+        let mut command = Command::new(&self.program);
+        command
+            .args(&self.arguments)
+            .env("WEBFORGE_TASK_ID", attempt.brief.id.as_str())
+            .env("WEBFORGE_TASK_PROMPT", &attempt.brief.prompt)
+            .env("WEBFORGE_START_URL", attempt.brief.start_url.as_str())
+            .env("WEBFORGE_CDP_URL", outside.browser.cdp_url())
+            .env("WEBFORGE_ARTIFACT_DIR", &outside.artifact_dir)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        ProcessGroup::spawn(command)
+            .map_err(|error| failure(format!("cannot start {}: {error}", self.program.display())))
+    }
+}
+
+fn failure(message: String) -> Stop {
+    Stop::Broken { cause: ErrorCause::Command, message }
+}
+
+#[async_trait]
+impl Agent for CommandAgent {
+    async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop> {
+        attempt.journal.begin_turn();
+        attempt.session.hand_over();
+        let (group, mut child) = self.start(attempt)?;
+        let (mut stdout, mut stderr) =
+            (Output::new("stdout", &attempt.journal), Output::new("stderr", &attempt.journal));
+        let pipes = (child.stdout.take(), child.stderr.take());
+        let status = {
+            let mut reading =
+                std::pin::pin!(futures::future::join(stdout.read(pipes.0), stderr.read(pipes.1)));
+            tokio::select! {
+                _ = &mut reading => child.wait().await,
+                status = child.wait() => {
+                    // What it left running would hold its output open.
+                    group.end();
+                    let _ = tokio::time::timeout(DRAINING, reading).await;
+                    status
+                }
+            }
+        };
+        drop(group);
+        let (last_line, last_words) = (stdout.finish(), stderr.finish());
+        self.wind_up(attempt).await;
+
+        match status.map_err(|error| failure(format!("cannot wait for the command: {error}")))? {
+            status if status.success() => Ok(answer::read(&last_line.map_err(failure)?, &attempt.journal)),
+            status => {
+                Err(failure(format!("the command ended with {status}. {}", last_words.unwrap_or_default())))
+            }
+        }
+    }
+
+    fn drives_own_browser(&self) -> bool {
+        true
+    }
+
+    /// The command may have closed its browser, which takes nothing from its answer.
+    async fn wind_up(&self, attempt: &mut Attempt) {
+        let started = Instant::now();
+        match attempt.session.observe(Screenshot::Plain).await {
+            Ok(page) => attempt.saw(started, &page),
+            Err(error) => tracing::info!("{}: no last screenshot: {error}", attempt.brief.id),
+        }
+    }
+}
