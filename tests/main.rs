@@ -9,6 +9,7 @@ mod fetch;
 mod forge;
 mod inputs;
 mod judge;
+mod layers;
 mod navidom;
 mod providers;
 mod report;
