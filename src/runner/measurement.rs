@@ -15,14 +15,18 @@ const FREE_IN_AGENT: [&str; 4] =
     ["llm_retry_count", "llm_retry_wait_seconds", "llm_timeout_seconds", "prompt_dir"];
 const FREE_IN_BROWSER: [&str; 2] = ["executable", "proxy"];
 
-const AGENT_MODELS: [LlmSection; 4] =
-    [LlmSection::Main, LlmSection::Text, LlmSection::Secondary, LlmSection::SecondaryText];
-
 pub fn of(config: &Config, agent: &dyn Agent, tasks: &[Task]) -> Measurement {
     let (mut settings, mut defaults) = (Map::new(), harness_sections(&Config::default()));
     let is_called = |llm: &&LlmSettings| agent.models().iter().any(|model| model.name() == llm.model);
-    for section in AGENT_MODELS {
-        if let Some(llm) = config.llm(section).ok().filter(is_called) {
+    // As they are written: a section that is left out stands for another, whose changes are named once.
+    let sections = [
+        (LlmSection::Main, &config.llm),
+        (LlmSection::Text, &config.text_llm),
+        (LlmSection::Secondary, &config.secondary_llm),
+        (LlmSection::SecondaryText, &config.secondary_text_llm),
+    ];
+    for (section, llm) in sections {
+        if let Some(llm) = llm.as_ref().filter(is_called) {
             settings.insert(section.key().into(), model_section(llm));
             defaults.insert(section.key().into(), model_section(&LlmSettings::default()));
         }

@@ -154,6 +154,17 @@ mod tests {
         assert_eq!(changed(true), ["agent.new was false, and is now true"]);
     }
 
+    /// Otherwise no stored run could be continued.
+    #[test]
+    fn the_hash_of_a_row_never_changes() {
+        let task = json!({
+            "id": "buy", "prompt": "Buy it, and give the order code.", "url": "/shop/index.html",
+            "ground_truth": "ORD-4711", "metadata": {"answer_type": "operation_code", "domain": "domain_1", "level": 1},
+        });
+        let hash = SelectedTask::new(serde_json::from_value(task).unwrap()).row_hash;
+        assert_eq!(hash, "38ccd872e6a45db7f0d4a7e276a2f694dad352c5c59f60bf87ab4b1b84190dd7");
+    }
+
     #[test]
     fn the_order_of_keys_is_no_change_to_a_row() {
         let row = |metadata: Value| {
