@@ -1,6 +1,6 @@
 //! `webforge report`: tables, comparisons and the viewer.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -93,8 +93,8 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let scoring = Scoring { method: args.method, errors: args.errors };
     let report = Report::new(&runs, &Options { scoring, by: args.by, published: args.published })?;
     print::line(report.render(args.format)?.trim_end())?;
-    // Every format holds the warnings, but only the text on a terminal is sure to be read.
-    if args.format != Format::Table || !io::stdout().is_terminal() {
+    // Every format holds the warnings, but the others are for a program, which may pass over them.
+    if args.format != Format::Table {
         report.warnings().iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
     }
     for (path, screenshots) in pages {

@@ -30,7 +30,16 @@ fn the_papers_counts_give_its_first_row() {
     report(&workspace, &["output", "--published", "--filter", "level=3", "--limit", "10"])
         .exits(0)
         .prints("a subset, 10 of the run's 934 tasks")
-        .logs("not the full 934 tasks");
+        .prints("not the full 934 tasks");
+}
+
+#[test]
+fn a_warning_is_given_once_and_logged_where_the_output_is_for_a_program() {
+    let workspace = Workspace::new();
+    RunFolder::new(&workspace, "output", "m").with_tasks("c u");
+    let done = report(&workspace, &[]).exits(0);
+    assert_eq!((done.stdout + &done.stderr).matches("accuracy is a range").count(), 1);
+    report(&workspace, &["--format", "csv"]).exits(0).logs("accuracy is a range");
 }
 
 #[test]
