@@ -51,7 +51,7 @@ fn names_stay_text_in_every_format() {
 }
 
 #[test]
-#[ignore = "needs pdflatex, which is too large to install for every test run"]
+#[ignore = "needs pdflatex, which scripts/test-latex installs"]
 fn latex_compiles_alone_and_inside_a_paper() {
     let workspace = two_runs();
     workspace.write("tables.tex", printed(&workspace, "latex"));
