@@ -5,7 +5,10 @@
 mod comparison;
 mod formats;
 mod runs;
+mod tab;
 mod tables;
+mod viewer;
+mod viewer_lists;
 
 use serde_json::Value;
 

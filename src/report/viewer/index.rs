@@ -5,17 +5,18 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::charts::{Chart, accuracy_charts, cost_charts};
+use super::page::start_of;
 use crate::judge::Counts;
 use crate::report::figures::{Comparison, Figures, RunFigures};
 use crate::report::keys::{self, Label};
 use crate::report::scored::{ScoredAttempt, ScoredRun};
 use crate::report::tables::{Cell, Table, tables};
 use crate::report::units::Unit;
-use crate::types::{Status, Task, TaskId, counted, shortened};
+use crate::types::{Status, Task, TaskId, counted};
 
 /// These bound the page's size. An attempt's story has the whole text.
 const PROMPT_BYTES: usize = 1200;
-const ANSWER_CHARS: usize = 100;
+const ANSWER_BYTES: usize = 300;
 /// In characters.
 const TABLE_WIDTH: usize = 200;
 
@@ -74,7 +75,7 @@ struct AttemptEntry<'a> {
     number: u32,
     status: Status,
     ending: String,
-    answer: Option<String>,
+    answer: Option<&'a str>,
     turns: Option<u32>,
     seconds: Option<f64>,
     tokens: Option<u64>,
@@ -162,7 +163,7 @@ impl<'a> TaskEntry<'a> {
     fn new(task: &'a Task) -> Self {
         Self {
             id: &task.id,
-            prompt: &task.prompt[..task.prompt.floor_char_boundary(PROMPT_BYTES)],
+            prompt: start_of(&task.prompt, PROMPT_BYTES),
             level: keys::level(task),
             domain: domain_name(task),
             attempts: Vec::new(),
@@ -171,14 +172,14 @@ impl<'a> TaskEntry<'a> {
 }
 
 impl<'a> AttemptEntry<'a> {
-    fn new(run: usize, scored: &ScoredAttempt, file: &'a str) -> Self {
+    fn new(run: usize, scored: &ScoredAttempt<'a>, file: &'a str) -> Self {
         let result = scored.result();
         Self {
             run,
             number: scored.attempt.number,
             status: scored.standing.status,
             ending: scored.ending(),
-            answer: result.map(|result| shortened(&result.answer, ANSWER_CHARS)),
+            answer: result.map(|result| start_of(&result.answer, ANSWER_BYTES)),
             turns: result.map(|result| result.llm_turns),
             seconds: scored.seconds(),
             tokens: result.and_then(|result| Some(result.usage?.total_tokens())),

@@ -39,3 +39,17 @@ pub fn html(index: &Index) -> anyhow::Result<String> {
 pub fn script_json(value: &impl Serialize) -> serde_json::Result<String> {
     Ok(serde_json::to_string(value)?.replace('<', r"\u003c"))
 }
+
+/// As much of the text as takes at most so many bytes in [`script_json`].
+pub fn start_of(text: &str, bytes: usize) -> &str {
+    let mut used = 0;
+    let end = text.find(|c: char| {
+        used += match c {
+            '"' | '\\' | '\n' => 2,
+            '<' | ..' ' => r"\u003c".len(),
+            _ => c.len_utf8(),
+        };
+        used > bytes
+    });
+    &text[..end.unwrap_or(text.len())]
+}

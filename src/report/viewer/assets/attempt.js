@@ -33,7 +33,7 @@ function loadStory({ file }) {
 /** @returns {Promise<View>} */
 async function attemptView() {
   const { task: id, a, b } = here();
-  const task = INDEX.tasks.find((each) => each.id === id);
+  const task = TASKS.get(id);
   if (!task) throw new Error("This report has no such task.");
   const named = (/** @type {string} */ key) => task.attempts.find((attempt) => attemptKey(attempt) === key);
   const [first, second] = [named(a) ?? task.attempts[0], named(b)];

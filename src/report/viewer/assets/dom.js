@@ -7,6 +7,7 @@
 
 /** @type {Index} */
 const INDEX = JSON.parse(document.getElementById("index")?.textContent ?? "");
+const TASKS = new Map(INDEX.tasks.map((task) => [task.id, task]));
 /** @type {Status[]} */
 const STATUSES = ["correct", "wrong", "error", "unjudged", "missing"];
 const RUN_COLOURS = 6;

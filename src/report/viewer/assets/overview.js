@@ -49,11 +49,15 @@ function comparisonSummary(comparison) {
   const [first, second] = [comparison.first, comparison.second].map((name) =>
     INDEX.runs.findIndex((run) => run.name === name),
   );
-  const link = (/** @type {string} */ task) =>
-    el("a", { href: href({ view: "attempt", task, a: `${first + 1}.1`, b: `${second + 1}.1` }) }, task);
-  const flips = (/** @type {number} */ run, /** @type {string[]} */ ids) =>
-    ids.length > 0 &&
-    el("details", "", el("summary", "", runName(run), ` did better on ${ids.length}`), el("p", "ids", ids.map(link)));
+  const flips = (/** @type {number} */ better, /** @type {string[]} */ ids) => {
+    const link = (/** @type {string} */ task) => {
+      // With repeats, only some pairs of attempts show the difference.
+      const [a, b] = [first, second].map((run) => keyOfFirst(task, run, run === better ? "correct" : "wrong"));
+      return el("a", { href: href({ view: "attempt", task, a, b }) }, task);
+    };
+    const summary = el("summary", "", runName(better), ` did better on ${ids.length}`);
+    return ids.length > 0 && el("details", "", summary, el("p", "ids", ids.map(link)));
+  };
   return el(
     "div",
     "comparison",
@@ -61,6 +65,16 @@ function comparisonSummary(comparison) {
     flips(first, comparison.better_in_first),
     flips(second, comparison.better_in_second),
   );
+}
+
+/**
+ * @param {string} id
+ * @param {number} run
+ * @param {Status} status
+ */
+function keyOfFirst(id, run, status) {
+  const found = TASKS.get(id)?.attempts.find((attempt) => attempt.run === run && attempt.status === status);
+  return found && attemptKey(found);
 }
 
 /**
