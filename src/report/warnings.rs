@@ -40,7 +40,7 @@ fn unresolved(run: &ScoredRun) -> Option<String> {
     };
     Some(format!(
         "accuracy is a range, with {} of {} unresolved ({error} error, {unjudged} unjudged, {missing} missing). \
-         Run {remedy} to finish.",
+         Run {remedy} on its folder to finish.",
         counts.unresolved(),
         counted(counts.total(), "attempt"),
     ))

@@ -66,13 +66,18 @@ fn three_agents_are_compared_pair_by_pair_with_a_correction() {
     let workspace = Workspace::new();
     for (agent, word) in [("full", "w "), ("webvoyager", "c "), ("navidom", "c ")] {
         let settings = json!({"llm": {"model": "m"}, "agent": {"type": agent}});
-        RunFolder::new(&workspace, agent, "m").settings(settings).with_tasks(&word.repeat(6));
+        RunFolder::new(&workspace, agent, "m").with_tasks(&word.repeat(6));
+        let prompts = json!({"common": agent, format!("own_{agent}"): "0"});
+        let record = json!({"format_version": 1, "settings": settings, "prompts": prompts});
+        workspace.write(&format!("{agent}/run.json"), record.to_string());
     }
     let done = report(&workspace, &["full", "webvoyager", "navidom"])
         .exits(0)
         .prints("m (navidom) is 100.0 points ahead of m (full) on 6 shared tasks. Among 3 comparisons, the")
         .prints("m (webvoyager) and m (navidom) score the same");
     assert_line(&done.stdout, "agent.type full webvoyager navidom");
+    assert_line(&done.stdout, "prompts.common full webvoyag navidom");
+    assert!(!done.stdout.contains("prompts.own"));
 }
 
 #[test]

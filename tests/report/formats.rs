@@ -34,6 +34,10 @@ fn names_stay_text_in_every_format() {
     assert!(printed(&workspace, "table").contains("=my_model 50% & #1"));
     assert!(printed(&workspace, "latex").contains(r"=my\_model 50\% \& \#1 \{\$x"));
 
+    let beside_published =
+        report(&workspace, &["b", "a", "--published", "--format", "latex"]).exits(0).stdout;
+    assert!(beside_published.contains("86.4 & 82.1 & 58.0 & 75.9 & 72.2"), "the first table is in one piece");
+
     let markdown = printed(&workspace, "markdown");
     assert!(!markdown.contains("<b>"));
     for table in markdown.split("\n\n").filter(|block| block.starts_with('|')) {

@@ -57,7 +57,7 @@ fn an_attempt_loads_when_opened_and_is_read_by_mouse_and_keys() {
     tab.shows(".card.failure", "99");
     assert_eq!(tab.texts(".outcome .field p")[..2], ["K-1", "K-1"]);
     tab.shows(".outcome", "Judged by rules");
-    assert_eq!(tab.texts(".gantt .label").last().unwrap(), "browser");
+    assert_eq!(tab.texts(".gantt .label"), ["model", "browser"]);
 
     tab.press("ArrowRight");
     tab.shows(".card.reply", "The button it is.");

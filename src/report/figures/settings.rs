@@ -23,7 +23,9 @@ pub fn differing_settings(runs: &[ScoredRun]) -> Vec<DifferingSetting> {
     let all: Vec<Option<BTreeMap<String, Value>>> = runs.iter().map(settings_of).collect();
     let keys: BTreeSet<&String> = all.iter().flatten().flat_map(BTreeMap::keys).collect();
     let differs = |key: &&String| {
-        let mut values = all.iter().flatten().map(|settings| settings.get(*key));
+        let values = all.iter().flatten().map(|settings| settings.get(*key));
+        // That another agent lacks a prompt says no more than `agent.type` does.
+        let mut values = values.filter(|value| value.is_some() || !key.starts_with("prompts."));
         values.next().is_some_and(|first| values.any(|other| other != first))
     };
     let row = |key: &String| {

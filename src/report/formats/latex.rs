@@ -6,7 +6,7 @@ use crate::report::tables::{Row, Table};
 
 const PREAMBLE: &str = include_str!("preamble.tex");
 /// In characters: the paper's first table stays in one piece.
-const WIDTH: usize = 200;
+const WIDTH: usize = 230;
 /// A float cannot break across pages.
 const LINES_IN_A_FLOAT: usize = 45;
 /// LaTeX gives up when too many floats wait for a page.

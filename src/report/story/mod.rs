@@ -42,7 +42,9 @@ impl Story {
     pub fn of(scored: &ScoredAttempt, image_url: ImageUrl) -> Self {
         let ScoredAttempt { task, attempt, standing } = scored;
         let (mut events, gap) = match attempt.trace() {
-            Ok(events) if events.is_empty() => (events, Some("This attempt has no trace.".into())),
+            Ok(events) if events.is_empty() => {
+                (events, Some("This attempt has no trace, and so no screenshots or times.".into()))
+            }
             Ok(events) => (events, None),
             Err(error) => (Vec::new(), Some(format!("The trace cannot be shown: {error:#}."))),
         };

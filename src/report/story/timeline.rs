@@ -62,6 +62,11 @@ impl Timeline {
                 None => lanes.push(Lane { name: name.into(), kind, busy: String::new(), bars: vec![bar] }),
             }
         }
+        add_start_up(&mut lanes, events);
+        let mut roles = lanes.iter_mut().filter(|lane| lane.kind == Kind::Model);
+        if let (Some(only), None) = (roles.next(), roles.next()) {
+            only.name = "model".into();
+        }
         lanes.sort_by_key(|lane| lane.kind);
         for lane in &mut lanes {
             let busy = covered(&lane.bars);
@@ -82,6 +87,17 @@ fn lane_of(event: &EventKind) -> Option<(Kind, &str, &str)> {
         EventKind::Wait { reason } => (Kind::Waiting, "waiting", reason),
         EventKind::Message { .. } | EventKind::Note(_) | EventKind::Output { .. } => return None,
     })
+}
+
+/// Where an attempt begins with a look at the page, the time before that went into opening it.
+fn add_start_up(lanes: &mut [Lane], events: &[Event]) {
+    let first = events.iter().find(|event| lane_of(&event.kind).is_some());
+    if let Some(&Event { kind: EventKind::Observation { .. }, start_ms: end_ms @ 1.., .. }) = first
+        && let Some(browser) = lanes.first_mut()
+    {
+        let label = format!("Opening the start page, {}", duration(end_ms));
+        browser.bars.insert(0, Bar { turn: 1, start_ms: 0, end_ms, label });
+    }
 }
 
 /// Bars that overlap count once.
@@ -110,18 +126,29 @@ mod tests {
         Event { turn: 1, start_ms, duration_ms, kind }
     }
 
+    fn lanes(timeline: &Timeline) -> Vec<String> {
+        timeline.lanes.iter().map(|lane| format!("{} {}", lane.name, lane.busy)).collect()
+    }
+
     #[test]
     fn each_role_has_a_lane_in_which_overlap_counts_once() {
         let wait = Event { kind: EventKind::Wait { reason: "429".into() }, ..call("", 0, 1000) };
         let events = [wait, call("plan", 1000, 3000), call("act", 2000, 8000), call("plan", 3000, 2000)];
         let timeline = Timeline::of(&events);
-        let lanes: Vec<_> =
-            timeline.lanes.iter().map(|lane| format!("{} {}", lane.name, lane.busy)).collect();
-        assert_eq!(lanes, ["plan 4.0 s · 40%", "act 8.0 s · 80%", "waiting 1.0 s · 10%"]);
+        assert_eq!(lanes(&timeline), ["plan 4.0 s · 40%", "act 8.0 s · 80%", "waiting 1.0 s · 10%"]);
         assert_eq!(
             Vec::from_iter(timeline.ticks.iter().map(|tick| tick.at_ms)),
             [0, 2000, 4000, 6000, 8000, 10_000]
         );
+    }
+
+    #[test]
+    fn a_lone_role_is_the_model_and_the_start_is_the_browsers() {
+        let (url, title, text, screenshot) = Default::default();
+        let area = crate::types::Viewport { width: 1, height: 1 };
+        let kind = EventKind::Observation { url, title, text, screenshot, area };
+        let events = [Event { kind, ..call("", 2000, 1000) }, call("agent", 3000, 7000)];
+        assert_eq!(lanes(&Timeline::of(&events)), ["model 7.0 s · 70%", "browser 3.0 s · 30%"]);
     }
 
     #[test]

@@ -61,8 +61,17 @@ pub enum Kind {
 pub struct Field {
     pub label: String,
     pub text: String,
+    form: Form,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Form {
+    Prose,
     /// Written for a program rather than a person.
-    is_code: bool,
+    Code,
+    /// A tool call as the model wrote it, which the cards after it mostly repeat.
+    Call,
 }
 
 pub fn of(events: Vec<Event>, image_url: ImageUrl) -> Vec<Turn> {
@@ -87,7 +96,6 @@ impl Turn {
                 ..Card::new(Kind::Input, format!("{speaker} message to {role}"), [prose("", text)])
             },
             EventKind::ModelCall { role, model, text, reasoning, calls, usage } => {
-                let call = |call: ToolCall| code(&format!("Calls {}", call.name), or_nothing(call.arguments));
                 let said = [prose("Reasoning", reasoning), prose("Reply", text)];
                 let title = if model.is_empty() { role } else { format!("{role} · {model}") };
                 let fields = said.into_iter().chain(calls.into_iter().map(call));
@@ -96,8 +104,11 @@ impl Turn {
             EventKind::Action { action, element, target, ok, result } => {
                 let (name, arguments) = name_and_arguments(&action);
                 self.mark(target.or_else(|| point(action)), &name, ok);
-                let fields =
-                    [code("", arguments), code("On", element.unwrap_or_default()), prose("Result", result)];
+                let fields = [
+                    code("With", arguments),
+                    code("On", element.unwrap_or_default()),
+                    prose("Result", result),
+                ];
                 Card::new(if ok { Kind::Action } else { Kind::Failure }, name, fields)
             }
             EventKind::Wait { reason } => Card::new(Kind::Wait, "waited".into(), [prose("", reason)]),
@@ -134,16 +145,17 @@ impl Card {
 }
 
 fn prose(label: &str, text: String) -> Field {
-    Field { label: label.into(), text, is_code: false }
+    Field { label: label.into(), text, form: Form::Prose }
 }
 
 fn code(label: &str, text: String) -> Field {
-    Field { is_code: true, ..prose(label, text) }
+    Field { form: Form::Code, ..prose(label, text) }
 }
 
-/// A call without arguments is still a call.
-fn or_nothing(arguments: String) -> String {
-    if arguments.trim().is_empty() { "(no arguments)".into() } else { arguments }
+fn call(ToolCall { name, arguments, .. }: ToolCall) -> Field {
+    // A call without arguments is still a call.
+    let text = if arguments.trim().is_empty() { "(no arguments)".into() } else { arguments };
+    Field { label: format!("Calls {name}"), text, form: Form::Call }
 }
 
 fn name_and_arguments(action: &Value) -> (String, String) {

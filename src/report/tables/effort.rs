@@ -79,7 +79,7 @@ fn usage_table(
     table.add_columns("", USAGE_COLUMNS);
     for run in runs {
         for used in parts(run) {
-            let cells = usage_cells(used, run.mean().finished.max(1));
+            let cells = usage_cells(used, run.mean().finished.max(1), Unit::Mean);
             table.add_row(&[vec![run.name.as_str()], labels(used)].concat(), cells);
         }
     }
@@ -93,16 +93,22 @@ fn usage_table(
 pub fn roles_of_attempt(by_role: &[RoleUsage]) -> Table {
     let mut table = Table::new("roles", "", &["Role", "Model"]);
     table.add_columns("", USAGE_COLUMNS);
-    by_role.iter().for_each(|used| table.add_row(&[&used.role, &used.model], usage_cells(used, 1)));
+    by_role
+        .iter()
+        .for_each(|used| table.add_row(&[&used.role, &used.model], usage_cells(used, 1, Unit::Count)));
     table
 }
 
 const USAGE_COLUMNS: [&str; 6] = ["Calls", "Prompt", "Cached", "Completion", "Time", "Cost"];
 
-fn usage_cells(RoleUsage { calls, seconds, usage, .. }: &RoleUsage, attempts: usize) -> [Cell; 6] {
+fn usage_cells(
+    RoleUsage { calls, seconds, usage, .. }: &RoleUsage,
+    attempts: usize,
+    calls_as: Unit,
+) -> [Cell; 6] {
     let mean = |total: f64, unit| Cell::Number(total / attempts as f64, unit);
     [
-        mean(f64::from(*calls), if attempts == 1 { Unit::Count } else { Unit::Mean }),
+        mean(f64::from(*calls), calls_as),
         mean(usage.prompt_tokens as f64, Unit::Tokens),
         mean(usage.cached_tokens as f64, Unit::Tokens),
         mean(usage.completion_tokens as f64, Unit::Tokens),

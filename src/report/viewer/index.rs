@@ -18,7 +18,7 @@ use crate::types::{Status, Task, TaskId, counted};
 const PROMPT_BYTES: usize = 1200;
 const ANSWER_BYTES: usize = 300;
 /// In characters.
-const TABLE_WIDTH: usize = 200;
+const TABLE_WIDTH: usize = 210;
 
 #[derive(Serialize)]
 pub struct Index<'a> {

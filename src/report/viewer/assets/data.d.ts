@@ -112,6 +112,6 @@ interface Card {
   kind: "input" | "reply" | "note" | "action" | "failure" | "wait" | "output";
   title: string;
   facts: string[];
-  fields: { label: string; text: string; is_code: boolean }[];
+  fields: { label: string; text: string; form: "prose" | "code" | "call" }[];
   images: string[];
 }

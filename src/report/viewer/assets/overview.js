@@ -5,7 +5,7 @@ function overviewView() {
   return {
     title: "Overview",
     nodes: [
-      INDEX.warnings.length > 0 && el("ul", "warnings", INDEX.warnings.map((text) => el("li", "", text))),
+      INDEX.warnings.length > 0 && el("ul", "warnings", INDEX.warnings.map((text) => el("li", "", withCode(text)))),
       el("div", "headlines", INDEX.runs.map(headline)),
       INDEX.comparisons.length > 0 && el("section", "panel", INDEX.comparisons.map(comparisonSummary)),
       el(
@@ -17,6 +17,14 @@ function overviewView() {
       ...INDEX.tables.map(tablePanel),
     ],
   };
+}
+
+/**
+ * Notes are written for a terminal too, with commands between backticks.
+ * @param {string} text
+ */
+function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? el("code", "", part) : part));
 }
 
 /**
@@ -121,7 +129,7 @@ function chartMark({ run, span, interval, text }) {
 
 /** @param {Index["tables"][number]} table */
 function tablePanel({ title, grids, notes }) {
-  const footer = notes.map((note) => el("p", "footnote", note));
+  const footer = notes.map((note) => el("p", "footnote", withCode(note)));
   return el("section", "panel", el("h2", "", title), grids.map(tableGrid), footer);
 }
 
@@ -151,5 +159,6 @@ function tableGrid({ stubs, groups, rows }) {
       cells.map(([figure, ...rest], column) => el("td", side(column), figure, rest.map((part) => el("small", "", part)))),
     ),
   );
-  return el("div", "scrolls", el("table", "figures", el("thead", "", groupTitles, titles), el("tbody", "", body)));
+  const attributes = { class: "figures", style: `--columns:${stubs.length + columns.length}` };
+  return el("div", "scrolls", el("table", attributes, el("thead", "", groupTitles, titles), el("tbody", "", body)));
 }

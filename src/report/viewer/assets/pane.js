@@ -31,6 +31,7 @@ function storyPane(story, key) {
     button({ "aria-label": "Next turn", title: "Next turn (→)" }, () => step(1), "→"),
     el("span", "quiet", "Turn"),
     strip,
+    el("span", "quiet hint", el("kbd", "", "←"), el("kbd", "", "→"), " turns ", el("kbd", "", "j"), el("kbd", "", "k"), " tasks"),
   );
   const body = el("div", "turn");
 
@@ -40,7 +41,8 @@ function storyPane(story, key) {
     for (const node of [...numbers, ...gantt.querySelectorAll("[data-turn]")]) {
       node.setAttribute("aria-current", String(node.getAttribute("data-turn") === String(turn.number)));
     }
-    strip.scrollLeft = numbers[shown].offsetLeft - strip.clientWidth / 2;
+    // The first time, the strip is not on the page yet.
+    requestAnimationFrame(() => (strip.scrollLeft = numbers[shown].offsetLeft - strip.clientWidth / 2));
     fill(body, turnColumns(turn));
     const next = turns[shown + 1]?.pages[0]?.image;
     if (next) new Image().src = next;
@@ -64,7 +66,7 @@ function outcomePanel(story) {
   return el(
     "section",
     "panel outcome",
-    el("header", "", badge(story.status), el("span", "quiet", story.facts.join(" · "))),
+    el("header", "", badge(story.status), factList(story.facts)),
     el(
       "div",
       "parts",
@@ -90,5 +92,5 @@ function ganttChart({ total_ms: total, ticks, lanes }, open) {
     return [el("span", "label", name), el("div", `lane ${kind}`, marks), el("span", "value quiet", busy)];
   });
   const axis = ticks.map(({ at_ms, label }) => el("span", { style: `left:${percent(at_ms / total)}` }, label));
-  return el("section", { class: "panel gantt", "aria-label": "Where the time went" }, rows, el("div", "axis", axis));
+  return el("section", "panel gantt", el("h4", "", "Where the time went"), rows, el("div", "axis", axis));
 }

@@ -56,10 +56,20 @@ function eventCard({ kind, title, facts, fields, images }) {
   return el(
     "details",
     { class: `card ${kind}`, open: kind !== "input" },
-    el("summary", "", el("b", "", title), outcome, el("span", "quiet", facts.join(" · "))),
-    fields.map(({ label, text, is_code }) =>
-      el("div", "field", label && el("h4", "", label), el(is_code ? "pre" : "p", { dir: "auto" }, text)),
-    ),
+    el("summary", "", el("b", "", title), outcome, factList(facts)),
+    fields.map(cardField),
     images.map((src) => el("img", { src, alt: "An image that the model was shown", loading: "lazy" })),
   );
+}
+
+/** @param {Card["fields"][number]} field */
+function cardField({ label, text, form }) {
+  const body = el(form === "prose" ? "p" : "pre", { dir: "auto" }, text);
+  if (form !== "call") return el("div", "field", label && el("h4", "", label), body);
+  return el("details", "call", el("summary", "", el("b", "", label), el("code", "", text)), body);
+}
+
+/** @param {string[]} facts */
+function factList(facts) {
+  return el("span", "facts quiet", facts.flatMap((fact, place) => [place > 0 && " · ", el("span", "", fact)]));
 }
