@@ -1,6 +1,5 @@
 //! A model at a provider: the tries of one call, and what all calls share.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -41,7 +40,6 @@ struct Shared {
 struct Learned {
     dialect: Dialect,
     adaptations: Vec<String>,
-    warnings: BTreeSet<&'static str>,
 }
 
 /// What follows a try that brought no reply.
@@ -118,7 +116,7 @@ impl Model {
         }
     }
 
-    /// Each way in which requests were changed to suit the server, in words.
+    /// Each way in which requests were changed, for the server or by it, in words.
     pub fn adaptations(&self) -> Vec<String> {
         self.0.learned().adaptations.clone()
     }
@@ -139,8 +137,8 @@ impl Shared {
                     "Anthropic's chat completions ignore {section}.reasoning_effort: set `api_type: anthropic`"
                 )));
             }
-            self.warn_once(
-                "Anthropic's chat completions cache nothing: `api_type: anthropic` costs far less",
+            tracing::warn!(
+                "{section}: Anthropic's chat completions cache nothing: `api_type: anthropic` costs far less"
             );
         }
         if !is_chat && settings.seed.is_some() {
@@ -149,12 +147,7 @@ impl Shared {
         Ok(())
     }
 
-    fn warn_once(&self, warning: &'static str) {
-        if self.learned().warnings.insert(warning) {
-            tracing::warn!("{}: {warning}", self.section.key());
-        }
-    }
-
+    /// Warns once, and keeps the change for the run's record, since a warning scrolls away.
     fn record(&self, learned: &mut Learned, change: &str, why: &str) {
         let entry = format!("{}: {change}", self.section.key());
         if !learned.adaptations.contains(&entry) {
@@ -219,11 +212,17 @@ impl Shared {
             Stop::MaxTokens => Ok(true),
         }?;
         if !reply::is_counted(usage) {
-            self.warn_once("a reply came with no usage, so tokens and cost are counted too low");
+            self.record(
+                &mut self.learned(),
+                "tokens and cost are counted too low",
+                "a reply came with no usage",
+            );
         } else if reply::prompt_was_cut(request.messages, usage) {
-            self.warn_once(
-                "the server counted far fewer tokens than were sent, so it may be dropping messages: \
-                 raise its context length (for Ollama, OLLAMA_CONTEXT_LENGTH)",
+            self.record(
+                &mut self.learned(),
+                "the server seems to drop messages that do not fit its context",
+                "it counted far fewer tokens than were sent: raise its context length, which for Ollama is \
+                 OLLAMA_CONTEXT_LENGTH",
             );
         }
         reply::scrub(&mut message);

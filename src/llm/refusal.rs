@@ -116,10 +116,10 @@ impl Refusal {
         self.param == field || objections.captures_iter(&self.words).any(names_it)
     }
 
-    /// The whole numbers that stand alone in its words.
+    /// The whole numbers that stand alone in its words, unlike those of `gpt-4.1` or `messages[0]`.
     pub fn numbers(&self) -> impl Iterator<Item = u64> {
-        let numbers = pattern!(r"\b[0-9]+(,[0-9]{3})*\b").find_iter(&self.words);
-        numbers.filter_map(|number| number.as_str().replace(',', "").parse().ok())
+        let name_or_number = pattern!(r"[a-z](?:[a-z0-9_]|[-.\[][0-9]+)*|[0-9]+(?:,[0-9]{3}\b)*[a-z]*");
+        name_or_number.find_iter(&self.words).filter_map(|word| word.as_str().replace(',', "").parse().ok())
     }
 }
 

@@ -42,6 +42,8 @@ fn aim(mut command: Command, workspace: &Workspace, hub: &FakeHub) -> Command {
         command.env_remove(name);
     }
     command.env("HF_ENDPOINT", hub.url()).env("HF_HOME", workspace.path("hf-home"));
+    // Python would read the token's older name, and send even loopback through a proxy.
+    command.env_remove("HUGGING_FACE_HUB_TOKEN").env("no_proxy", "*");
     command
 }
 

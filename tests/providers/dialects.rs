@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{CLICKS, CODE, adaptations, model_by_task, next_call, walk, workspace};
-use crate::support::{FakeModel, Reply, Request, terminate};
+use super::{CLICKS, CODE, adaptations, model_by_task, next_call, task_of, walk, workspace};
+use crate::support::{FakeModel, Reply, Request, Workspace, terminate};
 
 fn objection(request: &Request) -> Option<&'static str> {
     let sent = |field| request.body.get(field).is_some();
@@ -69,6 +69,72 @@ fn each_refusal_is_met_once_and_recorded_and_reasoning_returns_as_it_came() {
         assert!(call["id"] != "" && call["id"] == pair[1]["tool_call_id"]);
         assert!(call["function"]["arguments"].is_string());
     }
+}
+
+#[test]
+fn a_history_gets_the_stand_ins_that_its_server_demands() {
+    let model = FakeModel::start(|request| {
+        let messages = request.messages();
+        let mut callers = messages.iter().filter(|message| message["tool_calls"].is_array());
+        let objection = if callers.clone().any(|message| message["tool_calls"][0]["extra_content"].is_null())
+        {
+            "Function call is missing a thought_signature"
+        } else if callers.any(|message| message["reasoning_content"].is_null()) {
+            "reasoning_content is missing in assistant tool call message at index 2"
+        } else if messages.windows(2).any(|pair| pair[0]["role"] == "tool" && pair[1]["role"] == "user") {
+            "Unexpected role 'user' after role 'tool'"
+        } else if request.images().len() > 3 {
+            return Reply::raw(413, "text/html", "<h1>413 Request Entity Too Large</h1>");
+        } else {
+            return Reply::calls(&[next_call(&request.page())]);
+        };
+        Reply::error(400, "invalid_request_error", objection)
+    });
+    let workspace = walk(&model);
+    workspace.eval(&[]).exits(0);
+    assert_eq!(workspace.result("walk")["answer"], CODE);
+    assert_eq!(adaptations(&workspace).len(), 4);
+    assert_eq!(model.requests().len(), 4 + CLICKS + 1);
+}
+
+#[test]
+fn a_generous_max_tokens_is_no_overflow_while_the_history_fits() {
+    let model = FakeModel::start(|request| {
+        let (prompt, reply) =
+            (if task_of(request) == "fits" { 900 } else { 9000 }, &request.body["max_tokens"]);
+        let reply = reply.as_u64().unwrap_or_default();
+        if prompt + reply <= 8192 {
+            return terminate("done");
+        }
+        let words = format!(
+            "This model's maximum context length is 8192 tokens. However, you requested {} tokens \
+             ({prompt} in the messages, {reply} in the completion).",
+            prompt + reply
+        );
+        Reply::json(400, json!({"object": "error", "type": "BadRequestError", "code": 400, "message": words}))
+    });
+    let workspace = workspace(&model, ["fits", "too-long"]);
+    workspace.configure(json!({"llm": {"max_tokens": 40960}}));
+    workspace.eval(&[]).exits(0).prints("max_tokens gives way");
+    assert_eq!(workspace.result("fits")["answer"], "done");
+    assert_eq!(workspace.result("too-long")["finish_reason"], "context_overflow");
+}
+
+#[test]
+fn a_server_that_drops_messages_or_counts_nothing_in_silence_is_on_record() {
+    let model = FakeModel::start(|request| {
+        let mut reply = json!({"choices": [{"message": {"content": "Let me think."}}]});
+        if request.turn() == 0 {
+            reply["usage"] = json!({"prompt_tokens": 4096, "completion_tokens": 4});
+        }
+        Reply::json(200, reply)
+    });
+    let workspace = Workspace::with_model(&model);
+    workspace.add_row(json!({"id": "long", "task_prompt": "Read on. ".repeat(5000), "ground_truth": "x"}));
+    workspace.add_page("long", "index.html", "<p>Nothing to do");
+    let run = workspace.eval(&["--set", "agent.max_steps=2"]).exits(0);
+    run.logs("OLLAMA_CONTEXT_LENGTH").prints("seems to drop messages").prints("counted too low");
+    assert_eq!(adaptations(&workspace).len(), 2);
 }
 
 #[test]

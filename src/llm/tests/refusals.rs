@@ -110,6 +110,10 @@ fn only_what_the_server_objects_to_is_changed() {
         ("enable_thinking must be set to false for non-streaming calls", Some(Adaptation::Stream(true))),
         ("Exceeded maximum number of images (50)", Some(Adaptation::MaxImages(50))),
         ("Too many images in request", Some(Adaptation::MaxImages(50))),
+        ("messages[0]: too many images for gpt-4.1", Some(Adaptation::MaxImages(50))),
+        ("qwen2.5-vl-7b takes at most 10 images", Some(Adaptation::MaxImages(10))),
+        ("max_tokens is too large for gpt-4-1106: at most 1,024", Some(Adaptation::MaxOutput(1024))),
+        ("max_tokens must be in the range 1-8192", Some(Adaptation::MaxOutput(8192))),
         ("max dimension for many-image requests: 2000 pixels", Some(Adaptation::MaxImages(20))),
         (
             "max_tokens: 40960 > 8192, the maximum for claude-3-5-haiku-20241022",

@@ -9,8 +9,12 @@ use super::{Api, KEY};
 use crate::providers::{events, next_call, stream};
 use crate::support::{Reply, Request};
 
-pub const API: Api =
-    Api { settings: || json!({"api_type": "anthropic", "reasoning_effort": "high"}), root: "", answer };
+pub const API: Api = Api {
+    settings: || json!({"api_type": "anthropic", "reasoning_effort": "high"}),
+    root: "",
+    adapted_when_compact: &["llm: the server drops thinking whose history was rewritten"],
+    answer,
+};
 
 fn answer(request: &Request, given: &mut Vec<Value>) -> Result<Reply, String> {
     check(request)?;

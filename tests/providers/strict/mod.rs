@@ -22,6 +22,8 @@ struct Api {
     /// What the config needs, besides a key and a `base_url` that ends in `root`.
     settings: fn() -> Value,
     root: &'static str,
+    /// How requests must change once the history is rewritten.
+    adapted_when_compact: &'static [&'static str],
     /// Gets the replies so far, and adds its own. The error is why the request is refused.
     answer: fn(&Request, &mut Vec<Value>) -> Result<Reply, String>,
 }
@@ -37,8 +39,9 @@ impl Api {
         })
     }
 
-    /// Solves the task, in which only these adaptations may be needed.
-    fn solve(&self, stream: bool, history: &str, adapted: &[&str]) -> (FakeModel, Workspace) {
+    /// Solves the task, and gives the requests that it took.
+    fn solve(&self, stream: bool, history: &str) -> Vec<Value> {
+        let adapted = if history == "compact" { self.adapted_when_compact } else { &[] };
         let model = self.serve();
         let workspace = walk(&model);
         workspace.configure(json!({"llm": (self.settings)()}));
@@ -59,28 +62,27 @@ impl Api {
         assert!(requests.iter().all(|request| (request.body["stream"] == true) == stream));
         let is_rewritten = requests[requests.len() - 1].body.to_string().contains("no longer shown");
         assert_eq!(is_rewritten, history == "compact");
-        (model, workspace)
+        requests.into_iter().map(|request| request.body).collect()
     }
 
-    fn solve_both_ways(&self, adapted_when_compact: &[&str]) {
-        self.solve(false, "full", &[]);
-        self.solve(true, "compact", adapted_when_compact);
+    fn solve_both_ways(&self) -> Value {
+        json!({"full": self.solve(false, "full"), "compact": self.solve(true, "compact")})
     }
 }
 
 #[test]
 fn azure_passes_a_whole_task() {
-    azure::API.solve_both_ways(&[]);
+    azure::API.solve_both_ways();
 }
 
 #[test]
 fn responses_passes_a_whole_task() {
-    responses::API.solve_both_ways(&[]);
+    responses::API.solve_both_ways();
 }
 
 #[test]
 fn anthropic_passes_a_whole_task() {
-    anthropic::API.solve_both_ways(&["llm: the server drops thinking whose history was rewritten"]);
+    anthropic::API.solve_both_ways();
 }
 
 /// Shows that the servers are faithful, and that our requests fit the official types.
@@ -88,9 +90,8 @@ fn anthropic_passes_a_whole_task() {
 #[ignore = "needs Python with openai and anthropic"]
 fn the_official_sdks_agree() {
     for (name, api) in [("azure", azure::API), ("responses", responses::API), ("anthropic", anthropic::API)] {
-        let (model, workspace) = api.solve(false, "full", &[]);
-        let bodies: Vec<_> = model.requests().into_iter().map(|request| request.body).collect();
-        workspace.write("requests.json", json!(bodies).to_string());
+        let workspace = Workspace::new();
+        workspace.write("requests.json", api.solve_both_ways().to_string());
         for mode in ["whole", "stream"] {
             let fresh = api.serve();
             let mut python = Command::new("python3");
@@ -102,7 +103,7 @@ fn the_official_sdks_agree() {
                 KEY,
                 mode,
             ]);
-            python.current_dir(workspace.root());
+            python.current_dir(workspace.root()).env("no_proxy", "*");
             Running::start(python).finish().exits(0).prints(CODE);
         }
     }

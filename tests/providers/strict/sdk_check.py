@@ -1,8 +1,9 @@
-"""Sends the requests in requests.json to a fake server through an official SDK, with every type checked.
+"""Checks the requests in requests.json against an official SDK's types, and sends those of the full history through it.
 
 Arguments: the API, its URL, the key, and `whole` or `stream`. Prints each reply as the SDK read it.
 """
 
+import functools
 import importlib
 import json
 import sys
@@ -14,6 +15,7 @@ REQUEST_TYPES = {
     "azure": ("openai.types.chat.completion_create_params", "CompletionCreateParamsBase"),
     "responses": ("openai.types.responses.response_create_params", "ResponseCreateParamsBase"),
     "anthropic": ("anthropic.types.message_create_params", "MessageCreateParamsBase"),
+    "anthropic-beta": ("anthropic.types.beta.message_create_params", "MessageCreateParamsBase"),
 }
 
 
@@ -34,14 +36,21 @@ def settle(value: object) -> object:
     return [settle(item) for item in value] if isinstance(value, (list, Iterator)) else value
 
 
-def main(api: str, url: str, key: str, mode: str) -> None:
+@functools.cache
+def request_type(api: str) -> Any:
     module, name = REQUEST_TYPES[api]
-    request_type = importlib.import_module("pydantic").TypeAdapter(getattr(importlib.import_module(module), name))
-    endpoint = resource(api, url, key)
-    for body in json.loads(Path("requests.json").read_text(encoding="utf-8")):
+    return importlib.import_module("pydantic").TypeAdapter(getattr(importlib.import_module(module), name))
+
+
+def main(api: str, url: str, key: str, mode: str) -> None:
+    requests = json.loads(Path("requests.json").read_text(encoding="utf-8"))
+    for body in requests["full"] + requests["compact"]:
         body.pop("stream", None)
+        checker = request_type("anthropic-beta" if "block_binding" in body.get("thinking", {}) else api)
         # The types drop a field that they do not know.
-        assert settle(request_type.validate_python(body)) == body, "a field is not in the SDK's types"
+        assert settle(checker.validate_python(body)) == body, "a field is not in the SDK's types"
+    endpoint = resource(api, url, key)
+    for body in requests["full"]:
         if mode == "whole":
             print(endpoint.create(**body))
         elif api == "azure":
