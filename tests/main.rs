@@ -7,6 +7,7 @@ mod demo;
 mod eval;
 mod fetch;
 mod forge;
+mod help;
 mod inputs;
 mod judge;
 mod layers;

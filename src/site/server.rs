@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
 use axum::Router;
 use axum::extract::{Request, State};
@@ -20,19 +20,16 @@ use crate::types::{BadInput, Task};
 
 /// Serves until it is dropped.
 pub struct SiteServer {
-    port: u16,
-    sites: Shared,
+    sites: Arc<Sites>,
     _stop: DropGuard,
 }
-
-type Shared = Arc<RwLock<Sites>>;
 
 #[derive(Default)]
 struct Sites {
     port: u16,
     by_label: BTreeMap<String, SiteFolder>,
     roots: HashSet<PathBuf>,
-    front_page: Option<FrontPage>,
+    front_page: OnceLock<FrontPage>,
 }
 
 enum Answer {
@@ -44,7 +41,7 @@ impl Sites {
     /// This touches the disk.
     fn answer(&self, uri: &Uri, headers: &HeaderMap) -> Answer {
         let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
-        match (origin::addressee(host), &self.front_page) {
+        match (origin::addressee(host), self.front_page.get()) {
             (Addressee::Site { label }, _) => Answer::File(self.find(&label, uri.path())),
             (Addressee::BareHost, Some(page)) => {
                 page.at(uri.path()).map_or_else(|| self.answer_by_path(uri, headers), Answer::Other)
@@ -86,11 +83,13 @@ impl SiteServer {
     /// A `port` that is taken is an error. With none, the default port is used, or else a free one.
     pub async fn start(website_dir: &Path, tasks: &[Task], port: Option<u16>) -> Result<Self, BadInput> {
         let (port, listeners) = listen::on_loopback(port).await?;
-        let sites = Shared::new(Sites { port, ..Sites::default() }.into());
-        let stop = CancellationToken::new();
-        let server = Self { port, sites: sites.clone(), _stop: stop.clone().drop_guard() };
-        server.add(website_dir, tasks)?;
-        let app = Router::new().fallback(route).with_state(sites);
+        let mut sites = Sites { port, ..Sites::default() };
+        for (task, folder) in folder::locate(Some(website_dir), tasks)? {
+            sites.roots.insert(folder.root.clone());
+            sites.by_label.insert(origin::label(&task.id), folder);
+        }
+        let (sites, stop) = (Arc::new(sites), CancellationToken::new());
+        let app = Router::new().fallback(route).with_state(Arc::clone(&sites));
         for listener in listeners {
             // Nagle's algorithm would hold a small body back behind its headers for 40 ms.
             let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
@@ -98,37 +97,25 @@ impl SiteServer {
                 axum::serve(listener, app.clone()).with_graceful_shutdown(stop.clone().cancelled_owned());
             tokio::spawn(serving.into_future());
         }
-        Ok(server)
-    }
-
-    /// Serves these tasks' sites too. A task that is already served moves to its new folder.
-    pub fn add(&self, website_dir: &Path, tasks: &[Task]) -> Result<(), BadInput> {
-        let folders = folder::locate(Some(website_dir), tasks)?;
-        let mut sites = self.sites.write().unwrap_or_else(PoisonError::into_inner);
-        for (task, folder) in folders {
-            sites.roots.insert(folder.root.clone());
-            sites.by_label.insert(origin::label(&task.id), folder);
-        }
-        Ok(())
+        Ok(Self { sites, _stop: stop.drop_guard() })
     }
 
     /// Lists these tasks on the bare host, and returns that page's address.
     pub fn open_front_page(&self, tasks: &[Task]) -> anyhow::Result<String> {
         let page = FrontPage::new(tasks.iter().map(|task| (task, self.start_url(task))))?;
-        self.sites.write().unwrap_or_else(PoisonError::into_inner).front_page = Some(page);
-        Ok(format!("http://localhost:{}/", self.port))
+        self.sites.front_page.get_or_init(|| page);
+        Ok(format!("http://localhost:{}/", self.sites.port))
     }
 
     /// The start page of a served task, on that task's origin. A live task's is its own.
     pub fn start_url(&self, task: &Task) -> Url {
-        task.live_url().unwrap_or_else(|| origin::start_url(task, self.port))
+        task.live_url().unwrap_or_else(|| origin::start_url(task, self.sites.port))
     }
 }
 
-async fn route(State(sites): State<Shared>, request: Request) -> Response {
+async fn route(State(sites): State<Arc<Sites>>, request: Request) -> Response {
     let (uri, headers) = (request.uri().clone(), request.headers().clone());
-    let answer = move || sites.read().unwrap_or_else(PoisonError::into_inner).answer(&uri, &headers);
-    match tokio::task::spawn_blocking(answer).await {
+    match tokio::task::spawn_blocking(move || sites.answer(&uri, &headers)).await {
         Ok(Answer::File(found)) => respond::with(found, request).await,
         Ok(Answer::Other(response)) => response,
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),

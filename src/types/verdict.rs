@@ -74,10 +74,6 @@ pub enum Status {
 }
 
 impl Status {
-    pub fn is_resolved(self) -> bool {
-        matches!(self, Self::Correct | Self::Wrong)
-    }
-
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Correct => "correct",

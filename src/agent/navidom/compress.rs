@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::replies::pattern;
 use crate::browser::Element;
+use crate::types::shortened;
 
 /// How many lines of text stay before an element.
 const CONTEXT_LINES: usize = 3;
@@ -49,10 +50,6 @@ fn context(between: &str, neighbours: &[Option<&Element>]) -> Vec<String> {
         .skip(lines.len().saturating_sub(CONTEXT_LINES))
         .map(|line| shortened(line, TEXT_CHARS))
         .collect()
-}
-
-fn shortened(line: &str, most: usize) -> String {
-    line.char_indices().nth(most).map_or_else(|| line.into(), |(end, _)| format!("{}…", &line[..end]))
 }
 
 #[cfg(test)]
