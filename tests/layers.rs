@@ -11,7 +11,8 @@ use walkdir::WalkDir;
 fn a_module_imports_only_from_those_below_it() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let page = fs::read_to_string(root.join("docs/architecture.md")).unwrap();
-    let layers: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
+    let layers: Vec<_> =
+        page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
     let folders = fs::read_dir(root.join("src")).unwrap().flatten().filter(|entry| entry.path().is_dir());
     let modules: BTreeSet<_> = folders.map(|entry| entry.file_name().into_string().unwrap()).collect();
     assert_eq!(modules, layers.iter().map(|layer| layer.to_string()).collect());

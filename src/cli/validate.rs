@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::flags::{ConfigFlags, SelectionFlags};
 use super::{Exit, print};
-use crate::browser::Chromium;
+use crate::browser::{Chromium, Screenshot};
 use crate::config::{Config, Network};
 use crate::dataset::{self, Solution};
 use crate::runner::Signals;
@@ -62,7 +62,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     config.browser.network.get_or_insert(Network::Offline);
     let signals = Signals::listen()?;
     let chromium = Chromium::launch(&config.browser).await?;
-    let validator = Validator { chromium: &chromium, image: &config.image };
+    let validator = Validator { chromium: &chromium, image: &config.image, screenshot: Screenshot::None };
     let checked = tokio::select! {
         checked = args.check_all(validator, &tasks) => Ok(checked),
         signal = signals.wait() => Err(signal),

@@ -131,6 +131,11 @@ impl Folder {
         Ok(records)
     }
 
+    /// A number of this folder's and order's own.
+    pub fn salt(&self, order: &str) -> usize {
+        digest(format!("{}:{order}", self.seed)).bytes().map(usize::from).sum()
+    }
+
     pub fn new_record(&self, order: &str, number: u32) -> Record {
         let id = TaskId::new(&digest(format!("{}:{order}:{number}", self.seed))[..16]);
         Record { id, order: order.into(), number, prompt: None, spent: Usage::default(), outcome: None }

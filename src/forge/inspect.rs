@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use super::Forge;
 use super::assemble::{Noise, assemble, with_dismissals};
 use super::blueprint::Blueprint;
@@ -12,8 +14,10 @@ use crate::browser::{BrowserError, Observation, PageFault, Scope, Screenshot};
 use crate::config::ImageSettings;
 use crate::dataset::Solution;
 use crate::site::SiteServer;
-use crate::types::{Action, Dimension, Task};
+use crate::types::{Action, Dimension, Task, shortened};
 use crate::validate::{Finding, Severity, Standing, Validator};
+
+const LONGEST_VALUE: usize = 1000;
 
 /// A planned candidate, with what has been built for it.
 pub struct Work<'a> {
@@ -31,10 +35,20 @@ pub struct Inspection {
     pub replay: Option<(Solution, Replay)>,
 }
 
+/// What a replay read and computed, a line each.
+pub fn values_of(replay: &Replay) -> Vec<String> {
+    let line = |(name, value): (&String, &Value)| shortened(&format!("{name} = {value}"), LONGEST_VALUE);
+    replay.values.iter().map(line).collect()
+}
+
 impl Work<'_> {
     pub fn task(&self) -> Task {
         let task = self.blueprint.to_task(&self.candidate.id, &self.candidate.forge.order);
         Task { prompt: self.draft.prompt().unwrap_or(task.prompt), ..task }
+    }
+
+    fn screenshot(&self) -> Screenshot {
+        if self.candidate.forge.config.image.use_image { Screenshot::Plain } else { Screenshot::None }
     }
 
     /// Assembles the site, and gives the folder that holds its folder.
@@ -55,9 +69,8 @@ impl Work<'_> {
         let url = server.start_url(&task);
         let whole_page = ImageSettings { viewport_expansion: -1, ..config.image.clone() };
         let mut session = chromium.open(Scope::Site(url.clone()), &whole_page).await?;
-        let screenshot = if config.image.use_image { Screenshot::Plain } else { Screenshot::None };
         let seen = match session.start(&url).await {
-            Ok(()) => session.observe(screenshot).await,
+            Ok(()) => session.observe(self.screenshot()).await,
             Err(error) => Err(error),
         };
         match seen {
@@ -74,7 +87,7 @@ impl Work<'_> {
             return Ok(Inspection { problems, ..Inspection::default() });
         };
         let solution = Solution::parse(&with_dismissals(&solution));
-        let validator = Validator { chromium, image: &config.image };
+        let validator = Validator { chromium, image: &config.image, screenshot: self.screenshot() };
         let validation = validator.check(&self.task(), &self.stage()?, solution.clone().map(Some)).await?;
 
         // Only a reviewer who sees the picture can stand in for the replay.

@@ -81,9 +81,9 @@ fn overlap(one: &str, other: &str) -> f64 {
 }
 
 pub async fn plan(candidate: &Candidate) -> Result<Blueprint, Setback> {
-    let Forge { prompts, order, taken, .. } = &*candidate.forge;
+    let Forge { prompts, order, taken, folder, .. } = &*candidate.forge;
     let rules = Message::System(rules(candidate)?);
-    let spark = SPARKS[candidate.record().number as usize % SPARKS.len()];
+    let spark = SPARKS[(folder.salt(&order.key()) + candidate.record().number as usize) % SPARKS.len()];
     let messages = [rules.clone(), Message::user(prompts.render("forge_draft", json!({ "spark": spark }))?)];
     let request =
         Request { messages: &messages, temperature: Some(SKETCH_TEMPERATURE), ..Request::default() };

@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 
 use super::Forge;
 use super::candidate::Setback;
-use super::inspect::Work;
+use super::inspect::{Work, values_of};
 use crate::agent::Replay;
-use crate::dataset::Solution;
+use crate::browser::Observation;
+use crate::dataset::{Deed, Solution, SolutionStep};
 use crate::judge::json_objects;
 use crate::llm::Request;
 use crate::types::{Message, Part};
@@ -55,25 +56,51 @@ fn read(reply: &str) -> Option<Opinion> {
 
 fn question(work: &Work<'_>, solution: &Solution, replay: &Replay) -> Result<Message, Setback> {
     let Forge { prompts, config, .. } = &*work.candidate.forge;
-    let steps: Vec<_> = solution.steps.iter().map(|step| step.deed.to_string()).collect();
-    let values = json!({ "task": work.task().prompt, "steps": steps, "answer": replay.answer.as_ref().ok() });
+    let values = json!({
+        "task": work.task().prompt,
+        "steps": solution.steps.iter().map(|step| step.deed.to_string()).collect::<Vec<_>>(),
+        "values": values_of(replay),
+        "answer": replay.answer.as_ref().ok(),
+    });
     let mut parts = vec![Part::Text(prompts.render("forge_review", values)?)];
 
-    let mut views: Vec<_> = replay.observations.iter().collect();
-    views.dedup_by(|(_, later), (_, earlier)| later.text == earlier.text);
-    let most = config.image.max_images_per_turn.map_or(MOST_PICTURES, |most| most.min(MOST_PICTURES));
-    let mut pictures_left = if config.image.use_image { most } else { 0 };
-    for (position, (step, page)) in views.iter().enumerate() {
+    let views = telling_views(solution, replay);
+    // Where not all pictures fit, those that the solution looks at come first.
+    let looked_at = steps_before_looks(solution);
+    let mut pictured: Vec<_> = (0..views.len()).collect();
+    pictured.sort_by_key(|&position| !looked_at.contains(&views[position].0));
+    pictured.truncate(config.image.max_images_per_turn.unwrap_or(u32::MAX).min(MOST_PICTURES) as usize);
+    for (position, (step, page)) in views.into_iter().enumerate() {
         let when = if *step == 0 { "At the start".into() } else { format!("After step {step}") };
         parts.push(Part::Text(format!("\n### {when}\n\n{}", page.text)));
-        // One picture of each visit to a page: the last, when banners and pop-ups are closed.
-        let is_last_view = views.get(position + 1).is_none_or(|(_, next)| next.url != page.url);
-        if let Some(picture) = page.screenshot.clone().filter(|_| is_last_view && pictures_left > 0) {
-            parts.push(Part::Image(picture));
-            pictures_left -= 1;
-        }
+        parts.extend(page.screenshot.clone().filter(|_| pictured.contains(&position)).map(Part::Image));
     }
     Ok(Message::User(parts))
+}
+
+/// The replay's observations, but for those with a banner in the way and those of a form that is half filled in.
+fn telling_views<'a>(solution: &Solution, replay: &'a Replay) -> Vec<&'a (usize, Observation)> {
+    let is_noisy =
+        |page: &Observation| page.elements.iter().any(|element| solution.dismiss.contains(&element.label));
+    let wording = |page: &'a Observation| {
+        let text =
+            page.content.lines().filter(|line| page.elements.iter().all(|element| element.line != *line));
+        (&page.url, text.chain(page.elements.iter().map(|element| &*element.label)).collect::<Vec<_>>())
+    };
+    let mut views: Vec<_> = replay.observations.iter().rev().filter(|(_, page)| !is_noisy(page)).collect();
+    let looked_at = steps_before_looks(solution);
+    views.dedup_by(|(step, earlier), (_, later)| {
+        !looked_at.contains(step) && wording(earlier) == wording(later)
+    });
+    views.reverse();
+    views
+}
+
+/// For each `look`, the last step that acted before it, or 0.
+fn steps_before_looks(solution: &Solution) -> Vec<usize> {
+    let looks = solution.steps.iter().enumerate().filter(|(_, step)| matches!(step.deed, Deed::Look { .. }));
+    let last_action = |before: &[SolutionStep]| before.iter().rposition(|step| step.deed.acts());
+    looks.map(|(position, _)| last_action(&solution.steps[..position]).map_or(0, |last| last + 1)).collect()
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::Forge;
 use super::candidate::Setback;
 use super::draft::{LARGEST_FILE, Refusal};
-use super::inspect::Work;
+use super::inspect::{Work, values_of};
 use crate::agent::arguments::{self, spec};
 use crate::browser::PageFault;
 use crate::types::{Image, ToolCall, ToolSpec};
@@ -219,11 +219,14 @@ async fn try_solution(work: &Work<'_>, solution: &str) -> Result<String, Failure
         work.draft.set_solution(solution).map_err(Setback::from)?;
     }
     let inspection = work.inspect().await?;
+    let replay = inspection.replay.as_ref().map(|(_, replay)| replay);
+    let values = replay.map(values_of).filter(|values| !values.is_empty());
+    let values = values.map(|values| format!("\n\nIts values:\n{}", values.join("\n"))).unwrap_or_default();
     if inspection.problems.is_empty() {
-        return Ok("The solution reaches the target, and nothing was found to mend.".into());
+        return Ok(format!("The solution reaches the target, and nothing was found to mend.{values}"));
     }
     let findings = inspection.problems.join("\n");
-    let last_page = inspection.replay.as_ref().and_then(|(_, replay)| replay.observations.last());
+    let last_page = replay.and_then(|replay| replay.observations.last());
     let last_page = last_page.map(|(_, page)| format!("\n\nThe replay ended on this page:\n{}", page.text));
-    Err(format!("the task is not sound yet.\n{findings}{}", last_page.unwrap_or_default()).into())
+    Err(format!("the task is not sound yet.\n{findings}{values}{}", last_page.unwrap_or_default()).into())
 }

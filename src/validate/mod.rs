@@ -19,7 +19,7 @@ use serde::Serialize;
 pub use finding::{Check, Finding, Severity};
 
 use crate::agent::Replay;
-use crate::browser::{BrowserError, Chromium};
+use crate::browser::{BrowserError, Chromium, Screenshot};
 use crate::config::ImageSettings;
 use crate::dataset::Solution;
 use crate::types::{BadInput, Task, TaskId};
@@ -48,6 +48,8 @@ pub struct Validation {
 pub struct Validator<'a> {
     pub chromium: &'a Chromium,
     pub image: &'a ImageSettings,
+    /// What the observations of [`Validation::replay`] carry.
+    pub screenshot: Screenshot,
 }
 
 impl Validator<'_> {

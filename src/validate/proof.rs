@@ -137,7 +137,7 @@ async fn act_out(
     let brief = Brief { id, prompt, start_url: site.start.clone() };
     let journal = Journal::new(1, TraceWriter::disabled(), |_| {});
     let mut attempt = Attempt::new(brief, site.visit(&site.start).await?, journal);
-    match agent::replay(&mut attempt, solution, MAX_STEPS, left_out).await {
+    match agent::replay(&mut attempt, solution, MAX_STEPS, left_out, site.validator.screenshot).await {
         Ok(replay) => Ok((replay, attempt.session)),
         Err(Stop::Fatal(cause)) => Err(BrowserError::Unavailable(cause)),
         Err(stop) => Err(BrowserError::Broken(stop.to_string())),

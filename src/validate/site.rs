@@ -15,7 +15,7 @@ pub struct Site<'a> {
     pub task: &'a Task,
     pub folder: SiteFolder,
     pub start: Url,
-    validator: Validator<'a>,
+    pub validator: Validator<'a>,
     _server: SiteServer,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Site<'a> {
 
     /// A visitor who has never been here, on this page.
     pub async fn visit(&self, url: &Url) -> Result<Session, BrowserError> {
-        let Validator { chromium, image } = self.validator;
+        let Validator { chromium, image, .. } = self.validator;
         let mut session = chromium.open(Scope::Site(self.start.clone()), image).await?;
         session.start(url).await?;
         Ok(session)

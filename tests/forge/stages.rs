@@ -58,10 +58,10 @@ fn a_rejection_a_repair_and_an_interruption_end_in_a_task_that_eval_runs() {
     let requests = model.requests();
     assert_eq!([&requests[0].body["temperature"], &requests[1].body["temperature"]], [2.0, 1.0]);
     let review = requests.last().unwrap().text();
-    assert!(
-        review.contains(FAIR) && review.contains("Accept all") && !review.contains("localStorage"),
-        "{review}"
-    );
+    assert!(review.contains(FAIR) && review.contains("- code = \"TIX-"), "{review}");
+    assert!(!review.contains("Accept all") && !review.contains("localStorage"), "{review}");
+    assert_eq!(review.matches("### ").count(), 2, "the form once, filled in, and the code: {review}");
+    assert_eq!(requests.last().unwrap().images().len(), 2);
 
     let [reason] = rejections(&workspace).try_into().unwrap();
     assert!(reason.contains("after 3 repairs") && reason.contains("step 1"), "{reason}");
@@ -72,6 +72,7 @@ fn a_rejection_a_repair_and_an_interruption_end_in_a_task_that_eval_runs() {
     let data_set = ["--task-file", "fresh/tasks.jsonl", "--website-dir", "fresh/websites"];
     workspace.run(&[&["eval", "--agent", "oracle"], &data_set[..]].concat()).exits(0);
     workspace.run(&["judge"]).exits(0).prints("100.0%");
+    assert!(json!(workspace.trace(row["id"].as_str().unwrap())).to_string().contains("Accept all"));
     forge(&workspace, &[]).exits(0);
     assert_eq!(model.requests().len(), requests.len());
 }
@@ -105,4 +106,40 @@ fn the_builder_hears_of_an_easy_path_and_of_the_reviewers_objection() {
     forge(&workspace, &[]).exits(0);
     assert_eq!(workspace.json("fresh/tasks.jsonl")["task_prompt"], FAIR);
     assert_eq!(count(&model, Stage::Review), 2);
+}
+
+#[test]
+fn a_stated_value_needs_a_reviewer_who_sees_its_picture() {
+    let model = FakeModel::start(|request| match stage(request) {
+        Stage::Sketch | Stage::Plan => {
+            let mut blueprint = smith::blueprint("What colour is the flag?");
+            blueprint["dimensions"]["visual_complexity"] = json!(2);
+            blueprint["answer_type"] = json!("direct_answer");
+            blueprint["target"] = json!({"value": "teal"});
+            smith::plan(&blueprint)
+        }
+        Stage::Build => {
+            let look = json!({"do": "look", "name": "colour", "value": "teal", "picture": "the flag"});
+            let steps = json!([{"do": "click", "label": "Flag"}, look]);
+            let solution = json!({"version": 1, "steps": steps, "answer": "{{ colour }}"}).to_string();
+            Reply::calls(&[
+                smith::write("index.html", "<title>Home</title><a href=done.html>Flag</a>"),
+                smith::write("done.html", "<title>Flag</title>Ours: <svg><circle r=99 fill=#088 /></svg>"),
+                ("try_solution", json!({ "solution": solution })),
+                smith::finish(),
+            ])
+        }
+        Stage::Repair => Reply::error(401, "invalid_api_key", &request.page()),
+        Stage::Review => {
+            let last_part = request.messages()[0]["content"].as_array().unwrap().last().unwrap();
+            assert!(request.images().len() == 1 && last_part["type"] == "image_url");
+            smith::opinion(true)
+        }
+    });
+    let workspace = Workspace::with_model(&model);
+    forge(&workspace, &["--set", "image.max_images_per_turn=1"]).exits(0).prints("accepted, unproven");
+    assert_eq!(workspace.json("fresh/tasks.jsonl")["proven"], false);
+    forge(&Workspace::with_model(&model), &["--set", "image.use_image=false"])
+        .exits(1)
+        .logs("only a picture");
 }

@@ -11,6 +11,7 @@ use async_trait::async_trait;
 pub use replay::{Failure, Replay, replay};
 
 use super::{Agent, Attempt, Setup, Stop};
+use crate::browser::Screenshot;
 use crate::dataset::Solution;
 use crate::types::{BadInput, Ending, FinishReason, TaskId};
 
@@ -61,7 +62,7 @@ impl Agent for Oracle {
     async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop> {
         let id = attempt.brief.id.clone();
         let solution = self.solutions.get(&id).ok_or_else(|| Stop::Fatal(format!("{id} has no solution")))?;
-        let replay = replay(attempt, solution, self.max_steps, None).await?;
+        let replay = replay(attempt, solution, self.max_steps, None, Screenshot::None).await?;
         let path =
             format!("Pages visited: {}. Steps acted out: {}.", replay.pages().len(), replay.actions.len());
         match replay.answer {

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::locate::{Fit, Wanted};
 use super::visit::{Halt, Visit};
 use crate::agent::{Attempt, Stop};
-use crate::browser::Observation;
+use crate::browser::{Observation, Screenshot};
 use crate::dataset::{Deed, Pattern, Solution, SolutionStep, Target, Values};
 use crate::types::Action;
 
@@ -21,6 +21,8 @@ pub struct Replay {
     pub actions: Vec<(usize, Action)>,
     /// One for each turn, with the last step that had acted before it, or 0.
     pub observations: Vec<(usize, Observation)>,
+    /// All that was read and computed.
+    pub values: Values,
 }
 
 impl Replay {
@@ -47,9 +49,10 @@ pub async fn replay(
     solution: &Solution,
     max_steps: u32,
     left_out: Option<usize>,
+    screenshot: Screenshot,
 ) -> Result<Replay, Stop> {
     let mut player = Player {
-        visit: Visit::new(attempt, max_steps, &solution.dismiss),
+        visit: Visit::new(attempt, max_steps, &solution.dismiss, screenshot),
         values: Values::new(),
         message: String::new(),
     };
@@ -84,7 +87,7 @@ pub async fn replay(
             Err(Halt::Failed(reason)) => Err(Failure::Answer(reason)),
         },
     };
-    Ok(Replay { answer, actions, observations: player.visit.observations })
+    Ok(Replay { answer, actions, observations: player.visit.observations, values: player.values })
 }
 
 struct Player<'a> {

@@ -35,6 +35,7 @@ pub struct Visit<'a> {
     attempt: &'a mut Attempt,
     max_steps: u32,
     dismiss: &'a [String],
+    screenshot: Screenshot,
     /// Whether the last observation has yet to be acted on.
     is_fresh: bool,
     pub observations: Vec<(usize, Observation)>,
@@ -45,11 +46,17 @@ pub struct Visit<'a> {
 }
 
 impl<'a> Visit<'a> {
-    pub fn new(attempt: &'a mut Attempt, max_steps: u32, dismiss: &'a [String]) -> Self {
+    pub fn new(
+        attempt: &'a mut Attempt,
+        max_steps: u32,
+        dismiss: &'a [String],
+        screenshot: Screenshot,
+    ) -> Self {
         Self {
             attempt,
             max_steps,
             dismiss,
+            screenshot,
             is_fresh: false,
             observations: Vec::new(),
             last_step: 0,
@@ -65,7 +72,7 @@ impl<'a> Visit<'a> {
                 return Err(Halt::OutOfSteps);
             }
             self.attempt.journal.begin_turn();
-            let page = self.attempt.observe(Screenshot::None).await?;
+            let page = self.attempt.observe(self.screenshot).await?;
             let in_the_way = self.dismiss.iter().find_map(|label| {
                 let index = Wanted::labelled(label).ok()?.find(&page.content, &page.elements, Fit::Whole);
                 Some((index.ok()??, label))

@@ -62,7 +62,7 @@ struct BrowserUse {
     text: Option<String>,
     /// A URL, or a path on this site
     url: Option<String>,
-    /// Such as Enter, Escape or Control+A
+    /// Such as Enter, Escape or Control+A; several, with spaces between, are pressed in turn
     keys: Option<String>,
     /// Pixels; leave out for one screenful
     scroll_amount: Option<i32>,

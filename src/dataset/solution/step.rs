@@ -123,8 +123,8 @@ impl fmt::Display for Deed {
             Self::Wait { seconds } => write!(f, "wait {seconds} s"),
             Self::Read(pattern) => write!(f, "read /{pattern}/"),
             Self::ReadAll { pattern, .. } => write!(f, "read all /{pattern}/"),
-            Self::Compute { name, .. } => write!(f, "compute {name}"),
-            Self::Look { picture, .. } => write!(f, "look at {picture}"),
+            Self::Compute { name, value } => write!(f, "compute {name} = {value}"),
+            Self::Look { name, picture, .. } => write!(f, "look at {picture} for {name}"),
         }
     }
 }

@@ -135,6 +135,12 @@ impl TryFrom<String> for Expression {
     }
 }
 
+impl fmt::Display for Expression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 impl Expression {
     pub(super) fn names(&self) -> Vec<String> {
         let compiled = FOR_TEXT.compile_expression_owned(self.0.clone());
