@@ -3,6 +3,7 @@
 mod budgets;
 mod checks;
 mod faults;
+mod format;
 mod output;
 #[cfg(target_os = "linux")]
 mod processes;

@@ -1,0 +1,66 @@
+//! Folders that earlier releases stored. A fixture is never made anew: a new format gets another.
+
+use super::invocations;
+use crate::support::{FakeModel, Workspace, terminate};
+
+fn format_1() -> Workspace {
+    let workspace = Workspace::new();
+    workspace.copy_in("tests/fixtures/format-1", ".");
+    workspace
+}
+
+#[test]
+fn a_folder_of_format_version_1_opens_whole() {
+    let workspace = format_1();
+
+    // The report first, which has only the stored verdicts to go by.
+    let report = workspace.run(&["report", "output", "--bundle", "bundle"]).prints("50.0");
+    let judged = workspace.run(&["judge", "--save-csv", "rows.csv"]).exits(3);
+    for run in [report, judged] {
+        assert!(!run.stderr.contains("damaged") && !run.stderr.contains("error:"), "{}", run.stderr);
+    }
+
+    let mut table = csv::Reader::from_path(workspace.path("rows.csv")).unwrap();
+    let rows: Vec<_> = table
+        .deserialize()
+        .map(|row: csv::Result<std::collections::HashMap<String, String>>| {
+            let row = row.unwrap();
+            ["task_id", "attempt", "status", "finish_reason", "level"].map(|key| row[key].as_str()).join("|")
+        })
+        .collect();
+    let expected = [
+        "buy|1|correct|terminated|1",
+        "buy|2|correct|terminated|1",
+        "Browse 2|1|wrong|max_steps|2",
+        "broken|1|error||3",
+    ];
+    assert_eq!(rows, expected);
+
+    let entries = walkdir::WalkDir::new(workspace.path("bundle")).into_iter().flatten();
+    let files: Vec<_> = entries.filter_map(|entry| std::fs::read(entry.path()).ok()).collect();
+    assert!(files.contains(&std::fs::read(workspace.path("output/buy/trace/002.jpg")).unwrap()));
+    let viewer = String::from_utf8_lossy(&files.concat()).into_owned();
+    for traced in ["Order ORD-4711", "Let me think.", "the reply is empty", "The code comes after buying."] {
+        assert!(viewer.contains(traced), "the viewer lacks {traced:?}");
+    }
+}
+
+#[test]
+fn a_folder_of_format_version_1_is_continued() {
+    let model = FakeModel::start(|_| terminate("Shop"));
+    let workspace = format_1();
+    let server = format!("llm.base_url={}", model.url);
+    // A reworded prompt rightly refuses any older run, so the fixture gets today's. This shard has no task.
+    workspace.eval(&["--set", &server, "--output-dir", "today", "--shard", "9/10"]).exits(0);
+    let mut record = workspace.json("output/run.json");
+    record["prompts"] = workspace.json("today/run.json")["prompts"].take();
+    workspace.write("output/run.json", record.to_string());
+
+    workspace.eval(&["--set", &server, "--set", "pipeline.max_total_tokens=1"]).exits(3).prints("1080 spent");
+    workspace.eval(&["--set", &server]).exits(0).prints("Finished 3 of 3");
+    let [request] = &model.requests()[..] else { panic!("only the broken attempt is due") };
+    assert!(request.text().contains("Name the shop."));
+    assert_eq!(workspace.result("broken")["restarts"], 1);
+    assert_eq!(invocations(&workspace).len(), 4);
+    workspace.run(&["judge"]).exits(0).prints("75.0% (3/4)");
+}
