@@ -1,9 +1,16 @@
 //! `pipeline.max_cost` and `pipeline.max_total_tokens`.
 
-use anyhow::ensure;
+use std::sync::Once;
+
+use anyhow::bail;
 
 use crate::config::PipelineSettings;
 use crate::types::Usage;
+
+const NO_PRICE: &str = "the cost of a reply is not known. Give llm.price, as in {input: 2.5, output: 10} for a \
+    million tokens (and a price for any other model in use), or limit pipeline.max_total_tokens instead.";
+const NO_USAGE: &str = "a reply came with no count of its tokens, without which even llm.price gives no cost. \
+    Bound the run with --limit and agent.max_steps instead.";
 
 /// Limits, and what counts against them.
 #[derive(Debug, Clone)]
@@ -38,13 +45,19 @@ impl Budget {
 
     /// Counts a reply. It is an error if `max_cost` is set and no reply's cost can be known.
     pub fn spend(&mut self, usage: Usage) -> anyhow::Result<()> {
+        static WARNED: Once = Once::new();
         self.count(usage, 1.0);
-        ensure!(
-            self.max_cost.is_none() || self.cost.is_some(),
-            "pipeline.max_cost cannot be kept, because the cost of a reply is not known. Give llm.price, as in \
-             {{input: 2.5, output: 10}} for a million tokens (and a price for any other model in use), or limit \
-             pipeline.max_total_tokens instead."
-        );
+        let has_tokens = usage.total_tokens() > 0;
+        let (key, cause) = match (self.max_cost, self.max_tokens) {
+            (Some(_), _) if usage.cost.is_none() && has_tokens => ("max_cost", NO_PRICE),
+            (Some(_), _) if usage.cost.is_none() => ("max_cost", NO_USAGE),
+            (_, Some(_)) if !has_tokens => ("max_total_tokens", NO_USAGE),
+            _ => return Ok(()),
+        };
+        if self.max_cost.is_some() && self.cost.is_none() {
+            bail!("pipeline.{key} cannot be kept, because {cause}");
+        }
+        WARNED.call_once(|| tracing::warn!("pipeline.{key} leaves some spending out, because {cause}"));
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Owns the state of a run: which attempts are due, which are under way, and whether to go on.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
@@ -11,10 +11,12 @@ use tokio::time::{MissedTickBehavior, interval};
 use tokio_util::sync::CancellationToken;
 
 use super::attempt::Worker;
+use super::inherited::Misfits;
 use super::start::Rig;
 use super::summary::{Standing, counted, spent};
 use super::{Breaker, Halt, ProgressDisplay, Signals, Summary};
-use crate::types::{ErrorCause, Task};
+use crate::store::Outcome;
+use crate::types::{ErrorCause, FinishReason, Task};
 
 /// How often the display is refreshed, and attempts that another command has are asked for again.
 const TICK: Duration = Duration::from_millis(250);
@@ -86,12 +88,16 @@ impl Dispatcher {
         // Every task has its first attempt before any has a second.
         let attempts =
             (1..=rig.config.pipeline.repeats).flat_map(|n| rig.tasks.iter().map(move |task| (task, n)));
-        let slot = |(task, number): (&Task, u32)| Slot {
-            task: task.clone(),
-            number,
-            standing: Standing::of(&rig.output.outcome(&task.id, number)),
+        let mut misfits = Misfits::default();
+        let slot = |(task, number): (&Task, u32)| {
+            let outcome = rig.output.outcome(&task.id, number);
+            if let Outcome::Result(result) = &outcome {
+                misfits.look_at(task, result, rig.config.agent.max_steps);
+            }
+            Slot { task: task.clone(), number, standing: Standing::of(&outcome) }
         };
         let slots: Vec<Slot> = attempts.map(slot).collect();
+        misfits.warn();
         let mut due: Vec<usize> =
             (0..slots.len()).filter(|&index| !slots[index].standing.is_finished()).collect();
         // Those that broke come last, or a few that always do would trip the breaker before the rest had a try.
@@ -176,6 +182,9 @@ impl Dispatcher {
             self.finished += 1;
             self.breaker.succeeded();
         }
+        if matches!(standing, Standing::Finished { reason: FinishReason::Timeout, .. }) {
+            warn_if_silence_looks_slow(&self.rig);
+        }
         self.show_status();
         self.display.advance(&format!("{name}: {standing}"));
         self.slots[index].standing = standing;
@@ -218,6 +227,21 @@ impl Dispatcher {
             elapsed,
             halt: self.halt,
         }
+    }
+}
+
+/// A call counts as the provider's fault only once its own time-out has passed.
+fn warn_if_silence_looks_slow(rig: &Rig) {
+    static WARNED: Once = Once::new();
+    let agent = &rig.config.agent;
+    if agent.task_timeout_seconds <= Some(agent.llm_timeout_seconds) && !rig.agent.models().is_empty() {
+        WARNED.call_once(|| {
+            tracing::warn!(
+                "an attempt ran out of time, and so will be scored as wrong. A provider that has stopped answering \
+                 looks the same, unless agent.llm_timeout_seconds ({}) is well below agent.task_timeout_seconds.",
+                agent.llm_timeout_seconds
+            );
+        });
     }
 }
 

@@ -8,6 +8,7 @@ mod attempt;
 mod breaker;
 mod budget;
 mod dispatch;
+mod inherited;
 mod job;
 mod measurement;
 mod progress;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::HumanCount;
 
+use super::inherited::is_inherited;
 use super::progress::clock;
 use super::{Breaker, Signal};
 use crate::store::{AttemptError, AttemptResult, Outcome};
@@ -33,7 +34,7 @@ impl Halt {
 #[derive(Debug)]
 pub(super) enum Standing {
     Open,
-    Finished { reason: FinishReason, turns: u32, restarts: u32, call_retries: u32 },
+    Finished { reason: FinishReason, turns: u32, restarts: u32, call_retries: u32, is_inherited: bool },
     Broken { cause: ErrorCause, message: String, failures: u32 },
 }
 
@@ -56,6 +57,7 @@ impl Standing {
             turns: result.llm_turns,
             restarts: result.restarts,
             call_retries: result.call_retries,
+            is_inherited: is_inherited(result),
         }
     }
 
@@ -108,12 +110,13 @@ impl Summary {
 
     fn rows(&self) -> Vec<(&'static str, String)> {
         let (mut reasons, mut causes) = (BTreeMap::new(), BTreeMap::new());
-        let (mut open, mut restarted, mut resent) = (0, 0, 0);
+        let (mut open, mut restarted, mut resent, mut inherited) = (0, 0, 0, 0);
         for standing in &self.standings {
             match standing {
                 Standing::Open => open += 1,
                 Standing::Broken { cause, .. } => *causes.entry(*cause).or_insert(0) += 1,
-                Standing::Finished { reason, restarts, call_retries, .. } => {
+                Standing::Finished { reason, restarts, call_retries, is_inherited, .. } => {
+                    inherited += usize::from(*is_inherited);
                     *reasons.entry(*reason).or_insert(0) += 1;
                     restarted += usize::from(*restarts > 0);
                     resent += usize::from(*call_retries > 0);
@@ -136,6 +139,10 @@ impl Summary {
             ("Errors", listed(causes.into_iter().map(|(cause, count)| (cause.as_str(), count)))),
             ("Not run", if open > 0 { open.to_string() } else { String::new() }),
             ("Retried", listed(retried.into_iter())),
+            (
+                "Kept",
+                listed([("from the Python harness, whose settings are not known", inherited)].into_iter()),
+            ),
             ("Adapted", self.adaptations.join("; ")),
             ("This command", this_command),
             ("Stopped", stopped),

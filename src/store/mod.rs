@@ -8,6 +8,7 @@ mod judge_lock;
 mod layout;
 mod ledger;
 mod locks;
+mod membership;
 mod python_harness;
 mod read;
 mod records;

@@ -12,6 +12,7 @@ use super::attempt::{Attempt, Author, Outcome};
 use super::files::read_json;
 use super::layout::RUN;
 use super::ledger::{invocation_files, read_invocation};
+use super::resume::plain_truth;
 use super::truths::Truths;
 use super::{FORMAT_VERSION, Invocation, RunRecord};
 use crate::dataset::{self, Selection};
@@ -140,7 +141,8 @@ impl Run {
             let ours = attempts.iter().filter(|attempt| attempt.author == Author::Webforge);
             let truths = ours.filter_map(Attempt::result).map(|result| &result.ground_truth);
             let mut truths = truths.filter(|&truth| !truth.is_null() && truth != "");
-            if let Some(truth) = truths.find(|&truth| Some(truth) != task.ground_truth.as_ref()) {
+            let of_row = task.ground_truth.as_ref().map(plain_truth);
+            if let Some(truth) = truths.find(|&truth| Some(plain_truth(truth)) != of_row) {
                 task.ground_truth = Some(truth.clone());
                 edited.push(task.id.clone());
             }

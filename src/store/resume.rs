@@ -36,16 +36,20 @@ impl Measurement {
     }
 
     fn compare(&self, root: &Path) -> anyhow::Result<Vec<String>> {
-        let mut differences = Vec::new();
-        if let Some(stored) = read_record(root)? {
-            // Through text, as the stored one went, so that both have their numbers rounded alike.
-            let ours: RunRecord = serde_json::from_str(&scrubbed(&self.record)?.to_string())?;
-            differences.extend(changed_settings(stored.settings, &ours.settings, &self.defaults));
-            differences.extend(changed_prompts(&stored.prompts, &ours.prompts));
-        }
+        let mut differences = self.compare_record(root)?;
         let invocations = read_invocations(root)?;
         let rows = invocations.iter().flat_map(|invocation| &invocation.tasks);
         differences.extend(changed_rows(rows, &self.tasks));
+        Ok(differences)
+    }
+
+    /// The differences from `run.json` alone.
+    pub(super) fn compare_record(&self, root: &Path) -> anyhow::Result<Vec<String>> {
+        let Some(stored) = read_record(root)? else { return Ok(Vec::new()) };
+        // Through text, as the stored one went, so that both have their numbers rounded alike.
+        let ours: RunRecord = serde_json::from_str(&scrubbed(&self.record)?.to_string())?;
+        let mut differences = changed_settings(stored.settings, &ours.settings, &self.defaults);
+        differences.extend(changed_prompts(&stored.prompts, &ours.prompts));
         Ok(differences)
     }
 }
@@ -99,7 +103,8 @@ fn changed_prompts(stored: &BTreeMap<String, String>, ours: &BTreeMap<String, St
 fn changed_rows<'a>(stored: impl Iterator<Item = &'a SelectedTask>, ours: &[SelectedTask]) -> Vec<String> {
     let stored: HashMap<_, _> = stored.map(|row| (&row.task.id, row)).collect();
     let pairs = ours.iter().filter_map(|row| Some((*stored.get(&row.task.id)?, row)));
-    let mut changed = pairs.filter(|(was, is)| was.row_hash != is.row_hash);
+    let mut changed =
+        pairs.filter(|(was, is)| was.row_hash != is.row_hash && row(&was.task) != row(&is.task));
     let describe = |(was, is): (&SelectedTask, &SelectedTask)| {
         let changes = changes("", &row(&was.task), &row(&is.task));
         let keys: Vec<_> = changes.iter().map(|(key, ..)| key.trim_start_matches("metadata.")).collect();
@@ -120,13 +125,22 @@ fn changes(path: &str, was: &Value, is: &Value) -> Vec<(String, Value, Value)> {
     keys.into_iter().flat_map(|key| changes(&inner(key), &was[key], &is[key])).collect()
 }
 
-/// Stored hashes are of this form. The order of a row's keys is not part of it.
+/// Stored hashes are of this form. The order of a row's keys is not part of it, and `2` is `"2"`.
 fn row(task: &Task) -> Value {
     let mut row = json!({
-        "task_prompt": task.prompt, "url": task.url, "ground_truth": task.ground_truth, "metadata": task.metadata,
+        "task_prompt": task.prompt, "url": task.url, "ground_truth": task.ground_truth.as_ref().map(plain_truth),
+        "metadata": task.metadata,
     });
     row.sort_all_objects();
     row
+}
+
+/// One form for a truth that a file may hold with or without quotes.
+pub(super) fn plain_truth(truth: &Value) -> Value {
+    match truth {
+        Value::Number(_) | Value::Bool(_) => truth.to_string().into(),
+        _ => truth.clone(),
+    }
 }
 
 impl SelectedTask {

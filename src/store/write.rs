@@ -1,7 +1,7 @@
 //! Writing a run, beside any other commands that write to the same folder.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::files::{remove, remove_partials, write_json};
 use super::layout::{ERROR, INVOCATIONS, RUN};
@@ -9,6 +9,7 @@ use super::ledger::{
     Ledger, Totals, TotalsReader, invocation_files, ledger_of, remove_orphan_ledgers, settle,
 };
 use super::locks::{Lock, Locks};
+use super::membership::Membership;
 use super::resume::{has_results, refuse};
 use super::scrub::scrubbed;
 use super::{Attempt, Claim, Invocation, Measurement, Outcome};
@@ -19,9 +20,8 @@ const RECORDS_LOCK: &str = "records";
 
 /// One `eval` command's hold on its output folder.
 pub struct RunWriter {
-    root: PathBuf,
+    run: Arc<Membership>,
     locks: Locks,
-    invocation: PathBuf,
     ledger: Ledger,
     others: Mutex<TotalsReader>,
     /// Tells other commands that this one still runs.
@@ -37,7 +37,7 @@ pub struct Circumstances {
 
 impl RunWriter {
     /// Records the command in the folder, and clears up after those that were killed.
-    pub fn join(root: &Path, measurement: Measurement, how: Circumstances) -> anyhow::Result<Self> {
+    pub fn join(root: &Path, mut measurement: Measurement, how: Circumstances) -> anyhow::Result<Self> {
         let locks = Locks::open(root)?;
         let _records = locks.take(RECORDS_LOCK)?;
         let is_shared = settle_killed(root, &locks, how.shard.as_deref())?;
@@ -60,13 +60,12 @@ impl RunWriter {
             repeats: how.repeats,
             spending: Usage::default(),
             adaptations: Vec::new(),
-            tasks: measurement.tasks,
+            tasks: std::mem::take(&mut measurement.tasks),
         };
         write_json(&path, &invocation).inspect_err(|_| drop(remove(&ledger_of(&path))))?;
         Ok(Self {
-            root: root.into(),
+            run: Arc::new(Membership { root: root.into(), invocation: path, measurement }),
             locks,
-            invocation: path,
             ledger,
             others: Mutex::default(),
             _alive: alive,
@@ -75,7 +74,7 @@ impl RunWriter {
 
     /// How an attempt stands at this moment.
     pub fn outcome(&self, id: &TaskId, number: u32) -> Outcome {
-        let Attempt { dir, outcome, .. } = Attempt::of(&self.root, id, number);
+        let Attempt { dir, outcome, .. } = Attempt::of(&self.run.root, id, number);
         if matches!(outcome, Outcome::Result(_)) {
             // Left if a command was killed just after it wrote the result. Readers pass over it.
             let _ = remove(&dir.join(ERROR));
@@ -86,7 +85,7 @@ impl RunWriter {
     /// `None` while another command runs the attempt.
     pub fn claim(&self, id: &TaskId, number: u32) -> anyhow::Result<Option<Claim>> {
         let lock = self.locks.try_take(&format!("attempt {number} {id}"));
-        lock.map(|lock| Claim::new(&self.root, id, number, lock)).transpose()
+        lock.map(|lock| Claim::new(Arc::clone(&self.run), id, number, lock)).transpose()
     }
 
     /// Cheap enough to call after every reply.
@@ -97,13 +96,13 @@ impl RunWriter {
     /// The totals of every other invocation, whether it has ended, was killed or still runs.
     pub fn totals_of_others(&self) -> anyhow::Result<Vec<Totals>> {
         let mut reader = self.others.lock().unwrap_or_else(PoisonError::into_inner);
-        let files = invocation_files(&self.root)?;
-        files.iter().filter(|path| **path != self.invocation).map(|path| reader.read(path)).collect()
+        let files = invocation_files(&self.run.root)?;
+        files.iter().filter(|path| **path != self.run.invocation).map(|path| reader.read(path)).collect()
     }
 
     pub fn finish(&self) -> anyhow::Result<()> {
         let _records = self.locks.take(RECORDS_LOCK)?;
-        settle(&self.invocation)
+        settle(&self.run.invocation)
     }
 }
 

@@ -41,3 +41,22 @@ fn a_budget_that_is_met_by_the_last_attempt_leaves_the_run_complete() {
     let model = FakeModel::start(solve);
     workspace_with(&model, &["a"]).eval(&["--set", "pipeline.max_total_tokens=1"]).exits(0);
 }
+
+#[test]
+fn a_limit_that_replies_escape_says_so() {
+    let model = FakeModel::start(|request| {
+        let usage = match task_of(request).as_str() {
+            "priced" => json!({"prompt_tokens": 100, "cost": 0.01}),
+            "unpriced" => json!({"prompt_tokens": 100}),
+            _ => json!(null),
+        };
+        let choice = json!({"message": {"role": "assistant", "content": "Hm."}, "finish_reason": "stop"});
+        Reply::json(200, json!({"choices": [choice], "usage": usage}))
+    });
+    let workspace = workspace_with(&model, &["priced", "unpriced", "uncounted"]);
+    workspace.configure(json!({"agent": {"max_steps": 1}}));
+    let costed = workspace.eval(&["--limit", "2", "--set", "pipeline.max_cost=1"]);
+    costed.exits(0).logs("pipeline.max_cost leaves some spending out").logs("llm.price");
+    let counted = workspace.eval(&["--set", "pipeline.max_total_tokens=1000"]);
+    counted.exits(0).logs("pipeline.max_total_tokens leaves some spending out");
+}

@@ -88,7 +88,9 @@ fn the_time_out_does_not_count_waiting_out_a_fault() {
     let workspace = workspace_with(&model, &["slow", "unlucky"]);
     workspace.configure(json!({"agent": {"task_timeout_seconds": 15}}));
     let run = workspace.eval(&["--workers", "2"]).exits(0);
-    run.prints("1 terminated, 1 timeout").prints("1 with a model call sent again");
+    run.prints("1 terminated, 1 timeout")
+        .prints("1 with a model call sent again")
+        .logs("agent.llm_timeout_seconds (600)");
     assert_eq!(workspace.result("slow")["finish_reason"], "timeout");
     assert!(workspace.result("unlucky")["elapsed_time_seconds"].as_f64().unwrap() > 15.0);
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{asked, assert_nothing_stale, having, invocations, solve, stored, task_of, workspace_with};
-use crate::support::{FakeModel, Reply, Running, Workspace, act, terminate};
+use crate::support::{FakeModel, Reply, Running, act, terminate};
 
 #[test]
 fn a_run_stores_results_traces_and_what_was_measured() {

@@ -57,13 +57,20 @@ fn whatever_bears_on_the_score_must_stay_and_the_rest_may_change() {
 fn a_folder_of_the_python_harness_is_continued_with_a_warning() {
     let model = FakeModel::start(solve);
     let workspace = workspace_with(&model, &["Done", "spent", "broke", "cut", "new"]);
-    let result = |answer: &str| json!({"task_prompt": "Go.", "success": false, "answer": answer}).to_string();
+    let result = |answer: &str| {
+        json!({"task_prompt": "Do task <Done>.", "max_steps": 30, "success": false, "answer": answer})
+            .to_string()
+    };
     workspace.write("output/Done/result.json", result("its answer"));
     workspace.write("output/spent/result.json", result("Reached the maximum number of steps"));
     workspace.write("output/broke/result.json", result("Task ended unexpectedly due to an error"));
     workspace.write("output/cut/result.json", r#"{"task_prompt": "G"#);
 
-    workspace.eval(&[]).exits(0).logs("Python harness").logs("damaged").prints("4 terminated, 1 max_steps");
+    let run = workspace.eval(&[]).exits(0).logs("no run.json").logs("damaged");
+    run.logs("another prompt than the task file has: spent.")
+        .logs("another agent.max_steps: Done, spent.")
+        .prints("4 terminated, 1 max_steps")
+        .prints("2 from the Python harness");
     assert_eq!(asked(&model), ["cut", "new", "broke"]);
     assert_eq!(workspace.read("output/Done/result.json"), result("its answer"));
     assert_eq!(workspace.result("broke")["answer"], "broke");
@@ -77,4 +84,18 @@ fn a_folder_of_a_newer_format_is_left_alone() {
     workspace.write("output/run.json", r#"{"format_version": 99}"#);
     workspace.eval(&[]).exits(2).logs("format version 99");
     assert_eq!(super::stored(&workspace), ["run.json"]);
+}
+
+#[test]
+fn quoting_a_number_is_no_change_to_a_row() {
+    let model = FakeModel::start(solve);
+    let workspace = workspace_with(&model, &["7"]);
+    let row = r#"{"id": 7, "task_prompt": "Do task <7>.", "ground_truth": 7, "level": 2}"#;
+    workspace.write("tasks.jsonl", row);
+    workspace.eval(&[]).exits(0);
+    workspace.write("tasks.jsonl", row.replace(" 7", r#" "7""#).replace(" 2", r#" "2""#));
+    workspace.eval(&[]).exits(0);
+    assert_eq!(asked(&model), ["7"]);
+    let judged = workspace.run(&["judge"]).exits(0).prints("100.0%");
+    assert!(!judged.stderr.contains("was changed"), "{}", judged.stderr);
 }

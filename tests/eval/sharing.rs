@@ -6,7 +6,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use super::{
-    Switch, asked, assert_nothing_stale, having, invocations, mendable, solve, task_of, wait_for,
+    NONE, Switch, asked, assert_nothing_stale, having, invocations, mendable, solve, task_of, wait_for,
     workspace_with,
 };
 use crate::support::{FakeModel, Reply, Running, Workspace};
@@ -101,4 +101,39 @@ fn shards_divide_the_rate() {
     assert!(workspace.result("a")["elapsed_time_seconds"].as_f64().unwrap() >= 2.0);
     workspace.eval(&["--shard", "1/200"]).exits(0);
     assert_eq!(model.requests().len(), 2, "the other shard has no task");
+}
+
+/// Runs `eval`, and does `meddle` to its folder while the first attempt waits for the model.
+fn stores_nothing_after(meddle: impl Fn(&Workspace), cause: &str) {
+    let meddled = Switch::default();
+    let gate = meddled.clone();
+    let model = FakeModel::start(move |request| {
+        wait_for("the meddling", || gate.is_on());
+        solve(request)
+    });
+    let workspace = workspace_with(&model, &["a", "b"]);
+    let running = Running::start(workspace.eval_command(&[]));
+    model.wait_until(|seen| seen.len() == 1);
+    meddle(&workspace);
+    meddled.turn_on();
+    running.finish().exits(1).logs(cause).logs("--output-dir");
+    assert_eq!(having(&workspace, "result.json"), NONE);
+    assert_eq!(asked(&model), ["a"]);
+}
+
+#[test]
+fn a_command_whose_folder_was_replaced_stores_nothing_in_the_new_one() {
+    let replace = |workspace: &Workspace| {
+        std::fs::rename(workspace.path("output"), workspace.path("earlier")).unwrap();
+        workspace.write("output/run.json", workspace.read("earlier/run.json"));
+    };
+    stores_nothing_after(replace, "moved or deleted");
+}
+
+#[test]
+fn a_command_stops_when_one_that_no_lock_held_back_begins_another_run() {
+    let begin_another = |workspace: &Workspace| {
+        workspace.write("output/run.json", workspace.read("output/run.json").replace("fake", "other"));
+    };
+    stores_nothing_after(begin_another, "llm.model");
 }
