@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType,
-    DragData, MouseButton, SetInterceptDragsParams,
+    DragData, DragDataItem, MouseButton, SetInterceptDragsParams,
 };
 use futures::future::try_join_all;
 use serde::Deserialize;
@@ -176,7 +176,11 @@ impl Session {
             let point = Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
             tab.call(with_button(DispatchMouseEventType::MouseMoved, point, 0)).await?;
             let dragged = self.context.state().dragged.take();
-            if let Some(data) = dragged.and_then(|data| serde_json::from_value::<DragData>(data).ok()) {
+            if let Some(mut data) = dragged.and_then(|data| serde_json::from_value::<DragData>(data).ok()) {
+                // Chromium requires the list, which chromiumoxide leaves out when it is empty.
+                if data.items.is_empty() {
+                    data.items.push(DragDataItem::new("text/plain", ""));
+                }
                 use DispatchDragEventType::{DragEnter, DragOver, Drop};
                 for kind in [DragEnter, DragOver, Drop] {
                     tab.call(DispatchDragEventParams::new(kind, to.x, to.y, data.clone())).await?;

@@ -14,7 +14,7 @@ use chromiumoxide::cdp::browser_protocol::target::CreateTargetParams;
 use chromiumoxide::cdp::browser_protocol::{fetch, network, page};
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 use super::Context;
 use super::state::{Navigation, State, Tab};
@@ -23,6 +23,7 @@ use crate::browser::error::{Failure, Outcome};
 use crate::browser::scripts::WORLD;
 
 const ATTACH_DEADLINE: Duration = Duration::from_secs(30);
+const SET_UP_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,9 +54,11 @@ impl Context {
             ..CreateTargetParams::new("about:blank")
         };
         let target: String = self.browser.call(params).await?.target_id.into();
-        let attached = |state: &State| state.tabs.iter().any(|tab| tab.target == target).then_some(());
+        let attached = |state: &State| Some(state.tabs.iter().find(|tab| tab.target == target)?.cdp.clone());
         let attached = self.wait_for(Instant::now() + ATTACH_DEADLINE, attached).await;
-        attached.ok_or_else(|| Failure::Broken("Chromium did not open a tab".into()))
+        let tab = attached.ok_or_else(|| Failure::Broken("Chromium did not open a tab".into()))?;
+        // Once this is answered, so is all of the set-up.
+        tab.call(runtime::GetIsolateIdParams::default()).await.map(drop)
     }
 
     pub(super) fn on_tab_event(&self, state: &mut State, event: &Event<'_>) -> Option<()> {
@@ -124,6 +127,11 @@ impl Context {
                 ..AddScriptToEvaluateOnNewDocumentParams::new(source)
             });
         }
-        tab.post(runtime::RunIfWaitingForDebuggerParams::default());
+        // A navigation holds back the commands that the page has not yet taken, which would then come too late.
+        let (taken, tab) = (tab.call(runtime::GetIsolateIdParams::default()), tab.clone());
+        tokio::spawn(async move {
+            let _ = timeout(SET_UP_PATIENCE, taken).await;
+            tab.post(runtime::RunIfWaitingForDebuggerParams::default());
+        });
     }
 }

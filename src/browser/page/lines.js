@@ -30,7 +30,7 @@ function linesOf(pieces, depth, out = []) {
   let text = "";
   const endLine = () => {
     const role = last?.block.matches("h1, h2, h3, h4, h5, h6, [role=heading]") ? "heading" : "text";
-    if (tidy(text)) out.push({ kind: "text", text: tidy(text), role, depth });
+    if (tidy(text)) out.push({ kind: "text", text: tidy(text), role, depth, box: last?.box });
     [last, text] = [null, ""];
   };
   for (const piece of pieces) {
