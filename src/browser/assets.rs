@@ -145,9 +145,8 @@ impl Assets {
     }
 
     fn build_client(&self) -> reqwest::Result<reqwest::Client> {
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let builder =
-            reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(FETCH_DEADLINE);
+            crate::http::with_roots().redirect(reqwest::redirect::Policy::none()).timeout(FETCH_DEADLINE);
         let has_system_proxy = ["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
             .iter()
             .any(|name| std::env::var_os(name).is_some());

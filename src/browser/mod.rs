@@ -18,6 +18,7 @@ mod picture;
 mod process;
 mod read;
 mod scripts;
+mod sealed;
 mod session;
 mod settle;
 mod world;

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::error::{BrowserError, Failure, Outcome, unless_gone};
 use super::observation::{Edges, Frame, FrameOrigin, Line, LineKind, Observation, Screenshot, View};
 use super::picture;
+use super::sealed;
 use super::session::Session;
 use super::world::{Handle, Point};
 use crate::types::Viewport;
@@ -23,7 +24,10 @@ const DEEPEST_FRAME: usize = 8;
 const LONGEST_HEADER_VALUE: usize = 500;
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Snapshot {
+    /// Of its document.
+    is_first: bool,
     url: String,
     title: String,
     area: Edges,
@@ -60,7 +64,7 @@ impl Session {
         let tab = self.tab().await?;
         let world = self.world_of(&tab.cdp, &tab.target).await?;
         let request = json!({"expansion": self.image.viewport_expansion});
-        let Snapshot { url, title, area, scroll, lines, frames } =
+        let Snapshot { url, title, area, scroll, lines, frames, .. } =
             self.snapshot(Frame { world: world.clone(), element: None }, request, 0).await?;
         let on_page = area.map(|point| Point { x: point.x + scroll.left, y: point.y + scroll.above });
         let on_page = on_page.within(Edges::default());
@@ -105,6 +109,9 @@ impl Session {
     fn snapshot(&self, frame: Frame, request: Value, depth: usize) -> BoxFuture<'_, Outcome<Snapshot>> {
         async move {
             let mut snapshot: Snapshot = frame.world.call("snapshot", json!([request])).await?;
+            if snapshot.is_first && unless_gone(sealed::unseal(&frame.world).await)? == Some(true) {
+                snapshot = frame.world.call("snapshot", json!([request])).await?;
+            }
             let handle = |line: &Line| Handle {
                 world: frame.world.clone(),
                 id: line.id,

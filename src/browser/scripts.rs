@@ -16,6 +16,7 @@ const HOOKS: &str = concat!(
 
 const PAGE: &str = concat!(
     include_str!("page/dom.js"),
+    include_str!("page/identity.js"),
     include_str!("page/geometry.js"),
     include_str!("page/controls.js"),
     include_str!("page/names.js"),

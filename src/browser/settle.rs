@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::context::State;
+use super::context::{BEGIN_PATIENCE, State};
 use super::error::{Outcome, unless_gone};
 use super::session::Session;
 
@@ -27,6 +27,7 @@ const MOST_PASSING_TEXTS: usize = 5;
 #[serde(rename_all = "camelCase")]
 struct Activity {
     is_busy: bool,
+    wants_download: bool,
     /// Text that has appeared, and still shows.
     showing: Vec<String>,
     gone: Vec<String>,
@@ -67,7 +68,7 @@ impl Session {
     /// From here on, whatever the page was already doing counts as background.
     pub(super) fn begin_action(&self) {
         let mut state = self.context.state();
-        state.refusal = None;
+        (state.refusal, state.download_expected_until, state.has_begun_download) = (None, None, false);
         if let Some(tab) = state.tabs.last_mut() {
             tab.loading.clear();
             tab.worlds.values().for_each(|world| world.post("beginAction"));
@@ -152,8 +153,12 @@ impl Session {
         for frame in join_all(asked).await {
             let frame = unless_gone(frame)?.unwrap_or_default();
             activity.is_busy |= frame.is_busy;
+            activity.wants_download |= frame.wants_download;
             activity.showing.extend(frame.showing);
             activity.gone.extend(frame.gone);
+        }
+        if activity.wants_download {
+            self.context.state().download_expected_until = Some(Instant::now() + BEGIN_PATIENCE);
         }
         let is_quiet = !activity.is_busy;
         passing.update(main.id(), activity);

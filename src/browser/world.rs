@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::dom::DescribeNodeParams;
-use chromiumoxide::cdp::js_protocol::runtime::{EvaluateParams, ReleaseObjectParams, RemoteObject};
+use chromiumoxide::cdp::js_protocol::runtime::{
+    EvaluateParams, ExecutionContextId, ReleaseObjectParams, RemoteObject,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -23,6 +25,8 @@ pub struct Point {
 pub struct World {
     pub tab: Cdp,
     id: Arc<str>,
+    /// Its short name, which another process may use again.
+    pub context: ExecutionContextId,
 }
 
 /// An element, or a frame's own element, in the world that knows it by `id`.
@@ -35,8 +39,8 @@ pub struct Handle {
 }
 
 impl World {
-    pub fn new(tab: Cdp, id: &str) -> Self {
-        Self { tab, id: id.into() }
+    pub fn new(tab: Cdp, id: &str, context: i64) -> Self {
+        Self { tab, id: id.into(), context: ExecutionContextId::new(context) }
     }
 
     pub fn id(&self) -> &str {

@@ -17,7 +17,7 @@ fn builder() -> ClientBuilder {
 }
 
 /// On a machine with no CA certificates it still speaks plain HTTP.
-fn with_roots() -> ClientBuilder {
+pub fn with_roots() -> ClientBuilder {
     static HAS_ROOTS: LazyLock<bool> = LazyLock::new(|| builder().build().is_ok());
     if *HAS_ROOTS { builder() } else { builder().tls_certs_only([]) }
 }

@@ -3,5 +3,5 @@
 mod client;
 mod pace;
 
-pub use client::{client_for, root_cause};
+pub use client::{client_for, root_cause, with_roots};
 pub use pace::{Pacer, backoff, retry_after, seconds};

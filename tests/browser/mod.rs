@@ -1,1 +1,12 @@
+//! The browser, through `eval`: small pages on which a scripted model must get its way.
 
+mod acting;
+mod fences;
+mod fields;
+mod pictures;
+mod process;
+mod script;
+mod seeing;
+mod settings;
+mod settling;
+mod tabs;

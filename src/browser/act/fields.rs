@@ -24,7 +24,8 @@ enum FillKind {
 #[serde(rename_all = "camelCase")]
 struct Selected {
     id: u32,
-    is_empty: bool,
+    /// What it held until now.
+    before: String,
     is_multiline: bool,
 }
 
@@ -109,14 +110,16 @@ impl Session {
                 target.cannot("type into", clicked.call("selectForTyping", &[]).await)?
             }
         };
-        let Selected { id, is_empty, is_multiline } = selected;
+        let Selected { id, before, is_multiline } = selected;
         let text = text.replace("\r\n", "\n");
         let text = if is_multiline { text } else { text.trim_end_matches('\n').replace('\n', " ") };
-        if text.is_empty() && !is_empty {
+        if text.is_empty() && !before.is_empty() {
             keyboard::press(tab, "Backspace").await?;
         }
         keyboard::type_text(tab, &text).await?;
-        let held = self.verify(target, &clicked.sibling(id), &text, is_same_or_reformatted).await?;
+        let agrees =
+            |typed: &str, held: &str| is_same_or_reformatted(typed, held) && !is_undone(typed, held, &before);
+        let held = self.verify(target, &clicked.sibling(id), &text, agrees).await?;
         Ok(match held {
             Some(Held { is_secret: true, .. }) => format!("Typed into {}.", target.name),
             _ if text.is_empty() => format!("Cleared {}.", target.name),
@@ -133,7 +136,7 @@ impl Session {
         target: &Target,
         field: &Handle,
         wanted: &str,
-        agrees: fn(&str, &str) -> bool,
+        agrees: impl Fn(&str, &str) -> bool,
     ) -> Outcome<Option<Held>> {
         self.settle(Duration::ZERO).await?;
         let Some(held) = unless_gone(field.call::<Held>("readBack", &[]).await)? else { return Ok(None) };
@@ -162,6 +165,12 @@ impl Session {
 fn quote(text: &str) -> String {
     let start: String = text.chars().take(LONGEST_QUOTE).collect();
     format!("\"{start}{}\"", if start.len() < text.len() { "…" } else { "" })
+}
+
+/// The old value may happen to hold the new one, as "Adam" holds "Ada". Digits that a mask puts in front do not count.
+fn is_undone(typed: &str, held: &str, before: &str) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+    held == before && letters(held) != letters(typed)
 }
 
 /// A mask may add or drop punctuation, change the case, add a prefix or complete the text, but loses none of it.

@@ -8,7 +8,7 @@ use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
 use crate::browser::cdp::Cdp;
 use crate::browser::error::{Outcome, refuse, unless_gone};
 
-/// Of a longer text, all but the end is inserted at once, as if pasted.
+/// A longer text is inserted at once, as if pasted.
 const MOST_KEYSTROKES: usize = 100;
 
 const ALT: i64 = 1;
@@ -124,32 +124,27 @@ pub async fn press(tab: &Cdp, name: &str) -> Outcome<()> {
     press_together(tab, key_named(name).as_slice()).await
 }
 
-/// Types into whatever has the focus. Line breaks and tabs are inserted, for as keys they would submit or leave.
+/// Types into whatever has the focus.
 pub async fn type_text(tab: &Cdp, text: &str) -> Outcome<()> {
-    let is_long = text.chars().count() > MOST_KEYSTROKES;
-    let (pasted, typed) =
-        text.split_at(text.char_indices().last().filter(|_| is_long).map_or(0, |(at, _)| at));
-    if !pasted.is_empty() {
-        tab.call(InsertTextParams::new(pasted)).await?;
+    // As keys, line breaks and tabs would submit or leave; and after one is inserted, the caret is misplaced.
+    if text.contains(char::is_control) || text.chars().count() > MOST_KEYSTROKES {
+        return insert(tab, text, "Unidentified").await;
     }
-    for character in typed.chars() {
-        let text = character.to_string();
-        match key_named(&text).filter(|_| !character.is_control()) {
+    for character in text.chars().map(String::from) {
+        match key_named(&character) {
             Some(key) => press_together(tab, &[key]).await?,
-            None if character.is_control() => drop(tab.call(InsertTextParams::new(text)).await?),
-            // Search boxes listen for keys, so a character that no key has still comes between a down and an up.
-            None => {
-                let stroke = |kind| DispatchKeyEventParams {
-                    key: Some(text.clone()),
-                    ..DispatchKeyEventParams::new(kind)
-                };
-                tab.post(stroke(DispatchKeyEventType::RawKeyDown));
-                tab.post(InsertTextParams::new(&text));
-                tab.call(stroke(DispatchKeyEventType::KeyUp)).await?;
-            }
+            None => insert(tab, &character, &character).await?,
         }
     }
     Ok(())
+}
+
+/// Search boxes and counters listen for keys, so text that no key has still comes between a down and an up.
+async fn insert(tab: &Cdp, text: &str, key: &str) -> Outcome<()> {
+    let stroke = |kind| DispatchKeyEventParams { key: Some(key.into()), ..DispatchKeyEventParams::new(kind) };
+    tab.post(stroke(DispatchKeyEventType::RawKeyDown));
+    tab.call(InsertTextParams::new(text)).await?;
+    tab.call(stroke(DispatchKeyEventType::KeyUp)).await.map(drop)
 }
 
 /// Takes a key, a chord, several of them with spaces between, or else plain text.

@@ -82,6 +82,7 @@ impl Context {
             state.tabs.retain(|tab| tab.target != target);
             self.browser.post(CloseTargetParams::new(target));
         }
+        state.has_begun_download = true;
         state.downloading.insert(download.guid, download.suggested_filename);
         Some(())
     }

@@ -20,6 +20,7 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
 
 pub use downloads::Download;
+pub use pages::BEGIN_PATIENCE;
 pub use router::Router;
 pub use state::{PageFault, State};
 

@@ -13,8 +13,8 @@ use crate::browser::cdp::Event;
 use crate::browser::scripts::WORLD;
 use crate::browser::world::World;
 
-/// How long a navigation or a tab that a page asked for may take to begin.
-const BEGIN_PATIENCE: Duration = Duration::from_secs(3);
+/// How long a navigation, tab or download that a page asked for may take to begin.
+pub const BEGIN_PATIENCE: Duration = Duration::from_secs(3);
 const LONGEST_DIALOG: usize = 2000;
 
 /// The fields that the events about frames have between them.
@@ -160,7 +160,10 @@ fn accept(tab: &Tab, Dialog { r#type: kind, message, default_prompt }: Dialog) -
 
 fn add_world(tab: &mut Tab, context: &Value) -> Option<()> {
     let frame = context["auxData"]["frameId"].as_str().filter(|_| context["name"] == WORLD)?;
-    tab.worlds.insert(frame.into(), World::new(tab.cdp.clone(), context["uniqueId"].as_str()?));
+    tab.worlds.insert(
+        frame.into(),
+        World::new(tab.cdp.clone(), context["uniqueId"].as_str()?, context["id"].as_i64()?),
+    );
     Some(())
 }
 

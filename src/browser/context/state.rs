@@ -37,6 +37,9 @@ pub struct State {
     /// The names of unfinished downloads, by their ids.
     pub downloading: HashMap<String, String>,
     pub downloads: Vec<Download>,
+    pub has_begun_download: bool,
+    /// A page has asked for a download that has not begun yet, and is given until then.
+    pub download_expected_until: Option<Instant>,
     /// The data of a native drag that the mouse has begun.
     pub dragged: Option<serde_json::Value>,
     pub has_crashed: bool,
@@ -113,6 +116,7 @@ impl State {
         let now = Instant::now();
         self.is_navigating()
             || !self.downloading.is_empty()
+            || self.download_expected_until.is_some_and(|until| now < until && !self.has_begun_download)
             || self.current().is_some_and(|tab| tab.loading.values().any(|&until| now < until))
     }
 

@@ -1,23 +1,36 @@
 // These scripts run in the page's own world, before any of its code. They hold only what cannot be done from
-// the isolated world, and add no global name. Built-ins are saved here because pages replace them.
+// the isolated world, and add no global name. Pages replace built-ins, so those that are needed later are saved
+// here, and what runs later neither iterates over an array nor calls its methods.
 
 const { apply, construct, defineProperty } = Reflect;
 const { addEventListener: nativeListen, dispatchEvent: nativeDispatch } = EventTarget.prototype;
 const { composedPath: nativePath } = Event.prototype;
 const { then: nativeThen } = Promise.prototype;
 const { toString: nativeSource } = Function.prototype;
-const NativeCustomEvent = CustomEvent;
+const [NativeCustomEvent, NativeFocusEvent] = [CustomEvent, FocusEvent];
+const { keys: ownKeys } = Object;
+const { includes: nativeIncludes } = String.prototype;
 const elapsed = performance.now.bind(performance);
+
+/**
+ * Gives a collection or a pattern its methods as its own, out of reach of a page that patches their prototype.
+ * @type {<T extends object>(object: T) => T}
+ */
+const hardened = (object) =>
+  Object.defineProperties(object, Object.getOwnPropertyDescriptors(Object.getPrototypeOf(object)));
+
+/** @type {(text: string, part: string) => boolean} */
+const holds = (text, part) => apply(nativeIncludes, text, [part]);
 
 /** @type {(target: EventTarget, type: string, listener: (event: any) => void) => void} */
 const listen = (target, type, listener) => apply(nativeListen, target, [type, listener, true]);
 
-/** @type {[string, (event: any) => void][]} */
-const windowListeners = [];
+/** @type {Set<{type: string, listener: (event: any) => void}>} */
+const windowListeners = hardened(new Set());
 
 /** @type {(type: string, listener: (event: any) => void) => void} */
 function listenOnWindow(type, listener) {
-  windowListeners[windowListeners.length] = [type, listener];
+  windowListeners.add({ type, listener });
   listen(window, type, listener);
 }
 
@@ -43,11 +56,8 @@ function intercept(owner, name, call) {
   if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: call });
 }
 
-// Opening a document removes every listener from its window.
-for (const name of ["open", "write", "writeln"]) {
-  intercept(Document.prototype, name, (native, self, args) => {
-    const result = apply(native, self, args);
-    for (const [type, listener] of windowListeners) listen(window, type, listener);
-    return result;
-  });
-}
+// A window loses its listeners when its document is opened anew, and when a pop-up or a frame goes on from its
+// first, blank document. These scripts do not run again then, but `performance` keeps its listeners.
+listen(performance, `${SETTINGS.channel}wake`, () =>
+  windowListeners.forEach(({ type, listener }) => listen(window, type, listener)),
+);

@@ -18,9 +18,9 @@ const USE_TYPES = Object.keys(USES);
 const HANDLER_NAMES = USE_TYPES.map((type) => `on${type}`);
 
 /** @type {WeakMap<EventTarget, {type: string, listener: unknown}[]>} */
-const added = new WeakMap();
+const added = hardened(new WeakMap());
 /** @type {WeakMap<Element, ShadowRoot>} */
-const closedRoots = new WeakMap();
+const closedRoots = hardened(new WeakMap());
 
 intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
   const result = apply(native, self, args);
@@ -33,8 +33,11 @@ intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
 });
 
 intercept(EventTarget.prototype, "removeEventListener", (native, self, args) => {
-  for (const entry of added.get(self) ?? []) {
-    if (entry.type === args[0] && entry.listener === args[1]) entry.type = "";
+  const listeners = added.get(self) ?? [];
+  for (let i = listeners.length - 1; i >= 0; i--) {
+    if (listeners[i].type !== args[0] || listeners[i].listener !== args[1]) continue;
+    listeners[i] = listeners[listeners.length - 1];
+    listeners.length--;
   }
   return apply(native, self, args);
 });
@@ -58,10 +61,13 @@ function hasDelegatedClick(element) {
 function usesOf(element) {
   let uses = closedRoots.has(element) ? "shadow " : "";
   try {
-    for (const { type } of added.get(element) ?? []) if (type) uses += `${USES[type]} `;
+    const listeners = added.get(element) ?? [];
+    for (let i = 0; i < listeners.length; i++) uses += `${USES[listeners[i].type]} `;
     for (let i = 0; i < USE_TYPES.length; i++) if (element[HANDLER_NAMES[i]]) uses += `${USES[USE_TYPES[i]]} `;
     // React listens at the root, and leaves each element's handlers on the element.
-    for (const key of Object.keys(element)) {
+    for (const key of ownKeys(element)) {
+      // So do Solid and Svelte.
+      if (key === "$$click" || key === "__click") uses += "click ";
       if (!key.startsWith("__reactProps")) continue;
       const props = element[key];
       if (props.onMouseDown || props.onPointerDown) uses += "press ";
@@ -88,12 +94,9 @@ intercept(Element.prototype, "attachShadow", (native, self, args) => {
   return root;
 });
 
-// A target range is the one field of an event that hands a node of a closed tree to another world as it is.
+// On its way to the window alone, an event hands a closed root to another world as it is.
 answerTo("shadow", (host) => {
-  const root = closedRoots.get(host);
-  if (root) {
-    const range = new StaticRange({ startContainer: root, startOffset: 0, endContainer: root, endOffset: 0 });
-    apply(nativeDispatch, window, [new InputEvent(`${SETTINGS.channel}reply`, { targetRanges: [range] })]);
-  }
+  const relatedTarget = closedRoots.get(host);
+  apply(nativeDispatch, window, [new NativeFocusEvent(`${SETTINGS.channel}reply`, { relatedTarget })]);
   return "";
 });

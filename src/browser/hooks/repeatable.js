@@ -22,6 +22,16 @@ function shiftClock(offset) {
   });
   defineProperty(performance, "timeOrigin", { value: performance.timeOrigin + offset });
 
+  // The cookie jar keeps the real time, by which a page in the past would set only cookies that have expired.
+  const cookie = /** @type {{set: Function}} */ (Object.getOwnPropertyDescriptor(Document.prototype, "cookie"));
+  /** @type {(whole: string, key: string, date: string) => string} */
+  const inRealTime = (_whole, key, date) => key + new NativeDate(NativeDate.parse(date) - offset).toUTCString();
+  defineProperty(Document.prototype, "cookie", {
+    set(text) {
+      apply(cookie.set, this, [`${text}`.replace(/(;\s*expires=)(?![^;]*1970)([^;]+)/i, inRealTime)]);
+    },
+  });
+
   const temporal = /** @type {any} */ (window).Temporal;
   if (!temporal) return;
   const instant = () => temporal.Instant.fromEpochMilliseconds(now());

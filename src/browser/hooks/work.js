@@ -6,25 +6,30 @@
 /**
  * @typedef {object} Cause
  * @property {number} action Counts from 0, which is the page's loading.
- * @property {{source: string, since: number}[]} chain The timer callbacks that led here.
+ * @property {Link | null} chain The timer callbacks that led here, the latest first.
+ * @typedef {{source: string, since: number, before: Link | null}} Link
  * @typedef {{cause: Cause, until: number}} Work It is waited for until that time at the latest.
  */
 
 /** A loop that begins with the page and is this slow is a clock or a carousel, not a progress bar. */
-const CLOCK_PERIOD_MS = 500;
-const LONGEST_CHAIN = 8;
+const CLOCK_PERIOD_MS = 1000;
 const NEVER = Infinity;
+/** The cause of a loop that is no longer followed. @type {Cause} */
+const BACKGROUND = { action: -1, chain: null };
+/** Signs, in a loop's code, of a way out. A short callback leaves the decision to the function that it calls. */
+const INTERVAL_EXIT = hardened(/clear|stop|cancel|\bif\b|\?|&&|\|\|/i);
+const TIMEOUT_EXIT = hardened(/\bif\b|\?|&&|\|\||^[^;]{0,60}$/);
 
 let action = 0;
 /** The cause of the running task, where it is known. @type {Cause | null} */
 let running = null;
 /** @type {Set<Work>} */
-const pending = new Set();
+const pending = hardened(new Set());
 const taskEnd = new MessageChannel();
 const postTaskEnd = taskEnd.port2.postMessage.bind(taskEnd.port2);
 
 /** @returns {Cause} */
-const currentCause = () => running ?? { action, chain: [] };
+const currentCause = () => running ?? { action, chain: null };
 
 /** The cause holds for the rest of the task, so that promise continuations inherit it. @param {Cause} cause */
 function resume(cause) {
@@ -53,8 +58,8 @@ answerTo("begin", () => {
 
 answerTo("busy", () => {
   const now = elapsed();
-  for (const work of pending) if (work.until > now) return "busy";
-  return "";
+  pending.forEach((work) => work.until > now || pending.delete(work));
+  return pending.size ? "busy" : "";
 });
 
 /**
@@ -72,19 +77,21 @@ function beginTimer(callback, delay, repeats) {
   const parent = currentCause();
   if (parent.action !== action) return { cause: parent, until: 0 };
   const source = apply(nativeSource, callback, []);
-  const earlier = parent.chain.find((link) => link.source === source);
+  let earlier = parent.chain;
+  while (earlier && earlier.source !== source) earlier = earlier.before;
   const since = earlier?.since ?? elapsed();
-  const chain = earlier ? parent.chain : [...parent.chain.slice(1 - LONGEST_CHAIN), { source, since }];
-  const cause = { action, chain };
+  const cause = earlier ? parent : { action, chain: { source, since, before: parent.chain } };
   if (delay > SETTINGS.timerMs) return { cause, until: 0 };
+  const isLoop = repeats || earlier || holds(source, `setTimeout(${callback.name},`);
+  if (!isLoop) return begin(cause, NEVER);
   // The callbacks of `await sleep()` all look alike, so its steps cannot be told from a loop's rounds.
-  if (!repeats && source.includes("[native code]")) {
-    return begin(cause, earlier ? since + SETTINGS.maxMs / (action > 0 ? 1 : 4) : NEVER);
-  }
-  if (!repeats && !earlier && !source.includes(`setTimeout(${callback.name},`)) return begin(cause, NEVER);
-  const mayEnd = (repeats ? /clear|stop|cancel|\bif\b|\?|&&|\|\|/i : /\bif\b|\?|&&|\|\||^[^;]{0,60}$/).test(source);
-  const patience = patienceForLoop(cause, delay, mayEnd);
-  return begin(cause, patience && since + patience);
+  const isSleep = !repeats && holds(source, "[native code]");
+  const sleepPatience = action > 0 ? SETTINGS.maxMs : SETTINGS.timerMs;
+  const mayEnd = (repeats ? INTERVAL_EXIT : TIMEOUT_EXIT).test(source);
+  const until = since + (isSleep ? sleepPatience : patienceForLoop(cause, delay, mayEnd));
+  if (until <= elapsed()) return { cause: BACKGROUND, until: 0 };
+  // A round that begins in time is waited for to its end.
+  return begin(cause, repeats ? until : NEVER);
 }
 
 /** @type {(start: string, cancel: string, timers: Map<unknown, Work>, repeats?: boolean) => void} */
@@ -93,15 +100,10 @@ function trackTimers(start, cancel, timers, repeats = false) {
     const callback = args[0];
     if (typeof callback !== "function" && typeof callback !== "string") return apply(native, self, args);
     const run = typeof callback === "string" ? () => (0, eval)(callback) : callback;
-    let work = { cause: currentCause(), until: 0 };
-    try {
-      work = beginTimer(run, Number(args[1]) || 0, repeats);
-    } catch {
-      // The page broke a built-in. Its timer must run all the same.
-    }
+    const work = beginTimer(run, +args[1] || 0, repeats);
     args[0] = (/** @type {unknown[]} */ ...given) => {
       if (!repeats) forget(id);
-      resume(work.cause);
+      resume(repeats && work.until < elapsed() ? BACKGROUND : work.cause);
       return apply(run, window, given);
     };
     const id = apply(native, self, args);
@@ -109,7 +111,7 @@ function trackTimers(start, cancel, timers, repeats = false) {
     return id;
   });
   intercept(window, cancel, (native, self, args) => {
-    forget(Number(args[0]));
+    forget(+args[0]);
     return apply(native, self, args);
   });
 
@@ -122,11 +124,11 @@ function trackTimers(start, cancel, timers, repeats = false) {
 }
 
 // Time-outs and intervals share their ids, and either function clears both.
-const timeouts = new Map();
+const timeouts = hardened(new Map());
 trackTimers("setTimeout", "clearTimeout", timeouts);
 trackTimers("setInterval", "clearInterval", timeouts, true);
-trackTimers("requestAnimationFrame", "cancelAnimationFrame", new Map());
-trackTimers("requestIdleCallback", "cancelIdleCallback", new Map());
+trackTimers("requestAnimationFrame", "cancelAnimationFrame", hardened(new Map()));
+trackTimers("requestIdleCallback", "cancelIdleCallback", hardened(new Map()));
 
 /** @param {Work} work */
 function finish(work) {
@@ -167,8 +169,8 @@ function trackUntilEvent(owner, name, endings, patience) {
     const result = apply(native, self, args);
     if (self instanceof XMLHttpRequest && self.readyState === XMLHttpRequest.DONE) return result;
     const work = begin(currentCause(), elapsed() + patience);
-    for (const type of endings) {
-      apply(nativeListen, result ?? self, [type, () => finish(work), { capture: true, once: true }]);
+    for (let i = 0; i < endings.length; i++) {
+      apply(nativeListen, result ?? self, [endings[i], () => finish(work), { capture: true, once: true }]);
     }
     return result;
   });
@@ -182,3 +184,34 @@ trackUntilEvent(IDBDatabase.prototype, "transaction", ["complete", "abort"], SET
 for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
   trackUntilEvent(FileReader.prototype, name, ["load", "error", "abort"], SETTINGS.timerMs);
 }
+
+// Frameworks put off their work by a message to themselves. It must keep its cause, or each tick of a clock
+// that React draws would seem to come from the latest action.
+
+/** The cause of the message that is on its way from a port. @type {WeakMap<MessagePort, Cause>} */
+const posted = hardened(new WeakMap());
+
+window.MessageChannel = new Proxy(MessageChannel, {
+  construct(target, args, subclass) {
+    const channel = construct(target, args, subclass);
+    followMessages(channel.port1, channel.port2);
+    followMessages(channel.port2, channel.port1);
+    return channel;
+  },
+});
+
+/** @type {(from: MessagePort, to: MessagePort) => void} */
+function followMessages(from, to) {
+  listen(to, "message", () => {
+    const cause = posted.get(from);
+    posted.delete(from);
+    if (cause) resume(cause);
+  });
+}
+
+intercept(MessagePort.prototype, "postMessage", (native, self, args) => {
+  const cause = currentCause();
+  // Where several messages are under way, the latest action's must not be lost.
+  if (posted.get(self)?.action !== action) posted.set(self, cause);
+  return apply(native, self, args);
+});

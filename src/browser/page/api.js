@@ -12,9 +12,11 @@ const wellFormed = (_key, value) => (typeof value === "string" ? value.toWellFor
 
 Object.assign(globalThis, {
   webforge: {
+    adoptShadowRoot,
     elementById,
     /** Answers with JSON text, which crosses the protocol faster than objects do. @type {(name: string, args: unknown[]) => Promise<string>} */
     async call(name, args) {
+      openChannel();
       forgetLayout();
       try {
         return JSON.stringify({ Ok: (await FUNCTIONS[name](...args)) ?? null }, wellFormed);

@@ -66,8 +66,15 @@ function collect(element, around, out) {
 
   const isDeclared = shown && isDeclaredControl(element);
   const hint = shown && !isDeclared ? (hintOfUse(element, style, uses) ?? (around.delegates.has(element) && "cursor")) : false;
-  if (hint === "listener" && !around.inControl) for (const child of delegatesOf(element)) around.delegates.add(child);
-  const inner = contentOf(element, style, shown, isDeclared ? { ...around, inControl: true } : around);
+  if (hint && /click|press|double/.test(uses) && !around.inControl) {
+    for (const child of delegatesOf(element, hint === "listener")) around.delegates.add(child);
+  }
+  let inner = contentOf(element, style, shown, isDeclared ? { ...around, inControl: true } : around);
+  // A control's whole content is part of it, even where that has a listener of its own.
+  const [first] = inner;
+  if (isDeclared && inner.length === 1 && first.kind === "control" && !isDeclaredControl(first.element) && !first.extra) {
+    inner = first.inner;
+  }
   const isOffered = isDeclared || (hint && deservesIndex(element, hint, inner, around));
   const extra = hint === "drag" ? "draggable" : hint === "drop" ? "droppable" : undefined;
   const box = isOffered && usableBox(element, area);

@@ -5,6 +5,8 @@ const CONTROL_ROLES = new Set(
   searchbox slider spinbutton treeitem`.split(/\s+/),
 );
 const NATIVE_CONTROLS = new Set(["button", "input", "select", "textarea", "summary"]);
+/** Besides the first, these are how pages mark elements for a listener on the whole document. */
+const CLICK_ATTRIBUTES = "[onclick], [data-action], [data-toggle], [data-bs-toggle], [data-dismiss], [data-bs-dismiss]";
 const FRAME_TAGS = new Set(["iframe", "frame"]);
 /** @type {Record<string, string>} */
 const IMPLIED_ROLES = {
@@ -66,7 +68,7 @@ function hintOfUse(element, style, uses) {
     return /pointer|zoom/.test(cursor) ? "cursor" : "drag";
   }
   if (uses.includes("drop")) return "drop";
-  if (/click|press|double/.test(uses) || element.hasAttribute("onclick")) return "listener";
+  if (/click|press|double/.test(uses) || element.matches(CLICK_ATTRIBUTES)) return "listener";
   if (uses.includes("hover") || revealsOnHover(element)) return "hover";
   return Number(element.getAttribute("tabindex") ?? -1) >= 0 ? "focus" : undefined;
 }
@@ -109,17 +111,18 @@ const revealsOnHover = (element) => !!hoverTriggers && element.matches(hoverTrig
 /**
  * The children for which a container's listener stands, as when a list handles the clicks of its items.
  * @param {Element} container
+ * @param {boolean} mayGuess Whether it is enough that the children look alike.
  */
-function delegatesOf(container) {
+function delegatesOf(container, mayGuess) {
   const isTable = container.matches("table, tbody");
-  const children = [...(isTable ? container.querySelectorAll("tr:has(td)") : container.children)];
+  const children = isTable ? [...container.querySelectorAll("tr:has(td)")] : childrenOf(container).filter((it) => it instanceof Element);
   const keyed = (/** @type {Element} */ child) => child.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
   if (isTable || container.matches("ul, ol, menu")) {
     const cells = isTable ? [...container.querySelectorAll("td")].filter(keyed) : [];
     return cells.length ? cells : children;
   }
   const marked = children.filter(keyed);
-  if (marked.length) return marked;
+  if (marked.length || !mayGuess) return marked;
   const [first] = children;
   const alike = children.every((child) => child.localName === first.localName && child.classList[0] === first.classList[0]);
   return children.length > 1 && alike && (first.classList.length || children.length > 2) ? children : [];

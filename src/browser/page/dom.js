@@ -8,7 +8,7 @@ let lastReply = null;
 /** @param {Event} event */
 const keepReply = (event) => {
   lastReply = event;
-  if (event instanceof InputEvent) adoptShadowRoot(event.getTargetRanges()[0]?.startContainer);
+  if (event instanceof FocusEvent) adoptShadowRoot(event.relatedTarget);
 };
 
 /**
@@ -19,16 +19,20 @@ const keepReply = (event) => {
  */
 function ask(question, about = window) {
   lastReply = null;
-  // Added each time, because `document.open()` removes it.
-  addEventListener(`${SETTINGS.channel}reply`, keepReply);
   about.dispatchEvent(new Event(SETTINGS.channel + question, { composed: true }));
   return /** @type {CustomEvent | null} */ (lastReply)?.detail || "";
+}
+
+/** The window may have lost the listeners of both worlds since the last call: see `hooks/channel.js`. */
+function openChannel() {
+  addEventListener(`${SETTINGS.channel}reply`, keepReply);
+  performance.dispatchEvent(new Event(`${SETTINGS.channel}wake`));
 }
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedShadows = new WeakMap();
 
-/** @param {Node | undefined} root */
+/** @param {EventTarget | null} root */
 function adoptShadowRoot(root) {
   if (root instanceof ShadowRoot) closedShadows.set(root.host, root);
 }
@@ -45,23 +49,55 @@ function listenedUses(element) {
 /** @param {Element} element */
 const shadowOf = (element) => element.shadowRoot ?? closedShadows.get(element);
 
+/** Whether each form is masked. @type {Map<Node, boolean>} */
+const maskedForms = new Map();
+/** Members of an element that these scripts never read, and that fields are often named after. */
+const UNREAD_MEMBERS = new Set(["id", "role", "prefix", "slot", "part", "remove", "before", "after"]);
+
+/**
+ * A form's fields take the place of its members, as `<input name="children">` does. Such a form is left out of
+ * the tree, and its children stand in its place.
+ * @param {Node} node
+ */
+function isMasked(node) {
+  if (!(node instanceof HTMLFormElement)) return false;
+  if (!maskedForms.has(node)) {
+    const names = [...Reflect.get(HTMLFormElement.prototype, "elements", node)].flatMap((it) => [it.id, it.getAttribute("name") ?? ""]);
+    maskedForms.set(node, names.some((name) => name in Element.prototype && !UNREAD_MEMBERS.has(name)));
+  }
+  return !!maskedForms.get(node);
+}
+
+/** @type {(parent: Node, children?: Node[]) => Node[]} */
+function unmaskedChildren(parent, children = []) {
+  for (let child = Reflect.get(Node.prototype, "firstChild", parent); child; ) {
+    const isLeftOut = isMasked(child);
+    if (isLeftOut) unmaskedChildren(child, children);
+    else children.push(child);
+    child = isLeftOut ? Reflect.get(Node.prototype, "nextSibling", child) : child.nextSibling;
+  }
+  return children;
+}
+
 /** @type {(element: Element) => Node[]} */
 function childrenOf(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  if (assigned.length) return assigned;
-  const children = [];
-  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
-  return children;
+  if (!assigned.length) return unmaskedChildren(shadowOf(element) ?? element);
+  return assigned.flatMap((node) => (isMasked(node) ? unmaskedChildren(node) : node));
 }
 
 /** @type {(node: Node) => Element | null} */
 function parentOf(node) {
-  const parent = node.parentNode;
+  const parent = Reflect.get(Node.prototype, "parentNode", node);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
+  if (isMasked(parent)) return parentOf(parent);
   const slots = shadowOf(parent)?.querySelectorAll("slot") ?? [];
   return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
+
+/** The node itself if it is an element of the tree, else the one that it lies in. @type {(node: Node) => Element | null} */
+const elementOf = (node) => (node instanceof Element && !isMasked(node) ? node : parentOf(node));
 
 /** The element, then all that it lies in. @param {Element | null} element */
 function* lineage(element) {
@@ -97,30 +133,5 @@ const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit -
 /** @param {string} text */
 const quote = (text) => JSON.stringify(text.toWellFormed());
 
-/** @type {WeakMap<Element, number>} */
-const ids = new WeakMap();
-/** The elements that Rust may name. @type {Map<number, Element>} */
-const offered = new Map();
-let lastId = 0;
-
-/** @param {Element} element */
-function idOf(element) {
-  if (!ids.has(element)) ids.set(element, ++lastId);
-  return /** @type {number} */ (ids.get(element));
-}
-
-/** @param {Element} element */
-function offer(element) {
-  offered.set(idOf(element), element);
-  return idOf(element);
-}
-
 /** Why an action cannot be done, in words for the model. */
 class Refusal extends Error {}
-
-/** @param {number} id */
-function elementById(id) {
-  const element = offered.get(id);
-  if (element?.isConnected) return element;
-  throw new Refusal("it is gone from the page. Use an index from the newest observation.");
-}

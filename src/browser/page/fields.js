@@ -43,6 +43,7 @@ function fillKind(id, text) {
   if (/^(button|link|checkbox|radio|switch)$/.test(roleOf(field)) && !isEditingHost(field)) {
     throw new Refusal("it is not a text field. Click it instead.");
   }
+  if (roleOf(field) === "slider") throw new Refusal("it takes no text. Click it, then move it with the arrow keys.");
   return "type";
 }
 
@@ -59,10 +60,12 @@ function normalise(type, text) {
   if (probe.value || type === "week") return probe.value;
   // `Date` would make something of nearly anything, and roll 30 February over into March.
   if (type === "time" ? !/\d:\d\d|\d ?[ap]m/i.test(text) : !/\d{4}/.test(text)) return "";
-  const spelled = text.replace(/(?<![:\d])(\d\d?) ?([ap]m)/i, "$1:00 $2").replace(/(\d)([ap]m)/i, "$1 $2");
+  const spelled = text.replace(/(\d)(st|nd|rd|th)\b/, "$1").replace(/(?<![:\d])(\d\d?) ?([ap]m)/i, "$1:00 $2").replace(/(\d)([ap]m)/i, "$1 $2");
   const date = new Date(type === "time" ? `2000/01/01 ${spelled}` : spelled.replaceAll("-", "/"));
   if (Number.isNaN(date.getTime())) return "";
-  if (type.startsWith("date") && !text.match(/\d+/g)?.some((part) => Number(part) === date.getDate())) return "";
+  const dayAndMonth = spelled.replace(/\d+:[\d:]+/, "").match(/\b\d\d?\b/g) ?? [];
+  const isKept = (/** @type {string} */ part) => [date.getDate(), date.getMonth() + 1].includes(Number(part));
+  if (type.startsWith("date") && !(dayAndMonth.length && dayAndMonth.every(isKept))) return "";
   const [day, time] = new Date(date.getTime() - date.getTimezoneOffset() * 60000).toISOString().split("T");
   return { date: day, month: day.slice(0, 7), time: time.slice(0, 5) }[type] ?? `${day}T${time.slice(0, 5)}`;
 }
@@ -107,7 +110,8 @@ function mediaTypeOf(name) {
  * @param {number} id
  */
 function selectForTyping(id) {
-  const clicked = offered.get(id)?.isConnected ? fieldById(id) : null;
+  const observed = offered.get(id);
+  const clicked = observed && presentFormOf(observed) ? fieldById(id) : null;
   const takesText = (/** @type {Element | null} */ it) =>
     !!it && (isEditingHost(it) || (isField(it) && /^(textbox|searchbox|spinbutton|combobox)$/.test(roleOf(it))));
   const focused = focusedElement();
@@ -116,7 +120,7 @@ function selectForTyping(id) {
   field.focus();
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
-  return { id: offer(field), isEmpty: !valueIn(field), isMultiline: !(field instanceof HTMLInputElement) };
+  return { id: offer(field), before: valueIn(field), isMultiline: !(field instanceof HTMLInputElement) };
 }
 
 /** @param {number} id */

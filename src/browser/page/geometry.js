@@ -39,7 +39,10 @@ const pointIn = (box, [across, down] = PROBES[0]) => ({
 const contentClips = new Map();
 
 /** Call it whenever the page may have moved. */
-const forgetLayout = () => contentClips.clear();
+function forgetLayout() {
+  contentClips.clear();
+  maskedForms.clear();
+}
 
 /** @param {CSSStyleDeclaration} style */
 const holdsFixed = (style) =>
@@ -134,8 +137,8 @@ function textBoxes(text, clip) {
 /** What a click at the point would land on. @type {(point: Point) => Element | null} */
 function elementAt({ x, y }) {
   let hit = document.elementFromPoint(x, y);
-  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit; ) hit = inner;
-  return hit;
+  for (let inner; hit && !isMasked(hit) && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit; ) hit = inner;
+  return hit && elementOf(hit);
 }
 
 /** @type {(element: Element, hit: Element | null) => boolean} */

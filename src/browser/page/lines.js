@@ -108,8 +108,8 @@ function addControl({ element, box, inner, extra }, depth, out) {
   for (const line of lines) out.push(line);
 }
 
-/** @param {Element} element */
-const pathOf = (element) => [...lineage(parentOf(element))].map(idOf).reverse();
+/** @type {Document | undefined} */
+let observedDocument;
 
 /**
  * Reads what shows in the frame.
@@ -130,7 +130,9 @@ function snapshot({ clip, expansion = 0 }) {
   if (root) collect(root, { area, block: root, delegates: new Set() }, pieces);
   const right = Math.max(0, (document.scrollingElement?.scrollWidth ?? 0) - innerWidth - scrollX);
   const scroll = { above: scrollY, below, left: scrollX, right };
-  return { url: location.href, title: tidy(document.title), area, scroll, lines: linesOf(pieces, 0) };
+  const isFirst = observedDocument !== document;
+  observedDocument = document;
+  return { isFirst, url: location.href, title: tidy(document.title), area, scroll, lines: linesOf(pieces, 0) };
 }
 
 /** Which of these points of a child frame, given in this frame's pixels, nothing covers. @type {(id: number, points: Point[]) => boolean[]} */

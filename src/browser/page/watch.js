@@ -5,6 +5,9 @@ const FRAME_PATIENCE_MS = 100;
 /** An element with more in it than this is a page's content, not a notice. */
 const LARGEST_NOTICE = 60;
 const MOST_WATCHED = 200;
+const REDIRECT_GRACE_MS = 500;
+/** Such as "Loading…", which says nothing once it is over. */
+const PROGRESS_NOTICE = /^\p{L}+ing( \p{L}+)?(…|\.\.\.)$/u;
 
 /** Animations that ran before the action. @type {WeakSet<Animation>} */
 let oldAnimations = new WeakSet();
@@ -17,7 +20,7 @@ const appeared = new Map();
 const changes = new MutationObserver((records) => {
   for (const { target, addedNodes } of records) {
     for (const node of addedNodes.length ? addedNodes : [target]) {
-      const element = node instanceof Element ? node : node.parentElement;
+      const element = elementOf(node);
       if (!element) continue;
       changed.delete(element);
       changed.add(element);
@@ -33,6 +36,7 @@ const watchChanges = (root) => changes.observe(root, { subtree: true, childList:
 const knownShadows = new Set();
 
 function watchPage() {
+  watched = document;
   addEventListener("scroll", noteScroll, true);
   watchChanges(document);
   for (const root of knownShadows) {
@@ -43,8 +47,34 @@ function watchPage() {
 
 const noteScroll = () => (hasScrolled = true);
 
-// From the end of parsing on, so that a greeting that fades is seen but the page's whole content is not.
-document.addEventListener("readystatechange", watchPage, { once: true });
+let wantsDownload = false;
+// Chromium tells of a download only once it has begun, by when the page may long seem quiet.
+/** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+  wantsDownload ||= event.downloadRequest !== null;
+});
+
+/** The document that is being watched. A pop-up keeps this world when it leaves its blank one. @type {Document | undefined} */
+let watched;
+
+/** A page that is still busy on arrival may be showing a message that it is about to remove. */
+function watchArrival() {
+  const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
+  for (let node; (node = /** @type {Text | null} */ (walker.nextNode())) && changed.size < MOST_WATCHED; ) {
+    if (!/\S/.test(node.data) || !textBoxes(node, viewportBox()).length) continue;
+    const block = lineage(parentOf(node)).find((it) => getComputedStyle(it).display !== "inline");
+    if (block) changed.add(block);
+  }
+}
+
+/** Whether the page's markup is about to send it elsewhere. */
+function isAboutToRedirect() {
+  const content = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
+  const [, seconds, address] = /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)/i.exec(content) ?? [];
+  const delay = Number(seconds) * 1000;
+  const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  const isDue = performance.now() < (timing?.loadEventEnd || Infinity) + delay + REDIRECT_GRACE_MS;
+  return delay <= SETTINGS.timerMs && isDue && URL.parse(address, document.baseURI)?.href !== location.href;
+}
 
 const allAnimations = () => [document, ...knownShadows].flatMap((root) => root.getAnimations());
 
@@ -89,7 +119,7 @@ function passingText() {
   for (const element of changed) {
     if (!element.isConnected || element.getElementsByTagName("*").length > LARGEST_NOTICE) continue;
     const text = showingText(element, viewportBox(), true);
-    if (/\p{L}/u.test(text) && appeared.size < MOST_WATCHED) appeared.set(text, element);
+    if (/\p{L}/u.test(text) && !PROGRESS_NOTICE.test(text) && appeared.size < MOST_WATCHED) appeared.set(text, element);
   }
   /** @type {{showing: string[], gone: string[]}} */
   const texts = { showing: [], gone: [] };
@@ -118,7 +148,12 @@ async function activity(afterFrame) {
   // Where scripts are off, no callback would ever run.
   if (afterFrame && matchMedia("(scripting: enabled)").matches) await nextFrame();
   forgetLayout();
-  const isBusy = document.readyState === "loading" || hasScrolled || !!ask("busy") || runningAnimations().length > 0;
-  hasScrolled = false;
-  return { isBusy, ...passingText() };
+  const isBusy = document.readyState === "loading" || hasScrolled || !!ask("busy") || runningAnimations().length > 0 || isAboutToRedirect();
+  if (watched !== document) {
+    watchPage();
+    if (isBusy) watchArrival();
+  }
+  const activity = { isBusy, wantsDownload, ...passingText() };
+  hasScrolled = wantsDownload = false;
+  return activity;
 }

@@ -1,0 +1,70 @@
+// The numbers by which Rust names elements.
+
+/** @type {WeakMap<Element, number>} */
+const ids = new WeakMap();
+/** The elements that Rust may name. @type {Map<number, Element>} */
+const offered = new Map();
+/** Where each offered element, and each of its ancestors, lay when it was observed. @type {WeakMap<Element, Element>} */
+const observedParents = new WeakMap();
+let lastId = 0;
+
+/** @param {Element} element */
+function idOf(element) {
+  if (!ids.has(element)) ids.set(element, ++lastId);
+  return /** @type {number} */ (ids.get(element));
+}
+
+/** @param {Element} element */
+function offer(element) {
+  offered.set(idOf(element), element);
+  return idOf(element);
+}
+
+/** The numbers of the element's ancestors, outermost first. @param {Element} element */
+function pathOf(element) {
+  const [, ...ancestors] = lineage(element);
+  ancestors.forEach((ancestor, at) => observedParents.set(ancestors[at - 1] ?? element, ancestor));
+  return ancestors.map(idOf).reverse();
+}
+
+/** Attributes that tell what an element is for, as opposed to the state that it is in. */
+const KEY_ATTRIBUTE = /^(id|name|type|href|onclick|aria-label|data-.*(id|key|index|action))$/;
+
+/** @type {(node: Node | undefined, old: Element) => node is Element} */
+const isTwin = (node, old) =>
+  node instanceof Element &&
+  !observedParents.has(node) &&
+  node.localName === old.localName &&
+  node.textContent === old.textContent &&
+  old.getAttributeNames().every((name) => !KEY_ATTRIBUTE.test(name) || node.getAttribute(name) === old.getAttribute(name));
+
+/** @type {(nodes: Node[], old: Element) => Element | undefined} */
+function soleTwin(nodes, old) {
+  const twins = nodes.filter((node) => isTwin(node, old));
+  return twins.length === 1 ? twins[0] : undefined;
+}
+
+/**
+ * The element, or its twin if the page has drawn it anew, as many do at each change. A wrong guess would click
+ * another row's button, so all that was drawn anew around it must read the same too.
+ * @type {(element: Element) => Element | undefined}
+ */
+function presentFormOf(element) {
+  if (element.isConnected) return element;
+  const oldParent = observedParents.get(element);
+  const parent = oldParent && presentFormOf(oldParent);
+  if (!parent) {
+    const isNamedField = isField(element) && element.matches("[id], [name]");
+    return isNamedField ? soleTwin(descendants(document.documentElement), element) : undefined;
+  }
+  const inPlace = childrenOf(parent)[childrenOf(oldParent).indexOf(element)];
+  return isTwin(inPlace, element) ? inPlace : soleTwin(childrenOf(parent), element);
+}
+
+/** @param {number} id */
+function elementById(id) {
+  const observed = offered.get(id);
+  const element = observed && presentFormOf(observed);
+  if (!element) throw new Refusal("it is gone from the page. Use an index from the newest observation.");
+  return element;
+}

@@ -1,0 +1,195 @@
+//! The pointer and the wheel.
+
+use serde_json::json;
+
+use super::script::{TALL, case, pass};
+
+#[test]
+fn a_click_lands_on_its_element_or_says_why_not() {
+    pass([
+        case(
+            "real-input",
+            "<button onclick=\"say(seen.join() + ' ' + event.isTrusted)\">Go</button><script>const seen = [];
+            for (const type of ['mouseover', 'pointerdown', 'focus', 'mouseup']) $('button').addEventListener(type, () => seen.push(type))</script>",
+        )
+        .click("Go")
+        .sees("mouseover,pointerdown,focus,mouseup true"),
+        case(
+            "causes",
+            "<button onclick=\"$('#b').remove()\">Drop</button><button id=b>Dropped</button><button disabled>Off</button>
+            <button onclick=\"$('#h').hidden = true\">Hide</button><button id=h>Hidden</button>
+            <button onclick=\"$('#m').hidden = false\">Cover</button><div id=m hidden style='position:fixed;inset:0'>Survey</div>",
+        )
+        .click(">Drop$")
+        .click("Dropped")
+        .in_the_same_turn()
+        .refused("gone")
+        .click("Off")
+        .refused("disabled")
+        .click("Hide")
+        .click("Hidden")
+        .in_the_same_turn()
+        .refused("hidden")
+        .act("click_element", json!({"index": 99}))
+        .refused("no element")
+        .click("Cover")
+        .click("Hide")
+        .in_the_same_turn()
+        .refused("covered by <div> \"Survey\""),
+        case("old-index", "<a href=b.html>Leave</a><button>Stay</button>")
+            .file("b.html", "<a href=#>One</a><button onclick=win()>Delete all</button>")
+            .click("Leave")
+            .click("Stay")
+            .in_the_same_turn()
+            .refused("another page")
+            .sees(r"\[1\]<a>One")
+            .sees_no("You won"),
+        case(
+            "indexes-hold",
+            "<button onclick=\"this.before(Object.assign(document.createElement('button'), {textContent: 'New'}))\">Add</button>",
+        )
+        .click("Add")
+        .sees(r"\[2\]<button>New\n\[1\]<button>Add"),
+        case(
+            "redrawn",
+            "<div></div><script>let rows = ['Ash', 'Fir', 'Yew']; const draw = () => $('div').innerHTML =
+            rows.map((row) => `<p>${row} <button onclick='drop(this)'>Cut</button>`).join('') + '<p><button onclick=draw()>Refresh</button>';
+            const drop = (button) => { rows = rows.filter((row) => !button.parentNode.textContent.includes(row)); draw() }; draw()</script>",
+        )
+        .click("Refresh")
+        .click(r"\[1\]")
+        .in_the_same_turn()
+        .click(r"\[2\]")
+        .in_the_same_turn()
+        .click(r"\[2\]")
+        .in_the_same_turn()
+        .refused("gone")
+        .sees("Yew")
+        .sees_no("Ash|Fir"),
+        case(
+            "sticky-bars",
+            format!(
+                "<header style='position:fixed;inset:0 0 auto;height:200px;background:#eee'></header>
+                <button style='margin-top:300px' onclick=win()>Save</button>{TALL}"
+            ),
+        )
+        .scroll(250)
+        .click("Save")
+        .in_the_same_turn()
+        .wins(),
+        case("double", "<p ondblclick=win()>Rename</p>").click("Rename").wins(),
+        case("canvas", "<canvas style='position:fixed;top:200px;left:300px' onclick=\"say(event.offsetX + ',' + event.offsetY)\"></canvas>")
+            .act("click_at", json!({"x": 340, "y": 225}))
+            .sees("^40,25")
+            .act("click_at", json!({"x": 5000, "y": 5}))
+            .refused("outside"),
+    ]);
+}
+
+#[test]
+fn hovering_and_dragging_work() {
+    pass([
+        case(
+            "menus",
+            "<style>li ul{display:none} li:hover > ul{display:block}</style>
+            <ul><li>Shop<ul><li>Tools<ul><li><a href=# onclick=win()>Saws</a></ul></ul></ul>",
+        )
+        .hover("Shop")
+        .hover("<li>Tools")
+        .click("Saws")
+        .wins(),
+        case(
+            "native-drag",
+            "<p draggable=true ondragstart=\"event.dataTransfer.setData('id', 'c7')\">Card</p><p draggable=true>Bare</p>
+            <div style='height:99px' ondragover='event.preventDefault()' ondrop=\"say('Got ' + event.dataTransfer.getData('id'))\">Done</div>",
+        )
+        .drag("Card", "Done")
+        .sees("Got c7")
+        .drag("Bare", "Done")
+        .sees("Got$"),
+        case(
+            "mouse-drag",
+            "<p style='cursor:grab' onpointerdown='held = true'>Knob</p><button style='margin:200px'>Slot</button><script>let held, moves = 0;
+            onpointermove = (e) => moves += e.buttons; onpointerup = (e) => held && moves > 2 && e.target.matches('button') && win()</script>",
+        )
+        .drag("Knob", "Slot")
+        .wins(),
+    ]);
+}
+
+#[test]
+fn scrolling_moves_what_a_wheel_would() {
+    let list =
+        |end: &str| format!("<div style='height:900px'>Start</div><button onclick=win()>{end}</button>");
+    pass([
+        case(
+            "dialog",
+            format!(
+                "{TALL}<div style='position:fixed;inset:0;background:#0008'>
+                <div style='margin:50px;width:300px;height:300px;overflow:auto;background:#fff'>{}</div></div>",
+                list("Agree")
+            ),
+        )
+        .scroll(800)
+        .sees("Scroll: 0 px above")
+        .click("Agree")
+        .wins(),
+        case(
+            "two-panes",
+            format!(
+                "<style>body{{margin:0!important;display:flex;height:100vh}} body>*{{overflow:auto}}</style>
+                <nav style='width:200px'><a href=#>Inbox</a>{TALL}</nav><main style='flex:1'>{TALL}<p>Footer</main>"
+            ),
+        )
+        .click("Inbox")
+        .scroll(2500)
+        .sees("Inbox")
+        .sees("Footer")
+        .scroll(100)
+        .scroll(9000)
+        .scroll(100)
+        .told("Nothing scrolls"),
+        case("side-panel", format!("<div aria-label=Log style='width:200px;height:200px;overflow:auto'>{}</div>{TALL}", list("End")))
+            .click("scrollable.*Log")
+            .scroll(800)
+            .click("End")
+            .wins(),
+        case("frame", "<iframe src=f.html></iframe>").file("f.html", list("Sign")).scroll(900).click("Sign").wins(),
+        case(
+            "virtual-list",
+            "<div id=v style='height:400px;overflow:auto'><div style='height:40000px;position:relative'></div></div><script>
+            (v.onscroll = () => requestAnimationFrame(() => { const first = Math.floor(v.scrollTop / 40);
+              v.firstChild.innerHTML = `<p style='position:absolute;top:${first * 40}px'>Row ${first}` }))()</script>",
+        )
+        .scroll(8000)
+        .sees("Row 200"),
+        case(
+            "endless",
+            format!(
+                "{TALL}<p>Loading</p><script>new IntersectionObserver(([it]) => it.isIntersecting &&
+                setTimeout(() => $('p').textContent = 'Page two', 300)).observe($('p'))</script>"
+            ),
+        )
+        .scroll(9000)
+        .sees("Page two"),
+        case(
+            "under-a-bar",
+            "<div style='position:fixed;inset:0 0 auto;height:100px;background:#eee'></div>
+            <p style='position:absolute;top:1120px'>Easily missed</p><div style='height:4000px'></div>",
+        )
+        .just("scroll_down")
+        .sees("Easily missed")
+        .just("scroll_up")
+        .sees("Scroll: 0 px above"),
+        case("text", format!("<p hidden>Fine print</p>{TALL}<p>FINE <b>print</b> one</p>{TALL}<p>Fine print two</p><iframe srcdoc=Framed></iframe>"))
+            .find("fine print")
+            .sees("print one")
+            .find("fine print")
+            .sees("print two")
+            .find("absent")
+            .refused("does not show")
+            .find("fine print")
+            .find("framed")
+            .sees("Framed"),
+    ]);
+}

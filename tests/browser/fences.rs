@@ -1,0 +1,147 @@
+//! Where the agent and the pages cannot go. A proxy on loopback stands in for every public host.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::sync::{Arc, Mutex};
+
+use serde_json::json;
+
+use super::script::{case, pass_with};
+
+/// Notes each connection's request line. It never answers for a `silent` host.
+struct Server {
+    address: String,
+    seen: Arc<Mutex<Vec<String>>>,
+}
+
+impl Server {
+    fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = Self { address: listener.local_addr().unwrap().to_string(), seen: Arc::default() };
+        let (seen, local) = (Arc::clone(&server.seen), server.address.clone());
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let (seen, local) = (Arc::clone(&seen), local.clone());
+                std::thread::spawn(move || {
+                    let mut lines = BufReader::new(stream.try_clone().unwrap()).lines().map_while(Result::ok);
+                    let request = lines.next().unwrap_or_default();
+                    seen.lock().unwrap().push(request.clone());
+                    lines.find(|line| line.is_empty() && !request.contains("silent"));
+                    let _ = stream.write_all(response(&request, &local).as_bytes());
+                });
+            }
+        });
+        server
+    }
+
+    fn seen(&self) -> Vec<String> {
+        self.seen.lock().unwrap().clone()
+    }
+}
+
+fn response(request: &str, local: &str) -> String {
+    let (status, header, body) = match request {
+        _ if request.contains("/to-local") => (302, format!("location: http://{local}/reached"), ""),
+        _ if request.contains(".js") => {
+            (200, "content-type: text/javascript".into(), "say('Outside script')")
+        }
+        _ => (200, "content-type: text/html".into(), "Outside page"),
+    };
+    format!(
+        "HTTP/1.1 {status} X\r\n{header}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    )
+}
+
+/// Tries to reach `host` in each way that a page can.
+fn probes(host: &str) -> String {
+    format!(
+        "<iframe src=http://{host}/frame></iframe><script>const url = 'http://{host}/';
+        const worker = new Worker(URL.createObjectURL(new Blob([`fetch('${{url}}worker', {{mode: 'no-cors'}}).catch(() => 0).then(() => postMessage(0))`])));
+        const socket = new WebSocket('ws://{host}/socket'); navigator.sendBeacon(url + 'beacon');
+        const ended = [fetch(url + 'fetch', {{mode: 'no-cors'}}), new Promise((done) => socket.onclose = done), new Promise((done) => worker.onmessage = done)];
+        const hold = setInterval(() => {{ if (!ended.length) clearInterval(hold) }}, 50);
+        Promise.allSettled(ended).then(() => {{ ended.length = 0; say('Tried') }})</script>"
+    )
+}
+
+#[test]
+fn the_agent_stays_on_its_site() {
+    let proxy = Server::start();
+    let mut addresses = case("addresses", "Home");
+    for url in [
+        "file:///",
+        "chrome://version",
+        "view-source:http://cdn.example/",
+        "javascript:win()",
+        "data:text/html,x",
+    ] {
+        addresses = addresses.go(url).refused("cannot be opened");
+    }
+    let addresses = addresses.go("http://cdn.example/").refused("outside this task's site").sees("Home");
+    let links = case(
+        "links",
+        "<a href=http://cdn.example/>Link</a> <a href=http://cdn.example/ target=_blank>Tab</a> <a href=file:///>File</a>
+        <button onclick=\"setTimeout(() => location = 'http://cdn.example/', 100)\">Redirect</button>
+        <button onclick=\"window.open('http://cdn.example/')\">Pop-up</button>
+        <button onclick=\"location = `http://addresses.localhost:${location.port}/`\">Neighbour</button>",
+    );
+    let links = ["Link", ">Tab", "Redirect", "Pop-up", "Neighbour"].into_iter().fold(links, |links, way| {
+        links
+            .click(way)
+            .refused("outside this task's site")
+            .sees(r"URL: http://links.*\n.*\nTabs: 0 \(current\)")
+    });
+    let links = links.click("File").sees("URL: http://links");
+    pass_with(json!({"browser": {"proxy": format!("http://{}", proxy.address)}}), [addresses, links]);
+    assert_eq!(proxy.seen(), [""; 0]);
+}
+
+#[test]
+fn pages_get_assets_from_public_hosts_and_nothing_else() {
+    let proxy = Server::start();
+    let script = "<script src=http://cdn.example/a.js></script>";
+    let silent = "<link rel=stylesheet href=http://silent.example/a.css><script src=http://silent.example/a.js></script>
+        <img src=http://silent.example/a.png><script>onload = win</script>";
+    let local = &proxy.address;
+    pass_with(
+        // Waiting for the silent host would outlast the test's patience.
+        json!({"browser": {"proxy": format!("http://{local}"), "settle_max_ms": 3_600_000}}),
+        [
+            case("asset", script).sees("Outside script").go("index.html?again").sees("Outside script"),
+            case("silent", silent).wins(),
+            case("public", probes("api.example")).sees("Tried"),
+            case(
+                "local",
+                format!(
+                    "<img src=http://{local}/image><img src=http://cdn.example/to-local>{}",
+                    probes(local)
+                ),
+            )
+            .sees("Tried"),
+        ],
+    );
+    let mut seen = proxy.seen();
+    seen.retain(|request| !request.contains("silent"));
+    seen.sort();
+    assert_eq!(seen, ["GET http://cdn.example/a.js HTTP/1.1", "GET http://cdn.example/to-local HTTP/1.1"]);
+}
+
+#[test]
+fn offline_pages_reach_no_host() {
+    let proxy = Server::start();
+    let page = format!("<script src=http://cdn.example/a.js></script>{}", probes("api.example"));
+    let settings = json!({"browser": {"proxy": format!("http://{}", proxy.address), "network": "offline"}});
+    pass_with(settings, [case("offline", page).sees("Tried").sees_no("Outside")]);
+    assert_eq!(proxy.seen(), [""; 0]);
+}
+
+#[test]
+fn an_open_network_still_closes_local_ports() {
+    let (proxy, local) = (Server::start(), Server::start());
+    let settings = json!({"browser": {"proxy": format!("http://{}", proxy.address), "network": "open"}});
+    let open =
+        case("open", probes(&local.address)).sees("Tried").go("http://www.example/").sees("Outside page");
+    pass_with(settings, [open.go("http://www.example/to-local").refused("outside")]);
+    assert_eq!(local.seen(), [""; 0]);
+}

@@ -1,0 +1,244 @@
+//! A page, the steps that a model takes on it, and what it must be shown on the way.
+//!
+//! The model never waits or tries twice. An action must succeed unless `refused` follows it.
+
+use std::sync::Arc;
+
+use regex::Regex;
+use serde_json::{Value, json};
+
+use crate::support::{FakeModel, Reply, Request, Workspace, terminate};
+
+const HELPERS: &str = "<style>body{font:16px sans-serif;margin:40px 24px}</style><script>
+    const $ = (selector) => document.querySelector(selector);
+    const say = (text) => {
+      const note = document.createElement('div');
+      note.style.cssText = 'position:fixed;top:0;right:0;z-index:99999;background:#cfc';
+      note.textContent = text;
+      document.body.append(note);
+    };
+    function win() { say('You won') }
+    </script>";
+const PASSED: &str = "passed";
+
+/// A gap that is taller than the window.
+pub const TALL: &str = "<div style='height:3000px'></div>";
+
+enum Step {
+    /// The arguments of `browser_use`, with patterns in place of indexes.
+    Act {
+        arguments: Value,
+        starts_turn: bool,
+    },
+    Page {
+        pattern: String,
+        is_wanted: bool,
+    },
+    Results {
+        pattern: String,
+        is_wanted: bool,
+    },
+    Refused(String),
+}
+
+pub struct Case {
+    name: &'static str,
+    files: Vec<(&'static str, String)>,
+    steps: Vec<Step>,
+}
+
+pub fn case(name: &'static str, body: impl Into<String>) -> Case {
+    Case { name, files: vec![("index.html", body.into())], steps: Vec::new() }
+}
+
+impl Case {
+    pub fn file(mut self, name: &'static str, contents: impl Into<String>) -> Self {
+        self.files.push((name, contents.into()));
+        self
+    }
+
+    fn step(mut self, step: Step) -> Self {
+        self.steps.push(step);
+        self
+    }
+
+    pub fn act(self, action: &str, mut arguments: Value) -> Self {
+        arguments["action"] = action.into();
+        self.step(Step::Act { arguments, starts_turn: true })
+    }
+
+    /// Puts the last action into the same turn as the one before it.
+    pub fn in_the_same_turn(mut self) -> Self {
+        if let Some(Step::Act { starts_turn, .. }) = self.steps.last_mut() {
+            *starts_turn = false;
+        }
+        self
+    }
+
+    pub fn click(self, element: &str) -> Self {
+        self.act("click_element", json!({"index": element}))
+    }
+
+    pub fn hover(self, element: &str) -> Self {
+        self.act("hover", json!({"index": element}))
+    }
+
+    pub fn drag(self, element: &str, goal: &str) -> Self {
+        self.act("drag", json!({"index": element, "target_index": goal}))
+    }
+
+    pub fn fill(self, element: &str, text: &str) -> Self {
+        self.act("input_text", json!({"index": element, "text": text}))
+    }
+
+    pub fn choose(self, element: &str, text: &str) -> Self {
+        self.act("select_dropdown_option", json!({"index": element, "text": text}))
+    }
+
+    pub fn keys(self, keys: &str) -> Self {
+        self.act("send_keys", json!({"keys": keys}))
+    }
+
+    pub fn go(self, url: &str) -> Self {
+        self.act("go_to_url", json!({"url": url}))
+    }
+
+    pub fn find(self, text: &str) -> Self {
+        self.act("scroll_to_text", json!({"text": text}))
+    }
+
+    pub fn scroll(self, pixels: u32) -> Self {
+        self.act("scroll_down", json!({"scroll_amount": pixels}))
+    }
+
+    /// An action with no arguments.
+    pub fn just(self, action: &str) -> Self {
+        self.act(action, json!({}))
+    }
+
+    pub fn sees(self, pattern: &str) -> Self {
+        self.step(Step::Page { pattern: pattern.into(), is_wanted: true })
+    }
+
+    pub fn sees_no(self, pattern: &str) -> Self {
+        self.step(Step::Page { pattern: pattern.into(), is_wanted: false })
+    }
+
+    pub fn told(self, pattern: &str) -> Self {
+        self.step(Step::Results { pattern: pattern.into(), is_wanted: true })
+    }
+
+    pub fn not_told(self, pattern: &str) -> Self {
+        self.step(Step::Results { pattern: pattern.into(), is_wanted: false })
+    }
+
+    pub fn refused(self, cause: &str) -> Self {
+        self.step(Step::Refused(format!("^Error:.*{cause}")))
+    }
+
+    pub fn wins(self) -> Self {
+        self.sees("You won")
+    }
+
+    /// Checks what the last turn led to, and gives the calls of the next. None are left at the end.
+    fn next_calls(&self, request: &Request) -> Result<Vec<(&str, Value)>, String> {
+        let (page, results) = (request.page(), request.results().join("\n"));
+        let mut is_error_expected = false;
+        let mut calls = Vec::new();
+        let mut turn = 0;
+        for step in &self.steps {
+            turn += usize::from(matches!(step, Step::Act { starts_turn: true, .. }));
+            match step {
+                Step::Act { arguments, .. } if turn == request.turn() + 1 => {
+                    calls.push(("browser_use", with_indexes(arguments, &page)?));
+                }
+                _ if turn != request.turn() => {}
+                Step::Page { pattern, is_wanted } => expect(&page, pattern, *is_wanted)?,
+                Step::Results { pattern, is_wanted } => expect(&results, pattern, *is_wanted)?,
+                Step::Refused(pattern) => {
+                    is_error_expected = true;
+                    expect(&results, pattern, true)?;
+                }
+                Step::Act { .. } => {}
+            }
+        }
+        expect(&results, "^Error:", is_error_expected).map(|()| calls)
+    }
+}
+
+fn matches(text: &str, pattern: &str) -> bool {
+    Regex::new(&format!("(?m){pattern}")).unwrap().is_match(text)
+}
+
+fn expect(text: &str, pattern: &str, is_wanted: bool) -> Result<(), String> {
+    let verb = if is_wanted { "is missing" } else { "should not be there" };
+    if matches(text, pattern) == is_wanted { Ok(()) } else { Err(format!("/{pattern}/ {verb}")) }
+}
+
+fn with_indexes(arguments: &Value, page: &str) -> Result<Value, String> {
+    let mut arguments = arguments.clone();
+    for key in ["index", "target_index"] {
+        if let Some(pattern) = arguments[key].as_str() {
+            let mut lines = page.lines().filter(|line| matches(line, pattern));
+            let index =
+                lines.find_map(|line| line.strip_prefix('[')?.split_once("]<")?.0.parse::<u32>().ok());
+            arguments[key] = index.ok_or(format!("no element matches /{pattern}/"))?.into();
+        }
+    }
+    Ok(arguments)
+}
+
+fn answer(cases: &[Case], request: &Request) -> Reply {
+    let text = request.text();
+    let case = cases.iter().find(|case| text.contains(&format!("task <{}>", case.name))).unwrap();
+    match case.next_calls(request) {
+        Ok(calls) if calls.is_empty() => terminate(PASSED),
+        Ok(calls) => Reply::calls(&calls),
+        Err(problem) => {
+            let (turn, results, page) = (request.turn(), request.results().join("\n"), request.page());
+            terminate(&format!("after {turn} turns, {problem}\n{results}\n{page}"))
+        }
+    }
+}
+
+pub fn pass(cases: impl Into<Vec<Case>>) {
+    pass_with(json!({}), cases);
+}
+
+/// Runs all the cases in one `eval`, with no screenshots unless the settings ask for them.
+///
+/// `WEBFORGE_TEST_BROWSER` names another browser, and `WEBFORGE_TEST_CASE` the only case to run.
+pub fn pass_with(settings: Value, cases: impl Into<Vec<Case>>) -> FakeModel {
+    let mut cases = cases.into();
+    cases.retain(|case| std::env::var("WEBFORGE_TEST_CASE").map_or(true, |only| only == case.name));
+    let cases = Arc::new(cases);
+    let scripts = Arc::clone(&cases);
+    let model = FakeModel::start(move |request| answer(&scripts, request));
+    let workspace = Workspace::with_model(&model);
+    workspace.configure(json!({
+        "agent": {"extra_actions": true, "save_trace": false},
+        "image": {"use_image": false},
+        "pipeline": {"max_workers": 2},
+    }));
+    if let Ok(executable) = std::env::var("WEBFORGE_TEST_BROWSER") {
+        workspace.configure(json!({"browser": {"executable": executable}}));
+    }
+    workspace.configure(settings);
+    for case in cases.iter() {
+        workspace.add_task(case.name, PASSED, "");
+        for (name, contents) in &case.files {
+            if name.ends_with(".html") {
+                workspace.add_page(case.name, name, &format!("{HELPERS}{contents}"));
+            } else {
+                workspace.write(&format!("websites/{}/{name}", case.name), contents);
+            }
+        }
+    }
+    workspace.eval(&[]).exits(0);
+    let answers = cases.iter().map(|case| (case.name, workspace.result(case.name)["answer"].clone()));
+    let misses = answers.filter(|(_, answer)| answer != PASSED);
+    let misses: Vec<_> =
+        misses.map(|(name, answer)| format!("### {name}: {}", answer.as_str().unwrap())).collect();
+    assert!(misses.is_empty(), "\n{}", misses.join("\n\n"));
+    model
+}

@@ -1,0 +1,49 @@
+//! The `browser.*` settings that make a run repeatable.
+
+use serde_json::json;
+
+use super::script::{case, pass, pass_with};
+
+const ENVIRONMENT: &str = "<script>say([innerWidth, innerHeight, devicePixelRatio, navigator.language,
+    Intl.DateTimeFormat().resolvedOptions().timeZone, (1234.5).toLocaleString(), navigator.maxTouchPoints,
+    matchMedia('(hover: hover) and (pointer: fine)').matches].join(' '))</script>";
+
+#[test]
+fn the_environment_is_a_fixed_desktop() {
+    pass([case("default", ENVIRONMENT).sees("^1280 1100 1 en-US UTC 1,234.5 0 true$")]);
+}
+
+#[test]
+fn locale_clock_and_randomness_follow_the_settings() {
+    let settings = json!({"browser": {
+        "locale": "de-DE", "timezone": "Asia/Tokyo", "viewport": {"width": 900, "height": 700},
+        "start_time": "2031-03-09T12:00:00Z", "seed": 7,
+    }});
+    let clock =
+        "<script>document.write(`<p>${new Date().toLocaleString()} ${new Intl.DateTimeFormat().format()}
+        ${Date().slice(0, 15)} ${new Date(0).getFullYear()} ${new Date() instanceof Date}`)</script>";
+    let shown = r"9\.3\.2031, 21:0.:.. 9\.3\.2031 Sun Mar 09 2031 1970 true";
+    let dice = "<script>say('Dice ' + [Math.random(), Math.random(), crypto.randomUUID(), crypto.getRandomValues(new Uint8Array(3))])</script>";
+    let cases = || {
+        [
+            case("environment", ENVIRONMENT).sees("^900 700 1 de-DE Asia/Tokyo 1.234,5 "),
+            case("clock", format!("{clock}<iframe sandbox=allow-scripts src=f.html width=800></iframe>"))
+                .file("f.html", clock)
+                .sees(&format!("^{shown}\n{shown}$")),
+            case("dice", format!("{dice}<iframe src=f.html width=850></iframe>"))
+                .file("f.html", dice)
+                .sees("Dice"),
+        ]
+    };
+    let throws = |settings| {
+        let pages: String =
+            pass_with(settings, cases()).requests().iter().map(|it| it.page() + "\n").collect();
+        pages.lines().filter(|line| line.starts_with("Dice")).map(String::from).collect::<Vec<_>>()
+    };
+    let first = throws(settings.clone());
+    assert_eq!(first.len(), 2);
+    assert_eq!(first, throws(settings.clone()));
+    let mut reseeded = settings;
+    reseeded["browser"]["seed"] = 8.into();
+    assert!(throws(reseeded).iter().all(|throw| !first.contains(throw)));
+}

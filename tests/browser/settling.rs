@@ -1,0 +1,112 @@
+//! Waiting for what an action set off, and for nothing else.
+
+use serde_json::json;
+
+use super::script::{Case, case, pass, pass_with};
+
+/// A button whose click leads to a win in its own time.
+fn delayed(name: &'static str, script: &str) -> Case {
+    let page = format!(
+        "<button>Go</button><div style='width:9px;height:9px;background:red'></div><script>
+        const box = $('div'), sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+        $('button').onclick = async () => {{ {script} }}</script>"
+    );
+    case(name, page).file("data.json", "{}").click("Go").wins()
+}
+
+#[test]
+fn what_an_action_set_off_is_awaited() {
+    pass([
+        delayed(
+            "awaits",
+            "for (let i = 0; i < 3; i++) { await sleep(200); await (await fetch('data.json')).json() } win()",
+        ),
+        delayed(
+            "xhr",
+            "const r = new XMLHttpRequest; r.open('GET', 'data.json'); r.onload = () => setTimeout(win, 300); r.send()",
+        ),
+        delayed(
+            "progress",
+            "let n = 0; const t = setInterval(() => { if (++n == 8) { clearInterval(t); win() } }, 80)",
+        ),
+        delayed(
+            "retries",
+            "let n = 0; (function ask() { fetch('data.json').then(() => ++n < 4 ? setTimeout(ask, 150) : win()) })()",
+        ),
+        delayed(
+            "frames",
+            "const end = performance.now() + 500; (function step() { performance.now() < end ? requestAnimationFrame(step) : win() })()",
+        ),
+        delayed(
+            "transition",
+            "box.style.transition = 'width .4s .1s'; box.ontransitionend = () => setTimeout(win, 200); box.style.width = '99px'",
+        ),
+        delayed("animation", "await box.animate({opacity: 0}, 400).finished; win()"),
+        delayed("import", "await import('./late.js')").file("late.js", "setTimeout(win, 200)"),
+        delayed("worker", "const w = new Worker('w.js'); w.onmessage = win; w.postMessage(0)")
+            .file("w.js", "onmessage = () => setTimeout(() => postMessage(0), 200)"),
+        delayed("redirects", "await sleep(200); location = 'a.html'")
+            .file("a.html", "<meta http-equiv=refresh content='1;b.html'>")
+            .file("b.html", "<script>onload = () => setTimeout(win, 200)</script>"),
+        delayed("form", "box.innerHTML = '<form action=a.html></form>'; $('form').submit()")
+            .file("a.html", "<script>win()</script>"),
+        delayed("frame", "box.innerHTML = '<iframe src=a.html></iframe>'")
+            .file("a.html", "<script>setTimeout(parent.win, 300)</script>"),
+    ]);
+}
+
+#[test]
+fn what_was_running_anyway_is_not_awaited() {
+    // Were any of it awaited, the run would outlast the test's patience.
+    let settings = json!({"browser": {"settle_max_ms": 3_600_000, "settle_timer_ms": 500}});
+    let busy = "<p id=c></p><button onclick='setTimeout(say, 3e6); setTimeout(win, 200)'>Go</button>
+        <style>@keyframes s{to{rotate:1turn}} p{animation:s 1s infinite}</style><script>
+        setInterval(() => c.textContent = 'At ' + Date.now(), 30);
+        (function draw() { requestAnimationFrame(draw) })();
+        (function poll() { fetch('index.html').then((r) => r.text()).then(() => setTimeout(poll, 50)) })();
+        (async () => { for (;;) await new Promise((done) => setTimeout(done, 40)) })()</script>";
+    pass_with(settings, [case("busy", busy).click("Go").wins().not_told("appeared")]);
+}
+
+#[test]
+fn the_wait_is_capped() {
+    let settings = json!({"browser": {"settle_max_ms": 500, "settle_timer_ms": 3_600_000}});
+    pass_with(
+        settings,
+        [case("slow", "<button onclick='setTimeout(win, 3e6)'>Go</button>").click("Go").sees("Go")],
+    );
+}
+
+#[test]
+fn text_that_came_and_went_is_reported() {
+    let toast = "const t = Object.assign(document.createElement('p'), {innerHTML: 'Card <b>declined</b>'}); document.body.append(t);";
+    pass([
+        case(
+            "removed",
+            format!("<button onclick=\"{toast} setTimeout(() => t.remove(), 1500)\">Pay</button>"),
+        )
+        .click("Pay")
+        .told("went away.*\"Card declined\"")
+        .sees_no("declined"),
+        case(
+            "left-behind",
+            format!("<button onclick=\"{toast} setTimeout(() => location = 'b.html', 1500)\">Pay</button>"),
+        )
+        .file("b.html", "Home")
+        .click("Pay")
+        .told("Card declined"),
+        case(
+            "faded",
+            "<style>p{opacity:0} .on{animation:f 1.8s} @keyframes f{5%,95%{opacity:1}}</style>
+            <button onclick=\"$('p').className = 'on'\">Copy</button><p>Copied to clipboard</p>",
+        )
+        .click("Copy")
+        .told("Copied to clipboard"),
+        case("stays", format!("<button onclick=\"{toast}\">Pay</button>"))
+            .click("Pay")
+            .not_told("declined")
+            .sees("Card declined"),
+        case("on-load", format!("<script>{toast} setTimeout(() => t.remove(), 1500)</script>"))
+            .sees("Note: .*Card declined"),
+    ]);
+}
