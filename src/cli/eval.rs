@@ -1,5 +1,6 @@
 //! `webforge eval`: runs an agent on tasks.
 
+use std::io::{self, ErrorKind};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
@@ -91,7 +92,7 @@ pub fn conclude(summary: Summary) -> anyhow::Result<Exit> {
     let printed = if summary.is_empty() { Ok(()) } else { print::line(presentable(&summary.to_string())) };
     let is_complete = summary.is_complete();
     let (exit, advice) = match summary.halt {
-        Some(Halt::Fault(fault)) => return Err(fault),
+        Some(Halt::Fault(fault)) => return Err(with_remedy(fault)),
         Some(Halt::Signal(signal)) => (signal.into(), "Interrupted. Run the same command again to continue."),
         _ if is_complete => return printed.map(|()| Exit::Done),
         Some(Halt::Budget(_)) => {
@@ -103,6 +104,16 @@ pub fn conclude(summary: Summary) -> anyhow::Result<Exit> {
         None => (Exit::Incomplete, "Errors are not scored. Run the same command again to retry them."),
     };
     printed.and_then(|()| print::line(advice)).map(|()| exit)
+}
+
+/// The system's words for a full disk do not say that nothing is lost.
+fn with_remedy(fault: anyhow::Error) -> anyhow::Error {
+    match fault.downcast_ref::<io::Error>().map(io::Error::kind) {
+        Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge) => anyhow::anyhow!(
+            "{fault:#}\nFinished attempts are kept. Make room, and run the same command again to continue."
+        ),
+        _ => fault,
+    }
 }
 
 fn list(args: &Args) -> anyhow::Result<Exit> {

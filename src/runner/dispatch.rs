@@ -80,6 +80,9 @@ pub async fn run(rig: Rig, signals: &Signals) -> Summary {
     if let Some(fault) = heard_faults.try_recv().ok().or(closed.err()) {
         run.stop(Halt::Fault(fault));
     }
+    if run.halt.as_ref().is_some_and(|halt| !halt.is_urgent()) {
+        block_in_place(|| run.catch_up());
+    }
     run.into_summary(began.elapsed())
 }
 
@@ -200,6 +203,13 @@ impl Dispatcher {
             |earlier: &Halt| matches!(halt, Halt::Signal(_)) || (halt.is_urgent() && !earlier.is_urgent());
         if self.halt.as_ref().is_none_or(outranks) {
             self.halt = Some(halt);
+        }
+    }
+
+    /// Reads what other commands have made of the attempts that this one never reached.
+    fn catch_up(&mut self) {
+        for slot in self.slots.iter_mut().filter(|slot| !slot.standing.is_finished()) {
+            slot.standing = Standing::of(&self.rig.output.outcome(&slot.task.id, slot.number));
         }
     }
 

@@ -19,9 +19,10 @@ pub struct ProgressDisplay {
 
 impl ProgressDisplay {
     pub fn new(total: usize) -> Self {
-        const TEMPLATE: &str = "{spinner} {bar:20.cyan/blue} {pos}/{len} {left} {wide_msg}";
+        const TEMPLATE: &str = "{spinner} {bar:20.cyan/blue} {pos}/{len} {left}{wide_msg}";
         let left = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-            let _ = out.write_str(&time_left(state.pos(), state.len().unwrap_or(0), state.elapsed()));
+            let left = time_left(state.pos(), state.len().unwrap_or(0), state.elapsed());
+            let _ = if left.is_empty() { Ok(()) } else { write!(out, "| {left} ") };
         };
         let style = ProgressStyle::with_template(TEMPLATE).expect("a valid template").with_key("left", left);
         let bar = BARS.add(ProgressBar::new(total as u64).with_style(style));
@@ -42,7 +43,7 @@ impl ProgressDisplay {
 
     /// The counts that stand beside the bar.
     pub fn set_status(&self, status: &str) {
-        self.bar.set_message(status.to_owned());
+        self.bar.set_message(if self.bar.is_hidden() { status.into() } else { format!("| {status}") });
     }
 
     /// One more step is done. `what` is shown only where there is no bar.

@@ -89,6 +89,7 @@ impl Run {
             None => {}
         }
 
+        run.warn_of_mixed_authors();
         let damage: Vec<String> = run.attempts().filter_map(|(_, attempt)| attempt.damage.clone()).collect();
         run.warnings.extend(damage);
         Ok(run)
@@ -132,6 +133,19 @@ impl Run {
         });
         let (tasks, truths) = (tasks.collect(), Truths::read(root)?);
         Ok(Self { root: root.into(), record, invocations, tasks, warnings: Vec::new(), truths })
+    }
+
+    /// Reports name a run by its `run.json`, which says nothing of results that were there before it.
+    fn warn_of_mixed_authors(&mut self) {
+        let foreign = self.attempts().filter(|(_, attempt)| attempt.author != Author::Webforge);
+        let ids: Vec<TaskId> =
+            foreign.filter_map(|(task, attempt)| attempt.result().map(|_| task.id.clone())).collect();
+        if self.record.is_some() && !ids.is_empty() {
+            self.warnings.push(format!(
+                "another harness ran these, perhaps not with the model and settings in {RUN}: {}",
+                some_of(&ids)
+            ));
+        }
     }
 
     /// The Python harness judges against the truth in `result.json`, so that is where its users correct one.

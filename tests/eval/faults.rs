@@ -115,7 +115,7 @@ fn a_full_disk_stops_the_run_and_leaves_it_whole() {
     // The next screenshot goes to a device that is always full, since a small disk takes root to make.
     std::os::unix::fs::symlink("/dev/full", workspace.path("output/b/trace/.partial-image")).unwrap();
     full.turn_on();
-    running.finish().exits(1).logs("No space left on device");
+    running.finish().exits(1).logs("No space left on device").logs("Make room");
     assert_eq!(having(&workspace, "result.json"), ["a"]);
     assert_eq!(workspace.result("a")["answer"], "a");
     assert_nothing_stale(&workspace);

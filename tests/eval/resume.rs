@@ -75,6 +75,7 @@ fn a_folder_of_the_python_harness_is_continued_with_a_warning() {
     assert_eq!(workspace.read("output/Done/result.json"), result("its answer"));
     assert_eq!(workspace.result("broke")["answer"], "broke");
     assert_eq!(workspace.read("output/cut/result.damaged"), r#"{"task_prompt": "G"#);
+    workspace.run(&["judge"]).logs("perhaps not with the model and settings in run.json: Done, spent");
 }
 
 #[test]

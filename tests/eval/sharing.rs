@@ -137,3 +137,19 @@ fn a_command_stops_when_one_that_no_lock_held_back_begins_another_run() {
     };
     stores_nothing_after(begin_another, "llm.model");
 }
+
+#[test]
+fn a_command_that_its_budget_stops_counts_what_another_has_finished() {
+    let other_is_done = Switch::default();
+    let gate = other_is_done.clone();
+    let model = FakeModel::start(move |request| {
+        wait_for("the other command", || task_of(request) != "a" || gate.is_on());
+        solve(request)
+    });
+    let workspace = workspace_with(&model, &["a", "b", "c"]);
+    let limited = Running::start(workspace.eval_command(&["--set", "pipeline.max_total_tokens=200"]));
+    model.wait_until(|seen| seen.len() == 1);
+    workspace.eval(&["--task-id", "c"]).exits(0);
+    other_is_done.turn_on();
+    limited.finish().exits(3).prints("240 spent").prints("Finished 2 of 3");
+}
