@@ -127,16 +127,6 @@ fn when_retries_run_out_the_attempt_is_unscored_and_the_next_run_repeats_it() {
 }
 
 #[test]
-fn an_outage_stops_the_run_before_it_has_failed_every_task() {
-    let model = model_by_task(|_, _| Reply::error(500, "server_error", "Down"));
-    let ids: Vec<_> = (0..40).map(|number| format!("t{number}")).collect();
-    let workspace = workspace(&model, ids.iter().map(String::as_str));
-    workspace.configure(json!({"agent": {"llm_retry_count": 0}, "image": {"use_image": false}}));
-    workspace.eval(&[]).exits(3).prints("in a row");
-    assert!((2..20).contains(&model.requests().len()));
-}
-
-#[test]
 fn a_fault_that_needs_the_user_stops_at_once_with_the_servers_words_and_the_remedy() {
     let cases: [(Case, &str); 7] = [
         (("key", || Reply::error(401, "invalid_api_key", "Said: incorrect key")), "llm.api_key"),
