@@ -14,7 +14,7 @@ use crate::config::{Config, Network};
 use crate::dataset::{self, Solution};
 use crate::runner::Signals;
 use crate::site;
-use crate::types::{BadInput, Task};
+use crate::types::{BadInput, Task, counted, printable};
 use crate::validate::{Severity, Standing, Validation, Validator};
 
 const JSON_VERSION: u32 = 1;
@@ -76,7 +76,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let counts = Counts::new(&validations, malformed.len());
     match args.format {
         Format::Text => {
-            malformed.iter().try_for_each(|problem| print::line(inert(&format!("malformed  {problem}"))))?;
+            malformed.iter().try_for_each(|problem| print::line(printable(&format!("malformed  {problem}"))))?;
             print::line(format_args!("\n{}", counts.sentence()))?;
         }
         Format::Json => {
@@ -145,8 +145,8 @@ fn print_text(validation: &Validation) -> anyhow::Result<()> {
             counted(replay.pages().len(), "page")
         )
     });
-    print::line(inert(&format!("{standing:<11}{}{}", validation.id, path.unwrap_or_default())))?;
-    validation.findings.iter().try_for_each(|finding| print::line(inert(&format!("  {finding}"))))
+    print::line(printable(&format!("{standing:<11}{}{}", validation.id, path.unwrap_or_default())))?;
+    validation.findings.iter().try_for_each(|finding| print::line(printable(&format!("  {finding}"))))
 }
 
 fn as_json(validation: &Validation) -> Value {
@@ -159,15 +159,6 @@ fn as_json(validation: &Validation) -> Value {
         })
     });
     json!({"id": validation.id, "standing": validation.standing, "findings": validation.findings, "replay": replay})
-}
-
-/// Findings quote pages, which must not steer the terminal.
-fn inert(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[derive(serde::Serialize)]

@@ -11,11 +11,11 @@ fn in_an_empty_folder_the_oracle_solves_all_seven() {
     let workspace = Workspace::new();
     // Only a file that --config names is read.
     workspace.write("config.yaml", "llm: [not valid");
-    workspace.run(&["demo"]).exits(0).prints("7 of 7").prints("No model took part");
+    workspace.run(&["demo"]).exits(0).prints("Accuracy: 100.0% (7/7)").prints("No model took part");
 
     let result = workspace.json(&format!("demo-output/{FERRIES}/result.json"));
     assert_eq!((&result["answer"], &result["judge_correct"]), (&json!("16:50"), &json!(true)));
-    workspace.run(&["demo"]).exits(0).prints("7 of 7");
+    workspace.run(&["demo"]).exits(0).prints("Accuracy: 100.0% (7/7)");
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn with_a_config_the_model_runs_into_a_folder_of_its_own() {
     let workspace = Workspace::with_model(&model);
     workspace.configure(json!({"llm": {"model": "acme/small:1.5"}}));
     let run =
-        workspace.run(&["demo", "--config", "config.yaml", "--task-id", FERRIES]).exits(0).prints("1 of 1");
+        workspace.run(&["demo", "--config", "config.yaml", "--task-id", FERRIES]).exits(0).prints("(1/1)");
 
     assert!(!run.stdout.contains("No model took part"), "{}", run.stdout);
     assert!(model.requests()[0].page().contains("Three islands"));
