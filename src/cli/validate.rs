@@ -70,13 +70,18 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     chromium.close().await;
     let validations = match checked {
         Ok(validations) => validations?,
-        Err(signal) => return Ok(signal.into()),
+        Err(signal) => {
+            tracing::warn!("interrupted before every task was checked");
+            return Ok(signal.into());
+        }
     };
 
     let counts = Counts::new(&validations, malformed.len());
     match args.format {
         Format::Text => {
-            malformed.iter().try_for_each(|problem| print::line(printable(&format!("malformed  {problem}"))))?;
+            malformed
+                .iter()
+                .try_for_each(|problem| print::line(printable(&format!("malformed  {problem}"))))?;
             print::line(format_args!("\n{}", counts.sentence()))?;
         }
         Format::Json => {

@@ -68,12 +68,12 @@ pub async fn crawl(
         let mut page = match twice(|| open(site, session.take(), &url)).await? {
             Ok(page) => page,
             Err(cause) if opened == 0 => {
-                let message = format!("the start page does not load: {}", site.tidy(&cause));
+                let message = format!("the start page does not load: {cause}");
                 findings.error(Check::StartPage, &place, message);
                 return Ok(None);
             }
             Err(cause) => {
-                findings.warning(Check::Page, &place, format!("it does not load: {}", site.tidy(&cause)));
+                findings.warning(Check::Page, &place, format!("it does not load: {cause}"));
                 broken += 1;
                 continue;
             }

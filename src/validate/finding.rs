@@ -53,6 +53,13 @@ impl fmt::Display for Finding {
     }
 }
 
+/// The place of a finding about the solution as a whole.
+pub const SOLUTION: &str = "solution";
+
+pub fn step_name(number: usize) -> String {
+    format!("step {number}")
+}
+
 #[derive(Default)]
 pub struct Findings(Vec<Finding>);
 
@@ -76,6 +83,10 @@ impl Findings {
         if !self.0.iter().any(repeats) {
             self.0.push(Finding { severity, check, place: place.into(), message });
         }
+    }
+
+    pub fn reword(&mut self, reworded: impl Fn(&str) -> String) {
+        self.0.iter_mut().for_each(|finding| finding.message = reworded(&finding.message));
     }
 
     pub fn into_sorted(mut self) -> Vec<Finding> {

@@ -8,6 +8,7 @@ mod crawl;
 mod encodings;
 mod files;
 mod finding;
+mod outcome;
 mod proof;
 mod row;
 mod site;
@@ -68,7 +69,11 @@ impl Validator<'_> {
             None
         } else {
             match Site::serve(*self, task, website_dir).await {
-                Ok(site) => check_site(&site, solution, &mut findings).await?,
+                Ok(site) => {
+                    let replay = check_site(&site, solution, &mut findings).await?;
+                    findings.reword(|message| site.tidy(message));
+                    replay
+                }
                 Err(cause) => {
                     findings.error(Check::StartPage, &task.url, cause);
                     None

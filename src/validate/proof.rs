@@ -1,12 +1,11 @@
 //! Replays a solution: it must reach the ground truth twice alike, and not without a decisive step.
 
-use serde_json::Value;
-
 use super::code::{self, Code};
-use super::finding::{Check, Findings};
+use super::finding::{Check, Findings, SOLUTION, step_name};
+use super::outcome::{compare, miss};
 use super::site::{Site, twice};
 use super::{crawl, encodings};
-use crate::agent::{self, Attempt, Failure, Journal, Replay, Stop};
+use crate::agent::{self, Attempt, Journal, Replay, Stop};
 use crate::browser::{BrowserError, Session};
 use crate::dataset::{Deed, Solution};
 use crate::store::TraceWriter;
@@ -14,7 +13,6 @@ use crate::types::{BadInput, Brief, Task};
 
 /// The benchmark's limit for an agent.
 const MAX_STEPS: u32 = 50;
-const SOLUTION: &str = "solution";
 
 /// The solution, if there is one to replay. Checks all that can be told by reading it.
 pub fn usable(
@@ -75,12 +73,12 @@ pub async fn prove(
     findings: &mut Findings,
 ) -> Result<Option<Replay>, BrowserError> {
     let Some(first) = play(site, solution, None, findings).await? else { return Ok(None) };
-    if let Some((place, message)) = miss(site, &first) {
+    if let Some((place, message)) = miss(site.task, &first) {
         findings.error(Check::Replay, &place, message);
         return Ok(Some(first));
     }
     if let Some(second) = play(site, solution, None, findings).await? {
-        compare(site, &first, &second, findings);
+        compare(site.task, &first, &second, findings);
     }
     let shown_after = first_shown(&first, codes);
     if let (Some(shown), Some(last)) = (shown_after, decisive_steps(solution).last())
@@ -94,7 +92,7 @@ pub async fn prove(
     for number in decisive_steps(solution) {
         let Some(without) = play(site, solution, Some(number), findings).await? else { continue };
         // An answer that the solution states is the same whatever is left out.
-        let is_answered = !solution.states_answer() && miss(site, &without).is_none();
+        let is_answered = !solution.states_answer() && miss(site.task, &without).is_none();
         if is_answered || (site.task.is_operation_code() && first_shown(&without, codes).is_some()) {
             let message = "it is marked as decisive, yet the ground truth is reached without it";
             findings.error(Check::Decisive, &step_name(number), message);
@@ -122,7 +120,7 @@ async fn play(
         Err(cause) => {
             let place = left_out.map_or(SOLUTION.into(), step_name);
             let which = if left_out.is_some() { "the replay without this step" } else { "the replay" };
-            findings.error(Check::Replay, &place, format!("{which} broke off, twice: {}", site.tidy(&cause)));
+            findings.error(Check::Replay, &place, format!("{which} broke off, twice: {cause}"));
             Ok(None)
         }
     }
@@ -144,65 +142,6 @@ async fn act_out(
     }
 }
 
-/// Where and how a replay fell short of the ground truth.
-fn miss(site: &Site<'_>, replay: &Replay) -> Option<(String, String)> {
-    Some(match &replay.answer {
-        Ok(answer) if is_truth(site.task, answer) => return None,
-        Ok(answer) => {
-            let truth = site.task.truth_text().unwrap_or_default();
-            (SOLUTION.into(), format!("the replay answers \"{answer}\", but the ground truth is \"{truth}\""))
-        }
-        Err(Failure::Step { number, deed, reason }) => {
-            (step_name(*number), format!("the replay fails to {deed}: {}", site.tidy(reason)))
-        }
-        Err(Failure::OutOfSteps { number, max_steps }) => (
-            step_name(*number),
-            format!("the replay takes more than {max_steps} steps, which is all that an agent has"),
-        ),
-        Err(failure @ Failure::Answer(_)) => (SOLUTION.into(), failure.to_string()),
-    })
-}
-
-fn compare(site: &Site<'_>, first: &Replay, second: &Replay, findings: &mut Findings) {
-    let (pages, pages_again) = (first.pages(), second.pages());
-    if let Some((place, message)) = miss(site, second) {
-        let message =
-            format!("two replays differ. The first reaches the ground truth; the second time, {message}");
-        findings.error(Check::Replay, &place, message);
-    } else if pages != pages_again {
-        let other = pages_again.iter().find(|page| !pages.contains(page)).map(|page| site.name(page));
-        let detail = other.map(|page| format!(": only the second opens {page}")).unwrap_or_default();
-        findings.warning(
-            Check::Replay,
-            SOLUTION,
-            format!("two replays reach the truth by different pages{detail}"),
-        );
-    }
-}
-
-/// A code must be exact. Other text may differ in letter case and spacing, and numbers and objects in form.
-fn is_truth(task: &Task, answer: &str) -> bool {
-    let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let (Some(truth), Some(text)) = (&task.ground_truth, task.truth_text()) else { return false };
-    match truth {
-        Value::Object(_) | Value::Array(_) => {
-            serde_json::from_str::<Value>(answer).is_ok_and(|it| it == *truth)
-        }
-        _ if task.is_operation_code() => answer.trim() == text.trim(),
-        _ => {
-            plain(answer) == plain(&text)
-                || amount(answer).is_some_and(|number| amount(&text) == Some(number))
-        }
-    }
-}
-
-/// A decimal without its trailing zeros, which a value loses when it is read.
-fn amount(text: &str) -> Option<&str> {
-    let text = Some(text.trim())
-        .filter(|text| text.parse::<f64>().is_ok() && !text.contains(char::is_alphabetic))?;
-    Some(if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text })
-}
-
 /// The last step that had acted when a code first showed.
 fn first_shown(replay: &Replay, codes: &[Code]) -> Option<usize> {
     let shows = |text: &str| codes.iter().any(|code| code.is_in(text));
@@ -215,8 +154,4 @@ fn first_shown(replay: &Replay, codes: &[Code]) -> Option<usize> {
 
 fn decisive_steps(solution: &Solution) -> impl Iterator<Item = usize> {
     (1..).zip(&solution.steps).filter(|(_, step)| step.decisive).map(|(number, _)| number)
-}
-
-fn step_name(number: usize) -> String {
-    format!("step {number}")
 }

@@ -71,15 +71,12 @@ impl<'a> Site<'a> {
         for fault in session.take_page_faults() {
             match fault {
                 PageFault::Script { source, message } => {
-                    let message = self.tidy(message.lines().next().unwrap_or_default());
                     findings.warning(
                         Check::Script,
                         &self.name(&source),
                         format!("a script throws: {message}"),
                     );
                 }
-                // Browsers ask for it unbidden.
-                PageFault::Request { url, .. } if self.name(&url) == "/favicon.ico" => {}
                 PageFault::Request { page, url, status: Some(404) } => {
                     self.report_missing(&page, &url, findings)
                 }

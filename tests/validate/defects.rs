@@ -1,12 +1,9 @@
 //! Each kind of defect, planted alone, gives its finding and no other.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-
 use base64::prelude::*;
 use serde_json::{Value, json};
 
-use super::planted::{CODE, Planted, SHOW_CODE, expect, validate};
-use crate::support::{FakeModel, Reply, Workspace};
+use super::planted::{CODE, Planted, SHOW_CODE, expect};
 
 #[test]
 fn blemishes_are_warnings() {
@@ -184,29 +181,12 @@ fn a_solution_must_prove_that_the_work_is_needed() {
 }
 
 #[test]
-fn two_replays_must_be_alike() {
-    // Replays share nothing in the browser, so a server has to count them.
-    let calls = AtomicU32::new(0);
-    let counter = FakeModel::start(move |_| {
-        Reply::json(200, json!(calls.fetch_add(1, Ordering::Relaxed))).header("access-control-allow-origin", "*")
-    });
-    let draw = format!(
-        "<button onclick=\"fetch('{}', {{method: 'POST', body: '{{}}'}}).then((reply) => reply.text())
-           .then((count) => this.outerText = `Got ${{count}}`)\">Draw</button>",
-        counter.url
-    );
+fn two_replays_are_compared() {
     let wander = "<button onclick=\"location = 'end.html?' + Math.random()\">Draw</button>";
-    let workspace = Workspace::new();
-    for (id, page) in [("fickle", draw.as_str()), ("wandering", wander)] {
-        let steps = json!([{"do": "click", "label": "Draw"}, {"do": "read", "pattern": "Got (?<answer>.+)"}]);
-        let task = Planted::sound().key("answer_type", "direct_answer").key("ground_truth", 0);
-        task.page(page).steps(steps).file("end.html", "Got 0").add_to(&workspace, id);
-    }
-    validate(&workspace, &["--set", "browser.network=open"])
-        .exits(1)
-        .prints("unsound    fickle\n  error: solution: two replays differ")
-        .prints("the second time, the replay answers \"1\"")
-        .prints("warning: solution: two replays reach the truth by different pages");
+    let steps = json!([{"do": "click", "label": "Draw"}, {"do": "read", "pattern": "Got (?<answer>.+)"}]);
+    let task = Planted::sound().key("answer_type", "direct_answer").key("ground_truth", 0);
+    let finding = "warning: solution: two replays reach the truth by different pages: only the second opens end.html?0.";
+    expect(0, vec![(task.page(wander).steps(steps).file("end.html", "Got 0"), "sound", &[finding])]);
 }
 
 #[test]

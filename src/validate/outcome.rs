@@ -1,0 +1,107 @@
+//! Holds what came of a replay against the ground truth, and against another replay.
+
+use serde_json::Value;
+
+use super::finding::{Check, Findings, SOLUTION, step_name};
+use crate::agent::{Failure, Replay};
+use crate::types::Task;
+
+/// Where and how a replay fell short of the ground truth.
+pub fn miss(task: &Task, replay: &Replay) -> Option<(String, String)> {
+    Some(match &replay.answer {
+        Ok(answer) if is_truth(task, answer) => return None,
+        Ok(answer) => {
+            let truth = task.truth_text().unwrap_or_default();
+            (SOLUTION.into(), format!("the replay answers \"{answer}\", but the ground truth is \"{truth}\""))
+        }
+        Err(Failure::Step { number, deed, reason }) => {
+            (step_name(*number), format!("the replay fails to {deed}: {reason}"))
+        }
+        Err(Failure::OutOfSteps { number, max_steps }) => (
+            step_name(*number),
+            format!("the replay takes more than {max_steps} steps, which is all that an agent has"),
+        ),
+        Err(failure @ Failure::Answer(_)) => (SOLUTION.into(), failure.to_string()),
+    })
+}
+
+/// The first has reached the ground truth.
+pub fn compare(task: &Task, first: &Replay, second: &Replay, findings: &mut Findings) {
+    let (pages, pages_again) = (first.pages(), second.pages());
+    if let Some((place, message)) = miss(task, second) {
+        let message =
+            format!("two replays differ. The first reaches the ground truth; the second time, {message}");
+        findings.error(Check::Replay, &place, message);
+    } else if pages != pages_again {
+        let other = pages_again.iter().find(|page| !pages.contains(page));
+        let detail = other.map(|page| format!(": only the second opens {page}")).unwrap_or_default();
+        findings.warning(
+            Check::Replay,
+            SOLUTION,
+            format!("two replays reach the truth by different pages{detail}"),
+        );
+    }
+}
+
+/// A code must be exact. Other text may differ in letter case and spacing, and numbers and objects in form.
+fn is_truth(task: &Task, answer: &str) -> bool {
+    let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let (Some(truth), Some(text)) = (&task.ground_truth, task.truth_text()) else { return false };
+    match truth {
+        Value::Object(_) | Value::Array(_) => {
+            serde_json::from_str::<Value>(answer).is_ok_and(|it| it == *truth)
+        }
+        _ if task.is_operation_code() => answer.trim() == text.trim(),
+        _ => {
+            plain(answer) == plain(&text)
+                || amount(answer).is_some_and(|number| amount(&text) == Some(number))
+        }
+    }
+}
+
+/// A decimal without its trailing zeros, which a value loses when it is read.
+fn amount(text: &str) -> Option<&str> {
+    let text = Some(text.trim())
+        .filter(|text| text.parse::<f64>().is_ok() && !text.contains(char::is_alphabetic))?;
+    Some(if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn task(kind: &str, truth: Value) -> Task {
+        let row = json!({"id": "t", "prompt": "", "url": "", "ground_truth": truth, "metadata": {"answer_type": kind}});
+        serde_json::from_value(row).unwrap()
+    }
+
+    #[test]
+    fn only_form_may_differ_from_the_truth() {
+        for (kind, truth, same, other) in [
+            ("operation_code", json!("AB-12"), " AB-12", "ab-12"),
+            ("direct_answer", json!("Oak desk"), "oak  DESK", "Oak desks"),
+            ("direct_answer", json!("19.90"), "19.9", "199"),
+            ("direct_answer", json!(100), "100.00", "1"),
+            ("mixed", json!({"a": 1, "b": "x"}), r#"{"b":"x","a":1}"#, r#"{"a":1}"#),
+        ] {
+            let task = task(kind, truth);
+            assert!(is_truth(&task, same) && !is_truth(&task, other), "{same} and {other}");
+        }
+    }
+
+    /// Not planted in a site: replays share no state, so a page could only differ by chance.
+    #[test]
+    fn a_second_replay_with_another_answer_is_an_error() {
+        let replay =
+            |answer: &str| Replay { answer: Ok(answer.into()), actions: vec![], observations: vec![] };
+        let mut findings = Findings::default();
+        compare(&task("direct_answer", json!(7)), &replay("7"), &replay("8"), &mut findings);
+        assert_eq!(
+            findings.into_sorted()[0].to_string(),
+            "error: solution: two replays differ. The first reaches the ground truth; the second time, \
+             the replay answers \"8\", but the ground truth is \"7\""
+        );
+    }
+}
