@@ -54,15 +54,25 @@ impl Code {
         plain_name(&self.text).len() >= DISTINCTIVE_LENGTH
     }
 
+    /// Whether it seems drawn at random, unlike an article's number or a seat.
+    pub fn looks_drawn(&self) -> bool {
+        static BUNDLED_SHAPE: LazyLock<regex::Regex> = LazyLock::new(|| {
+            regex::Regex::new("^[A-Z]+(?:-[2-9A-HJ-NP-Z]{4}){2}$").expect("a valid expression")
+        });
+        is_jumbled(&self.text) || BUNDLED_SHAPE.is_match(&self.text)
+    }
+
     /// Where it first stands. One that could be part of a longer word or number must stand alone.
     pub fn find(&self, text: &[u8]) -> Option<usize> {
         let may_run_on =
             self.is_distinctive() && self.text.contains(char::is_numeric) && !is_digits(&self.text);
         let is_edge =
             |at: Option<usize>| !at.and_then(|at| text.get(at)).is_some_and(u8::is_ascii_alphanumeric);
+        let follows_escape = |at: usize| matches!(text[..at], [.., b'\\', b'n' | b'r' | b't']);
+        let starts_anew = |at: usize| may_run_on || is_edge(at.checked_sub(1)) || follows_escape(at);
         self.pattern
             .find_iter(text)
-            .find(|found| (may_run_on || is_edge(found.start().checked_sub(1))) && is_edge(Some(found.end())))
+            .find(|found| starts_anew(found.start()) && is_edge(Some(found.end())))
             .map(|found| found.start())
     }
 
@@ -78,21 +88,28 @@ pub fn has_code(task: &Task) -> bool {
 }
 
 fn gather(truth: &Value, codes: &mut Vec<String>) {
-    static CAPITALS: LazyLock<regex::Regex> = LazyLock::new(|| {
-        regex::Regex::new(r"#?\b[A-Z0-9]+(?:[-_][A-Za-z0-9]+)*\b").expect("a valid expression")
+    static WORDS: LazyLock<regex::Regex> = LazyLock::new(|| {
+        regex::Regex::new(r"#?\b[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*\b").expect("a valid expression")
     });
     let looks_like_code = |word: &&str| {
         let is_marked = word.contains(|c: char| c.is_numeric() || "#-_".contains(c));
-        word.len() >= DISTINCTIVE_LENGTH && is_marked && word.contains(|c: char| c.is_uppercase() || c == '#')
+        let starts_in_capitals =
+            !word.split(['-', '_']).take(1).any(|head| head.contains(char::is_lowercase));
+        let is_label =
+            is_marked && starts_in_capitals && word.contains(|c: char| c.is_uppercase() || c == '#');
+        word.len() >= DISTINCTIVE_LENGTH
+            && (is_label || is_jumbled(word) || word.chars().all(char::is_numeric))
     };
     match truth {
         Value::String(text) => {
-            let words = CAPITALS.find_iter(text).map(|word| word.as_str());
+            let words = WORDS.find_iter(text).map(|word| word.as_str());
             codes.extend(words.filter(looks_like_code).map(String::from));
         }
         Value::Array(items) => items.iter().for_each(|item| gather(item, codes)),
         Value::Object(keys) => {
-            for (key, value) in keys {
+            let is_named = |key: &String| plain_name(key) == "operationcode";
+            let names_it = keys.keys().any(is_named);
+            for (key, value) in keys.iter().filter(|(key, _)| !names_it || is_named(key)) {
                 match value.as_str().filter(|text| plain_name(key).ends_with("code") && !text.contains(' ')) {
                     Some(code) => codes.push(code.into()),
                     None => gather(value, codes),
@@ -109,9 +126,19 @@ fn loosely_joined(groups: &[&str]) -> String {
 
 /// Unlike a word, a date or a serial number, which a site has other reasons to hold.
 fn is_random(groups: &[&str]) -> bool {
-    let joined = groups.concat();
-    let is_word = groups.len() == 1 && joined.chars().all(char::is_alphabetic);
-    joined.len() >= DISTINCTIVE_LENGTH && !is_digits(&joined) && !is_word
+    groups.concat().len() >= DISTINCTIVE_LENGTH && groups.iter().any(|group| alternations(group) > 0)
+}
+
+fn is_jumbled(text: &str) -> bool {
+    const FEWEST_ALTERNATIONS: usize = 3;
+    alternations(text) >= FEWEST_ALTERNATIONS
+}
+
+/// How often a letter and a digit are neighbours.
+fn alternations(text: &str) -> usize {
+    let is_mixed =
+        |pair: &&[u8]| pair.iter().any(u8::is_ascii_digit) && pair.iter().any(u8::is_ascii_alphabetic);
+    text.as_bytes().windows(2).filter(is_mixed).count()
 }
 
 fn is_digits(text: &str) -> bool {
@@ -136,6 +163,8 @@ mod tests {
         assert_eq!(candidates("operation_code", json!("Your code: ORD-7K2M")), ["ORD-7K2M"]);
         assert_eq!(candidates("mixed", json!("ORD-ABCD-EFGH, $1,053.97 on 2026-03-04")), ["ORD-ABCD-EFGH"]);
         assert_eq!(candidates("mixed", json!({"code": "x7", "city": "DENVER", "sum": 3})), ["x7"]);
+        assert_eq!(candidates("mixed", json!("Top-rated: a9f3c2e1, 48213377")), ["a9f3c2e1", "48213377"]);
+        assert_eq!(candidates("mixed", json!({"operation_code": "x7", "seat": "ROW-14C"})), ["x7"]);
         assert_eq!(candidates("direct_answer", json!("ORD-7K2M")), [""; 0]);
     }
 
@@ -148,6 +177,8 @@ mod tests {
             ("#A1B2C3", "'A1B2C3'", true),
             ("BK-20240315", "on 20240315", false),
             ("ORD-EXPRESS", "express delivery", false),
+            ("SUB-PREMIUM-2025", "Premium 2025", false),
+            ("482913", r"Code:\n482913", true),
             ("4821", "pin = 4821;", true),
             ("4821", "14821 48210", false),
         ] {

@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use url::Url;
 
 use super::code::Code;
 use super::files::{ServedFile, is_page};
 use super::finding::{Check, Findings};
-use super::site::{Site, twice};
+use super::site::{Site, is_web, twice};
+use super::sources;
 use crate::agent::Replay;
 use crate::browser::{BrowserError, Screenshot, Session};
 
@@ -92,7 +91,7 @@ pub async fn crawl(
             sightings.push(Sighting { url: url.clone(), may_be_work });
         }
         site.report_faults(&mut page.session, findings);
-        check_sources(site, &url, findings);
+        sources::check_page(site, &url, findings);
         for (link, file) in check_links(site, &page.url, page.links, findings) {
             frontier.add(link, file);
         }
@@ -152,31 +151,6 @@ pub fn check_links(
         }
     }
     pages
-}
-
-/// What a page's markup names but a mere visit does not fetch: a lazy picture, or where a form goes.
-fn check_sources(site: &Site<'_>, page: &Url, findings: &mut Findings) {
-    static SOURCES: LazyLock<Regex> = LazyLock::new(|| {
-        let inert =
-            r"<!--.*?-->|<script\b.*?</script|<template\b.*?</template|<textarea\b.*?</textarea|<base\b.*";
-        let source =
-            r#"<(?:img|iframe|source|video|audio|form)\b[^<>]*?\s(?:src|action)=["']([^"'{}&]+)["']"#;
-        Regex::new(&format!("(?is){inert}|{source}")).expect("a valid expression")
-    });
-    let markup = site.file(page).and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
-    let markup = String::from_utf8_lossy(&markup);
-    let sources = SOURCES.captures_iter(&markup).filter_map(|tag| page.join(tag.get(1)?.as_str()).ok());
-    for source in sources.filter(is_web) {
-        if source.origin() != site.start.origin() {
-            site.report_outside(page.as_str(), source.as_str(), findings);
-        } else if site.file(&source).is_none() {
-            site.report_missing(page.as_str(), source.as_str(), findings);
-        }
-    }
-}
-
-fn is_web(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https")
 }
 
 /// The pages yet to be opened. Every file has its turn before any is opened again under another address.

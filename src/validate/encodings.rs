@@ -10,10 +10,12 @@ use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use regex::{Captures, Regex};
 
 use super::code::Code;
+use super::pieces;
 
 const MOST_LAYERS: usize = 3;
 /// Below this, a code's bytes are a shifted copy of other bytes by chance.
 const SHORTEST_SHIFTED: usize = 8;
+const LENIENT: GeneralPurpose = GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
 #[derive(Debug, PartialEq)]
 pub struct Hiding {
@@ -33,6 +35,7 @@ const ESCAPE: &str = r"(?:%|\\x)([[:xdigit:]]{2})|(?:\\u|%u)([[:xdigit:]]{4})|\\
 const LITERAL: &str = r#""[^"\n]{0,40}"|'[^'\n]{0,40}'|`[^`\n]{0,40}`"#;
 const TAG: &str = r"</?[a-zA-Z][^<>]{0,200}>";
 const NUMBER: &str = r"0[xX][[:xdigit:]]{1,4}|[0-9]{1,8}";
+const BETWEEN_NUMBERS: &str = r"[,;|.\s-]+|\)\s*[+,]\s*String\.from(?:CharCode|CodePoint)\(";
 
 static ENCODINGS: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
     let encoding = |name, stretch: &str, decode| Encoding { name, stretch: regex(stretch), decode };
@@ -40,18 +43,26 @@ static ENCODINGS: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
     vec![
         encoding("Base64", BASE64, from_base64),
         encoding("reversed Base64", BASE64, |text| from_base64(&reversed(text))),
-        encoding("hexadecimal", "(?:[[:xdigit:]]{2}[ :-]?){4,}", from_hex),
+        encoding("hexadecimal", "(?:[[:xdigit:]]{2}[ ,:-]?){4,}", from_hex),
         encoding("escapes", &format!(r"(?:[A-Za-z0-9_+/=-]*(?:{ESCAPE}))+[A-Za-z0-9_+/=-]*"), unescaped),
-        encoding("character codes", &format!(r"(?:(?:{NUMBER})[,;\s]+){{3,}}(?:{NUMBER})"), from_numbers),
+        encoding(
+            "character codes",
+            &format!(r"(?:(?:{NUMBER})(?:{BETWEEN_NUMBERS})){{3,}}(?:{NUMBER})"),
+            from_numbers,
+        ),
         encoding("joined strings", &format!(r"(?:{LITERAL})(?:\s*[+,]\s*(?:{LITERAL}))+"), joined),
-        encoding("split by markup", &format!(r"[A-Za-z0-9-]+(?:(?:{TAG})+[A-Za-z0-9-]+)+"), untagged),
+        encoding(
+            "split by markup",
+            &format!(r"[A-Za-z0-9-]+(?:\s*(?:(?:{TAG})\s*)+[A-Za-z0-9-]+)+"),
+            untagged,
+        ),
     ]
 });
 
 pub fn find(code: &Code, bytes: &[u8]) -> Option<Hiding> {
     if !bytes.contains(&0) {
         let text = String::from_utf8_lossy(bytes);
-        let (at, encodings) = search(code, &text, 0)?;
+        let (at, encodings) = search(code, &text, 0).or_else(|| scattered(code, &text))?;
         let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
         return Some(Hiding { line: Some(line), encodings });
     }
@@ -76,6 +87,27 @@ fn search(code: &Code, text: &str, layer: usize) -> Option<(usize, Vec<&'static 
             Some((stretch.start(), names))
         })
     })
+}
+
+/// What no single stretch gives away.
+fn scattered(code: &Code, text: &str) -> Option<(usize, Vec<&'static str>)> {
+    let readings = |string: &str| [from_base64(string), from_hex(string)].into_iter().flatten().collect();
+    let in_base64 = within_base64(code, text).map(|at| (at, vec!["Base64"]));
+    in_base64.or_else(|| Some((pieces::find(code, text, readings)?, vec!["separate strings"])))
+}
+
+/// Base64 that cannot be decoded as a stretch: it is wrapped, runs on from other letters, or holds more than text.
+fn within_base64(code: &Code, text: &str) -> Option<usize> {
+    let encoded_after = |lead: usize| {
+        let bytes = [&vec![0; lead], code.text.as_bytes()].concat();
+        // The letters at either end also depend on the code's neighbours.
+        let own = (lead * 8).div_ceil(6)..bytes.len() * 8 / 6;
+        let letters: Vec<_> =
+            LENIENT.encode(&bytes)[own].chars().map(|c| regex::escape(&c.to_string())).collect();
+        letters.join(r"(?:\s|\\[rn])*")
+    };
+    let pattern = code.is_distinctive().then(|| [0, 1, 2].map(encoded_after).join("|"))?;
+    Some(Regex::new(&pattern).ok()?.find(text)?.start())
 }
 
 /// The encodings that leave no mark by which to know a stretch.
@@ -114,14 +146,12 @@ fn reversed(text: &str) -> String {
 }
 
 fn from_base64(text: &str) -> Option<String> {
-    const LENIENT: GeneralPurpose =
-        GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
     let standard = text.trim_matches('=').replace('-', "+").replace('_', "/");
     String::from_utf8(LENIENT.decode(standard).ok()?).ok()
 }
 
 fn from_hex(text: &str) -> Option<String> {
-    String::from_utf8(hex::decode(text.replace([' ', ':', '-'], "")).ok()?).ok()
+    String::from_utf8(hex::decode(text.replace([' ', ',', ':', '-'], "")).ok()?).ok()
 }
 
 fn unescaped(text: &str) -> Option<String> {
@@ -145,7 +175,7 @@ fn from_numbers(text: &str) -> Option<String> {
     };
     Some(
         text.split(|c: char| !c.is_alphanumeric())
-            .filter(|number| !number.is_empty())
+            .filter(|word| word.starts_with(char::is_numeric))
             .map(character)
             .collect(),
     )
@@ -158,7 +188,7 @@ fn joined(text: &str) -> Option<String> {
 
 fn untagged(text: &str) -> Option<String> {
     static TAGS: LazyLock<Regex> = LazyLock::new(|| regex(TAG));
-    Some(TAGS.replace_all(text, "").into())
+    Some(TAGS.replace_all(text, "").split_whitespace().collect())
 }
 
 fn regex(source: &str) -> Regex {
@@ -203,6 +233,16 @@ mod tests {
             (each(|byte| (byte + 3).to_string(), ","), &["character codes", "a one-byte key"]),
             ("'ORD-7K' +\n \"2M-X\" + `9QD`".into(), &["joined strings"]),
             ("['ORD', '7K2M', 'X9QD'].join('-')".into(), &["joined strings"]),
+            (format!("#k/{base64}"), &["Base64"]),
+            (format!("{}\n{}", &base64[..7], &base64[7..]), &["Base64"]),
+            (STANDARD.encode([b"\xff", CODE.as_bytes()].concat()), &["Base64"]),
+            (STANDARD.encode([b"\xff\xff", CODE.as_bytes(), b"\xff"].concat()), &["Base64"]),
+            (each(|byte| format!("{byte:x}"), ","), &["hexadecimal"]),
+            (each(|byte| byte.to_string(), "-"), &["character codes"]),
+            (each(|byte| format!("String.fromCharCode({byte})"), " + "), &["character codes"]),
+            ("{c: 'QD', a: 'ORD-7K', b: '2M-X9'}".into(), &["separate strings"]),
+            (format!("{:?}", ["ORD-", "7K2M-", "X9QD"].map(|it| STANDARD.encode(it))), &["separate strings"]),
+            (each(|byte| format!("<i>{}</i>", char::from(byte)), "\n  "), &["split by markup"]),
             ("ORD-<b>7K2M</b><i>-X9QD</i>".into(), &["split by markup"]),
         ];
         let (code, decoy) = (Code::new(CODE).unwrap(), Code::new("ORD-7K2M-X9QE").unwrap());
@@ -211,6 +251,16 @@ mod tests {
             let expected = Hiding { line: Some(2), encodings: encodings.into() };
             assert_eq!(find(&code, file.as_bytes()), Some(expected), "{hidden}");
             assert_eq!(find(&decoy, file.as_bytes()), None, "{hidden}");
+        }
+    }
+
+    #[test]
+    fn strings_that_a_site_has_other_reasons_to_hold_are_not_a_code() {
+        for (code, file) in [
+            ("ORD-XL-BLUE", "prefix = 'ORD'; size = 'XL'; colour = 'BLUE'"),
+            ("7K2MX9QD", "a = 'QD'; b = '7K'; c = 'X9'; d = '2M'"),
+        ] {
+            assert_eq!(find(&Code::new(code).unwrap(), file.as_bytes()), None, "{file}");
         }
     }
 

@@ -47,51 +47,84 @@ pub async fn secret_codes(task: &Task, files: &[ServedFile], findings: &mut Find
         let message = "no part of it looks like an operation code, so none was searched for";
         findings.warning(Check::Row, "ground_truth", message);
     }
-    let (mut secret, mut given_away) = (Vec::new(), Vec::new());
-    for code in &candidates {
-        let (wanted, files) = (code.clone(), files.to_vec());
-        let search = move || files.iter().filter_map(|file| leak(&wanted, file)).collect::<Vec<_>>();
-        let mut leaks = tokio::task::spawn_blocking(search).await.unwrap_or_else(|error| {
-            vec![("site".into(), format!("its files could not be searched: {error}"))]
-        });
-        if code.is_in(&task.prompt) {
-            leaks.push((
-                "task_prompt".into(),
-                format!("the operation code {} stands in the prompt", code.text),
-            ));
-        }
-        secret.extend(leaks.is_empty().then(|| code.clone()));
-        given_away.extend(leaks);
+    let mut searched = Vec::new();
+    for code in candidates {
+        let leaks = leaks(&code, task, files).await;
+        searched.push((code, leaks));
     }
     // Beside its code, a mixed truth may name something that the site rightly shows, such as an article's number.
-    if !secret.is_empty() && !task.is_operation_code() {
-        return secret;
+    let secret = || searched.iter().filter(|(_, leaks)| leaks.is_empty());
+    if let Some(is_drawn) = secret().map(|(code, _)| code.looks_drawn()).max()
+        && !task.is_operation_code()
+    {
+        searched.retain(|(code, leaks)| leaks.is_empty() || (code.looks_drawn() && !is_drawn));
     }
-    for (place, message) in given_away {
-        findings.error(Check::CodeInFile, &place, message);
+    for Leak { place, message, may_be_chance } in searched.iter().flat_map(|(_, leaks)| leaks) {
+        let report = if *may_be_chance { Findings::warning } else { Findings::error };
+        report(findings, Check::CodeInFile, place, message);
     }
-    candidates
+    searched.into_iter().map(|(code, _)| code).collect()
 }
 
-/// The place and the message.
-fn leak(code: &Code, file: &ServedFile) -> Option<(String, String)> {
-    let name = file.name.clone();
-    if code.is_distinctive() && code.is_in(&name) {
-        return Some((name, format!("the operation code {} stands in this file's name", code.text)));
+struct Leak {
+    place: String,
+    message: String,
+    may_be_chance: bool,
+}
+
+impl Leak {
+    fn certain(place: &str, message: String) -> Self {
+        Self { place: place.into(), message, may_be_chance: false }
     }
-    let hiding = match std::fs::read(&file.path) {
-        Ok(bytes) => encodings::find(code, &bytes)?,
-        Err(error) => return Some((name, format!("it cannot be searched for the operation code: {error}"))),
+}
+
+async fn leaks(code: &Code, task: &Task, files: &[ServedFile]) -> Vec<Leak> {
+    let (wanted, files) = (code.clone(), files.to_vec());
+    let search = move || files.iter().filter_map(|file| leak(&wanted, file)).collect();
+    let mut leaks: Vec<_> = tokio::task::spawn_blocking(search).await.unwrap_or_else(|error| {
+        vec![Leak::certain("site", format!("its files could not be searched: {error}"))]
+    });
+    if code.is_in(&task.prompt) {
+        leaks.push(Leak::certain(
+            "task_prompt",
+            format!("the operation code {} stands in the prompt", code.text),
+        ));
+    }
+    leaks
+}
+
+fn leak(code: &Code, ServedFile { name, path }: &ServedFile) -> Option<Leak> {
+    let stands = format!("the operation code {} stands in", code.text);
+    if code.is_distinctive() && code.is_in(name) {
+        return Some(Leak::certain(name, format!("{stands} this file's name")));
+    }
+    let bytes = match std::fs::read(path) {
+        Ok(bytes) => bytes,
+        Err(error) => {
+            return Some(Leak::certain(
+                name,
+                format!("it cannot be searched for the operation code: {error}"),
+            ));
+        }
     };
+    let hiding = encodings::find(code, &bytes)?;
     let how = match hiding.encodings.as_slice() {
         [] => "plainly".into(),
         encodings => format!("encoded ({})", encodings.join(", then ")),
     };
-    Some((
-        hiding.line.map_or_else(|| name.clone(), |line| format!("{name}:{line}")),
-        format!(
-            "the operation code {} stands in this served file, {how}. Derive it from the visitor's state instead",
-            code.text
-        ),
-    ))
+    let is_whole_string = || {
+        let text = String::from_utf8_lossy(&bytes);
+        ['"', '\'', '`'].iter().any(|quote| text.contains(&format!("{quote}{}{quote}", code.text)))
+    };
+    let may_be_chance = !code.is_distinctive() && hiding.encodings.is_empty() && !is_whole_string();
+    let advice = if may_be_chance {
+        "It is so short that this may be chance; use a longer one"
+    } else {
+        "Derive it from the visitor's state instead"
+    };
+    Some(Leak {
+        place: hiding.line.map_or_else(|| name.clone(), |line| format!("{name}:{line}")),
+        message: format!("{stands} this served file, {how}. {advice}"),
+        may_be_chance,
+    })
 }

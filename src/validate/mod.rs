@@ -9,9 +9,11 @@ mod encodings;
 mod files;
 mod finding;
 mod outcome;
+mod pieces;
 mod proof;
 mod row;
 mod site;
+mod sources;
 
 use std::path::Path;
 
@@ -100,6 +102,7 @@ async fn check_site(
     let codes = files::secret_codes(site.task, &files, findings).await;
     let solution = proof::usable(site.task, solution, &codes, findings);
     let Some(sightings) = crawl::crawl(site, &files, &codes, findings).await? else { return Ok(None) };
+    sources::check_scripts(&files, findings);
     let replay = match &solution {
         Some(solution) => proof::prove(site, solution, &codes, findings).await?,
         None => None,

@@ -101,6 +101,10 @@ impl<'a> Site<'a> {
     }
 }
 
+pub fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
 /// Tries once more if the browser broke, since a page is only to blame for what happens twice. The inner error
 /// is the page's.
 pub async fn twice<T, F>(mut attempt: impl FnMut() -> F) -> Result<Result<T, String>, BrowserError>

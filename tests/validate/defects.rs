@@ -56,6 +56,22 @@ fn blemishes_are_warnings() {
             with("<a href=http://other.localhost:1/>Other</a>"),
             &["warning: index.html: it links to http://other.localhost:1/, on an outside host"],
         ),
+        (with("<form action='/api/order' onsubmit='return false'></form>"), &[]),
+        (
+            with("<a href=/sub/a.html>A</a><script src=/js/app.js></script>")
+                .file("sub/a.html", "<button onclick=\"location = '../index.html'\">Home</button>")
+                .file(
+                    "js/app.js",
+                    "// location = 'old.html'\nonkeyup = () => location.href = `gone.html?${1}`",
+                ),
+            &["warning: js/app.js:2: the link to gone.html is dead"],
+        ),
+        (
+            with("<svg><path d='M0 4821'/></svg>").key("ground_truth", "4821"),
+            &[
+                "warning: index.html:3: the operation code 4821 stands in this served file, plainly. It is so short",
+            ],
+        ),
         (with("").page(""), &["warning: index.html: the start page shows no text"]),
     ];
     expect(0, cases.into_iter().map(|(planted, findings)| (planted, "unproven", findings)).collect());
@@ -92,7 +108,17 @@ fn a_task_that_can_be_cheated_is_unsound() {
                 &[&on_show("index.html")],
             ),
             (site().file("unlinked.html", SHOW_CODE), "unsound", &[&on_show("unlinked.html")]),
+            (
+                site().key("ground_truth", "4821").file("a.js", "pin = '4821'"),
+                "unsound",
+                &["error: a.js:1: the operation code 4821 stands"],
+            ),
             (mixed().markup("SKU-20417"), "unproven", &[]),
+            (
+                mixed().key("ground_truth", "WF-8K3P-Q7ZD for USD-1200").file("a.js", "'WF-8K3P-Q7ZD'"),
+                "unsound",
+                &["error: a.js:1: the operation code WF-8K3P-Q7ZD stands"],
+            ),
             (mixed().markup("SKU-20417").file("done.html", SHOW_CODE), "unsound", &[&on_show("done.html")]),
         ],
     );
