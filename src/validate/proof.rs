@@ -50,11 +50,13 @@ pub fn usable(
     }
     let truth = task.truth_text()?;
     let holds_code = codes.iter().any(|code| encodings::find(code, solution.source.as_bytes()).is_some());
+    let is_a_group = |text: String| solution.source.contains(&format!(">{text})"));
+    let spells_it_out = is_a_group(truth.clone()) || is_a_group(truth.replace('.', r"\\."));
     // With `{% if %}`, the pages decide which of the words are given.
     let wording =
         Some(solution.answer.with_stand_in(" ")).filter(|text| !text.contains("{%")).unwrap_or_default();
     if !solution.states_answer()
-        && (holds_code || Code::new(&truth).is_some_and(|truth| truth.is_in(&wording)))
+        && (holds_code || spells_it_out || Code::new(&truth).is_some_and(|truth| truth.is_in(&wording)))
     {
         findings.error(
             Check::Solution,

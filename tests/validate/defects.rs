@@ -193,6 +193,14 @@ fn a_solution_must_prove_that_the_work_is_needed() {
                 &["error: solution: it holds the answer"],
             ),
             (
+                Planted::sound()
+                    .key("answer_type", "direct_answer")
+                    .key("ground_truth", "Order")
+                    .steps(json!([{"do": "read", "pattern": "(?<answer>Order)"}])),
+                "unsound",
+                &["error: solution: it holds the answer"],
+            ),
+            (
                 Planted::sound().key("answer_type", "direct_answer").key("ground_truth", 7).steps(stated),
                 "unproven",
                 &["note: step 1: it states what only a picture shows (the dial)"],

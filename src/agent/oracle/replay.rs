@@ -59,8 +59,8 @@ pub async fn replay(
     let mut actions = Vec::new();
     let mut failure = None;
     for (number, step) in (1..).zip(&solution.steps).filter(|(number, _)| Some(*number) != left_out) {
-        player.visit.purpose =
-            format!("Step {number}: {}", step.why.clone().unwrap_or(step.deed.to_string()));
+        let deed = step.deed.wording(&player.values);
+        player.visit.purpose = format!("Step {number}: {}", step.why.as_ref().unwrap_or(&deed));
         match player.follow(step).await {
             Ok(None) => {}
             Ok(Some(action)) => {
@@ -70,7 +70,7 @@ pub async fn replay(
             Err(Halt::Stopped(stop)) => return Err(stop),
             Err(Halt::OutOfSteps) => failure = Some(Failure::OutOfSteps { number, max_steps }),
             Err(Halt::Failed(reason)) => {
-                failure = Some(Failure::Step { number, deed: step.deed.to_string(), reason });
+                failure = Some(Failure::Step { number, deed, reason });
             }
         }
         if failure.is_some() {
@@ -102,7 +102,7 @@ impl Player<'_> {
     async fn follow(&mut self, step: &SolutionStep) -> Result<Option<Action>, Halt> {
         loop {
             let Some(action) = self.work_out(step).await? else { return Ok(None) };
-            match self.visit.act(&action, step.deed.to_string()).await {
+            match self.visit.act(&action, step.deed.wording(&self.values)).await {
                 // A pop-up can come between the look and the click.
                 Err(Halt::Failed(_)) if self.visit.dismisses_something().await? => {}
                 acted => {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::template::Expression;
-use super::{Pattern, Template};
+use super::{Pattern, Template, Values};
 
 #[derive(Debug, Clone)]
 pub struct SolutionStep {
@@ -75,6 +75,29 @@ impl Deed {
         self.target().is_some() || matches!(self, Self::Press { .. } | Self::Back | Self::Wait { .. })
     }
 
+    /// What it does, in words, with the values that have been read filled in.
+    pub fn wording(&self, values: &Values) -> String {
+        let quoted =
+            |text: &Template| format!("\"{}\"", text.render(values).unwrap_or_else(|_| text.to_string()));
+        let named = |Target { label, after, before }: &Target| match (after, before) {
+            (Some(text), _) => format!("{} after {}", quoted(label), quoted(text)),
+            (_, Some(text)) => format!("{} before {}", quoted(label), quoted(text)),
+            _ => quoted(label),
+        };
+        match self {
+            Self::Click(target) => format!("click {}", named(target)),
+            Self::Type { target, text } => format!("type {} into {}", quoted(text), named(target)),
+            Self::Select { target, option } => format!("select {} in {}", quoted(option), named(target)),
+            Self::Press { keys } => format!("press {keys}"),
+            Self::Back => "go back".into(),
+            Self::Wait { seconds } => format!("wait {seconds} s"),
+            Self::Read(pattern) => format!("read /{pattern}/"),
+            Self::ReadAll { pattern, .. } => format!("read all /{pattern}/"),
+            Self::Compute { name, value } => format!("compute {name} = {value}"),
+            Self::Look { name, picture, .. } => format!("look at {picture} for {name}"),
+        }
+    }
+
     /// The names of the values that it needs.
     pub(super) fn uses(&self) -> Vec<String> {
         let own = match self {
@@ -101,30 +124,9 @@ impl Deed {
     }
 }
 
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\"{}\"", self.label)?;
-        match (&self.after, &self.before) {
-            (Some(text), _) => write!(f, " after \"{text}\""),
-            (_, Some(text)) => write!(f, " before \"{text}\""),
-            _ => Ok(()),
-        }
-    }
-}
-
+/// As it was written, before any value is read.
 impl fmt::Display for Deed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Click(target) => write!(f, "click {target}"),
-            Self::Type { target, text } => write!(f, "type \"{text}\" into {target}"),
-            Self::Select { target, option } => write!(f, "select \"{option}\" in {target}"),
-            Self::Press { keys } => write!(f, "press {keys}"),
-            Self::Back => f.write_str("go back"),
-            Self::Wait { seconds } => write!(f, "wait {seconds} s"),
-            Self::Read(pattern) => write!(f, "read /{pattern}/"),
-            Self::ReadAll { pattern, .. } => write!(f, "read all /{pattern}/"),
-            Self::Compute { name, value } => write!(f, "compute {name} = {value}"),
-            Self::Look { name, picture, .. } => write!(f, "look at {picture} for {name}"),
-        }
+        f.write_str(&self.wording(&Values::new()))
     }
 }
