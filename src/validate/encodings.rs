@@ -15,7 +15,6 @@ use super::pieces;
 const MOST_LAYERS: usize = 3;
 /// Below this, a code's bytes are a shifted copy of other bytes by chance.
 const SHORTEST_SHIFTED: usize = 8;
-const LENIENT: GeneralPurpose = GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
 #[derive(Debug, PartialEq)]
 pub struct Hiding {
@@ -99,15 +98,21 @@ fn scattered(code: &Code, text: &str) -> Option<(usize, Vec<&'static str>)> {
 /// Base64 that cannot be decoded as a stretch: it is wrapped, runs on from other letters, or holds more than text.
 fn within_base64(code: &Code, text: &str) -> Option<usize> {
     let encoded_after = |lead: usize| {
-        let bytes = [&vec![0; lead], code.text.as_bytes()].concat();
+        let known = code.text.bytes().flat_map(|byte| (0..8).rev().map(move |bit| Some(byte >> bit & 1)));
         // The letters at either end also depend on the code's neighbours.
-        let own = (lead * 8).div_ceil(6)..bytes.len() * 8 / 6;
-        let letters: Vec<_> =
-            LENIENT.encode(&bytes)[own].chars().map(|c| regex::escape(&c.to_string())).collect();
-        letters.join(r"(?:\s|\\[rn])*")
+        let bits: Vec<_> = std::iter::repeat_n(None, lead * 8 % 6).chain(known).collect();
+        bits.chunks(6).map(base64_letters).collect::<Vec<_>>().join(r"(?:\s|\\[rn])*")
     };
     let pattern = code.is_distinctive().then(|| [0, 1, 2].map(encoded_after).join("|"))?;
     Some(Regex::new(&pattern).ok()?.find(text)?.start())
+}
+
+/// A pattern for the letters whose six bits start with these, where they are known.
+fn base64_letters(bits: &[Option<u8>]) -> String {
+    let fits =
+        |value: u8| (0..6).rev().zip(bits).all(|(at, bit)| bit.is_none_or(|bit| value >> at & 1 == bit));
+    let letters = (0..).zip(STANDARD.as_str().chars()).filter(|(value, _)| fits(*value));
+    format!("[{}]", letters.map(|(_, letter)| letter).collect::<String>())
 }
 
 /// The encodings that leave no mark by which to know a stretch.
@@ -146,6 +151,8 @@ fn reversed(text: &str) -> String {
 }
 
 fn from_base64(text: &str) -> Option<String> {
+    const LENIENT: GeneralPurpose =
+        GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
     let standard = text.trim_matches('=').replace('-', "+").replace('_', "/");
     String::from_utf8(LENIENT.decode(standard).ok()?).ok()
 }
