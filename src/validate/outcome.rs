@@ -94,8 +94,12 @@ mod tests {
     /// Not planted in a site: replays share no state, so a page could only differ by chance.
     #[test]
     fn a_second_replay_with_another_answer_is_an_error() {
-        let replay =
-            |answer: &str| Replay { answer: Ok(answer.into()), actions: vec![], observations: vec![] };
+        let replay = |answer: &str| Replay {
+            answer: Ok(answer.into()),
+            actions: vec![],
+            observations: vec![],
+            values: Default::default(),
+        };
         let mut findings = Findings::default();
         compare(&task("direct_answer", json!(7)), &replay("7"), &replay("8"), &mut findings);
         assert_eq!(
