@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 
 export default [
-  { ignores: ["target/", "output/", "demo-output*/", "runs/", "benchmark_data/*", "!benchmark_data/demo/"] },
+  { ignores: ["target/", "output/", "demo-output*/", "runs/", "tests/fixtures/", "benchmark_data/*", "!benchmark_data/demo/"] },
   js.configs.recommended,
   {
     files: ["**/*.js"],

@@ -1,5 +1,6 @@
 //! `webforge forge`.
 
+mod format;
 mod limits;
 mod smith;
 mod stages;
