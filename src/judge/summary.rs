@@ -6,8 +6,8 @@ use std::fmt::{self, Display, Formatter};
 use comfy_table::{CellAlignment, Table, presets};
 
 use super::{Counts, Examiner, Judged, Pass, Standing};
-use crate::store::{Attempt, Outcome, Run, TRUTHS, some_of};
-use crate::types::{Domain, Method, Status, Task, TaskId, Verdict, counted, printable};
+use crate::store::{Attempt, Outcome, Run, TRUTHS};
+use crate::types::{Domain, Method, Status, Task, TaskId, Verdict, counted, printable, some_of};
 
 /// Of the different reasons why attempts are unjudged, so many are shown.
 const MOST_REASONS: usize = 5;

@@ -5,8 +5,8 @@ use super::figures::Comparison;
 use super::published;
 use super::scored::ScoredRun;
 use crate::judge::{Counts, Errors};
-use crate::store::{Outcome, some_of};
-use crate::types::counted;
+use crate::store::Outcome;
+use crate::types::{counted, some_of};
 
 pub fn warnings(runs: &[ScoredRun], comparisons: &[Comparison], options: &Options) -> Vec<String> {
     let of_run = |run: &ScoredRun| {

@@ -13,10 +13,10 @@ use tokio_util::sync::CancellationToken;
 use super::attempt::Worker;
 use super::inherited::Misfits;
 use super::start::Rig;
-use super::summary::{Standing, counted, spent};
+use super::summary::{Standing, spent};
 use super::{Breaker, Halt, ProgressDisplay, Signals, Summary};
 use crate::store::Outcome;
-use crate::types::{ErrorCause, FinishReason, Task};
+use crate::types::{ErrorCause, FinishReason, Task, counted};
 
 /// How often the display is refreshed, and attempts that another command has are asked for again.
 const TICK: Duration = Duration::from_millis(250);

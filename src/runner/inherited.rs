@@ -1,7 +1,7 @@
 //! Results that the Python harness left. It records no settings, but each result shows a little of how it came about.
 
-use crate::store::{AttemptResult, some_of};
-use crate::types::{Task, TaskId};
+use crate::store::AttemptResult;
+use crate::types::{Task, TaskId, some_of};
 
 /// The tasks whose kept result was visibly measured in another way than this command's will be.
 #[derive(Default)]

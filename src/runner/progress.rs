@@ -19,7 +19,7 @@ pub struct ProgressDisplay {
 
 impl ProgressDisplay {
     pub fn new(total: usize) -> Self {
-        const TEMPLATE: &str = "{spinner} {bar:20.cyan/blue} {pos}/{len} {left}{wide_msg}";
+        const TEMPLATE: &str = "{spinner} {bar:12.cyan/blue} {pos}/{len} {left}{wide_msg}";
         let left = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
             let left = time_left(state.pos(), state.len().unwrap_or(0), state.elapsed());
             let _ = if left.is_empty() { Ok(()) } else { write!(out, "| {left} ") };

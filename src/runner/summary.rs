@@ -10,7 +10,7 @@ use super::inherited::is_inherited;
 use super::progress::clock;
 use super::{Breaker, Signal};
 use crate::store::{AttemptError, AttemptResult, Outcome};
-use crate::types::{ErrorCause, FinishReason, Usage};
+use crate::types::{ErrorCause, FinishReason, Usage, counted};
 
 /// Why a command stopped before its attempts were done.
 #[derive(Debug)]
@@ -164,10 +164,6 @@ impl fmt::Display for Summary {
 fn listed<'a>(counts: impl Iterator<Item = (&'a str, usize)>) -> String {
     let parts = counts.filter(|(_, count)| *count > 0).map(|(name, count)| format!("{count} {name}"));
     parts.collect::<Vec<_>>().join(", ")
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn spent(usage: Usage) -> String {

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::files::{read_json, write_json};
 use super::layout::RESULT;
 use super::read::entries;
-use super::{Attempt, AttemptResult, Run, folder_name, some_of};
-use crate::types::{BadInput, Event, EventKind, Task, TaskId};
+use super::{Attempt, AttemptResult, Run, folder_name};
+use crate::types::{BadInput, Event, EventKind, Task, TaskId, some_of};
 
 const TRAJECTORY: &str = "trajectory";
 /// Marks a folder as one that a later export may replace.

@@ -16,7 +16,7 @@ use super::resume::plain_truth;
 use super::truths::Truths;
 use super::{FORMAT_VERSION, Invocation, RunRecord};
 use crate::dataset::{self, Selection};
-use crate::types::{BadInput, Benchmark, Task, TaskId, printable};
+use crate::types::{BadInput, Benchmark, Task, TaskId, some_of};
 
 /// All attempts in one output folder.
 #[derive(Debug)]
@@ -224,14 +224,4 @@ pub(super) fn entries(dir: &Path) -> anyhow::Result<Vec<PathBuf>> {
     paths.retain(|path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
     paths.sort();
     Ok(paths)
-}
-
-/// The first few ids, and how many more there are.
-pub fn some_of(ids: &[TaskId]) -> String {
-    const SHOWN: usize = 5;
-    let shown = ids.iter().take(SHOWN).map(|id| printable(id.as_str())).collect::<Vec<_>>().join(", ");
-    match ids.len().saturating_sub(SHOWN) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::attempt::{Attempt, Author, Outcome};
 use super::layout::{ERROR, RESULT, TRACE_DIR, task_dir};
 use super::read::{bare_task, entries};
-use super::{Run, RunTask, some_of, webvoyager};
-use crate::types::{Benchmark, Task, TaskId};
+use super::{Run, RunTask, webvoyager};
+use crate::types::{Benchmark, Task, TaskId, some_of};
 
 impl Run {
     /// Adds the attempts that no invocation accounts for, and warns of those that are not this run's.

@@ -31,4 +31,4 @@ pub use task::{Benchmark, Brief, Task, TaskId};
 pub use trace::{Event, EventKind, Rect, Viewport};
 pub use usage::Usage;
 pub use verdict::{Method, Status, Verdict};
-pub use words::{counted, printable, shortened};
+pub use words::{counted, printable, shortened, some_of};

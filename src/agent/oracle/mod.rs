@@ -13,7 +13,7 @@ pub use replay::{Failure, Replay, replay};
 use super::{Agent, Attempt, Setup, Stop};
 use crate::browser::Screenshot;
 use crate::dataset::Solution;
-use crate::types::{BadInput, Ending, FinishReason, TaskId};
+use crate::types::{BadInput, Ending, FinishReason, TaskId, some_of};
 
 pub struct Oracle {
     solutions: BTreeMap<TaskId, Solution>,
@@ -33,7 +33,7 @@ impl Oracle {
         for &id in &setup.task_ids {
             match bad.gather(Solution::load(task_file, id)) {
                 Some(Some(solution)) => drop(solutions.insert(id.clone(), solution)),
-                Some(None) => unsolved.push(id.as_str()),
+                Some(None) => unsolved.push(id.clone()),
                 None => {}
             }
         }
@@ -45,15 +45,6 @@ impl Oracle {
             ));
         }
         bad.into_result().map(|()| Self { solutions, max_steps: setup.config.agent.max_steps })
-    }
-}
-
-/// A downloaded data set has hundreds of tasks, and no solutions.
-fn some_of(ids: &[&str]) -> String {
-    const NAMED: usize = 10;
-    match ids.split_at_checked(NAMED) {
-        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
-        _ => ids.join(", "),
     }
 }
 
