@@ -30,5 +30,4 @@ pub use error::BrowserError;
 pub use fence::Scope;
 pub use observation::{Element, Observation, Screenshot};
 pub use picture::excerpt;
-pub use process::find_executable;
 pub use session::Session;
