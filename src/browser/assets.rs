@@ -4,7 +4,7 @@
 //! minutes. Here it costs one short wait. Contexts share no cache either, while this one serves the whole run.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use base64::Engine;
@@ -12,7 +12,7 @@ use base64::engine::general_purpose::STANDARD;
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use tokio::sync::watch;
+use tokio::sync::{OnceCell, watch};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
@@ -54,22 +54,26 @@ struct Cache {
 pub struct Assets {
     proxy: Option<String>,
     /// Made on first use: most sites need none, and it takes a while to load the certificates.
-    client: OnceLock<Result<reqwest::Client, String>>,
+    client: OnceCell<Result<reqwest::Client, String>>,
     cache: Mutex<Cache>,
 }
 
 impl Assets {
     pub fn new(proxy: Option<String>) -> Arc<Self> {
-        Arc::new(Self { proxy, client: OnceLock::new(), cache: Mutex::default() })
+        Arc::new(Self { proxy, client: OnceCell::new(), cache: Mutex::default() })
     }
 
     /// Redirects are handed back to the browser, so that the fence rules on each step.
     pub async fn get(self: &Arc<Self>, url: &Url, user_agent: &str) -> Option<Arc<Asset>> {
         let host = url.authority();
+        let client = self.client().await.inspect_err(|error| self.report(host, error)).ok()?;
         let (mut fetch, is_silent) = {
             let mut cache = self.cache();
-            let fetch =
-                cache.fetches.entry(url.clone()).or_insert_with(|| self.begin(url, user_agent)).clone();
+            let fetch = cache
+                .fetches
+                .entry(url.clone())
+                .or_insert_with(|| self.begin(client, url, user_agent))
+                .clone();
             (fetch, cache.silent_hosts.contains(host))
         };
         let deadline = fetch.started + if is_silent { PATIENCE_AFTER_SILENCE } else { PATIENCE };
@@ -79,6 +83,15 @@ impl Assets {
             return None;
         }
         timeout_at(fetch.started + BODY_PATIENCE, fetch.asset).await.ok().flatten()
+    }
+
+    async fn client(self: &Arc<Self>) -> Result<reqwest::Client, String> {
+        let assets = Arc::clone(self);
+        let build = || async {
+            let built = tokio::task::spawn_blocking(move || assets.build_client()).await;
+            built.map_err(|error| error.to_string())?.map_err(|error| error.to_string())
+        };
+        self.client.get_or_init(build).await.clone()
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
@@ -91,11 +104,11 @@ impl Assets {
         }
     }
 
-    fn begin(self: &Arc<Self>, url: &Url, user_agent: &str) -> Fetch {
+    fn begin(self: &Arc<Self>, client: reqwest::Client, url: &Url, user_agent: &str) -> Fetch {
         let (answered, has_answered) = watch::channel(false);
         let (assets, url, user_agent) = (Arc::clone(self), url.clone(), user_agent.to_owned());
         let task = tokio::spawn(async move {
-            let fetched = assets.download(&url, &user_agent, answered).await;
+            let fetched = assets.download(&client, &url, &user_agent, answered).await;
             let asset = fetched
                 .inspect_err(|error| assets.report(url.authority(), &error.root_cause().to_string()))
                 .ok();
@@ -123,12 +136,11 @@ impl Assets {
 
     async fn download(
         &self,
+        client: &reqwest::Client,
         url: &Url,
         user_agent: &str,
         answered: watch::Sender<bool>,
     ) -> anyhow::Result<Asset> {
-        let client = self.client.get_or_init(|| self.build_client().map_err(|error| error.to_string()));
-        let client = client.as_ref().map_err(|error| anyhow::anyhow!("{error}"))?;
         // Font hosts choose the format by the browser's name.
         let mut response = client.get(url.clone()).header("user-agent", user_agent).send().await?;
         answered.send_replace(true);

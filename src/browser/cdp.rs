@@ -82,13 +82,15 @@ struct ProtocolError {
 
 impl Event<'_> {
     pub fn parse<T: DeserializeOwned>(&self) -> Option<T> {
-        parse(self.params).inspect_err(|error| tracing::debug!("unreadable {}: {error}", self.method)).ok()
+        parse(self.params.get())
+            .inspect_err(|error| tracing::debug!("unreadable {}: {error}", self.method))
+            .ok()
     }
 }
 
 /// Pages can put half an emoji into a title or a dialog, which Rust's strings cannot hold.
-fn parse<T: DeserializeOwned>(json: &RawValue) -> serde_json::Result<T> {
-    serde_json::from_str(json.get()).or_else(|_| serde_json::from_str(&without_lone_surrogates(json.get())))
+pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_str(json).or_else(|_| serde_json::from_str(&without_lone_surrogates(json)))
 }
 
 fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
@@ -145,7 +147,8 @@ impl Cdp {
                 return Err(Failure::Broken(format!("{who} hangs: no answer to {method} in {seconds} s")));
             };
             let result = reply.map_err(|_| crashed())??;
-            parse(&result).map_err(|error| Failure::Broken(format!("unreadable answer to {method}: {error}")))
+            parse(result.get())
+                .map_err(|error| Failure::Broken(format!("unreadable answer to {method}: {error}")))
         }
     }
 
@@ -219,7 +222,7 @@ mod tests {
 
     #[test]
     fn only_lone_surrogates_are_replaced() {
-        let json = RawValue::from_string(r#""\ud83c \ud83d\ude42 \\ud83c \udc00""#.into()).unwrap();
-        assert_eq!(parse::<String>(&json).unwrap(), "\u{fffd} 🙂 \\ud83c \u{fffd}");
+        let json = r#""\ud83c \ud83d\ude42 \\ud83c \udc00""#;
+        assert_eq!(parse::<String>(json).unwrap(), "\u{fffd} 🙂 \\ud83c \u{fffd}");
     }
 }

@@ -12,6 +12,7 @@ mod chromium;
 mod context;
 mod error;
 mod fence;
+mod gate;
 mod observation;
 mod observe;
 mod picture;

@@ -11,12 +11,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::error::{BrowserError, Failure, Outcome, unless_gone};
+use super::gate::in_turn;
 use super::observation::{Edges, Frame, FrameOrigin, Line, LineKind, Observation, Screenshot, View};
 use super::picture;
 use super::sealed;
 use super::session::Session;
-use super::world::{Handle, Point};
-use crate::types::Viewport;
+use super::world::{Handle, Point, World};
+use crate::types::{Rect, Viewport};
 
 /// How often a page may be replaced while it is being looked at.
 const TRIES: u32 = 8;
@@ -30,12 +31,26 @@ struct Snapshot {
     is_first: bool,
     url: String,
     title: String,
-    area: Edges,
-    scroll: Scroll,
+    place: Place,
     lines: Vec<Line>,
     /// This frame and those in it.
     #[serde(skip)]
     frames: Vec<Frame>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct Place {
+    /// What is observed, in the viewport's pixels.
+    area: Edges,
+    scroll: Scroll,
+}
+
+impl Place {
+    fn on_page(self) -> Rect {
+        let Self { area, scroll } = self;
+        area.map(|point| Point { x: point.x + scroll.left, y: point.y + scroll.above })
+            .within(Edges::default())
+    }
 }
 
 /// The pixels of the page on each side of the viewport.
@@ -52,7 +67,7 @@ impl Session {
         let mut tries = 1;
         loop {
             self.finish_navigation(self.navigation_deadline()).await;
-            match self.observe_once(screenshot).await {
+            match in_turn(self.observe_once(screenshot)).await {
                 Err(Failure::Lost(_)) if tries < TRIES => self.settle(Duration::ZERO).await?,
                 observed => return Ok(observed?),
             }
@@ -63,19 +78,13 @@ impl Session {
     async fn observe_once(&mut self, wanted: Screenshot) -> Outcome<Observation> {
         let tab = self.tab().await?;
         let world = self.world_of(&tab.cdp, &tab.target).await?;
-        let request = json!({"expansion": self.image.viewport_expansion});
-        let Snapshot { url, title, area, scroll, lines, frames, .. } =
-            self.snapshot(Frame { world: world.clone(), element: None }, request, 0).await?;
-        let on_page = area.map(|point| Point { x: point.x + scroll.left, y: point.y + scroll.above });
-        let on_page = on_page.within(Edges::default());
-        let size = Viewport { width: on_page.width.round() as u32, height: on_page.height.round() as u32 };
-        let capture = match wanted {
-            Screenshot::None => None,
-            _ => Some(
-                picture::capture(&tab.cdp, on_page, &self.image, self.context.setup.settings.viewport)
-                    .await?,
-            ),
+        let (snapshot, capture) = match wanted {
+            Screenshot::None => (self.main_snapshot(&world, false).await?, None),
+            _ => self.snapshot_and_capture(&world).await.map(|(snapshot, jpeg)| (snapshot, Some(jpeg)))?,
         };
+        let Snapshot { url, title, place, lines, frames, .. } = snapshot;
+        let (Place { area, scroll }, on_page) = (place, place.on_page());
+        let size = Viewport { width: on_page.width.round() as u32, height: on_page.height.round() as u32 };
         let tabs = self.tabs_line(tab.id).await?;
 
         let view = self.views.entry(tab.id).or_default();
@@ -99,6 +108,28 @@ impl Session {
         text += "\n\n";
         text += if content.is_empty() { "(Nothing is in view.)" } else { &content };
         Ok(Observation { url, title, text, content, elements, screenshot, area: size, above, below })
+    }
+
+    /// Chromium spends most of a screenshot's time away from the page's thread, so the page is read meanwhile.
+    async fn snapshot_and_capture(&self, world: &World) -> Outcome<(Snapshot, Vec<u8>)> {
+        let (expansion, viewport) = (self.image.viewport_expansion, self.context.setup.settings.viewport);
+        let capture = |place: Place| picture::capture(&world.tab, place.on_page(), &self.image, viewport);
+        // A picture that reaches beyond the viewport changes the layout while it is taken.
+        if expansion != 0 {
+            let snapshot = self.main_snapshot(world, false).await?;
+            return capture(snapshot.place).await.map(|jpeg| (snapshot, jpeg));
+        }
+        let expected: Place = world.call("place", json!([expansion])).await?;
+        let (jpeg, snapshot) = tokio::join!(biased; capture(expected), self.main_snapshot(world, true));
+        let snapshot = snapshot?;
+        let has_scrolled = snapshot.place.on_page() != expected.on_page();
+        let jpeg = if has_scrolled { capture(snapshot.place).await? } else { jpeg? };
+        Ok((snapshot, jpeg))
+    }
+
+    async fn main_snapshot(&self, world: &World, after_frame: bool) -> Outcome<Snapshot> {
+        let request = json!({"expansion": self.image.viewport_expansion, "afterFrame": after_frame});
+        self.snapshot(Frame { world: world.clone(), element: None }, request, 0).await
     }
 
     fn viewport_height(&self) -> f64 {
@@ -154,8 +185,8 @@ impl Session {
         let centres: Vec<_> = child.lines.iter().filter_map(|inner| inner.edges).map(Edges::centre).collect();
         let mut is_uncovered = element.call::<Vec<bool>>("uncovered", &[json!(centres)]).await?.into_iter();
         child.lines.retain(|inner| inner.edges.is_none() || is_uncovered.next() == Some(true));
-        if child.scroll.below > 0.0 {
-            let text = format!("(This frame has {:.0} px more below.)", child.scroll.below);
+        if child.place.scroll.below > 0.0 {
+            let text = format!("(This frame has {:.0} px more below.)", child.place.scroll.below);
             child.lines.push(Line { text, role: "text".into(), depth: line.depth, ..Line::default() });
         }
         Ok(child)

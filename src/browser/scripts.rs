@@ -18,6 +18,7 @@ const PAGE: &str = concat!(
     include_str!("page/dom.js"),
     include_str!("page/identity.js"),
     include_str!("page/geometry.js"),
+    include_str!("page/styles.js"),
     include_str!("page/controls.js"),
     include_str!("page/names.js"),
     include_str!("page/collect.js"),

@@ -28,6 +28,8 @@ const MOST_PASSING_TEXTS: usize = 5;
 struct Activity {
     is_busy: bool,
     wants_download: bool,
+    /// Why the browser did not send a form.
+    complaint: String,
     /// Text that has appeared, and still shows.
     showing: Vec<String>,
     gone: Vec<String>,
@@ -66,13 +68,18 @@ impl PassingText {
 
 impl Session {
     /// From here on, whatever the page was already doing counts as background.
-    pub(super) fn begin_action(&self) {
+    ///
+    /// Input reaches a page by another way than calls do, and can overtake them. So before any input is sent,
+    /// this or a later call must have been answered.
+    pub(super) fn begin_action(&self) -> impl Future<Output = Vec<Outcome<()>>> + use<> {
         let mut state = self.context.state();
         (state.refusal, state.download_expected_until, state.has_begun_download) = (None, None, false);
+        let mut told = Vec::new();
         if let Some(tab) = state.tabs.last_mut() {
             tab.loading.clear();
-            tab.worlds.values().for_each(|world| world.post("beginAction"));
+            told.extend(tab.worlds.values().map(|world| world.call("beginAction", json!([]))));
         }
+        join_all(told)
     }
 
     /// Waits until the page is quiet, but `at_least` that long.
@@ -84,6 +91,9 @@ impl Session {
             watched?;
         }
         self.finish_navigation(earliest + LEAST_NAVIGATION_PATIENCE).await;
+        if !passing.latest.complaint.is_empty() {
+            self.context.state().note(passing.latest.complaint.clone());
+        }
         for text in passing.distinct() {
             if !self.told.contains(&text) {
                 self.context.state().note(format!("This text appeared and went away again: \"{text}\""));
@@ -154,6 +164,7 @@ impl Session {
             let frame = unless_gone(frame)?.unwrap_or_default();
             activity.is_busy |= frame.is_busy;
             activity.wants_download |= frame.wants_download;
+            activity.complaint += &frame.complaint;
             activity.showing.extend(frame.showing);
             activity.gone.extend(frame.gone);
         }

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::cdp::Cdp;
+use super::cdp::{Cdp, parse};
 use super::error::{Failure, Outcome};
 
 /// In CSS pixels of a frame's viewport.
@@ -57,15 +57,10 @@ impl World {
         async move {
             let reply = reply.await?;
             let json = reply.value.as_ref().and_then(Value::as_str).unwrap_or_default();
-            let answer: Result<T, String> = serde_json::from_str(json)
+            let answer: Result<T, String> = parse(json)
                 .map_err(|error| Failure::Lost(format!("unreadable answer from {function}: {error}")))?;
             answer.map_err(Failure::Refused)
         }
-    }
-
-    /// Calls a function whose answer is of no interest.
-    pub fn post(&self, function: &'static str) {
-        drop(self.call::<()>(function, Value::Array(Vec::new())));
     }
 
     pub fn evaluate(&self, expression: String) -> impl Future<Output = Outcome<RemoteObject>> + use<> {

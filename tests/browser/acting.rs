@@ -77,6 +77,14 @@ fn a_click_lands_on_its_element_or_says_why_not() {
         .click("Save")
         .in_the_same_turn()
         .wins(),
+        case("dodges", "<div></div><input title=Count onblur=\"$('div').style.height = '60px'\"><br><button onclick=win()>Pay</button>")
+            .fill("Count", "4")
+            .click("Pay")
+            .wins(),
+        case("turned-frame", "<div style='transform:rotate(35deg);scale:.6;zoom:1.4;margin:200px'><iframe src=f.html></iframe></div>")
+            .file("f.html", "<button onclick=top.win()>Sign</button>")
+            .click("Sign")
+            .wins(),
         case("double", "<p ondblclick=win()>Rename</p>").click("Rename").wins(),
         case("canvas", "<canvas style='position:fixed;top:200px;left:300px' onclick=\"say(event.offsetX + ',' + event.offsetY)\"></canvas>")
             .act("click_at", json!({"x": 340, "y": 225}))
@@ -131,6 +139,8 @@ fn scrolling_moves_what_a_wheel_would() {
             ),
         )
         .scroll(800)
+        .scroll(800)
+        .told("Nothing scrolls")
         .sees("Scroll: 0 px above")
         .click("Agree")
         .wins(),
@@ -152,6 +162,12 @@ fn scrolling_moves_what_a_wheel_would() {
         case("side-panel", format!("<div aria-label=Log style='width:200px;height:200px;overflow:auto'>{}</div>{TALL}", list("End")))
             .click("scrollable.*Log")
             .scroll(800)
+            .click("End")
+            .wins(),
+        case("sideways", "<div style='width:400px;overflow:auto'><p style='width:2000px'>Left<button style='float:right' onclick=win()>End</button></div>")
+            .click("scrollable left=\"0px\" right=\"1600px\"")
+            .scroll(3000)
+            .told("sideways")
             .click("End")
             .wins(),
         case("frame", "<iframe src=f.html></iframe>").file("f.html", list("Sign")).scroll(900).click("Sign").wins(),

@@ -80,6 +80,7 @@ fn a_value_that_the_page_does_not_keep_is_an_error() {
             "refusals",
             "<input title=Short maxlength=3><input title=Digits oninput=\"value = value.replace(/\\D/g, '')\">
             <input title=Undone value=kept oninput=\"setTimeout(() => value = 'kept', 200)\"><input title=Locked readonly>
+            <input title=Frozen value=Adam oninput=\"value = 'Adam'\">
             <input title=Off disabled><input type=number title=Count max=9><input type=date title=Day>
             <input type=range title=Level max=10><input type=checkbox title=Tick><button>Press</button>
             <input title=Phone oninput=\"value = value.replace(/\\D/g, '').replace(/^(...)(.+)/, '($1) $2')\">",
@@ -90,6 +91,8 @@ fn a_value_that_the_page_does_not_keep_is_an_error() {
         .refused("did not keep")
         .fill("Undone", "new")
         .refused("holds \"kept\"")
+        .fill("Frozen", "Ada")
+        .refused("holds \"Adam\"")
         .fill("Locked", "x")
         .refused("read-only")
         .fill("Off", "x")

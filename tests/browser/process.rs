@@ -29,14 +29,14 @@ fn eval_in(workspace: &Workspace, folder: &Path) -> Running {
     Running::start(command)
 }
 
-/// Kills the processes whose command line holds `victim` during the first turn.
-fn survives_the_death_of(victim: &'static str) {
+/// Signals the processes whose command line holds `victim` during the first turn.
+fn survives(signal: Signal, victim: &'static str) {
     let folder = tempfile::tempdir().unwrap();
     let to_kill = Mutex::new(Some(folder.path().to_owned()));
     let model = FakeModel::start(move |request| {
         let victims = to_kill.lock().unwrap().take().map(|folder| browsers_in(&folder)).unwrap_or_default();
         for (pid, _) in victims.iter().filter(|(_, command)| command.contains(victim)) {
-            let _ = kill(*pid, Signal::SIGKILL);
+            let _ = kill(*pid, signal);
         }
         match request.turn() {
             0 => act(serde_json::json!({"action": "click_element", "index": 1})),
@@ -53,12 +53,17 @@ fn survives_the_death_of(victim: &'static str) {
 
 #[test]
 fn a_crashed_tab_costs_one_more_try() {
-    survives_the_death_of("--type=renderer");
+    survives(Signal::SIGKILL, "--type=renderer");
+}
+
+#[test]
+fn a_page_that_hangs_costs_one_more_try() {
+    survives(Signal::SIGSTOP, "--type=renderer");
 }
 
 #[test]
 fn a_crashed_browser_is_started_anew() {
-    survives_the_death_of("");
+    survives(Signal::SIGKILL, "");
 }
 
 #[test]

@@ -144,6 +144,13 @@ fn text_keeps_its_shape() {
         .sees(r"^Ship \| Berth \| Fee\nVega \|  \| \$4\n\[1\]<a>Vega\n\[2\]<button>Bill\nTotal \| \$9\na \| b\nc \| d$")
         .sees(r"^Was ~~\$20~~, now \$15\nEnds soon\none\ntwo\nItem \(new\)$")
         .sees_no(r"\[9\]<"),
+        case(
+            "inline",
+            "<p style='width:200px'>Reply to the letter with the text \"<span>Fine by me, and thank you.</span>\" <i>AB</i>-<b>12</b><span> </span>now</p>
+            <ol start=3><li>Third<li value=7>Seventh</ol><canvas></canvas><div role=dialog>Sure?</div>
+            <button>★<span style='position:absolute;clip:rect(0,0,0,0)'> Favourite</span></button>",
+        )
+        .sees(r#"text "Fine by me, and thank you\." AB-12 now\n3\. Third\n7\. Seventh\n\(dialog\)\nSure.\n.*★ Favourite"#),
         case("viewport", format!("<p>Top</p>{TALL}<p>Bottom</p>"))
             .sees(r"0 px above, 2\d\d\d px below")
             .sees_no("Bottom")
@@ -195,6 +202,11 @@ fn frames_and_shadow_roots_are_entered() {
         .fill("Key", "k")
         .click("Unlock")
         .wins(),
+        case("frame-in-shadow", "<div></div><script>$('div').attachShadow({mode: 'closed'}).innerHTML = '<iframe src=f.html></iframe>'</script>")
+            .file("f.html", "<div></div><script>const root = $('div').attachShadow({mode: 'closed'});
+                root.innerHTML = '<b>Deep</b>'; root.firstChild.onclick = top.win</script>")
+            .click("Deep")
+            .wins(),
         case(
             "declarative-shadow",
             "<div><template shadowrootmode=closed><button onclick=win()><slot></slot></button></template>Slotted</div>

@@ -48,6 +48,19 @@ fn what_an_action_set_off_is_awaited() {
         delayed("redirects", "await sleep(200); location = 'a.html'")
             .file("a.html", "<meta http-equiv=refresh content='1;b.html'>")
             .file("b.html", "<script>onload = () => setTimeout(win, 200)</script>"),
+        delayed("chain-on-load", "location = 'a.html'").file(
+            "a.html",
+            "<script>(function step(n) { n ? setTimeout(() => step(n - 1), 520) : win() })(2)</script>",
+        ),
+        delayed(
+            "scheduler",
+            "const c = new MessageChannel; c.port1.onmessage = () => setTimeout(win, 200); setTimeout(() => c.port2.postMessage(0), 200)",
+        ),
+        delayed("clipboard", "await navigator.clipboard.writeText('x'); win()"),
+        delayed("observer-on-load", "location = 'a.html'").file(
+            "a.html",
+            "<p>x</p><script>new IntersectionObserver(() => setTimeout(win, 200)).observe($('p'))</script>",
+        ),
         delayed("form", "box.innerHTML = '<form action=a.html></form>'; $('form').submit()")
             .file("a.html", "<script>win()</script>"),
         delayed("frame", "box.innerHTML = '<iframe src=a.html></iframe>'")
@@ -64,8 +77,18 @@ fn what_was_running_anyway_is_not_awaited() {
         setInterval(() => c.textContent = 'At ' + Date.now(), 30);
         (function draw() { requestAnimationFrame(draw) })();
         (function poll() { fetch('index.html').then((r) => r.text()).then(() => setTimeout(poll, 50)) })();
+        const scheduler = new MessageChannel; scheduler.port2.postMessage(0);
+        scheduler.port1.onmessage = () => setTimeout(() => scheduler.port2.postMessage(0), 60);
         (async () => { for (;;) await new Promise((done) => setTimeout(done, 40)) })()</script>";
     pass_with(settings, [case("busy", busy).click("Go").wins().not_told("appeared")]);
+}
+
+#[test]
+fn a_key_cannot_overtake_the_start_of_its_action() {
+    // While the page is held up, Chromium queues both, and would hand over the key first.
+    let page = "<p></p><script>let n = 0; onkeydown = () => setTimeout(() => $('p').textContent = 'Key ' + ++n, 200);
+        setInterval(() => { for (const end = Date.now() + 30; Date.now() < end; ); }, 40)</script>";
+    pass([(1..=6).fold(case("keys", page), |case, n| case.keys("Enter").sees(&format!("Key {n}")))]);
 }
 
 #[test]
@@ -102,6 +125,18 @@ fn text_that_came_and_went_is_reported() {
         )
         .click("Copy")
         .told("Copied to clipboard"),
+        case("again", "<button onclick='p.hidden = false; setTimeout(() => p.hidden = true, 1500)'>Pay</button><p id=p>Try later</p>")
+            .click("Pay")
+            .click("Pay")
+            .told("Try later"),
+        case("countdown", "<button onclick=\"p.textContent = '8 s left'; setTimeout(() => p.textContent = '-', 400)\">Go</button><p id=p>9 s left</p>")
+            .click("Go")
+            .not_told("appeared"),
+        case("browser-bubble", "<form><input required title=Mail><button>Send</button></form>")
+            .click("Send")
+            .told("not sent.*Mail.*fill out")
+            .fill("Mail", "a")
+            .not_told("not sent"),
         case("stays", format!("<button onclick=\"{toast}\">Pay</button>"))
             .click("Pay")
             .not_told("declined")

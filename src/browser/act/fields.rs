@@ -183,7 +183,8 @@ fn is_same_or_reformatted(typed: &str, held: &str) -> bool {
         (Some(typed), Some(held)) if typed == held => true,
         // A field for money may take the digits as cents, which is another amount.
         (Some(_), Some(_)) => {
-            typed_essence == held_essence && !held.contains('.') && !typed.contains(['.', '-'])
+            let has_cents = held.split_once('.').is_some_and(|(_, after)| after.len() < 3);
+            typed_essence == held_essence && !has_cents && !typed.contains(['.', '-'])
         }
         _ if typed_essence.is_empty() => {
             held_essence.is_empty() && (typed.trim().is_empty() || !held.is_empty())
@@ -202,6 +203,7 @@ mod tests {
             ("5551234567", "+1 (555) 123-4567"),
             ("4111111111111111", "4111 1111 1111 1111"),
             ("1234.5", "$1,234.50"),
+            ("12000", "12.000"),
             ("ab12", "AB-12"),
             ("Lis", "Lisbon"),
             ("", "(___) ___"),

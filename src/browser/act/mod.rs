@@ -9,7 +9,7 @@ mod scroll;
 use std::mem;
 use std::time::Duration;
 
-use super::error::{BrowserError, Failure, Outcome, refuse};
+use super::error::{BrowserError, Failure, Outcome, refuse, unless_gone};
 use super::session::Session;
 use super::world::{Handle, Point};
 use crate::types::Action;
@@ -50,13 +50,16 @@ impl Session {
         self.finish_navigation(self.navigation_deadline()).await;
         let tab_before = self.tab().await?.id;
         let tabs_before = self.context.state().tabs_opened;
-        self.begin_action();
+        let begun = self.begin_action();
+        if matches!(action, Action::SendKeys { .. }) {
+            begun.await.into_iter().try_for_each(|told| unless_gone(told).map(drop))?;
+        }
         let done = match self.perform(action).await {
             Ok(done) => Ok(done),
             Err(Failure::Refused(why)) => Err(why),
             Err(Failure::Lost(_)) => {
                 self.settle(Duration::ZERO).await?;
-                Err("The page changed before this could be done. Use an index from the newest observation."
+                Err("The page changed before this could be done. Use an index from the next observation."
                     .into())
             }
             Err(broken) => return Err(broken.into()),
@@ -129,7 +132,7 @@ impl Session {
         };
         if tab.main_world().is_none_or(|world| world.id() != document) {
             return refuse(format!(
-                "Element [{index}] is gone: another page has loaded since. Use an index from the newest observation."
+                "Element [{index}] is gone: another page has loaded since. Use an index from the next observation."
             ));
         }
         let label: String = label.chars().take(LONGEST_NAME).collect();

@@ -34,6 +34,8 @@ struct Aim {
 #[serde(rename_all = "lowercase")]
 enum ClickKind {
     Plain,
+    /// It takes the focus from a field, to which a page may answer with a message that moves everything.
+    Leaving,
     /// Only a double click does anything to it.
     Double,
     /// Its list would open in a window that no screenshot shows.
@@ -93,6 +95,18 @@ pub async fn click(tab: &Cdp, point: Point, clicks: i64) -> Outcome<()> {
     unless_gone(try_join_all(sent).await).map(drop)
 }
 
+/// Lets the button go wherever the element is by then.
+async fn click_and_follow(element: &Handle, point: Point) -> Outcome<()> {
+    let tab = &element.world.tab;
+    tab.post(moved(point));
+    unless_gone(tab.call(with_button(DispatchMouseEventType::MousePressed, point, 1)).await)?;
+    let end = match unless_gone(element.call("dodgedTo", &[]).await)?.flatten() {
+        Some(dodged) => unless_gone(out_of_frames(element, dodged).await)?.unwrap_or(point),
+        None => point,
+    };
+    unless_gone(tab.call(with_button(DispatchMouseEventType::MouseReleased, end, 1)).await).map(drop)
+}
+
 pub async fn wheel(tab: &Cdp, Point { x, y }: Point, pixels: f64) -> Outcome<()> {
     let event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseWheel, x, y);
     tab.call(DispatchMouseEventParams { delta_x: Some(0.0), delta_y: Some(pixels), ..event }).await.map(drop)
@@ -105,6 +119,7 @@ pub async fn click_element(target: &Target) -> Outcome<String> {
     let tab = &handle.world.tab;
     match kind {
         ClickKind::Plain => click(tab, point, 1).await.map(|()| format!("Clicked {name}.")),
+        ClickKind::Leaving => click_and_follow(handle, point).await.map(|()| format!("Clicked {name}.")),
         ClickKind::Double => click(tab, point, 2).await.map(|()| format!("Double-clicked {name}.")),
         ClickKind::Select => {
             handle.call::<()>("focusOn", &[]).await?;
@@ -112,7 +127,7 @@ pub async fn click_element(target: &Target) -> Outcome<String> {
         }
         ClickKind::Panel => {
             tab.call(moved(point)).await?;
-            Ok(format!("The pointer is now over the panel {name}, so scrolling will move it."))
+            Ok(format!("The pointer is now over the panel {name}, so scroll_down and scroll_up move it."))
         }
     }
 }

@@ -24,7 +24,10 @@ struct Candidate {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Scrolled {
+    #[serde(default)]
+    is_sideways: bool,
     what: String,
     moved: u32,
     left: u32,
@@ -54,6 +57,7 @@ impl Session {
             }
             None => self.best_scroller(towards).await?,
         };
+        let at_the_end = format!("Nothing scrolls further {direction}: this is the {end}.");
         let Some(scroller) = scroller else {
             // A page may move things by itself when the wheel turns, as maps and slide shows do.
             let viewport = self.context.setup.settings.viewport;
@@ -66,10 +70,14 @@ impl Session {
                 )
                 .await?;
             }
-            return Ok(format!("Nothing scrolls further {direction}: this is the {end}."));
+            return Ok(at_the_end);
         };
-        let Scrolled { what, moved, left } =
+        let Scrolled { what, moved, left, is_sideways } =
             scroller.call("scrollOne", &[json!(towards), json!(pixels)]).await?;
+        if moved == 0 && left == 0 {
+            return Ok(at_the_end);
+        }
+        let (direction, end) = if is_sideways { ("sideways", "end") } else { (direction, end) };
         let rest = if left == 0 { format!(", to its {end}") } else { String::new() };
         Ok(format!("Scrolled {what} {direction} by {moved} px{rest}."))
     }

@@ -14,7 +14,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
+use chromiumoxide::cdp::browser_protocol::browser::{
+    BrowserContextId, PermissionDescriptor, PermissionSetting, SetPermissionParams,
+};
 use chromiumoxide::cdp::browser_protocol::target::DisposeBrowserContextParams;
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout_at};
@@ -56,6 +58,7 @@ impl Context {
         let scripts = Scripts::new(&setup.settings);
         let context = Self { browser, setup, scripts, id, state: Mutex::default(), changed: Notify::new() };
         context.allow_downloads();
+        context.allow_copying();
         Arc::new(context)
     }
 
@@ -83,6 +86,15 @@ impl Context {
         if let Some(id) = self.protocol_id() {
             self.browser.post(DisposeBrowserContextParams::new(id));
         }
+    }
+
+    /// Prompts for permissions are all denied, but a person's browser copies without one.
+    fn allow_copying(&self) {
+        let permission = PermissionDescriptor::new("clipboard-write");
+        self.browser.post(SetPermissionParams {
+            browser_context_id: self.protocol_id(),
+            ..SetPermissionParams::new(permission, PermissionSetting::Granted)
+        });
     }
 
     fn protocol_id(&self) -> Option<BrowserContextId> {

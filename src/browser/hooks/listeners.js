@@ -68,6 +68,7 @@ function usesOf(element) {
     for (const key of ownKeys(element)) {
       // So do Solid and Svelte.
       if (key === "$$click" || key === "__click") uses += "click ";
+      if (key.startsWith("_reactListening")) return "";
       if (!key.startsWith("__reactProps")) continue;
       const props = element[key];
       if (props.onMouseDown || props.onPointerDown) uses += "press ";

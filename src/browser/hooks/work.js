@@ -13,6 +13,8 @@
 
 /** A loop that begins with the page and is this slow is a clock or a carousel, not a progress bar. */
 const CLOCK_PERIOD_MS = 1000;
+/** A message may go to a worker or a frame, where its arrival is not seen. */
+const MESSAGE_PATIENCE_MS = 300;
 const NEVER = Infinity;
 /** The cause of a loop that is no longer followed. @type {Cause} */
 const BACKGROUND = { action: -1, chain: null };
@@ -38,6 +40,8 @@ function resume(cause) {
 }
 
 taskEnd.port1.onmessage = () => (running = null);
+// That message may come too late for input, and for a call from the isolated world.
+listen(performance, `${SETTINGS.channel}wake`, () => (running = null));
 for (const type of ["pointerdown", "pointerup", "pointermove", "keydown", "keyup", "beforeinput", "scroll"]) {
   listenOnWindow(type, (event) => event.isTrusted && (running = null));
 }
@@ -156,6 +160,7 @@ function trackPromises(owner, names, patience) {
 trackPromises(window, ["fetch"], SETTINGS.maxMs);
 trackPromises(Response.prototype, ["json", "text", "blob", "arrayBuffer", "formData"], SETTINGS.maxMs);
 trackPromises(ReadableStreamDefaultReader.prototype, ["read"], SETTINGS.timerMs);
+trackPromises(window.Clipboard?.prototype, ["writeText", "write"], SETTINGS.timerMs);
 trackPromises(Blob.prototype, ["text", "arrayBuffer"], SETTINGS.timerMs);
 trackPromises(window.SubtleCrypto?.prototype, ["digest", "decrypt", "deriveKey", "importKey"], SETTINGS.timerMs);
 trackPromises(/** @type {any} */ (window).Scheduler?.prototype, ["postTask"], SETTINGS.timerMs);
@@ -188,7 +193,7 @@ for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
 // Frameworks put off their work by a message to themselves. It must keep its cause, or each tick of a clock
 // that React draws would seem to come from the latest action.
 
-/** The cause of the message that is on its way from a port. @type {WeakMap<MessagePort, Cause>} */
+/** The message that is on its way from a port. @type {WeakMap<MessagePort, Work>} */
 const posted = hardened(new WeakMap());
 
 window.MessageChannel = new Proxy(MessageChannel, {
@@ -203,15 +208,24 @@ window.MessageChannel = new Proxy(MessageChannel, {
 /** @type {(from: MessagePort, to: MessagePort) => void} */
 function followMessages(from, to) {
   listen(to, "message", () => {
-    const cause = posted.get(from);
+    const work = posted.get(from);
     posted.delete(from);
-    if (cause) resume(cause);
+    if (work) finish(work);
   });
 }
 
 intercept(MessagePort.prototype, "postMessage", (native, self, args) => {
-  const cause = currentCause();
   // Where several messages are under way, the latest action's must not be lost.
-  if (posted.get(self)?.action !== action) posted.set(self, cause);
+  if (posted.get(self)?.cause.action !== action) posted.set(self, begin(currentCause(), elapsed() + MESSAGE_PATIENCE_MS));
   return apply(native, self, args);
 });
+
+// Observers of layout report only when the page draws, so a page that has any must be let draw.
+let observesLayout = false;
+for (const observer of [IntersectionObserver, ResizeObserver]) {
+  intercept(observer.prototype, "observe", (native, self, args) => {
+    observesLayout = true;
+    return apply(native, self, args);
+  });
+}
+answerTo("observes", () => (observesLayout ? "yes" : ""));

@@ -41,7 +41,7 @@ function aim(id, { evenDisabled, centre }) {
   if (!evenDisabled && isDisabled(element)) throw disabled();
   const surface = surfaceOf(element);
   if (!isFieldRendered(surface) && !(surface instanceof HTMLAreaElement)) {
-    throw new Refusal("it is hidden now. Open whatever holds it, or use an index from the newest observation.");
+    throw new Refusal("it is hidden now. Open whatever holds it, or use an index from the next observation.");
   }
   let point = centre ? undefined : pointOn(surface);
   // Another alignment may bring it out from under a sticky header or footer.
@@ -68,8 +68,7 @@ const disabled = () => new Refusal("it is disabled. The page may need something 
 /** Carries a point of a child frame into this frame's pixels. @type {(id: number, inner: Point) => Point} */
 function throughFrame(id, inner) {
   const frame = elementById(id);
-  const { x, y, scale } = frameOrigin(frame);
-  const point = { x: x + inner.x * scale, y: y + inner.y * scale };
+  const point = outOfFrame(frame, inner);
   const hit = elementAt(point);
   if (hit !== frame) throw coveredBy(hit);
   return point;
@@ -78,7 +77,7 @@ function throughFrame(id, inner) {
 /**
  * What a click needs to know beforehand. Some native controls open a window that no screenshot shows.
  * @param {number} id
- * @returns {"select" | "panel" | "double" | "plain"}
+ * @returns {"select" | "panel" | "double" | "leaving" | "plain"}
  */
 function clickKind(id) {
   const element = elementById(id);
@@ -86,9 +85,21 @@ function clickKind(id) {
   if (element instanceof HTMLSelectElement && !isDisabled(element)) return "select";
   const style = getComputedStyle(element);
   const uses = listenedUses(element);
-  if (isDeclaredControl(element) || uses.includes("click")) return "plain";
+  const focused = focusedElement();
+  const single = focused && focused !== element && (isField(focused) || isEditingHost(focused)) ? "leaving" : "plain";
+  choosePanel(null);
+  if (isDeclaredControl(element) || uses.includes("click")) return single;
   if (uses.includes("double")) return "double";
-  return isScrollPanel(element, style) && !hintOfUse(element, style, uses) ? "panel" : "plain";
+  if (!isOfferedPanel(element, style) || hintOfUse(element, style, uses)) return single;
+  choosePanel(element);
+  return "panel";
+}
+
+/** Where the element has gone, if the press of the button has moved it from under the pointer. @param {number} id */
+function dodgedTo(id) {
+  const element = elementById(id);
+  const [before, now] = [observedRects.get(element), surfaceOf(element).getBoundingClientRect()];
+  return before && (before.x !== now.x || before.y !== now.y) ? pointOn(surfaceOf(element)) : null;
 }
 
 /** @param {number} id */

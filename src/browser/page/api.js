@@ -2,13 +2,10 @@
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const FUNCTIONS = {
-  activity, aim, beginAction, bestScroller, choose, clickKind, dropPoint, fillKind, focusOn, links, markdown,
-  options, readBack, reveal, scrollOne, scrollToText, selectForTyping, setValue, snapshot, throughFrame,
+  activity, aim, beginAction, bestScroller, choose, clickKind, dodgedTo, dropPoint, fillKind, focusOn, links, markdown,
+  options, place, readBack, reveal, scrollOne, scrollToText, selectForTyping, setValue, snapshot, throughFrame,
   uncovered,
 };
-
-/** Half an emoji is not valid in Rust's strings. @type {(key: string, value: unknown) => unknown} */
-const wellFormed = (_key, value) => (typeof value === "string" ? value.toWellFormed() : value);
 
 Object.assign(globalThis, {
   webforge: {
@@ -19,9 +16,9 @@ Object.assign(globalThis, {
       openChannel();
       forgetLayout();
       try {
-        return JSON.stringify({ Ok: (await FUNCTIONS[name](...args)) ?? null }, wellFormed);
+        return JSON.stringify({ Ok: (await FUNCTIONS[name](...args)) ?? null });
       } catch (error) {
-        if (error instanceof Refusal) return JSON.stringify({ Err: error.message }, wellFormed);
+        if (error instanceof Refusal) return JSON.stringify({ Err: error.message });
         throw error;
       }
     },

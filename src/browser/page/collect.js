@@ -1,8 +1,9 @@
 // Walks the page in reading order, and collects what shows in an area of it. `lines.js` words the result.
 
 /**
- * @typedef {{kind: "run", text: string, box: Box, block: Element}} Run A piece of text; `block` holds its lines.
- * @typedef {{kind: "break"}} Break
+ * @typedef {{kind: "run", text: string, box: Box, lastBox?: Box, block: Element, flow: Element}} Run A piece of
+ *   text. `block` holds its lines, and `flow` is that or an inline block in it.
+ * @typedef {{kind: "break" | "space"}} Break
  * @typedef {{kind: "control", element: Element, box: Box, inner: Piece[], extra?: string}} Control
  * @typedef {{kind: "row", cells: Piece[][]}} Row
  * @typedef {{kind: "group", element: Element, inner: Piece[]}} Group A landmark, list or the like.
@@ -12,9 +13,11 @@
  * @typedef {object} Surroundings
  * @property {Box} area
  * @property {Element} block
+ * @property {Element} flow
  * @property {boolean} [muted] The text here is a control's label, which the control's own line shows.
  * @property {boolean} [struck]
  * @property {boolean} [inControl]
+ * @property {Element} [uncovered] A control that is known to show, so that its own text needs no test.
  * @property {Set<Element>} delegates
  */
 
@@ -27,8 +30,8 @@ const PICTURE_TAGS = new Set(["img", "canvas", "video", "svg", "progress", "mete
 const TALLEST_ROW = 300;
 const LONG_TEXT = 600;
 
-/** The text that the latest observation showed. @type {WeakMap<Text, string>} */
-const observedText = new WeakMap();
+/** The text that the latest observation showed, by the element that it is directly in. @type {Map<Element, string[]>} */
+const observedText = new Map();
 
 /** @type {(pieces: Piece[]) => Piece[]} */
 const flatten = (pieces) =>
@@ -44,8 +47,9 @@ function collect(element, around, out) {
   const rect = element.getBoundingClientRect();
   const { area } = around;
   const isNear = rect.bottom >= area.top && rect.top <= area.bottom && rect.right >= area.left && rect.left <= area.right;
-  if (!isNear && (element.scrollHeight <= rect.height + 1 || rect.top > area.bottom)) {
+  if (!isNear && (rect.top > area.bottom || element.scrollHeight <= rect.height + 1)) {
     // Most of a long page is here. Only a positioned descendant could still show.
+    if (!element.firstElementChild && !shadowOf(element) && tag !== "slot") return;
     for (const child of childrenOf(element)) if (child instanceof Element) collect(child, around, out);
     return;
   }
@@ -55,7 +59,6 @@ function collect(element, around, out) {
   if (isField(element)) return collectField(element, around, out);
   if (style.opacity === "0") return;
 
-  const uses = listenedUses(element);
   const shown = isRendered(element);
   if (FRAME_TAGS.has(tag)) {
     const box = shown && usableBox(element, area);
@@ -65,47 +68,54 @@ function collect(element, around, out) {
   if (shown && control && isField(control)) return collectLabel(element, control, style, around, out);
 
   const isDeclared = shown && isDeclaredControl(element);
+  // These two are many, need no hint, and cannot have a shadow root.
+  const uses = isDeclared && (tag === "a" || tag === "button") ? "" : listenedUses(element);
+  const declaredBox = isDeclared && usableBox(element, area);
   const hint = shown && !isDeclared ? (hintOfUse(element, style, uses) ?? (around.delegates.has(element) && "cursor")) : false;
   if (hint && /click|press|double/.test(uses) && !around.inControl) {
     for (const child of delegatesOf(element, hint === "listener")) around.delegates.add(child);
   }
-  let inner = contentOf(element, style, shown, isDeclared ? { ...around, inControl: true } : around);
+  let inner = contentOf(element, style, shown, isDeclared ? { ...around, inControl: true, uncovered: declaredBox ? element : undefined } : around);
   // A control's whole content is part of it, even where that has a listener of its own.
   const [first] = inner;
   if (isDeclared && inner.length === 1 && first.kind === "control" && !isDeclaredControl(first.element) && !first.extra) {
     inner = first.inner;
   }
-  const isOffered = isDeclared || (hint && deservesIndex(element, hint, inner, around));
+  const isOffered = hint && deservesIndex(element, hint, inner, around);
   const extra = hint === "drag" ? "draggable" : hint === "drop" ? "droppable" : undefined;
-  const box = isOffered && usableBox(element, area);
+  const box = isDeclared ? declaredBox : isOffered && usableBox(element, area);
   if (box) {
     out.push({ kind: "control", element, box, inner: isEditingHost(element) ? [] : inner, extra });
     return;
   }
-  if (shown && inner.length && isScrollPanel(element, style)) offerPanel(element, area, out);
+  if (shown && inner.length && isOfferedPanel(element, style)) offerPanel(element, area, out);
   if (inner.length && GROUP_ROLES.has(roleOf(element))) out.push({ kind: "group", element, inner });
   else for (const piece of inner) out.push(piece);
 }
 
 /** @type {(element: Element, style: CSSStyleDeclaration, shown: boolean, around: Surroundings) => Piece[]} */
 function contentOf(element, style, shown, around) {
-  const isInline = /^(inline|contents|ruby)/.test(style.display) && !(element instanceof SVGTextElement);
+  const { display } = style;
+  const isInline = /^(inline|contents|ruby)/.test(display) && !(element instanceof SVGTextElement);
   const struck = around.struck || style.textDecorationLine.includes("line-through");
-  const inside = { ...around, struck, block: isInline ? around.block : element };
-  const isRow = style.display === "table-row" || element.getAttribute("role") === "row";
+  const inside = { ...around, struck, block: isInline ? around.block : element, flow: /^(inline|contents)$/.test(display) ? around.flow : element };
+  const isRow = display === "table-row" || element.getAttribute("role") === "row";
   if (isRow && element.getBoundingClientRect().height < TALLEST_ROW && !element.querySelector("table")) {
     return rowOf(element, inside);
   }
   /** @type {Piece[]} */
   const pieces = [];
-  const hasText = shown && !around.muted && showsOwnText(element);
-  if (hasText) collectDrawn(element, pictureText(element) || generatedText(element, "::before"), inside, pieces);
+  const hasText = shown && !around.muted && showsOwnText(element, style);
+  if (hasText && display === "list-item") collectDrawn(element, itemNumber(element, style), inside, pieces);
+  const generates = hasText && mayGenerateText(element);
+  const before = hasText && (pictureText(element) || (generates && generatedText(element, "::before")));
+  if (before) collectDrawn(element, before, inside, pieces);
   if (shown && element instanceof HTMLImageElement && element.useMap) collectAreas(element, around, pieces);
   for (const child of childrenOf(element)) {
     if (child instanceof Element) collect(child, inside, pieces);
     else if (hasText && child instanceof Text) collectText(child, element, style, inside, pieces);
   }
-  if (hasText) collectDrawn(element, generatedText(element, "::after"), inside, pieces);
+  if (generates) collectDrawn(element, generatedText(element, "::after"), inside, pieces);
   return pieces;
 }
 
@@ -202,21 +212,49 @@ function pictureText(element) {
   }
   const name = givenName(element) || tidy(element.getAttribute("alt") ?? element.querySelector(":scope > title")?.textContent);
   if (name) return ` (image: ${shorten(name, 200)}) `;
-  return element.localName === "canvas" ? " (canvas) " : "";
+  return element instanceof HTMLCanvasElement && !isBlank(element) ? " (canvas) " : "";
+}
+
+/** @param {HTMLCanvasElement} canvas */
+function isBlank(canvas) {
+  const side = 64;
+  const copy = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(side, side).getContext("2d"));
+  try {
+    copy.imageSmoothingQuality = "high";
+    copy.drawImage(canvas, 0, 0, side, side);
+    return !copy.getImageData(0, 0, side, side).data.some(Boolean);
+  } catch {
+    // It has no size, or shows another origin's picture.
+    return !canvas.width || !canvas.height;
+  }
+}
+
+/** Pages refer to "rule 3". @type {(item: Element, style: CSSStyleDeclaration) => string} */
+function itemNumber(item, { listStyleType }) {
+  const list = item.parentElement;
+  if (!(list instanceof HTMLOListElement) || !/decimal|alpha|latin/.test(listStyleType)) return "";
+  const items = [...list.children].filter((it) => it instanceof HTMLLIElement && it.checkVisibility());
+  const step = list.reversed ? -1 : 1;
+  let number = (list.reversed && !list.hasAttribute("start") ? items.length : list.start) - step;
+  for (const it of items.slice(0, items.indexOf(item) + 1)) number = Number(it.getAttribute("value") ?? number + step);
+  if (listStyleType.includes("decimal") || number < 1 || number > 26) return `${number}. `;
+  return `${String.fromCharCode((listStyleType.includes("upper") ? 64 : 96) + number)}. `;
 }
 
 /** @type {(element: Element, pseudo: string) => string} */
 function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
-  const text = /^"(.+?)"(?: \/ .*)?$/.exec(style.content)?.[1];
+  const { content } = style;
+  const text = content !== "none" && /^"(.+?)"(?: \/ .*)?$/.exec(content)?.[1];
   if (!text || style.display === "none" || style.opacity === "0" || style.visibility !== "visible") return "";
   return text.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1");
 }
 
 /** Text that stands for a picture, or comes from a style sheet. @type {(element: Element, text: string, around: Surroundings, out: Piece[]) => void} */
 function collectDrawn(element, text, around, out) {
-  const boxes = tidy(text) ? visibleBoxes(element, around.area) : [];
-  if (boxes.length && !isObscured(element, boxes)) out.push({ kind: "run", text, box: boxes[0], block: around.block });
+  const boxes = text && tidy(text) ? visibleBoxes(element, around.area) : [];
+  if (!boxes.length || isObscured(element, boxes)) return;
+  out.push({ kind: "run", text, box: boxes[0], block: around.block, flow: around.flow });
 }
 
 /** @type {(node: Text, parent: Element, style: CSSStyleDeclaration, around: Surroundings, out: Piece[]) => void} */
@@ -224,18 +262,19 @@ function collectText(node, parent, style, around, out) {
   if (!/\S/.test(node.data)) {
     const last = out.at(-1);
     if (last?.kind === "run") last.text += " ";
+    else if (!last && around.flow !== parent && !node.nextSibling) out.push({ kind: "space" });
     return;
   }
-  const clip = intersect(contentClipOf(parent), around.area);
+  const clip = intersect(contentClipOf(parent, style), around.area);
   const boxes = textBoxes(node, clip);
-  if (!boxes.length || isInkless(style) || isObscured(parent, boxes)) return;
-  observedText.set(node, node.data);
+  if (!boxes.length || isInkless(style) || (parent !== around.uncovered && isObscured(parent, boxes))) return;
+  observedText.set(parent, [...(observedText.get(parent) ?? []), node.data]);
   let text = node.length > LONG_TEXT ? visiblePart(node, clip) : node.data;
   if (around.struck) text = text.replace(/\S(.*\S)?/s, "~~$&~~");
   const lines = style.whiteSpaceCollapse === "collapse" ? [text] : text.split("\n");
   lines.forEach((line, number) => {
     if (number) out.push({ kind: "break" });
-    out.push({ kind: "run", text: line, box: boxes[0], block: around.block });
+    out.push({ kind: "run", text: line, box: boxes[0], lastBox: boxes.at(-1), block: around.block, flow: around.flow });
   });
 }
 

@@ -38,8 +38,13 @@ const isEditingHost = (element) =>
 const isField = (element) =>
   element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
 
-/** @type {(element: Element) => element is HTMLInputElement} */
-const isToggle = (element) => element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type);
+/**
+ * @param {Element} element
+ * @returns {element is HTMLInputElement & {type: "checkbox" | "radio"}}
+ */
+function isToggle(element) {
+  return element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
+}
 
 /** @param {Element} element */
 const isDisabled = (element) => element.matches(":disabled") || element.getAttribute("aria-disabled") === "true";
@@ -72,41 +77,6 @@ function hintOfUse(element, style, uses) {
   if (uses.includes("hover") || revealsOnHover(element)) return "hover";
   return Number(element.getAttribute("tabindex") ?? -1) >= 0 ? "focus" : undefined;
 }
-
-/** Selects the elements that, by the page's styles, show something else while hovered. */
-let hoverTriggers = "";
-let scannedSheets = -1;
-
-function scanHoverRules() {
-  if (scannedSheets === document.styleSheets.length) return;
-  scannedSheets = document.styleSheets.length;
-  const triggers = new Set();
-  /** @param {CSSRuleList} rules */
-  const scan = (rules) => {
-    for (const rule of rules) {
-      if (!(rule instanceof CSSStyleRule)) {
-        if (rule instanceof CSSGroupingRule) scan(rule.cssRules);
-      } else if (rule.selectorText.includes(":hover")) {
-        const { display, visibility, opacity } = rule.style;
-        if (!((display && display !== "none") || visibility === "visible" || opacity === "1")) continue;
-        for (const [, trigger] of rule.selectorText.matchAll(/([^,]+?):hover[\s>+~]+[^\s,]/g)) {
-          if (CSS.supports(`selector(${trigger})`)) triggers.add(trigger);
-        }
-      }
-    }
-  };
-  for (const sheet of document.styleSheets) {
-    try {
-      scan(sheet.cssRules);
-    } catch {
-      // Another origin's sheet cannot be read.
-    }
-  }
-  hoverTriggers = [...triggers].join(",");
-}
-
-/** @param {Element} element */
-const revealsOnHover = (element) => !!hoverTriggers && element.matches(hoverTriggers);
 
 /**
  * The children for which a container's listener stands, as when a list handles the clicks of its items.
@@ -144,5 +114,5 @@ function surfaceOf(element) {
   if (!isToggle(element) && !element.matches("input[type=file]")) return element;
   const onPage = { ...EVERYWHERE, left: -scrollX, top: -scrollY };
   if (isRendered(element) && visibleBoxes(element, onPage).length) return element;
-  return labelsOf(element).find((label) => isRendered(label) && hasArea(label.getBoundingClientRect())) ?? element;
+  return labelsOf(element).find((label) => isRendered(label) && (hasArea(label.getBoundingClientRect()) || visibleBoxes(label, onPage).length)) ?? element;
 }

@@ -125,7 +125,7 @@ function focusedElement() {
 }
 
 /** Text on one line, without icon-font glyphs and zero-width marks. @param {string | null | undefined} text */
-const tidy = (text) => (text ?? "").replace(/[\uE000-\uF8FF\u200B\u00AD\uFEFF]/g, "").replace(/\s+/g, " ").trim();
+const tidy = (text) => (text ? text.replace(/[\uE000-\uF8FF\u200B\u00AD\uFEFF]/g, "").replace(/\s+/g, " ").trim() : "");
 
 /** @type {(text: string, limit: number) => string} */
 const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit - 1)}…` : text);

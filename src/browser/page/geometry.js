@@ -8,7 +8,7 @@
 /** @type {Box} */
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 /** Fractions of a box at which it is probed, the centre first. */
-const PROBES = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.9]];
+const PROBES = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.9], [0.03, 0.5]];
 /** A layer that is this opaque hides, or plainly shuts off, what is under it. */
 const COVERING_ALPHA = 0.25;
 
@@ -72,11 +72,11 @@ function clipOf(element, style = getComputedStyle(element)) {
   return container ? contentClipOf(container) : EVERYWHERE;
 }
 
-/** The part of the plane in which the element's content can show. @type {(element: Element) => Box} */
-function contentClipOf(element) {
+/** The part of the plane in which the element's content can show. @type {(element: Element, style?: CSSStyleDeclaration) => Box} */
+function contentClipOf(element, style) {
   let clip = contentClips.get(element);
   if (clip) return clip;
-  const style = getComputedStyle(element);
+  style ??= getComputedStyle(element);
   clip = clipOf(element, style);
   if (style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display) && !standsForViewport(element)) {
     const { left, top, right, bottom } = element.getBoundingClientRect();
@@ -96,8 +96,8 @@ function isRendered(element) {
 }
 
 /** Whether the text directly in a rendered element is drawn. @param {Element} element */
-const showsOwnText = (element) =>
-  !(element instanceof HTMLDetailsElement && !element.open) && getComputedStyle(element).contentVisibility !== "hidden";
+const showsOwnText = (element, style = getComputedStyle(element)) =>
+  !(element instanceof HTMLDetailsElement && !element.open) && style.contentVisibility !== "hidden";
 
 /** The element's boxes, as far as they show in `area`. A link that wraps has several. @type {(element: Element, area: Box) => Box[]} */
 function visibleBoxes(element, area) {
@@ -106,10 +106,18 @@ function visibleBoxes(element, area) {
   const boxes = [...element.getClientRects()].map((rect) => intersect(rect, clip)).filter(hasArea);
   if (boxes.length || hasArea(element.getBoundingClientRect())) return boxes;
   // It has no size of its own, as when its content floats or is positioned.
-  return childrenOf(element).flatMap((child) => {
+  const inner = childrenOf(element).flatMap((child) => {
     if (child instanceof Text) return textBoxes(child, intersect(contentClipOf(element), area));
     return child instanceof Element && isRendered(child) ? visibleBoxes(child, area) : [];
   });
+  return inner.length || element.localName !== "label" ? inner : [intersect(drawnBox(element), clip)].filter(hasArea);
+}
+
+/** Where a style sheet draws the box of a checkbox on its empty label, as near as can be told. @type {(label: Element) => Box} */
+function drawnBox(label) {
+  const { left, top } = label.getBoundingClientRect();
+  const { width, height } = getComputedStyle(label, "::before");
+  return { left, top, right: left + (parseFloat(width) || 0), bottom: top + (parseFloat(height) || 0) };
 }
 
 /** @type {(region: HTMLAreaElement, area: Box) => Box[]} */
@@ -199,4 +207,24 @@ function frameOrigin(frame) {
     y: rect.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale,
     scale,
   };
+}
+
+/** Where a point of a frame's content lies here, however the frame is scaled or turned. @type {(frame: Element, point: Point) => Point} */
+function outOfFrame(frame, { x, y }) {
+  let matrix = new DOMMatrix().scale(frame.currentCSSZoom ?? 1);
+  for (const step of lineage(frame)) {
+    const { transform, rotate, scale } = getComputedStyle(step);
+    const [across = 1, down = across] = scale === "none" ? [] : scale.split(" ").map(Number);
+    matrix = new DOMMatrix().rotate(parseFloat(rotate) || 0).scale(across, down).multiply(new DOMMatrix(transform)).multiply(matrix);
+  }
+  // Only the centre of a box stays the centre of its bounds.
+  const { offsetWidth, offsetHeight, clientLeft, clientTop } = /** @type {HTMLElement} */ (frame);
+  const { paddingLeft, paddingTop } = getComputedStyle(frame);
+  const fromCentre = matrix.transformPoint({
+    x: x + clientLeft + parseFloat(paddingLeft) - offsetWidth / 2,
+    y: y + clientTop + parseFloat(paddingTop) - offsetHeight / 2,
+    w: 0,
+  });
+  const centre = pointIn(frame.getBoundingClientRect());
+  return { x: centre.x + fromCentre.x, y: centre.y + fromCentre.y };
 }

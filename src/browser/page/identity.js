@@ -20,23 +20,30 @@ function offer(element) {
   return idOf(element);
 }
 
-/** The numbers of the element's ancestors, outermost first. @param {Element} element */
+/** The numbers of the element's ancestors, outermost first. @type {(element: Element) => number[]} */
 function pathOf(element) {
-  const [, ...ancestors] = lineage(element);
-  ancestors.forEach((ancestor, at) => observedParents.set(ancestors[at - 1] ?? element, ancestor));
-  return ancestors.map(idOf).reverse();
+  const parent = parentOf(element);
+  if (!parent) return [];
+  observedParents.set(element, parent);
+  const path = pathOf(parent);
+  path.push(idOf(parent));
+  return path;
 }
 
 /** Attributes that tell what an element is for, as opposed to the state that it is in. */
 const KEY_ATTRIBUTE = /^(id|name|type|href|onclick|aria-label|data-.*(id|key|index|action))$/;
 
-/** @type {(node: Node | undefined, old: Element) => node is Element} */
-const isTwin = (node, old) =>
-  node instanceof Element &&
-  !observedParents.has(node) &&
-  node.localName === old.localName &&
-  node.textContent === old.textContent &&
-  old.getAttributeNames().every((name) => !KEY_ATTRIBUTE.test(name) || node.getAttribute(name) === old.getAttribute(name));
+/**
+ * @param {Node | undefined} node
+ * @param {Element} old
+ * @returns {node is Element}
+ */
+function isTwin(node, old) {
+  if (!(node instanceof Element) || observedParents.has(node)) return false;
+  const keys = old.getAttributeNames().filter((name) => KEY_ATTRIBUTE.test(name));
+  const hasSameKeys = keys.every((name) => node.getAttribute(name) === old.getAttribute(name));
+  return node.localName === old.localName && hasSameKeys && node.textContent === old.textContent;
+}
 
 /** @type {(nodes: Node[], old: Element) => Element | undefined} */
 function soleTwin(nodes, old) {
@@ -65,6 +72,6 @@ function presentFormOf(element) {
 function elementById(id) {
   const observed = offered.get(id);
   const element = observed && presentFormOf(observed);
-  if (!element) throw new Refusal("it is gone from the page. Use an index from the newest observation.");
+  if (!element) throw new Refusal("it is gone: the page has removed or redrawn it. Use an index from the next observation.");
   return element;
 }

@@ -23,6 +23,12 @@ const observedRects = new WeakMap();
 /** @type {(a: Box, b: Box) => boolean} */
 const standsBeside = (a, b) => b.left >= a.right - 1 && Math.abs(pointIn(a).y - pointIn(b).y) < (a.bottom - a.top) / 2;
 
+/** Whether two runs of one block read as two words, although no white space stands between them. @type {(a: Run, b: Run) => boolean} */
+function isSetApart(a, b) {
+  const end = a.lastBox ?? a.box;
+  return standsBeside(end, b.box) ? b.box.left - end.right > 2 : a.flow !== b.flow;
+}
+
 /** @type {(pieces: Piece[], depth: number, out?: Line[]) => Line[]} */
 function linesOf(pieces, depth, out = []) {
   /** @type {Run | null} */
@@ -34,6 +40,10 @@ function linesOf(pieces, depth, out = []) {
     [last, text] = [null, ""];
   };
   for (const piece of pieces) {
+    if (piece.kind === "space") {
+      text += " ";
+      continue;
+    }
     if (piece.kind !== "run") {
       endLine();
       addLines(piece, depth, out);
@@ -44,7 +54,7 @@ function linesOf(pieces, depth, out = []) {
       // Blocks side by side are the cells of a hand-made table, or a name and its value.
       if (last.block !== piece.block && isBeside) text += last.block.contains(piece.block) || piece.block.contains(last.block) ? " " : " | ";
       else if (last.block !== piece.block) endLine();
-      else if (!isBeside || piece.box.left - last.box.right > 2) text += " ";
+      else if (isSetApart(last, piece)) text += " ";
     }
     text += piece.text;
     last = piece;
@@ -59,6 +69,7 @@ function addLines(piece, depth, out) {
   else if (piece.kind === "row") addRow(piece, depth, out);
   else if (piece.kind === "group") {
     out.push({ kind: "group", text: givenName(piece.element), role: roleOf(piece.element), depth });
+    if (roleOf(piece.element).endsWith("dialog")) out.push({ kind: "text", text: "(dialog)", role: "text", depth });
     linesOf(piece.inner, depth + 1, out);
   } else if (piece.kind === "frame") {
     const { element, box } = piece;
@@ -85,7 +96,7 @@ function addControl({ element, box, inner, extra }, depth, out) {
     leading.push(lines.shift()?.text);
   }
   const content = leading.join(" ").replace(/^\(image: ([^()]*)\)$/, "$1");
-  const name = givenName(element);
+  const name = givenName(element) || spokenName(element);
   // What shows is kept beside the name where it says more, such as a price or the chosen option.
   const adds = name && /[\p{L}\p{N}]/u.test(content) && !name.toLowerCase().includes(content.toLowerCase());
   const named = adds ? (content.includes(name) ? content : `${name}: ${content}`) : name || content;
@@ -111,28 +122,36 @@ function addControl({ element, box, inner, extra }, depth, out) {
 /** @type {Document | undefined} */
 let observedDocument;
 
+/** @param {number} expansion The pixels to add above and below the viewport, where -1 is the whole page. */
+function place(expansion) {
+  const { scrollHeight = 0, scrollWidth = 0 } = document.scrollingElement ?? {};
+  const [below, right] = [Math.max(0, scrollHeight - innerHeight - scrollY), Math.max(0, scrollWidth - innerWidth - scrollX)];
+  const reach = expansion < 0 ? Infinity : expansion;
+  const area = { ...viewportBox(), top: -Math.min(reach, scrollY), bottom: innerHeight + Math.min(reach, below) };
+  return { area, scroll: { above: scrollY, below, left: scrollX, right } };
+}
+
 /**
  * Reads what shows in the frame.
- * @param {{clip?: Box, expansion?: number}} request A child frame gets the part of it that its parent shows.
- *   The top frame gets the pixels to add above and below the viewport, where -1 is the whole page.
+ * @param {{clip?: Box, expansion?: number, afterFrame?: boolean}} request A child frame gets the part of it that
+ *   its parent shows. `afterFrame` lets a screenshot that has just been asked for be drawn first.
  */
-function snapshot({ clip, expansion = 0 }) {
+async function snapshot({ clip, expansion = 0, afterFrame }) {
+  if (afterFrame && canWait()) await nextFrame();
+  forgetLayout();
   const root = document.documentElement;
-  const below = Math.max(0, (document.scrollingElement?.scrollHeight ?? 0) - innerHeight - scrollY);
-  const reach = expansion < 0 ? Infinity : expansion;
-  const expanded = { ...viewportBox(), top: -Math.min(reach, scrollY), bottom: innerHeight + Math.min(reach, below) };
-  const area = clip ? intersect(clip, viewportBox()) : expanded;
+  const where = place(expansion);
+  const area = clip ? intersect(clip, viewportBox()) : where.area;
   for (const [id, element] of offered) if (!element.isConnected) offered.delete(id);
-  scanHoverRules();
+  scanStyleSheets();
   forgetPassingText();
+  observedText.clear();
   /** @type {Piece[]} */
   const pieces = [];
-  if (root) collect(root, { area, block: root, delegates: new Set() }, pieces);
-  const right = Math.max(0, (document.scrollingElement?.scrollWidth ?? 0) - innerWidth - scrollX);
-  const scroll = { above: scrollY, below, left: scrollX, right };
+  if (root) collect(root, { area, block: root, flow: root, delegates: new Set() }, pieces);
   const isFirst = observedDocument !== document;
   observedDocument = document;
-  return { isFirst, url: location.href, title: tidy(document.title), area, scroll, lines: linesOf(pieces, 0) };
+  return { isFirst, url: location.href, title: tidy(document.title), place: where, lines: linesOf(pieces, 0) };
 }
 
 /** Which of these points of a child frame, given in this frame's pixels, nothing covers. @type {(id: number, points: Point[]) => boolean[]} */

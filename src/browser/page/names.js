@@ -33,6 +33,14 @@ function givenName(element) {
   );
 }
 
+/** All the words of a link or button, if some are there for screen readers only. @param {Element} element */
+function spokenName(element) {
+  if (!element.firstElementChild || !element.matches("a, button")) return "";
+  const isSpokenOnly = (/** @type {Element} */ it) =>
+    getComputedStyle(it).position === "absolute" && !!it.textContent && isRendered(it) && !visibleBoxes(it, EVERYWHERE).length;
+  return [...element.children].some(isSpokenOnly) ? tidy(textIn(element)) : "";
+}
+
 /** A name for an element that shows no text. @param {Element} element */
 function fallbackName(element) {
   if (element instanceof HTMLInputElement && /^(submit|reset|button)$/.test(element.type)) {
@@ -128,7 +136,7 @@ function stateOf(element, label, extra) {
     ...ariaState(element),
     isDisabled(element) && "disabled",
     extra,
-    ...(label || href ? [] : markupHint(element)),
+    ...(label || href || extra?.startsWith("scrollable") ? [] : markupHint(element)),
   ];
   return [...new Set(state.filter(Boolean))].join(" ");
 }

@@ -10,6 +10,27 @@ const Claim = { LAST_RESORT: 1, PAGE: 2, CENTRE: 3, POINTER: 4, OVERLAY: 5, NAME
 const isScrollPanel = (element, style) =>
   /auto|scroll/.test(style.overflowY) && element.scrollHeight - element.clientHeight > LEAST_ROOM && !standsForViewport(element);
 
+/** A wide table or a row of cards. @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
+const isSidewaysPanel = (element, style) =>
+  /auto|scroll/.test(style.overflowX) && element.scrollWidth - element.clientWidth > LEAST_ROOM && !standsForViewport(element);
+
+/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
+const isOfferedPanel = (element, style) => isScrollPanel(element, style) || isSidewaysPanel(element, style);
+
+/** The panel that was clicked last, if nothing has been since. Only that one is ever moved sideways. @type {Element | null} */
+let chosenPanel = null;
+const choosePanel = (/** @type {Element | null} */ panel) => (chosenPanel = panel);
+
+/** @param {Element} scroller */
+function sidewaysRoomIn(scroller) {
+  const passed = Math.round(Math.abs(scroller.scrollLeft));
+  return { above: passed, below: Math.max(0, scroller.scrollWidth - scroller.clientWidth - passed) };
+}
+
+/** @type {(scroller: Element, towards: "above" | "below") => boolean} */
+const movesSideways = (scroller, towards) =>
+  scroller === chosenPanel && roomIn(scroller)[towards] <= LEAST_ROOM && sidewaysRoomIn(scroller)[towards] > 0;
+
 /** @param {Element} scroller */
 function roomIn(scroller) {
   const range = scroller.scrollHeight - scroller.clientHeight;
@@ -21,8 +42,9 @@ function roomIn(scroller) {
 
 /** @param {Element} panel */
 function panelState(panel) {
-  const { above, below } = roomIn(panel);
-  return `scrollable above="${above}px" below="${below}px"`;
+  const [style, room, sideways] = [getComputedStyle(panel), roomIn(panel), sidewaysRoomIn(panel)];
+  const upright = isScrollPanel(panel, style) ? ` above="${room.above}px" below="${room.below}px"` : "";
+  return `scrollable${upright}${isSidewaysPanel(panel, style) ? ` left="${sideways.above}px" right="${sideways.below}px"` : ""}`;
 }
 
 /** The page's own scroller, unless the page has locked it, as it does behind a dialog. */
@@ -55,6 +77,9 @@ function bestScroller(towards, id) {
   const page = pageScroller();
   const canMove = (/** @type {Element} */ it) =>
     (it === page || isScrollPanel(it, getComputedStyle(it))) && roomIn(it)[towards] > 0;
+  if (chosenPanel?.isConnected && id === null && movesSideways(chosenPanel, towards)) {
+    return { id: offer(chosenPanel), claim: Claim.NAMED, area: 0 };
+  }
   if (id !== null) {
     const scroller = [...lineage(elementById(id)), ...(page ? [page] : [])].find(canMove);
     return scroller ? { id: offer(scroller), claim: Claim.NAMED, area: 0 } : null;
@@ -62,7 +87,12 @@ function bestScroller(towards, id) {
   const view = viewportBox();
   const middle = elementAt(pointIn(view));
   const overflowing = descendants(document.documentElement).filter((it) => it === page || it.scrollHeight > it.clientHeight);
-  const candidates = overflowing.filter(canMove).flatMap((scroller) => {
+  const layer = lineage(middle).find((it) => getComputedStyle(it).position === "fixed");
+  // At the end of a dialog, it is of no use to move the page that lies hidden behind it.
+  const inLayer = layer && overflowing.find((it) => encloses(layer, it) && isScrollPanel(it, getComputedStyle(it)));
+  const movable = overflowing.filter((it) => canMove(it) && !(inLayer && it === page));
+  if (inLayer && !movable.length) return { id: offer(inLayer), claim: Claim.LAST_RESORT, area: 0 };
+  const candidates = movable.flatMap((scroller) => {
     const box = scroller === page ? view : isRendered(scroller) && usableBox(scroller, view);
     return box ? [{ id: offer(scroller), claim: claimOf(scroller, middle), area: areaOf(box) }] : [];
   });
@@ -80,9 +110,21 @@ function screenful(scroller) {
   return (barAt(box.bottom - 2)?.top ?? box.bottom) - (barAt(box.top + 2)?.bottom ?? box.top);
 }
 
-/** @type {(id: number, towards: "above" | "below", pixels: number | null) => {what: string, moved: number, left: number}} */
+/** @typedef {{what: string, moved: number, left: number, isSideways?: boolean}} Scrolled */
+
+/** @type {(panel: Element, towards: "above" | "below", pixels: number) => Scrolled} */
+function scrollSideways(panel, towards, pixels) {
+  const start = panel.scrollLeft;
+  const isRightwards = (towards === "below") === (getComputedStyle(panel).direction === "ltr");
+  panel.scrollBy({ left: isRightwards ? pixels : -pixels, behavior: "instant" });
+  const moved = Math.round(Math.abs(panel.scrollLeft - start));
+  return { what: "a panel", moved, left: sidewaysRoomIn(panel)[towards], isSideways: true };
+}
+
+/** @type {(id: number, towards: "above" | "below", pixels: number | null) => Scrolled} */
 function scrollOne(id, towards, pixels) {
   const scroller = elementById(id);
+  if (movesSideways(scroller, towards)) return scrollSideways(scroller, towards, pixels ?? 0.8 * scroller.clientWidth);
   const start = scroller.scrollTop;
   const move = (/** @type {number} */ distance) =>
     scroller.scrollTo({ top: start + (towards === "below" ? distance : -distance), behavior: "instant" });

@@ -38,6 +38,7 @@ const knownShadows = new Set();
 function watchPage() {
   watched = document;
   addEventListener("scroll", noteScroll, true);
+  addEventListener("invalid", noteInvalid, true);
   watchChanges(document);
   for (const root of knownShadows) {
     if (root.isConnected) watchChanges(root);
@@ -46,6 +47,17 @@ function watchPage() {
 }
 
 const noteScroll = () => (hasScrolled = true);
+
+/** Fields that failed the browser's checks during the action. @type {Map<EventTarget | null, Event>} */
+const invalid = new Map();
+const noteInvalid = (/** @type {Event} */ event) => invalid.set(event.target, event);
+
+/** What the browser says in a bubble, which is no part of the page, when it stops a form from being sent. */
+function complaint() {
+  const field = focusedElement();
+  if (!field || !isField(field) || invalid.get(field)?.defaultPrevented !== false || !field.validationMessage) return "";
+  return `The form was not sent. The browser says of ${describe(field)}: ${field.validationMessage}`;
+}
 
 let wantsDownload = false;
 // Chromium tells of a download only once it has begun, by when the page may long seem quiet.
@@ -91,6 +103,7 @@ function beginAction() {
   ask("begin");
   oldAnimations = new WeakSet(allAnimations());
   hasScrolled = false;
+  invalid.clear();
   watchPage();
 }
 
@@ -103,9 +116,10 @@ function forgetPassingText() {
 function showingText(element, area, onlyNew) {
   if (UNREAD_TAGS.has(element.localName)) return "";
   const isShown = isRendered(element) && showsOwnText(element);
+  const wasObserved = (/** @type {string} */ text) => observedText.get(element)?.some((old) => shapeOf(old) === shapeOf(text));
   const parts = childrenOf(element).map((child) => {
     if (child instanceof Element) return ` ${showingText(child, area, onlyNew)} `;
-    if (!isShown || !(child instanceof Text) || (onlyNew && observedText.get(child) === child.data)) return "";
+    if (!isShown || !(child instanceof Text) || (onlyNew && wasObserved(child.data))) return "";
     return textBoxes(child, intersect(contentClipOf(element), area)).length ? child.data : "";
   });
   return tidy(parts.join(""));
@@ -119,7 +133,7 @@ function passingText() {
   for (const element of changed) {
     if (!element.isConnected || element.getElementsByTagName("*").length > LARGEST_NOTICE) continue;
     const text = showingText(element, viewportBox(), true);
-    if (/\p{L}/u.test(text) && !PROGRESS_NOTICE.test(text) && appeared.size < MOST_WATCHED) appeared.set(text, element);
+    if (/\p{L}|\d{4}/u.test(text) && !PROGRESS_NOTICE.test(text) && appeared.size < MOST_WATCHED) appeared.set(text, element);
   }
   /** @type {{showing: string[], gone: string[]}} */
   const texts = { showing: [], gone: [] };
@@ -129,11 +143,14 @@ function passingText() {
     const now = element.isConnected ? showingText(element, isFixed ? viewportBox() : EVERYWHERE, false) : "";
     // A page that draws itself anew shows the same words in other elements.
     const isRedrawn = () => !element.isConnected && (pageShape ??= shapeOf(document.body?.innerText ?? "")).includes(shapeOf(text));
-    const isKept = text.split(" ").every((word) => shapeOf(now).includes(shapeOf(word))) || isRedrawn();
+    const isKept = (now && text.split(" ").every((word) => shapeOf(now).includes(shapeOf(word)))) || isRedrawn();
     texts[isKept ? "showing" : "gone"].push(shorten(text, 300));
   }
   return texts;
 }
+
+/** Where scripts are off, no callback would ever run. */
+const canWait = () => matchMedia("(scripting: enabled)").matches;
 
 /** Lets the page draw once, which is when it hears of scrolling, resizing and intersections. */
 function nextFrame() {
@@ -143,17 +160,22 @@ function nextFrame() {
   });
 }
 
-/** @param {boolean} afterFrame */
-async function activity(afterFrame) {
-  // Where scripts are off, no callback would ever run.
-  if (afterFrame && matchMedia("(scripting: enabled)").matches) await nextFrame();
+/** Whether drawing would tell the page anything. A plain one that has only just arrived saves that wait. */
+const awaitsFrame = () =>
+  watched === document || scrollY > 0 || !!ask("observes") || !!document.querySelector("[autofocus], iframe, frame");
+
+/** @param {boolean} isMainFrame */
+async function activity(isMainFrame) {
+  if (isMainFrame && canWait()) {
+    await (awaitsFrame() ? nextFrame() : new Promise((resolve) => setTimeout(resolve)));
+  }
   forgetLayout();
   const isBusy = document.readyState === "loading" || hasScrolled || !!ask("busy") || runningAnimations().length > 0 || isAboutToRedirect();
   if (watched !== document) {
     watchPage();
     if (isBusy) watchArrival();
   }
-  const activity = { isBusy, wantsDownload, ...passingText() };
+  const activity = { isBusy, wantsDownload, complaint: complaint(), ...passingText() };
   hasScrolled = wantsDownload = false;
   return activity;
 }

@@ -8,6 +8,8 @@ use crate::types::Rect;
 const COLOURS: [Rgb; 6] =
     [[200, 20, 30], [0, 90, 210], [0, 120, 50], [150, 30, 170], [180, 80, 0], [0, 110, 125]];
 const PADDING: usize = 1;
+/// A box that is no taller is a line of text, which fills it to its end.
+const LINE_HEIGHT: usize = 20;
 
 #[derive(Clone, Copy)]
 pub enum Palette {
@@ -62,7 +64,8 @@ fn place(canvas: &Canvas, area: Pixels, width: usize, boxes: &[Pixels], badges: 
     let (inner_right, above) = (area.right.saturating_sub(width), area.top.saturating_sub(digits::HEIGHT));
     let inside = at(inner_right, area.top);
     // A wide element has room at its far end. Its label starts at the near one, and its caption stands above that.
-    let is_roomy = area.right.saturating_sub(area.left) > 8 * width;
+    let is_roomy = area.right.saturating_sub(area.left) > 8 * width
+        && area.bottom.saturating_sub(area.top) > LINE_HEIGHT;
     let outside = [
         at(inner_right, above),
         at(area.right, area.top),

@@ -66,6 +66,8 @@ pub fn flags(settings: &BrowserSettings) -> Vec<String> {
         "--remote-debugging-pipe".into(),
         "--no-startup-window".into(),
         "--disable-site-isolation-trials".into(),
+        // A screenshot need not wait for the frame before it to be presented.
+        "--enable-features=CDPScreenshotNewSurface".into(),
         format!("--disable-features={}", DISABLED_FEATURES.join(",")),
         format!("--host-resolver-rules=MAP {DEAD_HOST} ~NOTFOUND"),
         format!("--lang={}", settings.locale),
