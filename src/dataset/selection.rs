@@ -9,7 +9,7 @@ use crate::config::nearest;
 use crate::types::{BadInput, Task};
 
 /// The part of a task list that a command works on.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Selection {
     pub ids: Vec<String>,
     /// Keys and the values that they must have. A key that is given twice may have either value.

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::files::read_json;
 use super::layout::{ERROR, RESULT, attempt_dir};
 use super::{AttemptError, AttemptResult, fingerprint, python_harness, verdicts};
-use crate::types::{Task, TaskId, Verdict};
+use crate::types::{Step, Task, TaskId, Verdict};
 
 #[derive(Debug)]
 pub struct Attempt {
@@ -57,7 +57,7 @@ impl Attempt {
     }
 
     pub(super) fn read(dir: PathBuf, number: u32) -> Self {
-        let (author, outcome) = read_outcome(&dir)
+        let (author, outcome) = read_outcome(&dir, Steps::Skip)
             .unwrap_or_else(|error| (Author::Webforge, Outcome::Damaged(format!("{error:#}"))));
         Self::new(dir, number, author, outcome)
     }
@@ -90,6 +90,14 @@ impl Attempt {
         }
     }
 
+    /// The agent's notes. They are most of a result and bear on no figure, so they are read only when asked for.
+    pub fn steps(&self) -> Vec<Step> {
+        match read_outcome(&self.dir, Steps::Read) {
+            Ok((_, Outcome::Result(result))) => result.steps,
+            _ => Vec::new(),
+        }
+    }
+
     /// The verdicts on the present answer and ground truth, newest first.
     pub fn verdicts<'a>(&'a self, task: &Task) -> impl Iterator<Item = &'a Verdict> {
         self.verdicts.iter().rev().filter(move |verdict| {
@@ -101,10 +109,19 @@ impl Attempt {
     }
 }
 
-fn read_outcome(dir: &Path) -> anyhow::Result<(Author, Outcome)> {
+#[derive(PartialEq)]
+enum Steps {
+    Read,
+    Skip,
+}
+
+fn read_outcome(dir: &Path, steps: Steps) -> anyhow::Result<(Author, Outcome)> {
     let path = dir.join(RESULT);
-    let (author, outcome) = match read_json(&path)? {
-        Some(keys) => read_result(&path, keys).with_context(|| format!("{} is damaged", path.display()))?,
+    let (author, outcome) = match read_json::<Map<String, Value>>(&path)? {
+        Some(mut keys) => {
+            keys.retain(|key, _| key != "steps" || steps == Steps::Read);
+            read_result(&path, keys).with_context(|| format!("{} is damaged", path.display()))?
+        }
         None => (Author::Webforge, Outcome::Missing),
     };
     if matches!(outcome, Outcome::Result(_)) {

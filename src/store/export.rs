@@ -35,7 +35,7 @@ pub fn export_online_mind2web(run: &Run, out: &Path) -> anyhow::Result<usize> {
     let mut unseen = Vec::new();
     for (dir, task, attempt, result) in &finished {
         let events = attempt.trace()?;
-        write_json(&dir.join(RESULT), &summary(task, result, &events))?;
+        write_json(&dir.join(RESULT), &summary(task, attempt, result, &events))?;
         if write_trajectory(&dir.join(TRAJECTORY), attempt, &events)? == 0 {
             unseen.push(task.id.clone());
         }
@@ -73,15 +73,16 @@ fn check_target(root: &Path, out: &Path, due: &HashSet<&PathBuf>) -> Result<(), 
     }
 }
 
-fn summary(task: &Task, result: &AttemptResult, events: &[Event]) -> Value {
+fn summary(task: &Task, attempt: &Attempt, result: &AttemptResult, events: &[Event]) -> Value {
     let thoughts = thoughts(events);
     let steps = events.iter().filter_map(|event| {
         Some((event.action_line()?, thoughts.get(&event.turn).copied().unwrap_or_default()))
     });
     // The scripts pair the two lists by position.
     let (mut actions, mut thoughts): (Vec<String>, Vec<&str>) = steps.unzip();
-    if events.is_empty() {
-        (actions, thoughts) = result.steps.iter().map(|step| (step.action.clone(), &*step.reasoning)).unzip();
+    let notes = if events.is_empty() { attempt.steps() } else { Vec::new() };
+    if !notes.is_empty() {
+        (actions, thoughts) = notes.iter().map(|step| (step.action.clone(), &*step.reasoning)).unzip();
     }
     json!({
         "task_id": task.id,

@@ -24,7 +24,7 @@ pub struct Run {
     pub root: PathBuf,
     /// `None` where `eval` never ran in the folder.
     pub record: Option<RunRecord>,
-    /// Oldest first.
+    /// Oldest first. Their tasks have moved to `tasks`.
     pub invocations: Vec<Invocation>,
     pub tasks: Vec<RunTask>,
     /// What the user should hear before trusting a figure, such as each damaged file.
@@ -98,6 +98,9 @@ impl Run {
     /// Keeps the selected tasks, and gives the number that there were before.
     pub fn select(&mut self, selection: &Selection) -> Result<usize, BadInput> {
         let before = self.tasks.len();
+        if before > 0 && *selection == Selection::default() {
+            return Ok(before);
+        }
         let chosen = selection.apply(self.tasks.iter().map(|entry| entry.task.clone()).collect())?;
         let chosen: HashSet<TaskId> = chosen.into_iter().map(|task| task.id).collect();
         self.tasks.retain(|entry| chosen.contains(&entry.task.id));
@@ -115,21 +118,21 @@ impl Run {
             bail!("there is no folder {}. Name the output folder of a run.", root.display());
         }
         let record = read_record(root)?;
-        let invocations = read_invocations(root)?;
-        let mut selected: Vec<(&Task, u32)> = Vec::new();
+        let mut invocations = read_invocations(root)?;
+        let mut selected: Vec<(Task, u32)> = Vec::new();
         let mut places = HashMap::new();
-        for invocation in &invocations {
-            for row in &invocation.tasks {
-                let place = *places.entry(&row.task.id).or_insert(selected.len());
-                if place == selected.len() {
-                    selected.push((&row.task, 1));
+        for invocation in &mut invocations {
+            for row in std::mem::take(&mut invocation.tasks) {
+                let place = *places.entry(row.task.id.clone()).or_insert(selected.len());
+                match selected.get_mut(place) {
+                    Some(earlier) => *earlier = (row.task, earlier.1.max(invocation.repeats)),
+                    None => selected.push((row.task, invocation.repeats.max(1))),
                 }
-                selected[place] = (&row.task, selected[place].1.max(invocation.repeats));
             }
         }
         let tasks = selected.into_iter().map(|(task, repeats)| RunTask {
-            task: task.clone(),
             attempts: (1..=repeats).map(|n| Attempt::of(root, &task.id, n)).collect(),
+            task,
         });
         let (tasks, truths) = (tasks.collect(), Truths::read(root)?);
         Ok(Self { root: root.into(), record, invocations, tasks, warnings: Vec::new(), truths })

@@ -51,6 +51,7 @@ pub struct AttemptResult {
     pub ground_truth: Value,
     pub success: bool,
     pub answer: String,
+    /// Empty in a result that was read: see [`super::Attempt::steps`].
     pub steps: Vec<Step>,
     pub llm_turns: u32,
     pub max_steps: u32,

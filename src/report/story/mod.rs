@@ -48,8 +48,8 @@ impl Story {
             Ok(events) => (events, None),
             Err(error) => (Vec::new(), Some(format!("The trace cannot be shown: {error:#}."))),
         };
-        if let Some(result) = scored.result().filter(|_| events.is_empty()) {
-            events = result.steps.iter().zip(1..).map(note_as_event).collect();
+        if events.is_empty() {
+            events = attempt.steps().into_iter().zip(1..).map(note_as_event).collect();
         }
         let others = attempt.verdicts(task).filter(|&verdict| Some(verdict) != standing.verdict.as_ref());
         let word = |correct: bool| if correct { Status::Correct } else { Status::Wrong }.as_str();
@@ -74,8 +74,8 @@ impl Story {
 }
 
 /// The agent's own notes are in the result too, and are all that there is of an attempt without a trace.
-fn note_as_event((step, turn): (&Step, u32)) -> Event {
-    Event { turn, start_ms: 0, duration_ms: 0, kind: EventKind::Note(step.clone()) }
+fn note_as_event((step, turn): (Step, u32)) -> Event {
+    Event { turn, start_ms: 0, duration_ms: 0, kind: EventKind::Note(step) }
 }
 
 fn facts(scored: &ScoredAttempt) -> Vec<String> {
