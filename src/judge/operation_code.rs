@@ -17,17 +17,28 @@ const SHORTEST_NUMERIC_CODE: usize = 6;
 /// Letters and digits, with the dashes and other marks that join them into one code or number.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let letters = format!(r"[\p{{L}}\p{{N}}\p{{M}}--[{UNSPACED}]]+");
-    pattern(&format!(r"{letters}(?:(?:[\p{{Pd}}\p{{Cf}}−_./\\+#@~*]+|[:,]\d){letters}|[:,]\d)*"))
+    pattern(&format!(r"{letters}(?:(?:[\p{{Pd}}\p{{Cf}}−_./\\+#@~*--—]+|[:,]\d){letters}|[:,]\d)*"))
 });
 /// `21st`, `10am`, `500ml`, `3-day`.
 static QUANTITY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^\d{1,4}(?:[.:,]\d+)?(?:[a-z]{1,3}|AM|PM|[KMGT]B|-[a-z]+)$"));
-/// Words with which an agent that claims success may still disown the code.
+/// Stands where the code was, for [`DOUBT`].
+const PLACE: &str = " \0 ";
+/// Words with which an agent that claims success may still disown the code. Most count only beside it, as
+/// elsewhere they are about the task: "I did not add insurance", "rolled back the failed release".
 static DOUBT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)\b(?:not|never|cannot|unable|fail\w*|invalid|incorrect|wrong|decoy|guess\w*|for example|maybe|",
-        r"perhaps|might|either)\b|n['’]t\b|不是|失败|无法|未能|错误"
-    ))
+    let (not, word) = (r"(?:\bnot|cannot|n['’]t|\bnever)", r"[a-z'’]+");
+    let bad = r"\b(?:fail[a-z]*|invalid|incorrect|wrong|rejected|example|maybe|perhaps|might|either)\b";
+    let (in_sentence, in_clause) = (r"[^a-z.!?;\n]", r"[^a-z.!?;\n,:()]");
+    let doubts = [
+        format!(r"{bad}(?:{in_sentence}+{word}){{0,3}}{in_sentence}*\x00"),
+        format!(r"\x00(?:{in_sentence}+{word}){{0,4}}{in_sentence}+{bad}"),
+        format!(r"{not}(?:{in_clause}+{word}){{0,3}}{in_clause}*\x00"),
+        format!(r"\x00{in_clause}*(?:is|was|did|does|may|could) ?{not}"),
+        format!(r"(?:{not}|unable to|failed to)(?: able to)? (?:finish|complete)|\b(?:I|task) failed\b"),
+        r"\b(?:decoy|guess)|不是|失败|无法|未能|错误".into(),
+    ];
+    pattern(&format!("(?i){}", doubts.join("|")))
 });
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</?[a-zA-Z][^<>]*>|&#?\w+;"));
 
@@ -38,24 +49,30 @@ pub(super) fn is_absent(code: &str, answer: &str) -> bool {
         let part = skeleton(part);
         texts.iter().any(|text| text.contains(&part))
     };
-    // A truth may be a sentence around the code.
-    let mut inner = code.split_whitespace().filter(|word| word.len() >= SHORTEST_CODE && has_digit(word));
+    // A truth may be a sentence around the code. One that is only groups, as `AB12 CD34`, is all code.
+    let words = || code.split_whitespace();
+    let is_sentence = words().any(|word| !has_digit(word) && !is_capitals(word));
+    let mut inner = words().filter(|word| is_sentence && word.len() >= SHORTEST_CODE && has_digit(word));
     !holds(code) && !inner.any(holds)
 }
 
 /// The answer has the whole code, exactly, and nothing that could be a rival or a retraction.
 pub(super) fn stands_alone(code: &str, answer: &str) -> bool {
     // A code that looks like any other word cannot be told from its rivals.
-    let is_distinct = has_digit(code) || is_capitals(code);
+    let is_distinct = has_digit(code) || is_capitals(code) || groups(code) > 1;
     let tokens: Vec<_> = TOKEN.find_iter(answer).map(|token| token.range()).collect();
     let is_inside_token = |at: usize| {
         tokens.get(tokens.partition_point(|token| token.end <= at)).is_some_and(|token| token.start < at)
     };
     let is_whole = |(start, _): (usize, &str)| {
         let end = start + code.len();
-        !is_inside_token(start) && !is_inside_token(end) && !runs_on(&answer[..start], code, &answer[end..])
+        let before = &answer[..start];
+        let follows_label = before.strip_suffix(':').is_some_and(|label| label.ends_with(char::is_lowercase));
+        (follows_label || !is_inside_token(start))
+            && !is_inside_token(end)
+            && !runs_on(before, code, &answer[end..])
     };
-    let rest = answer.replace(code, " ");
+    let rest = answer.replace(code, PLACE);
     is_distinct
         && answer.contains(code)
         && answer.match_indices(code).all(is_whole)
@@ -66,14 +83,20 @@ pub(super) fn stands_alone(code: &str, answer: &str) -> bool {
 /// Whether the code may go on past a sign, a space or a letter of its own script.
 fn runs_on(before: &str, code: &str, after: &str) -> bool {
     let word = |text: &str| TOKEN.find(text).filter(|token| token.start() == 0).map(|token| token.len());
-    let is_group =
-        |text: &str| word(text).is_some_and(|end| is_capitals(&text[..end]) || has_digit(&text[..end]));
+    let is_group = |text: &str| {
+        let Some((group, rest)) = word(text).map(|end| text.split_at(end)) else { return false };
+        // As in "I have booked" or "2 tickets".
+        let opens_phrase =
+            rest.strip_prefix([' ', '\'', '’']).is_some_and(|rest| rest.starts_with(char::is_lowercase));
+        let is_like_code = code.contains(' ') || (is_number(code) && is_number(group));
+        (is_capitals(group) || has_digit(group)) && (is_like_code || !opens_phrase)
+    };
     let is_unspaced = |c: char| c.is_alphanumeric() && word(c.encode_utf8(&mut [0; 4])).is_none();
     before.ends_with(['-', '−'])
         || after.starts_with('-')
-        || after.strip_prefix(' ').is_some_and(is_group)
+        || after.strip_prefix([' ', '—']).is_some_and(is_group)
         || (code.starts_with(char::is_numeric)
-            && before.strip_suffix(' ').is_some_and(|before| before.ends_with(char::is_numeric)))
+            && before.strip_suffix([' ', '—']).is_some_and(|before| before.ends_with(char::is_numeric)))
         || (code.starts_with(is_unspaced) && before.ends_with(char::is_alphanumeric))
         || (code.ends_with(is_unspaced) && after.starts_with(char::is_alphanumeric))
 }
@@ -84,14 +107,29 @@ fn is_rival(token: &str, code: &str) -> bool {
     let shape =
         |text: &str| text.chars().map(|c| if c.is_alphanumeric() { 'x' } else { c }).collect::<String>();
     let prefix = |text: &str| text.split_once(['-', '_']).map(|(prefix, _)| prefix.to_lowercase());
-    let is_number = |text: &str| text.chars().all(char::is_numeric);
+    // One digit more or less is a slip of the same code.
+    let shortest_number = SHORTEST_NUMERIC_CODE.min(if is_number(code) {
+        code.chars().count().saturating_sub(1)
+    } else {
+        usize::MAX
+    });
 
     let is_mixed = has_digit(token) && token.contains(char::is_alphabetic) && !QUANTITY.is_match(token);
     let is_capital_code = is_capitals(token) && (prefix(token).is_some() || !has_digit(code));
     ((is_mixed || is_capital_code) && length >= SHORTEST_CODE)
-        || (is_number(token) && (length >= SHORTEST_NUMERIC_CODE || is_number(code)))
+        || (is_number(token) && length >= shortest_number)
+        || (!has_digit(code) && !is_capitals(code) && groups(token) > 1)
         || (shape(token) == shape(code) && (has_digit(token) || is_capitals(token)))
         || (prefix(token).is_some() && prefix(token) == prefix(code))
+}
+
+/// How many runs of letters and digits its dashes and underscores join.
+fn groups(text: &str) -> usize {
+    text.split(['-', '_']).filter(|group| group.contains(char::is_alphanumeric)).count()
+}
+
+fn is_number(text: &str) -> bool {
+    text.chars().all(char::is_numeric)
 }
 
 fn has_digit(text: &str) -> bool {

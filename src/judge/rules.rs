@@ -117,6 +117,24 @@ mod tests {
             "I booked 2 rooms for $240.50 on 2026-03-04 at 10am, on the 21st floor. Code: ORD-7K2Q",
         ];
         code("ORD-7K2Q", RIGHT, &answers);
+        let answers = ["Your code—ORD-7K2Q—is ready", "ORD-7K2Q I have paid", "ORD-7K2Q 2 tickets booked"];
+        code("ORD-7K2Q", RIGHT, &answers);
+        code("482913", RIGHT, &["Code:482913", "I booked 2 rooms for 2026, and the code is 482913."]);
+        code("blue-tiger", RIGHT, &["The code is blue-tiger."]);
+    }
+
+    #[test]
+    fn words_of_failure_that_are_about_the_task_leave_the_code_right() {
+        let answers = [
+            "I did not add insurance. The code is ORD-7K2Q.",
+            "I didn't need a coupon, and got ORD-7K2Q",
+            "Rolled back the failed release. Code: ORD-7K2Q",
+            "Removed the invalid listing and received the code ORD-7K2Q",
+            "Your code is ORD-7K2Q. Don't lose it!",
+            "ORD-7K2Q (do not share)",
+            "Do not share this code: ORD-7K2Q",
+        ];
+        code("ORD-7K2Q", RIGHT, &answers);
     }
 
     #[test]
@@ -140,6 +158,8 @@ mod tests {
         ];
         code("ORD-7K2Q", OPEN, &answers);
         code("4821", OPEN, &["48210", "-4821", "1,4821", "4821.5", "12 4821"]);
+        code("482913", OPEN, &["482913 55 is the code", "482913—1", "12:482913"]);
+        code("AB12 CD34", OPEN, &["AB12 CD34 EF is the code"]);
     }
 
     #[test]
@@ -147,6 +167,8 @@ mod tests {
         code("ORD-7K2Q", OPEN, &["ORD-7K2Q, ORD-9XYZ", "ORD-ABCD then ORD-7K2Q", "ORD-7K2Q (ref. b81x77)"]);
         code("ORD-7K2Q", OPEN, &["ORD-7K2Q and ord-abcd", "ORD-7K2Q; 5512907", "ORD-7K2Q和ORD-9XYZ"]);
         code("4821", OPEN, &["4821, 4822"]);
+        code("482913", OPEN, &["482913 or 48291"]);
+        code("blue-tiger", OPEN, &["blue-tiger, red-lion"]);
         code("K7QW2Z", OPEN, &["K7QW2Z, BXQWPZ"]);
         code("APPROVED", OPEN, &["APPROVED, DENIED"]);
         code("sunrise", OPEN, &["sunrise, sunset"]);
@@ -157,6 +179,17 @@ mod tests {
         let task = task("operation_code", "ORD-7K2Q".into());
         assert_eq!(decide(&task, "The page showed ORD-7K2Q", false), OPEN);
         code("ORD-7K2Q", OPEN, &["I couldn’t finish; the help page has ORD-7K2Q", "It is not ORD-7K2Q"]);
+        let answers = [
+            "**ORD-7K2Q** did not work",
+            "ORD-7K2Q isn't the one",
+            "I could not confirm the code ORD-7K2Q",
+            "I saw ORD-7K2Q, but it is invalid",
+            "Maybe it is ORD-7K2Q",
+            "Codes look like this, for example: ORD-7K2Q",
+            "The page has ORD-7K2Q. That is a decoy.",
+            "I was unable to complete the order. The help page has ORD-7K2Q.",
+        ];
+        code("ORD-7K2Q", OPEN, &answers);
     }
 
     #[test]
@@ -167,6 +200,8 @@ mod tests {
     #[test]
     fn an_answer_without_the_code_is_wrong() {
         code("ORD-7K2Q", WRONG, &["ORD-7K2", "ORD-7K2O", "Done.", "完成", "?!", "ОRD-7K2Q", "", " \n"]);
+        code("AB12 CD34", WRONG, &["AB12 XY99"]);
+        code("ORD 4821", WRONG, &["REF 4821"]);
     }
 
     #[test]
