@@ -162,7 +162,8 @@ impl Summary<'_> {
     /// What is unresolved, and how to finish.
     fn unresolved(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for (status, label) in [(Status::Error, "Ended in an error"), (Status::Missing, "No result yet")] {
-            let ids = self.ids(|_, standing| standing.status == status);
+            let mut ids = self.ids(|_, standing| standing.status == status);
+            ids.dedup();
             if !ids.is_empty() {
                 writeln!(f, "{label}: {}. Run `webforge eval` again to finish.", some_of(&ids))?;
             }
@@ -172,7 +173,8 @@ impl Summary<'_> {
         {
             reasons.entry(&standing.reason).or_default().push(task.id.clone());
         }
-        for (reason, ids) in reasons.iter().take(MOST_REASONS) {
+        for (reason, ids) in reasons.iter_mut().take(MOST_REASONS) {
+            ids.dedup();
             writeln!(f, "{}", printable(&format!("Not judged ({}): {reason}", some_of(ids))))?;
         }
         if reasons.len() > MOST_REASONS {

@@ -119,6 +119,15 @@ fn copies_and_other_runs_results_are_named_and_not_counted() {
 }
 
 #[test]
+fn a_task_with_several_open_attempts_is_named_once() {
+    let workspace = Workspace::new();
+    invoke(&workspace, "first", 2, &["a", "b"].map(|id| task(id, "Paris", "direct_answer")));
+    finish(&workspace, "b", "Rome");
+    finish(&workspace, "b/attempt-2", "Rome");
+    judge(&workspace, &[]).exits(3).prints("No result yet: a.").prints("Not judged (b):");
+}
+
+#[test]
 fn repeats_still_count_where_the_invocations_were_lost() {
     let workspace = Workspace::new();
     finish(&workspace, "a", CODE);
