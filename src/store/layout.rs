@@ -1,10 +1,13 @@
 //! Where things lie in an output folder.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
+use anyhow::Context;
 use serde::Deserialize;
 
 use super::files::read_json;
+use super::read::entries;
 use crate::types::{TaskId, digest};
 
 pub(super) const RUN: &str = "run.json";
@@ -32,23 +35,52 @@ pub(super) fn attempt_dir(root: &Path, id: &TaskId, number: u32) -> PathBuf {
     if number == 1 { task_dir } else { task_dir.join(format!("attempt-{number}")) }
 }
 
+/// An id that is a safe name is its own folder, unless it was given another (see [`part_namesakes`]).
 pub(super) fn task_dir(root: &Path, id: &TaskId) -> PathBuf {
-    let inherited = if is_plain(id.as_str()) { None } else { python_harness_dir(root, id) };
-    inherited.unwrap_or_else(|| root.join(folder_name(id)))
+    let hashed = root.join(hashed_name(id));
+    if !is_safe(id) {
+        python_harness_dir(root, id).unwrap_or(hashed)
+    } else if hashed.is_dir() {
+        hashed
+    } else {
+        root.join(id.as_str())
+    }
 }
 
-/// A name that is safe on any file system and that no other id has there, even where letter case is ignored.
-///
-/// A plain id is its own name. Any other is made readable and followed by `~` and its hash.
-pub fn folder_name(id: &TaskId) -> String {
-    let id = id.as_str();
-    if is_plain(id) {
-        return id.into();
+/// Some file systems take `T1` and `t1` for one name. Of such ids, one that has its folder keeps it, or else
+/// the first. Each other gets a folder with a hashed name, by which [`task_dir`] knows.
+pub(super) fn part_namesakes<'a>(root: &Path, ids: impl Iterator<Item = &'a TaskId>) -> anyhow::Result<()> {
+    let paths = entries(root)?;
+    let present: HashSet<&str> = paths.iter().filter_map(|path| path.file_name()?.to_str()).collect();
+    let mut holders: HashMap<_, _> = present.iter().map(|&name| (name.to_ascii_lowercase(), name)).collect();
+    for id in ids.filter(|id| is_safe(id) && !present.contains(id.as_str())) {
+        let (name, hashed) = (id.as_str(), hashed_name(id));
+        if !present.contains(hashed.as_str())
+            && *holders.entry(name.to_ascii_lowercase()).or_insert(name) != name
+        {
+            let dir = root.join(hashed);
+            std::fs::create_dir_all(&dir).with_context(|| format!("cannot make {}", dir.display()))?;
+        }
     }
+    Ok(())
+}
+
+/// A name that is safe on any file system and that no other id has there, whichever the others are.
+pub(super) fn folder_name(id: &TaskId) -> String {
+    if is_plain(id.as_str()) { id.to_string() } else { hashed_name(id) }
+}
+
+/// The id made readable, followed by `~` and its hash.
+fn hashed_name(id: &TaskId) -> String {
+    let id = id.as_str();
     let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
     let readable: String = id.chars().take(READABLE_PART).map(safe).collect();
     let readable = readable.trim_matches(['_', '-']);
     format!("{}~{}", if readable.is_empty() { "task" } else { readable }, &digest(id)[..HASH_DIGITS])
+}
+
+fn is_safe(id: &TaskId) -> bool {
+    is_plain(&id.as_str().to_ascii_lowercase())
 }
 
 fn is_plain(id: &str) -> bool {
@@ -155,6 +187,23 @@ mod tests {
             assert!(name.len() <= LONGEST_PLAIN_ID && name.starts_with(|c: char| c.is_ascii_alphanumeric()));
             assert!(name.chars().all(|c| c.is_ascii_alphanumeric() || "-_~".contains(c)), "{name}");
             assert!(taken.insert(name.to_lowercase()), "{id:?} shares {name}");
+        }
+    }
+
+    #[test]
+    fn an_id_with_capitals_is_its_own_folder_unless_another_holds_the_name() {
+        let run = tempfile::tempdir().unwrap();
+        let root = run.path();
+        // As the Python harness leaves them, and as an id was once parted from one that is gone.
+        for folder in ["Kept", "kept", "Begun", &name("Apart")] {
+            std::fs::create_dir(root.join(folder)).unwrap();
+        }
+        let own = ["Amazon--3", "T1", "Kept", "kept", "apart"].map(TaskId::new);
+        let parted = ["t1", "AMAZON--3", "begun", "Apart", "NUL", "Run.json"].map(TaskId::new);
+        for _ in 0..2 {
+            part_namesakes(root, own.iter().chain(&parted).chain(&own)).unwrap();
+            own.iter().for_each(|id| assert_eq!(task_dir(root, id), root.join(id.as_str())));
+            parted.iter().for_each(|id| assert_eq!(task_dir(root, id), root.join(hashed_name(id))));
         }
     }
 

@@ -27,7 +27,7 @@ pub use claim::Claim;
 pub use export::export_online_mind2web;
 pub use files::{read_json, write_json, write_whole};
 pub use judge_lock::JudgeLock;
-pub use layout::folder_name;
+use layout::folder_name;
 pub use ledger::Totals;
 pub use read::*;
 pub use records::*;

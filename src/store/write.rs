@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::files::{remove, remove_partials, write_json};
-use super::layout::{ERROR, INVOCATIONS, RUN};
+use super::layout::{ERROR, INVOCATIONS, RUN, part_namesakes};
 use super::ledger::{
     Ledger, Totals, TotalsReader, invocation_files, ledger_of, remove_orphan_ledgers, settle,
 };
 use super::locks::{Lock, Locks};
 use super::membership::Membership;
+use super::read::read_invocations;
 use super::resume::{has_results, refuse};
 use super::scrub::scrubbed;
 use super::{Attempt, Claim, Invocation, Measurement, Outcome};
@@ -46,6 +47,9 @@ impl RunWriter {
             remove_stale_records(root)?;
         }
         write_record(root, &measurement, is_shared)?;
+        let earlier = read_invocations(root)?;
+        let rows = earlier.iter().flat_map(|invocation| &invocation.tasks).chain(&measurement.tasks);
+        part_namesakes(root, rows.map(|row| &row.task.id))?;
 
         let started = jiff::Timestamp::now();
         let name = format!("{}-{:08x}.json", started.strftime("%Y%m%dT%H%M%SZ"), fastrand::u32(..));

@@ -54,6 +54,21 @@ fn a_run_stores_results_traces_and_what_was_measured() {
 }
 
 #[test]
+fn an_id_with_capitals_names_its_folder_and_its_namesake_gets_another() {
+    let model = FakeModel::start(solve);
+    let workspace = workspace_with(&model, &["Task-A"]);
+    let twin = json!({"id": "task-a", "task_prompt": "Do task <b>.", "ground_truth": "b", "url": "/Task-A/"});
+    workspace.add_row(twin);
+    workspace.eval(&["--task-id", "Task-A"]).exits(0);
+    workspace.eval(&[]).exits(0);
+
+    let folders = having(&workspace, "result.json");
+    assert!(folders[0] == "Task-A" && folders[1].starts_with("task-a~"), "{folders:?}");
+    assert_eq!(asked(&model), ["Task-A", "b"]);
+    workspace.run(&["judge"]).exits(0).prints("(2/2)");
+}
+
+#[test]
 fn raising_repeats_adds_only_the_new_attempts_each_with_its_seed() {
     let model = FakeModel::start(solve);
     let workspace = workspace_with(&model, &["a"]);
