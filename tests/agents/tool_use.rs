@@ -43,6 +43,21 @@ fn the_full_agent_keeps_its_notes_and_never_sees_the_truth() {
 }
 
 #[test]
+fn the_trace_shows_what_the_last_reply_did() {
+    let model = FakeModel::start(|request| {
+        let click = json!({"action": "click_element", "index": request.index("Count")});
+        Reply::calls(&[("browser_use", click), ("terminate", json!({"success": true, "answer": "1"}))])
+    });
+    let workspace = counter_site(&model);
+    workspace.eval(&[]).exits(0);
+
+    let last = workspace.trace("t").pop().unwrap();
+    assert!(last["text"].as_str().unwrap().contains("Clicks: 1"), "{last}");
+    assert_eq!(last["screenshot"], "002.jpg");
+    assert_eq!(workspace.result("t")["llm_turns"], 1);
+}
+
+#[test]
 fn each_mistake_is_explained_and_costs_a_turn() {
     let model = FakeModel::start(|request| match request.turn() {
         0 => Reply::calls(&[("record_step", json!({}))]),

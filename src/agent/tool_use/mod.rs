@@ -75,12 +75,17 @@ impl ToolAgent {
         calls: &[ToolCall],
         history: &mut History,
     ) -> Result<Option<Ending>, Stop> {
-        let mut failed = false;
+        let (mut failed, mut has_acted) = (false, false);
         for call in calls {
             let answer = |text: String| Message::Tool { call_id: call.id.clone(), text };
             let command = if failed { Err(SKIPPED.into()) } else { self.tools.read(call) };
             let acted = match command {
-                Ok(Command::Terminate(end)) => return Ok(Some(Ending::answered(end.answer, end.success))),
+                Ok(Command::Terminate(end)) => {
+                    if has_acted {
+                        take_last_look(attempt).await;
+                    }
+                    return Ok(Some(Ending::answered(end.answer, end.success)));
+                }
                 Ok(Command::Note(note)) => {
                     attempt.journal.note(note.observation, note.reasoning, note.action);
                     let alone = calls.len() == 1;
@@ -91,7 +96,10 @@ impl ToolAgent {
                     };
                     Acted { ok: true, message: message.into() }
                 }
-                Ok(Command::Act(action)) => attempt.act(&on_page(action, page)).await?,
+                Ok(Command::Act(action)) => {
+                    has_acted = true;
+                    attempt.act(&on_page(action, page)).await?
+                }
                 Ok(Command::Extract { goal }) => self.extract(attempt, &goal).await?,
                 Err(message) => {
                     attempt.journal.said(AGENT_ROLE, &answer(message.clone()));
@@ -136,6 +144,15 @@ impl ToolAgent {
         // Its time is the model call's, which has an event of its own.
         attempt.journal.record(Instant::now(), event);
         Ok(acted)
+    }
+}
+
+/// Judges that go by screenshots must see what a reply did before it ended the task. The answer stands without it.
+async fn take_last_look(attempt: &mut Attempt) {
+    if attempt.journal.is_tracing()
+        && let Err(error) = attempt.observe(Screenshot::None).await
+    {
+        tracing::info!("{}: no last screenshot: {error}", attempt.brief.id);
     }
 }
 
