@@ -19,25 +19,40 @@ static CORRECT_KEY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i)(?:^|[^\\])["']correct["']\s*(?::\s*(?:[^\s<b]|$)|$)"#));
 
 const OUTCOME: &str = r"(not[ _-]success(?:ful)?|unsuccessful|failure|failed|success)";
+/// What may lead up to a conclusion without making it a condition or another's claim.
+const LEAD: &str = r"(?:\w+, |(?:based on|given|considering|in conclusion|in summary)[^,]*, |.*[,;] (?:so|therefore|thus|hence),? )?";
 /// `Verdict: SUCCESS`, perhaps with a remark after it.
 static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
-    let label = r"(?:\w+, |.*[,;] (?:so|therefore|thus|hence),? )?(?:(?:my|the|final|overall) )*(?:verdict|judge?ment|evaluation|conclusion)";
-    pattern(&format!(r"(?i)^{label}(?: is:?| ?[:=-]) ?(.*)$"))
+    let label = r"(?:(?:my|the|final|overall) )*(?:verdict|judge?ment|evaluation|conclusion)";
+    pattern(&format!(r"(?i)^{LEAD}{label}(?: is:?| ?[:=–—-]) ?(.*)$"))
 });
+/// The labels that also head a paragraph of reasoning.
+static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^(?:\w+ )?(?:evaluation|conclusion)\b"));
 /// WebJudge's label, which is too common on web pages to be believed in mid-line.
 static STATUS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^(?:final )?(?:status|result) ?: ?(.*)$"));
-static DECLARED: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"(?i)^{OUTCOME}(?:[.!]?$|(?:[.:]| [-–—]) )")));
+static DECLARED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(r"(?i)^{OUTCOME}(?:[.!]?$|(?:[.:]| [-–—]) |(?<remark> \(|,? (?:as|because|since) ))"))
+});
+/// A remark that takes back the outcome before it.
+static RETRACTS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^(?:but|or|if|unless|only|not really|maybe|perhaps|probably|mostly|in part|part(?:ly|ial(?:ly)?)|(?:long|far) as)\b",
+    )
+});
+static OPEN_NEGATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\bnot(?: a)?$"));
+static EMPHASIS: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[*#`"'“”‘’\[\]✅❌✓✔✗✘\x{fe0f}]|\b_+|_+\b"#));
 static CLOSING_STATUS: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!(r"(?i)[.!] status: ?{OUTCOME}\.?$")));
 static CAPITALS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?:(?i:not[ _-]))?SUCCESS\b|\bUNSUCCESSFUL\b"));
 static CONCLUDES: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?i:(?:\w+,? )?(?:the task|this|it) (?:is|was) (?:a |considered )?)((?:NOT )?SUCCESS)\.?$")
+    let subject = r"(?:so |thus |therefore |hence )?(?:the task|this|it) (?:is|was|has been)";
+    pattern(&format!(r"^(?i:{LEAD}{subject} (?:a |considered |marked as )?)((?:NOT )?SUCCESS)\.?$"))
 });
 static SCORE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:^|[.!] )(?:final )?score ?: ?(.*)$"));
-static ONE_TO_FIVE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^\[?([1-5])\]?(?: ?/ ?5| out of 5)?(?:\.?$|\. | \(| [-–—] \D)"));
+static ONE_TO_FIVE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^([1-5])(?: ?/ ?5| out of 5)?(?:\.?$|\. | \(| [-–—] \D|,? (?:as|because|since) )")
+});
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Decision {
@@ -109,12 +124,15 @@ pub(super) fn worded_verdict(reply: &str) -> Option<Decision> {
     let lines = plain_lines(text);
     let sentences: Vec<&str> =
         lines.iter().flat_map(|line| line.split_inclusive(". ")).map(str::trim).collect();
-    let declared = |text: &str| DECLARED.captures(text).map(|found| found[1].eq_ignore_ascii_case("success"));
-    let labelled = |label: &Regex, text: &str| Some(declared(&label.captures(text)?[1]));
+    let labelled = |label: &Regex, text: &str| Some(declared(concluded(&label.captures(text)?[1])));
 
-    // A label may also head a paragraph of reasoning, but one that hedges its verdict spoils the reply.
-    let hedges = |sentence: &&str| labelled(&LABELLED, sentence) == Some(None) && CAPITALS.is_match(sentence);
-    if sentences.iter().any(hedges) {
+    // A label that hedges its verdict spoils the reply, unless it only heads the reasoning before a plain one.
+    let last_plain = sentences.iter().rposition(|sentence| labelled(&LABELLED, sentence).flatten().is_some());
+    let hedges = |(place, sentence): (usize, &&str)| {
+        let is_reasoning = Some(place) < last_plain && HEADING.is_match(sentence);
+        labelled(&LABELLED, sentence) == Some(None) && CAPITALS.is_match(sentence) && !is_reasoning
+    };
+    if sentences.iter().enumerate().any(hedges) {
         return None;
     }
     let mut votes: Vec<bool> =
@@ -131,18 +149,32 @@ pub(super) fn worded_verdict(reply: &str) -> Option<Decision> {
     // With no label, only the first and the last sentence can be a verdict, and only in capitals.
     let is_unlabelled = votes.is_empty();
     for sentence in [sentences.first().filter(|_| is_unlabelled), sentences.last()].into_iter().flatten() {
-        let said =
-            CONCLUDES.captures(sentence).and_then(|found| found.get(1)).map_or(*sentence, |m| m.as_str());
-        if sentences.len() == 1 || CAPITALS.find(said).is_some_and(|word| word.start() == 0) {
+        let said = concluded(sentence);
+        // Without a label, a word that the sentence goes on from may be its subject.
+        let goes_on = DECLARED.captures(said).is_some_and(|found| found.name("remark").is_some());
+        if !goes_on && (sentences.len() == 1 || CAPITALS.find(said).is_some_and(|word| word.start() == 0)) {
             votes.extend(declared(said));
         }
     }
     if is_unlabelled && !votes.is_empty() {
-        votes.extend(CAPITALS.find_iter(text).map(|word| word.as_str() == "SUCCESS"));
+        votes.extend(
+            lines.iter().flat_map(|line| CAPITALS.find_iter(line)).map(|word| word.as_str() == "SUCCESS"),
+        );
     } else if !is_labelled {
         votes.extend(lines.iter().filter_map(|line| labelled(&STATUS, line)?));
     }
     Some(Decision { correct: unanimous(votes)?, reason: text.into() })
+}
+
+/// Whether the outcome with which a text begins is success.
+fn declared(text: &str) -> Option<bool> {
+    let found = DECLARED.captures(text)?;
+    (!RETRACTS.is_match(&text[found[0].len()..])).then(|| found[1].eq_ignore_ascii_case("success"))
+}
+
+/// The outcome of "So the task is NOT SUCCESS", and any other sentence as it is.
+fn concluded(sentence: &str) -> &str {
+    CONCLUDES.captures(sentence).and_then(|found| found.get(1)).map_or(sentence, |outcome| outcome.as_str())
 }
 
 /// Reads `Score: n`, from 1 to 5.
@@ -155,18 +187,20 @@ pub(super) fn score(reply: &str) -> Option<u8> {
     }
 }
 
-/// The lines without Markdown and quotes; a label that stands alone is joined to the line after it.
+/// The lines without Markdown and quotes. A label or a "not" is joined to what follows it on the next line.
 fn plain_lines(text: &str) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for line in text.lines() {
-        let line = line.replace(['*', '#', '`', '"', '\'', '“', '”', '‘', '’'], "");
+        let line = EMPHASIS.replace_all(line, "").replace('：', ":");
         let line = line.trim_start_matches(['-', ' ']).split_whitespace().collect::<Vec<_>>().join(" ");
         let is_label = |last: &str| {
             last.ends_with(':') && [&LABELLED, &STATUS, &SCORE].iter().any(|label| label.is_match(last))
         };
         match lines.last_mut() {
             _ if line.is_empty() => {}
-            Some(last) if is_label(last) => *last = format!("{last} {line}"),
+            Some(last) if is_label(last) || (OPEN_NEGATION.is_match(last) && DECLARED.is_match(&line)) => {
+                *last = format!("{last} {line}")
+            }
             _ => lines.push(line),
         }
     }
