@@ -157,6 +157,7 @@ fn describe(event: &Event) -> Vec<String> {
         EventKind::ModelCall { role, model, text, usage, .. } => {
             vec![format!("{role} ({model}, {seconds:.1} s, {} tokens) {text}", usage.total_tokens())]
         }
+        EventKind::Note(step) if step.reasoning.is_empty() => Vec::new(),
         EventKind::Note(step) => vec![format!("thinks: {}", step.reasoning)],
         EventKind::Action { action, element, result, .. } => {
             vec![format!("does: {action} {}", element.as_deref().unwrap_or_default()), format!("→ {result}")]

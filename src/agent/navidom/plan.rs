@@ -31,17 +31,20 @@ pub struct Plan {
 
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?im)^[ \t>#*_]*(?:\d\.\s*)?[*_]*(?:next )?(progress|data|status|goal)[*_]*[ \t]*[:：](?:\*\*)?",
+        r"(?im)^[ \t>#]*(?<bullet>[-*•][ \t]+)?[*_]*(?:\d\.\s*)?[*_]*(?:next )?(?<name>progress|data|status|goal)[*_]*[ \t]*[:：](?:\*\*)?",
     )
 });
 static NO_DATA: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\W*(?:(?:no|none|false|nothing|n/a)\b|$)"));
 static YES: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\W*(?:yes|true)\b[\s*.,;:–—-]*"));
 
-/// The text from a label up to the next field's. A label that came before is part of that text.
+/// The text from a label up to the next field's. A label that came before is part of that text, and
+/// so is an item such as `- Status: Completed`, unless the fields themselves are a list.
 fn field<'a>(reply: &'a str, name: &str) -> Option<&'a str> {
     let mut labels: Vec<(String, regex::Match<'_>)> = Vec::new();
-    for found in LABEL.captures_iter(reply) {
-        let label = found[1].to_lowercase();
+    let is_item = |found: &regex::Captures<'_>| found.name("bullet").is_some();
+    let is_list = is_item(&LABEL.captures(reply)?);
+    for found in LABEL.captures_iter(reply).filter(|found| is_list || !is_item(found)) {
+        let label = found["name"].to_lowercase();
         if labels.iter().all(|(seen, _)| *seen != label) {
             labels.push((label, found.get(0)?));
         }
@@ -112,6 +115,14 @@ mod tests {
         let reply = "My plan:\n```\n**Progress:**\n- Opened the shop.\n\n**Data**: Yes - the prices\n\
                      ## status: **Ongoing**\n4. Next goal: Click Pay.\n```";
         assert_eq!(Plan::read(reply), Plan::read(REPLY));
+    }
+
+    #[test]
+    fn the_fields_may_be_a_list_but_an_item_of_the_progress_is_no_field() {
+        assert_eq!(Plan::read(&format!("- {}", REPLY.replace('\n', "\n- "))), Plan::read(REPLY));
+        let plan = Plan::read(&REPLY.replace("shop.", "order:\n* Status: Completed")).unwrap();
+        assert_eq!(plan.status, Status::Ongoing);
+        assert_eq!(plan.findings.progress, ["Opened the order:", "Status: Completed"]);
     }
 
     #[test]

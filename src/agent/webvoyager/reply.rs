@@ -54,14 +54,18 @@ static VERB: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static TARGET: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^NUMBER[*`]*[ \t]*[;:,：；]?[ \t]*"));
+/// The only bracketed number of a line, as in `Click the Pay button [3]`.
+static LONE_TARGET: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^\[]*\[(\d+)\][^\[]*$"));
 static DIRECTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(up|down)(?:wards?)?\b"));
 static THOUGHT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[\s#*_`]*thought[*_]*\s*[:：]?[*_]*"));
 
 /// The first action of a reply. A reply that ran into the length limit may have lost the end of its text, so
 /// it can neither type nor answer.
 pub fn read(reply: &str, truncated: bool) -> Option<Turn> {
+    // What stands before an `Action:` line is thought, even if that line cannot be read.
+    let thought_ends = STARTS[0].find(reply).map_or(0, |label| label.start());
     let turn = STARTS.iter().flat_map(|start| start.captures_iter(reply)).find_map(|found| {
-        let label = found.name("bare").or(found.get(0))?;
+        let label = found.name("bare").or(found.get(0)).filter(|label| label.start() >= thought_ends)?;
         let (before, after) = (&reply[..label.start()], &reply[label.end()..]);
         let opening = OPENING.find(after).map_or("", |opening| opening.as_str());
         let action = after[opening.len()..].trim_end();
@@ -80,15 +84,16 @@ fn command(action: &str, lead: &str) -> Option<Command> {
     let rest = &action[verb[0].len()..];
     let target = TARGET.captures(rest);
     let index = target.as_ref().and_then(|target| target[1].parse().ok());
+    let lone_index = || LONE_TARGET.captures(first_line(rest))?[1].parse().ok();
     Some(match verb[1].to_lowercase().as_str() {
-        "click" => Command::Click(index?),
+        "click" => Command::Click(index.or_else(lone_index)?),
         "type" => {
             let marks = target?.get(0)?.as_str();
             Command::Type(index?, content(typed(&rest[marks.len()..]), &format!("{lead}{marks}")))
         }
         "scroll" => {
             let is_up = DIRECTION.captures(first_line(rest))?[1].eq_ignore_ascii_case("up");
-            Command::Scroll(index, if is_up { Direction::Up } else { Direction::Down })
+            Command::Scroll(index.or_else(lone_index), if is_up { Direction::Up } else { Direction::Down })
         }
         "wait" => Command::Wait,
         "google" => Command::Google,
@@ -178,7 +183,8 @@ mod tests {
             Scroll(None, Down),
             &["Scroll [WINDOW]; down", "Scroll WINDOW; [Down]", "scroll down 2 times"],
         );
-        all_mean(Scroll(Some(4), Up), &["Scroll [4]; up", "Scroll 4 [up]"]);
+        all_mean(Scroll(Some(4), Up), &["Scroll [4]; up", "Scroll 4 [up]", "Scroll up [4]"]);
+        all_mean(Click(7), &["Click the \"Pay\" button [7]", "Click on the link labeled [7]."]);
         all_mean(Wait, &["Wait", "wait.", "[Wait]", "Wait 5 seconds"]);
         all_mean(GoBack, &["GoBack", "Go back", "go_back"]);
         all_mean(Google, &["Google", "**Google**"]);
@@ -242,6 +248,8 @@ mod tests {
                 "{action}"
             );
         }
+        assert!(read("Action: Click the link [1] or [2]", false).is_none());
+        assert!(read("Thought: My last action: Click [9] failed.\nAction: Hover [1]", false).is_none());
         assert!(read("Wait, the answer is not here.", false).is_none());
         assert!(read("Action: ANSWER; The code is AB", true).is_none());
     }
