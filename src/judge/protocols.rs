@@ -9,7 +9,7 @@ use serde_json::json;
 use super::examiner::{self, Examiner, NoVerdict};
 use super::reply::{self, Decision};
 use super::rules;
-use crate::store::{Attempt, AttemptResult, PaidReplies, fingerprint};
+use crate::store::{Attempt, AttemptResult, PaidReplies, action_history, fingerprint};
 use crate::types::{Event, Message, Method, Part, Task, Usage, Verdict, digest};
 
 /// WebJudge's last call sees the screenshots that scored this or more, and at most so many.
@@ -91,7 +91,7 @@ impl Hearing<'_> {
         let values = json!({
             "task": self.task.prompt,
             "key_points": key_points,
-            "actions": events.iter().filter_map(Event::action_line).collect::<Vec<_>>(),
+            "actions": action_history(self.attempt, &events).into_iter().map(|(action, _)| action).collect::<Vec<_>>(),
             "notes": telling.iter().map(|rating| &rating.note).collect::<Vec<_>>(),
         });
         let text = self.examiner.prompt(examiner::TRAJECTORY, values)?;

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::files::{read_json, write_json};
 use super::layout::RESULT;
 use super::read::entries;
-use super::{Attempt, AttemptResult, Run, folder_name};
-use crate::types::{BadInput, Event, EventKind, Task, TaskId, some_of};
+use super::{Attempt, AttemptResult, Run, action_history, folder_name};
+use crate::types::{BadInput, Event, Task, TaskId, some_of};
 
 const TRAJECTORY: &str = "trajectory";
 /// Marks a folder as one that a later export may replace.
@@ -22,9 +22,13 @@ const EXPORTED_BY: &str = "webforge";
 /// `out` must be new, empty, or an earlier export of these attempts: the scripts score every folder in it.
 pub fn export_online_mind2web(run: &Run, out: &Path) -> anyhow::Result<usize> {
     let (mut finished, mut unfinished) = (Vec::new(), Vec::new());
+    let names = names(run);
     for (task, attempt) in run.attempts() {
+        // Repeats lie side by side, as the scripts look only one folder deep.
+        let repeat = if attempt.number == 1 { String::new() } else { format!("~attempt-{}", attempt.number) };
+        let dir = out.join(format!("{}{repeat}", names[&task.id]));
         match attempt.result() {
-            Some(result) => finished.push((out.join(name(&task.id, attempt.number)), task, attempt, result)),
+            Some(result) => finished.push((dir, task, attempt, result)),
             None => unfinished.push(task.id.clone()),
         }
     }
@@ -52,9 +56,18 @@ pub fn export_online_mind2web(run: &Run, out: &Path) -> anyhow::Result<usize> {
     Ok(finished.len())
 }
 
-/// Repeats lie side by side, as the scripts look only one folder deep.
-fn name(id: &TaskId, attempt: u32) -> String {
-    if attempt == 1 { folder_name(id) } else { format!("{}~attempt-{attempt}", folder_name(id)) }
+/// The scripts take a folder's name for the task's id, so capitals and inner spaces stay wherever that is safe.
+fn names(run: &Run) -> HashMap<&TaskId, String> {
+    let folded = |id: &TaskId| id.as_str().to_ascii_lowercase().replace(' ', "_");
+    let ids = || run.tasks.iter().map(|entry| &entry.task.id);
+    let mut sharers: HashMap<String, usize> = HashMap::new();
+    ids().for_each(|id| *sharers.entry(folded(id)).or_default() += 1);
+    let name = |id: &TaskId| {
+        let folded = folded(id);
+        let is_safe = folder_name(&TaskId::new(&folded)) == folded && !id.as_str().ends_with(' ');
+        if is_safe && sharers[&folded] == 1 { id.to_string() } else { folder_name(id) }
+    };
+    ids().map(|id| (id, name(id))).collect()
 }
 
 fn check_target(root: &Path, out: &Path, due: &HashSet<&PathBuf>) -> Result<(), BadInput> {
@@ -74,16 +87,8 @@ fn check_target(root: &Path, out: &Path, due: &HashSet<&PathBuf>) -> Result<(), 
 }
 
 fn summary(task: &Task, attempt: &Attempt, result: &AttemptResult, events: &[Event]) -> Value {
-    let thoughts = thoughts(events);
-    let steps = events.iter().filter_map(|event| {
-        Some((event.action_line()?, thoughts.get(&event.turn).copied().unwrap_or_default()))
-    });
     // The scripts pair the two lists by position.
-    let (mut actions, mut thoughts): (Vec<String>, Vec<&str>) = steps.unzip();
-    let notes = if events.is_empty() { attempt.steps() } else { Vec::new() };
-    if !notes.is_empty() {
-        (actions, thoughts) = notes.iter().map(|step| (step.action.clone(), &*step.reasoning)).unzip();
-    }
+    let (actions, thoughts): (Vec<_>, Vec<_>) = action_history(attempt, events).into_iter().unzip();
     json!({
         "task_id": task.id,
         "task": task.prompt,
@@ -92,25 +97,6 @@ fn summary(task: &Task, attempt: &Attempt, result: &AttemptResult, events: &[Eve
         "final_result_response": result.answer,
         "exported_by": EXPORTED_BY,
     })
-}
-
-/// For each turn the agent's own note, or else the first thing that a model said in it.
-fn thoughts(events: &[Event]) -> HashMap<u32, &str> {
-    let notes = events.iter().filter_map(|event| match &event.kind {
-        EventKind::Note(step) => Some((event.turn, &step.reasoning)),
-        _ => None,
-    });
-    let replies = events.iter().filter_map(|event| match &event.kind {
-        EventKind::ModelCall { text, reasoning, .. } => {
-            Some((event.turn, if text.trim().is_empty() { reasoning } else { text }))
-        }
-        _ => None,
-    });
-    let mut thoughts = HashMap::new();
-    for (turn, thought) in notes.chain(replies).filter(|(_, thought)| !thought.trim().is_empty()) {
-        thoughts.entry(turn).or_insert(thought.trim());
-    }
-    thoughts
 }
 
 /// Gives the number of screenshots. The scripts sort them by the first number in their names.

@@ -1,5 +1,6 @@
 //! The output folder. No other module knows its formats.
 
+mod actions;
 mod attempt;
 mod claim;
 mod export;
@@ -22,6 +23,7 @@ mod verdicts;
 mod webvoyager;
 mod write;
 
+pub use actions::action_history;
 pub use attempt::{Attempt, Outcome};
 pub use claim::Claim;
 pub use export::export_online_mind2web;

@@ -6,7 +6,7 @@ use nix::sys::signal::Signal;
 use nix::sys::stat::Mode;
 use serde_json::{Value, json};
 
-use crate::support::{PATIENCE, Running, Workspace};
+use crate::support::{FakeModel, PATIENCE, Reply, Running, Workspace};
 
 fn workspace(script: &str) -> Workspace {
     let workspace = Workspace::new();
@@ -68,6 +68,26 @@ fn the_last_line_is_the_answer_and_a_failing_exit_is_an_error() {
     workspace.eval(&[]).exits(0);
     workspace.run(&["judge"]).exits(0).prints("75.0%");
     workspace.run(&["report"]).exits(0).prints("75.0");
+}
+
+#[test]
+fn reported_steps_are_the_actions_for_webjudge_and_the_export() {
+    let steps = json!([{"action": "click Pay", "reasoning": "It is due."}, "say PAID-7"]);
+    let workspace = workspace(&format!("echo '{}'", json!({"answer": "PAID-7", "steps": steps})));
+    workspace.add_task("a", "x", "<h1>Welcome</h1>");
+    workspace.eval(&[]).exits(0);
+    let judge = FakeModel::start(|_| Reply::text("Score: 4\nStatus: success"));
+    workspace.configure(json!({"judge_llm": judge.section()}));
+    workspace.run(&["judge", "--method", "webjudge"]).exits(0);
+    let asked = judge.requests().last().unwrap().page();
+    assert!(asked.contains("1. click Pay") && !asked.contains("PAID-7"), "{asked}");
+
+    workspace.run(&["report", "--export", "online-mind2web", "--out", "out"]).exits(0);
+    let result = workspace.json("out/a/result.json");
+    assert_eq!(
+        [&result["action_history"], &result["thoughts"]],
+        [&json!(["click Pay"]), &json!(["It is due."])]
+    );
 }
 
 #[test]

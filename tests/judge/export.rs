@@ -39,3 +39,18 @@ fn an_export_replaces_only_an_earlier_one() {
     export(&workspace, "./output").exits(2).logs("the run itself");
     assert_eq!(workspace.read("theirs/a/result.json"), "{}");
 }
+
+#[test]
+fn an_exported_folder_is_named_by_its_id_where_that_is_safe() {
+    let workspace = Workspace::new();
+    let messages = json!([{"role": "assistant", "content": "Action: ANSWER; 42"}]).to_string();
+    for id in ["Google Map--3", "Twin", "twin", "..", "NUL"] {
+        workspace.write(&format!("output/task{id}/interact_messages.json"), &messages);
+    }
+    export(&workspace, "out").exits(0);
+    let folders = std::fs::read_dir(workspace.path("out")).unwrap();
+    let names = folders.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let (hashed, mut plain): (Vec<_>, Vec<_>) = names.partition(|name| name.contains('~'));
+    plain.sort();
+    assert_eq!((hashed.len(), plain), (3, vec!["Google Map--3".to_owned(), "twin".to_owned()]));
+}
