@@ -83,6 +83,12 @@ fn a_pdf_is_read_as_far_as_it_can_be_and_a_bad_one_harms_nothing() {
         ("long", long_pdf(), "KEY-LONG", false),
         ("panics", pdf(&[NO_FONT.into(), line("KEY-AFTER")]), "KEY-AFTER", true),
         ("overflows", pdf(&[line("KEY-BEFORE"), ENDLESS.into()]), "KEY-BEFORE", true),
+        (
+            "shifted",
+            [b"%PDF-1.5\n% moves every object\n", &pdf(&[line("KEY-SHIFTED")])[9..]].concat(),
+            "KEY-SHIFTED",
+            false,
+        ),
         ("damaged", b"%PDF-1.5 and no more".to_vec(), "no text that can be read", false),
     ];
     for (id, pdf, ..) in &cases {
