@@ -138,11 +138,16 @@ pub(super) fn worded_verdict(reply: &str) -> Option<Decision> {
     let mut votes: Vec<bool> =
         sentences.iter().filter_map(|sentence| labelled(&LABELLED, sentence)?).collect();
     let is_labelled = !votes.is_empty();
-    for (n, line) in lines.iter().enumerate() {
-        if n + 1 == lines.len() || (n == 0 && !is_labelled) {
-            votes.extend(labelled(&STATUS, line).flatten());
-        }
-    }
+    // A success that the reasoning introduces, or goes on from, is the page's.
+    let status = |n: usize| {
+        let is_quoted = lines.get(n + 1).is_some_and(|next| {
+            next.starts_with(char::is_lowercase) || lines[..n].last().is_some_and(|last| last.ends_with(':'))
+        });
+        labelled(&STATUS, &lines[n])?.filter(|&passed| !(passed && is_quoted))
+    };
+    votes.extend(
+        (0..lines.len()).filter(|&n| n + 1 == lines.len() || (n == 0 && !is_labelled)).filter_map(status),
+    );
     if let Some(closing) = lines.last().and_then(|line| CLOSING_STATUS.captures(line)) {
         votes.extend(declared(&closing[1]));
     }
@@ -161,7 +166,7 @@ pub(super) fn worded_verdict(reply: &str) -> Option<Decision> {
             lines.iter().flat_map(|line| CAPITALS.find_iter(line)).map(|word| word.as_str() == "SUCCESS"),
         );
     } else if !is_labelled {
-        votes.extend(lines.iter().filter_map(|line| labelled(&STATUS, line)?));
+        votes.extend((0..lines.len()).filter_map(status));
     }
     Some(Decision { correct: unanimous(votes)?, reason: text.into() })
 }
