@@ -63,6 +63,10 @@ fn controls_are_listed_once_with_their_name_and_live_state() {
         .sees(r"<div>Open order\n.*<button>Cancel\nRef 7")
         .click("Open order")
         .wins(),
+        case("tab", "<div role=tab style='width:200px'><a role=presentation href=# style='display:block;margin:0 30px' onclick=win()>Week</a></div>")
+            .sees_no("<a")
+            .click("Week")
+            .wins(),
         case(
             "image-map",
             "<img usemap=#m width=200 height=100 src=\"data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>\">

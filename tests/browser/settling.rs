@@ -137,6 +137,10 @@ fn text_that_came_and_went_is_reported() {
             .told("not sent.*Mail.*fill out")
             .fill("Mail", "a")
             .not_told("not sent"),
+        case("old-labels", "<form><label>Name <input></label></form><button onclick=\"$('form').className = 'busy'; setTimeout(() => location = 'b.html', 300)\">Send</button>")
+            .file("b.html", "Sent")
+            .click("Send")
+            .not_told("appeared"),
         case("stays", format!("<button onclick=\"{toast}\">Pay</button>"))
             .click("Pay")
             .not_told("declined")

@@ -22,7 +22,7 @@ function pointOn(element) {
   // The middle of a card may be a button of its own, which does something else.
   const isBare = (/** @type {Point} */ point) => {
     const hit = elementAt(point);
-    const inner = lineage(hit).find((step) => step === element || isDeclaredControl(step) || offered.has(ids.get(step) ?? 0));
+    const inner = lineage(hit).find((step) => step === element || offered.has(ids.get(step) ?? 0));
     return receives(element, hit) && (inner === element || !inner || !encloses(element, inner));
   };
   const points = boxes.slice(0, 4).flatMap((box) => PROBES.map((probe) => pointIn(box, probe)));

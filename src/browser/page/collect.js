@@ -33,6 +33,9 @@ const LONG_TEXT = 600;
 /** The text that the latest observation showed, by the element that it is directly in. @type {Map<Element, string[]>} */
 const observedText = new Map();
 
+/** @type {(parent: Element, node: Text) => unknown} */
+const noteObserved = (parent, node) => observedText.set(parent, [...(observedText.get(parent) ?? []), node.data]);
+
 /** @type {(pieces: Piece[]) => Piece[]} */
 const flatten = (pieces) =>
   pieces.flatMap((piece) => {
@@ -78,9 +81,7 @@ function collect(element, around, out) {
   let inner = contentOf(element, style, shown, isDeclared ? { ...around, inControl: true, uncovered: declaredBox ? element : undefined } : around);
   // A control's whole content is part of it, even where that has a listener of its own.
   const [first] = inner;
-  if (isDeclared && inner.length === 1 && first.kind === "control" && !isDeclaredControl(first.element) && !first.extra) {
-    inner = first.inner;
-  }
+  if (isDeclared && inner.length === 1 && first.kind === "control" && isMerePart(first)) inner = first.inner;
   const isOffered = hint && deservesIndex(element, hint, inner, around);
   const extra = hint === "drag" ? "draggable" : hint === "drop" ? "droppable" : undefined;
   const box = isDeclared ? declaredBox : isOffered && usableBox(element, area);
@@ -92,6 +93,9 @@ function collect(element, around, out) {
   if (inner.length && GROUP_ROLES.has(roleOf(element))) out.push({ kind: "group", element, inner });
   else for (const piece of inner) out.push(piece);
 }
+
+/** @param {Control} control */
+const isMerePart = ({ element, extra }) => !extra && (!isDeclaredControl(element) || /^(presentation|none)$/.test(roleOf(element)));
 
 /** @type {(element: Element, style: CSSStyleDeclaration, shown: boolean, around: Surroundings) => Piece[]} */
 function contentOf(element, style, shown, around) {
@@ -114,6 +118,7 @@ function contentOf(element, style, shown, around) {
   for (const child of childrenOf(element)) {
     if (child instanceof Element) collect(child, inside, pieces);
     else if (hasText && child instanceof Text) collectText(child, element, style, inside, pieces);
+    else if (around.muted && child instanceof Text) noteObserved(element, child);
   }
   if (generates) collectDrawn(element, generatedText(element, "::after"), inside, pieces);
   return pieces;
@@ -268,7 +273,7 @@ function collectText(node, parent, style, around, out) {
   const clip = intersect(contentClipOf(parent, style), around.area);
   const boxes = textBoxes(node, clip);
   if (!boxes.length || isInkless(style) || (parent !== around.uncovered && isObscured(parent, boxes))) return;
-  observedText.set(parent, [...(observedText.get(parent) ?? []), node.data]);
+  noteObserved(parent, node);
   let text = node.length > LONG_TEXT ? visiblePart(node, clip) : node.data;
   if (around.struck) text = text.replace(/\S(.*\S)?/s, "~~$&~~");
   const lines = style.whiteSpaceCollapse === "collapse" ? [text] : text.split("\n");

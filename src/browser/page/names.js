@@ -60,10 +60,10 @@ function markupHint(element) {
     name: element.getAttribute("name"),
     id: element.getAttribute("id"),
     icon: source?.startsWith("data:") ? "" : source?.split(/[/#]/).pop(),
-    class: isField(element) ? "" : `${element.getAttribute("class") ?? ""} ${icon?.getAttribute("class") ?? ""}`,
+    class: isField(element) ? "" : [...new Set([...(icon?.classList ?? []), ...element.classList])].join(" "),
   };
   const given = Object.entries(hints).filter(([, value]) => tidy(value));
-  return given.slice(0, isField(element) ? 1 : 2).map(([name, value]) => `${name}=${quote(shorten(tidy(value), 40))}`);
+  return given.slice(0, isField(element) ? 1 : 2).map(([name, value]) => `${name}=${quote(shorten(tidy(value), 100))}`);
 }
 
 /** @param {Element} element */

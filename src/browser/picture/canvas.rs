@@ -93,6 +93,14 @@ impl Canvas {
         }
     }
 
+    /// How often brightness jumps from one pixel to the next, as it does in text.
+    pub fn edges_in(&self, area: Pixels) -> usize {
+        const JUMP: u8 = 40;
+        let jumps =
+            |row: &[[u8; 3]]| row.windows(2).filter(|pair| pair[0][1].abs_diff(pair[1][1]) > JUMP).count();
+        self.spans(area).map(|span| jumps(self.rgb[span].as_chunks().0)).sum()
+    }
+
     pub fn keep_only(&self, regions: &[Pixels]) -> Self {
         let mut rgb = BLANK.repeat(self.width * self.height);
         for span in regions.iter().flat_map(|&region| self.spans(region)) {

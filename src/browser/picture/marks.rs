@@ -8,8 +8,8 @@ use crate::types::Rect;
 const COLOURS: [Rgb; 6] =
     [[200, 20, 30], [0, 90, 210], [0, 120, 50], [150, 30, 170], [180, 80, 0], [0, 110, 125]];
 const PADDING: usize = 1;
-/// A box that is no taller is a line of text, which fills it to its end.
-const LINE_HEIGHT: usize = 20;
+/// Fewer sharp edges than this under a badge are a border or noise, not a letter.
+const LETTER_EDGES: usize = 16;
 
 #[derive(Clone, Copy)]
 pub enum Palette {
@@ -24,23 +24,24 @@ pub fn draw(canvas: &mut Canvas, marks: &[(u32, Rect)], scale: f64, palette: Pal
         Palette::Black => [0; 3],
     };
     let boxes: Vec<_> = marks.iter().map(|&(_, rect)| canvas.pixels_of(rect, scale)).collect();
+    let mut badges = Vec::new();
+    for (&(index, _), &area) in marks.iter().zip(&boxes) {
+        let width = digits::glyphs(index).len() * digits::WIDTH + 2 * PADDING;
+        badges.push(place(canvas, area, width, &boxes, &badges));
+    }
     for (&(index, _), &area) in marks.iter().zip(&boxes) {
         outline(canvas, area, colour(index));
     }
     // After all the outlines, so that none strikes through a number.
-    let mut badges = Vec::new();
-    for (&(index, _), &area) in marks.iter().zip(&boxes) {
-        let glyphs = digits::glyphs(index);
-        let badge = place(canvas, area, glyphs.len() * digits::WIDTH + 2 * PADDING, &boxes, &badges);
+    for (&(index, _), &badge) in marks.iter().zip(&badges) {
         canvas.fill(badge, colour(index));
-        for (position, glyph) in glyphs.iter().enumerate() {
+        for (position, glyph) in digits::glyphs(index).iter().enumerate() {
             for (y, row) in glyph.iter().enumerate() {
                 for (x, &cover) in row.iter().enumerate() {
                     canvas.lighten(badge.left + PADDING + position * digits::WIDTH + x, badge.top + y, cover);
                 }
             }
         }
-        badges.push(badge);
     }
     badges
 }
@@ -54,7 +55,7 @@ fn outline(canvas: &mut Canvas, area: Pixels, colour: Rgb) {
     canvas.fill(Pixels { left: area.right, ..outer }, colour);
 }
 
-/// A corner of the box where the badge hides no other badge, and if possible no other element.
+/// A corner of the box where the badge hides no other badge, lies on no neighbour, and covers the least.
 fn place(canvas: &Canvas, area: Pixels, width: usize, boxes: &[Pixels], badges: &[Pixels]) -> Pixels {
     let at = |left: usize, top: usize| {
         let left = left.min(canvas.width.saturating_sub(width));
@@ -62,19 +63,21 @@ fn place(canvas: &Canvas, area: Pixels, width: usize, boxes: &[Pixels], badges: 
         Pixels { left, top, right: left + width, bottom: top + digits::HEIGHT }
     };
     let (inner_right, above) = (area.right.saturating_sub(width), area.top.saturating_sub(digits::HEIGHT));
-    let inside = at(inner_right, area.top);
-    // A wide element has room at its far end. Its label starts at the near one, and its caption stands above that.
-    let is_roomy = area.right.saturating_sub(area.left) > 8 * width
-        && area.bottom.saturating_sub(area.top) > LINE_HEIGHT;
-    let outside = [
+    let corners = [
+        at(inner_right, area.top),
         at(inner_right, above),
         at(area.right, area.top),
-        at(inner_right, area.bottom),
         at(area.left, above),
+        at(inner_right, area.bottom),
+        at(area.left.saturating_sub(width), area.top),
     ];
-    let is_free = |spot: &Pixels, taken: &[Pixels]| !taken.iter().any(|other| other.overlaps(*spot));
-    let clear =
-        outside.iter().find(|spot| is_free(spot, badges) && is_free(spot, boxes)).filter(|_| !is_roomy);
-    let fallbacks = is_roomy.then_some(&inside).into_iter().chain(&outside);
-    clear.or_else(|| fallbacks.into_iter().find(|spot| is_free(spot, badges))).copied().unwrap_or(inside)
+    // A small element would vanish under its own badge.
+    let is_roomy =
+        area.right.saturating_sub(area.left) > 2 * width && area.top + digits::HEIGHT <= area.bottom;
+    let harm = |spot: &Pixels| {
+        let hides_badge = badges.iter().any(|badge| badge.overlaps(*spot));
+        let is_on_neighbour = boxes.iter().any(|other| other.overlaps(*spot) && !other.overlaps(area));
+        (hides_badge, is_on_neighbour, canvas.edges_in(*spot) / LETTER_EDGES)
+    };
+    corners.into_iter().skip(usize::from(!is_roomy)).min_by_key(harm).unwrap_or(corners[0])
 }
