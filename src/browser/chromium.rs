@@ -15,7 +15,6 @@ use super::cdp::Cdp;
 use super::context::{Context, Router, Setup};
 use super::error::{BrowserError, Outcome};
 use super::fence::{Fence, Scope};
-use super::gate::in_turn;
 use super::process::{Process, find_executable};
 use super::session::Session;
 use crate::config::{BrowserSettings, ImageSettings};
@@ -128,7 +127,7 @@ impl Chromium {
         };
         let context = Context::new(running.cdp.clone(), id, setup);
         running.router.add(&context);
-        in_turn(Session::new(context, image.clone())).await
+        Session::new(context, image.clone()).await
     }
 }
 

@@ -11,7 +11,6 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::error::{BrowserError, Failure, Outcome, unless_gone};
-use super::gate::in_turn;
 use super::observation::{Edges, Frame, FrameOrigin, Line, LineKind, Observation, Screenshot, View};
 use super::picture;
 use super::sealed;
@@ -67,7 +66,10 @@ impl Session {
         let mut tries = 1;
         loop {
             self.finish_navigation(self.navigation_deadline()).await;
-            match in_turn(self.observe_once(screenshot)).await {
+            self.pass.take().await;
+            let observed = self.observe_once(screenshot).await;
+            self.pass.give_up();
+            match observed {
                 Err(Failure::Lost(_)) if tries < TRIES => self.settle(Duration::ZERO).await?,
                 observed => return Ok(observed?),
             }

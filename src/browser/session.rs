@@ -14,6 +14,7 @@ use url::Url;
 use super::cdp::Cdp;
 use super::context::{Context, Download, PageFault};
 use super::error::{BrowserError, Failure, Outcome};
+use super::gate::Pass;
 use super::observation::View;
 use super::scripts::WORLD;
 use super::world::World;
@@ -30,6 +31,8 @@ pub struct Session {
     pub(super) views: HashMap<u32, View>,
     /// Text that the model has been told came and went, since the latest observation.
     pub(super) told: Vec<String>,
+    /// Held from an action until its observation, unless the page has to be waited for.
+    pub(super) pass: Pass,
     front_tab: u32,
 }
 
@@ -43,7 +46,15 @@ pub(super) struct CurrentTab {
 
 impl Session {
     pub(super) async fn new(context: Arc<Context>, image: ImageSettings) -> Outcome<Self> {
-        let session = Self { context, image, views: HashMap::new(), told: Vec::new(), front_tab: 0 };
+        let mut session = Self {
+            context,
+            image,
+            pass: Pass::default(),
+            views: HashMap::new(),
+            told: Vec::new(),
+            front_tab: 0,
+        };
+        session.pass.take().await;
         session.context.open_tab().await?;
         Ok(session)
     }

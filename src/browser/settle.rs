@@ -141,6 +141,7 @@ impl Session {
             }
             // What is loading is awaited by its events instead.
             if !self.context.state().is_loading() {
+                self.pass.give_up();
                 sleep(POLL).await;
             }
         }

@@ -48,6 +48,7 @@ impl Session {
     /// Does the action, and waits for what it set off.
     pub async fn act(&mut self, action: &Action) -> Result<Acted, BrowserError> {
         self.finish_navigation(self.navigation_deadline()).await;
+        self.pass.take().await;
         let tab_before = self.tab().await?.id;
         let tabs_before = self.context.state().tabs_opened;
         let begun = self.begin_action();
