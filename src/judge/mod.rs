@@ -20,8 +20,3 @@ pub use pass::{Judged, Pass, Stop};
 pub use reply::json_objects;
 pub use standing::{Counts, Errors, Scoring, Standing, standing};
 pub use summary::Summary;
-
-/// Compiles a pattern that is written in the source.
-fn pattern(source: &str) -> regex::Regex {
-    regex::Regex::new(source).expect("the pattern is valid")
-}

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::pattern;
+use crate::types::pattern;
 
 /// Scripts whose words run into what follows, so that a letter beside a code is no part of it.
 const UNSPACED: &str =

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::pattern;
+use crate::types::pattern;
 
 static THINKING_ENDS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)</(?:think|thinking|thought|reasoning)>"));

@@ -19,7 +19,7 @@ use super::files::read_json;
 use super::layout::RESULT;
 use super::read::{bare_task, entries};
 use super::{AttemptResult, Outcome, RunTask, Stats};
-use crate::types::{Benchmark, Event, EventKind, FinishReason, TaskId, Usage, Viewport};
+use crate::types::{Benchmark, Event, EventKind, FinishReason, TaskId, Usage, Viewport, pattern};
 
 const MESSAGES: &str = "interact_messages.json";
 const LOG: &str = "agent.log";
@@ -30,10 +30,6 @@ static TASK: LazyLock<Regex> =
 static ACTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t*]*Action\**:\**\s*"));
 static INLINE_ACTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bAction\**:\**\s*"));
 static ANSWER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[`*]*ANSWER\b[`*]*\s*[;:]?"));
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 #[derive(Deserialize)]
 struct Said {

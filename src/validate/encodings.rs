@@ -11,6 +11,7 @@ use regex::{Captures, Regex};
 
 use super::code::Code;
 use super::pieces;
+use crate::types::pattern;
 
 const MOST_LAYERS: usize = 3;
 /// Below this, a code's bytes are a shifted copy of other bytes by chance.
@@ -37,7 +38,7 @@ const NUMBER: &str = r"0[xX][[:xdigit:]]{1,4}|[0-9]{1,8}";
 const BETWEEN_NUMBERS: &str = r"[,;|.\s-]+|\)\s*[+,]\s*String\.from(?:CharCode|CodePoint)\(";
 
 static ENCODINGS: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
-    let encoding = |name, stretch: &str, decode| Encoding { name, stretch: regex(stretch), decode };
+    let encoding = |name, stretch: &str, decode| Encoding { name, stretch: pattern(stretch), decode };
     const BASE64: &str = "=*[A-Za-z0-9+/_-]{6,}";
     vec![
         encoding("Base64", BASE64, from_base64),
@@ -162,7 +163,7 @@ fn from_hex(text: &str) -> Option<String> {
 }
 
 fn unescaped(text: &str) -> Option<String> {
-    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| regex(ESCAPE));
+    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| pattern(ESCAPE));
     let character = |escape: &Captures| {
         let is_decimal = escape[0].starts_with("&#") && !escape[0].contains(['x', 'X']);
         let digits = escape.iter().skip(1).flatten().next()?.as_str();
@@ -189,17 +190,13 @@ fn from_numbers(text: &str) -> Option<String> {
 }
 
 fn joined(text: &str) -> Option<String> {
-    static LITERALS: LazyLock<Regex> = LazyLock::new(|| regex(LITERAL));
+    static LITERALS: LazyLock<Regex> = LazyLock::new(|| pattern(LITERAL));
     Some(LITERALS.find_iter(text).map(|literal| literal.as_str().trim_matches(['"', '\'', '`'])).collect())
 }
 
 fn untagged(text: &str) -> Option<String> {
-    static TAGS: LazyLock<Regex> = LazyLock::new(|| regex(TAG));
+    static TAGS: LazyLock<Regex> = LazyLock::new(|| pattern(TAG));
     Some(TAGS.replace_all(text, "").split_whitespace().collect())
-}
-
-fn regex(source: &str) -> Regex {
-    Regex::new(source).expect("a valid expression")
 }
 
 #[cfg(test)]

@@ -9,15 +9,16 @@ use url::Url;
 use super::files::{ServedFile, is_page};
 use super::finding::{Check, Findings};
 use super::site::{Site, is_web};
+use crate::types::pattern;
 
 pub fn check_page(site: &Site<'_>, page: &Url, findings: &mut Findings) {
     static SOURCES: LazyLock<Regex> = LazyLock::new(|| {
         let inert =
             r"<!--.*?-->|<script\b.*?</script|<template\b.*?</template|<textarea\b.*?</textarea|<base\b.*";
         let source = r#"<(img|iframe|source|video|audio|form)\b[^<>]*?\s(?:src|action)=["']([^"'{}&]+)["']"#;
-        regex(&format!("(?is){inert}|{source}"))
+        pattern(&format!("(?is){inert}|{source}"))
     });
-    static SCRIPTED: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)<script\b|\sonsubmit\s*="));
+    static SCRIPTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<script\b|\sonsubmit\s*="));
     let markup = site.file(page).map(|file| text_of(&file)).unwrap_or_default();
     for tag in SOURCES.captures_iter(&markup) {
         let Some(source) = tag.get(2).and_then(|it| page.join(it.as_str()).ok()).filter(is_web) else {
@@ -41,7 +42,7 @@ pub fn check_scripts(files: &[ServedFile], findings: &mut Findings) {
     static DEPARTURES: LazyLock<Regex> = LazyLock::new(|| {
         let inert = r"(?s:<!--.*?-->)|(?m:^\s*(?://|/?\*).*)";
         let departure = r"(?:\blocation(?:\.href)?\s*=|\blocation\.(?:assign|replace)\(|\bwindow\.open\()";
-        regex(&format!(r#"{inert}|{departure}\s*["'`]((?:/?[\w.-]+/)*/?([\w.-]+\.html?))["'`?#]"#))
+        pattern(&format!(r#"{inert}|{departure}\s*["'`]((?:/?[\w.-]+/)*/?([\w.-]+\.html?))["'`?#]"#))
     });
     let is_served = |name: &str| files.iter().any(|file| file.path.ends_with(name));
     for file in files.iter().filter(|file| is_page(&file.path) || file.name.ends_with(".js")) {
@@ -58,8 +59,4 @@ pub fn check_scripts(files: &[ServedFile], findings: &mut Findings) {
 /// Empty for a file that cannot be read, which the visit reports.
 fn text_of(file: &Path) -> String {
     String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into()
-}
-
-fn regex(source: &str) -> Regex {
-    Regex::new(source).expect("a valid expression")
 }

@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::replies::pattern;
 use crate::browser::Element;
-use crate::types::shortened;
+use crate::types::{pattern, shortened};
 
 /// How many lines of text stay before an element.
 const CONTEXT_LINES: usize = 3;

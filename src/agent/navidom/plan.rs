@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::replies::{self, pattern};
+use super::replies;
+use crate::types::pattern;
 
 /// The first two fields, which are all that Extraction and Refinement need.
 #[derive(Debug, Clone, PartialEq)]

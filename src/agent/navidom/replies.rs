@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-pub fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the patterns are fixed")
-}
+use crate::types::pattern;
 
 static BULLET: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:[-*•]\s+)?"));
 static NOTHING: LazyLock<Regex> =
