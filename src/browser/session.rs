@@ -68,9 +68,13 @@ impl Session {
         }
         self.settle(Duration::ZERO).await?;
         let status = self.context.state().current().and_then(|tab| tab.status);
-        match status {
-            Some(status @ 400..) => Err(site_error(format!("{url} answers with HTTP status {status}"))),
-            _ => Ok(()),
+        // A live site's own error page may still have its search box, and no later try would get another.
+        let is_live = self.context.setup.fence.is_live();
+        match status
+            .filter(|status| if is_live { matches!(status, 403 | 429 | 500..) } else { *status >= 400 })
+        {
+            Some(status) => Err(site_error(format!("{url} answers with HTTP status {status}"))),
+            None => Ok(()),
         }
     }
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::json;
 
 use super::script::{case, pass_with};
+use crate::support::{FakeModel, Workspace, act, terminate};
 
 /// Notes each connection's request line. It never answers for a `silent` host.
 struct Server {
@@ -42,6 +43,8 @@ impl Server {
 fn response(request: &str, local: &str) -> String {
     let (status, header, body) = match request {
         _ if request.contains("/to-local") => (302, format!("location: http://{local}/reached"), ""),
+        _ if request.contains("/moved") => (404, "content-type: text/html".into(), "Try our search"),
+        _ if request.contains("/down") => (503, "content-type: text/html".into(), "Back soon"),
         _ if request.contains(".js") => {
             (200, "content-type: text/javascript".into(), "say('Outside script')")
         }
@@ -144,4 +147,23 @@ fn an_open_network_still_closes_local_ports() {
         case("open", probes(&local.address)).sees("Tried").go("http://www.example/").sees("Outside page");
     pass_with(settings, [open.go("http://www.example/to-local").refused("outside")]);
     assert_eq!(local.seen(), [""; 0]);
+}
+
+#[test]
+fn a_live_task_starts_on_any_usable_page_and_opens_no_file() {
+    let site = Server::start();
+    let model = FakeModel::start(|request| match request.turn() {
+        0 => act(json!({"action": "go_to_url", "url": "file:///"})),
+        _ => terminate(&(request.results().concat() + &request.page())),
+    });
+    let workspace = Workspace::with_model(&model);
+    for id in ["moved", "down"] {
+        let url = format!("http://{}/{id}", site.address);
+        workspace.add_row(json!({"id": id, "task_prompt": "Look.", "ground_truth": "x", "url": url}));
+    }
+    workspace.eval(&[]).exits(3);
+    let answer = workspace.result("moved")["answer"].to_string();
+    assert!(answer.contains("Error: file: addresses cannot be opened"), "{answer}");
+    assert!(answer.contains("Try our search"), "{answer}");
+    assert_eq!(model.requests().len(), 2, "no model is asked about a site that is down");
 }
