@@ -13,6 +13,15 @@ use serde::de::DeserializeOwned;
 pub(super) const PARTIAL_PREFIX: &str = ".partial-";
 
 pub fn write_whole(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    replace(path, bytes, fs::File::sync_data)
+}
+
+/// For a file that can be made again. Not waiting for the disk is faster, but a power cut may leave it empty.
+pub fn write_derived(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    replace(path, bytes, |_| Ok(()))
+}
+
+fn replace(path: &Path, bytes: &[u8], flush: fn(&fs::File) -> io::Result<()>) -> anyhow::Result<()> {
     let write = || -> io::Result<()> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
@@ -21,7 +30,7 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
         let mut file =
             tempfile::Builder::new().prefix(PARTIAL_PREFIX).permissions(permissions).tempfile_in(folder)?;
         file.write_all(bytes)?;
-        file.as_file().sync_data()?;
+        flush(file.as_file())?;
         file.persist(path)?;
         Ok(())
     };

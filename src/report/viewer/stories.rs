@@ -12,7 +12,7 @@ use super::page::script_json;
 use crate::report::links::Links;
 use crate::report::scored::{ScoredAttempt, ScoredRun};
 use crate::report::story::Story;
-use crate::store::write_whole;
+use crate::store::write_derived;
 use crate::types::digest;
 
 /// A file is named by so much of the hash of its contents, so that one which exists is never out of date.
@@ -46,8 +46,8 @@ impl Folder {
     /// Gives the URL of each attempt's file, run by run, and removes the files of an earlier report.
     pub fn write(&self, runs: &[ScoredRun]) -> anyhow::Result<Vec<String>> {
         let attempts: Vec<&ScoredAttempt> = runs.iter().flat_map(ScoredRun::attempts).collect();
-        // More than there are cores, as each spends much of its time waiting for the disk.
-        let threads = 4 * thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        // More than there are cores, as traces that are not in the page cache keep a thread waiting.
+        let threads = 2 * thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let written: Vec<Vec<Written>> = thread::scope(|scope| {
             let shares = attempts.chunks(attempts.len().div_ceil(threads).max(1));
             let workers: Vec<_> = shares
@@ -83,7 +83,7 @@ impl Folder {
         let path = self.dir.join(format!("{:.NAME_DIGITS$}.{extension}", digest(bytes)));
         // Compared, not just found: a folder that came from someone else could hold any script under this name.
         if !fs::read(&path).is_ok_and(|stored| stored == bytes) {
-            write_whole(&path, bytes)?;
+            write_derived(&path, bytes)?;
         }
         Ok(path)
     }
