@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""An outside agent for webforge, in Playwright. Its "policy" is a fixed script for one bundled task: put yours in `act`.
+"""An outside agent for webforge, in Playwright. It follows a fixed script for one bundled task: put yours in `act`.
 
 It needs `pip install playwright`, but no browser of Playwright's. docs/own-agent.md shows how to run it.
 """
