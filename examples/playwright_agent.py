@@ -21,7 +21,8 @@ def act(page: Page, task: str) -> str:
     page.get_by_label("Title").fill(title)
     page.get_by_label("Text").fill(text)
     page.get_by_role("button", name="Publish").click()
-    return page.locator(".code").inner_text()
+    code: str = page.locator(".code").inner_text()
+    return code
 
 
 with sync_playwright() as playwright:
