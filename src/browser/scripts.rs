@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::observation::LONGEST_CONTENT;
 use crate::config::BrowserSettings;
 
 /// The name of our isolated world.
@@ -46,6 +47,7 @@ impl Scripts {
             "channel": format!("{:x}", fastrand::u64(..)),
             "timerMs": settings.settle_timer_ms,
             "maxMs": settings.settle_max_ms,
+            "longestContent": LONGEST_CONTENT,
             "clockOffsetMs": settings.start_time.map(|start| start.as_millisecond() - now),
             "seed": settings.seed.map(|seed| (seed ^ (seed >> 32)) as u32),
         });

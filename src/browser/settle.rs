@@ -28,7 +28,7 @@ const MOST_PASSING_TEXTS: usize = 5;
 struct Activity {
     is_busy: bool,
     wants_download: bool,
-    /// Why the browser did not send a form.
+    /// Why the browser did not send a form, or what caught a click that was meant for something else.
     complaint: String,
     /// Text that has appeared, and still shows.
     showing: Vec<String>,

@@ -209,3 +209,18 @@ fn scrolling_moves_what_a_wheel_would() {
             .sees("Framed"),
     ]);
 }
+
+#[test]
+fn layers_over_the_page_are_reckoned_with() {
+    let backdrop = "<div id=b style='position:fixed;inset:0;background:#0008'></div>";
+    let drawer = "<aside style='position:fixed;inset:0 0 0 auto;width:300px;overflow:auto;background:#fff'>
+        <div style='height:1800px'>Cart</div><button>Pay</button></aside>";
+    let bar = "<div style='position:fixed;inset:0 0 40%;background:#eee'></div>";
+    pass([
+        case("drawer", format!("{TALL}{backdrop}{drawer}")).scroll(2000).sees(">Pay").scroll(500).sees("Scroll: 0 px above"),
+        case("tall-bar", format!("{bar}{TALL}<button>Far</button>{TALL}")).find("Far").sees(">Far"),
+        case("raised", format!("<button onmouseenter='b.hidden = false'>Buy</button>{backdrop}<script>b.hidden = true</script>"))
+            .click("Buy")
+            .told("click landed on"),
+    ]);
+}

@@ -176,3 +176,23 @@ fn keys_do_what_they_do_for_a_person() {
     .keys("enter")
     .sees("Sent xol$")]);
 }
+
+#[test]
+fn a_value_is_read_back_once_the_page_has_had_its_say() {
+    let boxes = "<input title=Digit maxlength=1 oninput=nextElementSibling.focus()>".repeat(4);
+    pass([
+        case("code-boxes", format!("{boxes}<button>Verify</button>")).fill("Digit", "4821").sees(r#"value="1""#),
+        case("undone-on-change", "<input title=Count value=1 onchange='value = 1'>")
+            .fill("Count", "5")
+            .refused("did not keep"),
+        case(
+            "changed-once",
+            "<form onsubmit='event.preventDefault(); say(`Sent ${n}`)'><input title=Count onchange='p.append(`Changed ${++n}`)'></form>
+            <p id=p></p><script>let n = 0</script>",
+        )
+        .fill("Count", "5")
+        .sees("Changed 1")
+        .keys("Enter")
+        .sees("Sent 1"),
+    ]);
+}

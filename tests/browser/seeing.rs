@@ -1,6 +1,8 @@
 //! What the observation lists, and what it leaves out.
 
-use super::script::{TALL, case, pass};
+use serde_json::json;
+
+use super::script::{TALL, case, pass, pass_with};
 
 #[test]
 fn controls_are_listed_once_with_their_name_and_live_state() {
@@ -265,4 +267,28 @@ fn a_hostile_page_does_not_break_the_observation() {
             .click("Notes")
             .sees("Plain words"),
     ]);
+}
+
+#[test]
+fn what_floats_over_the_page_is_seen_and_what_lies_under_it_is_not_offered() {
+    let words = "<p>A line of the terms, of which there are very many.".repeat(1000);
+    let whole_page = json!({"image": {"viewport_expansion": -1}});
+    pass_with(
+        whole_page,
+        [
+            case("cut", format!("{words}<script>win()</script>")).sees("is cut here").wins(),
+            case("far-under", format!("{TALL}<button>Buy</button><div style='position:fixed;inset:0;background:#0008'><button>Close</button></div>"))
+                .sees(">Close")
+                .sees_no(">Buy"),
+            case("beside-a-dialog", "<dialog><button onclick=win()>Save</button></dialog><script>$('dialog').showModal()</script>")
+                .click("Save")
+                .wins(),
+        ],
+    );
+}
+
+#[test]
+fn a_cursor_that_comes_with_the_pointer_marks_a_control() {
+    let page = "<style>.tile:hover{cursor:pointer}</style><p class=tile>Lamps</p><p>Plain</p>";
+    pass([case("tile", page).sees("<p>Lamps").sees("^Plain")]);
 }

@@ -1,5 +1,7 @@
 //! The `browser.*` settings that make a run repeatable.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::script::{case, pass, pass_with};
@@ -33,12 +35,13 @@ fn locale_clock_and_randomness_follow_the_settings() {
             case("dice", format!("{dice}<iframe src=f.html width=850></iframe>"))
                 .file("f.html", dice)
                 .sees("Dice"),
+            case("same-dice", dice).sees("Dice"),
         ]
     };
     let throws = |settings| {
         let pages: String =
             pass_with(settings, cases()).requests().iter().map(|it| it.page() + "\n").collect();
-        pages.lines().filter(|line| line.starts_with("Dice")).map(String::from).collect::<Vec<_>>()
+        pages.lines().filter(|line| line.starts_with("Dice")).map(String::from).collect::<BTreeSet<_>>()
     };
     let first = throws(settings.clone());
     assert_eq!(first.len(), 2);

@@ -42,6 +42,7 @@ fn what_an_action_set_off_is_awaited() {
             "box.style.transition = 'width .4s .1s'; box.ontransitionend = () => setTimeout(win, 200); box.style.width = '99px'",
         ),
         delayed("animation", "await box.animate({opacity: 0}, 400).finished; win()"),
+        delayed("long-animation", "await box.animate({opacity: 0}, 2600).finished; win()"),
         delayed("import", "await import('./late.js')").file("late.js", "setTimeout(win, 200)"),
         delayed("worker", "const w = new Worker('w.js'); w.onmessage = win; w.postMessage(0)")
             .file("w.js", "onmessage = () => setTimeout(() => postMessage(0), 200)"),
@@ -125,6 +126,9 @@ fn text_that_came_and_went_is_reported() {
         )
         .click("Copy")
         .told("Copied to clipboard"),
+        case("animated", "<button onclick='p.animate({opacity: [0, 1, 1, 1, 0]}, 1800)'>Copy</button><p id=p style=opacity:0>Copied</p>")
+            .click("Copy")
+            .told("went away.*Copied"),
         case("again", "<button onclick='p.hidden = false; setTimeout(() => p.hidden = true, 1500)'>Pay</button><p id=p>Try later</p>")
             .click("Pay")
             .click("Pay")

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::script::{case, pass};
+use super::script::{case, pass, pass_with};
 
 #[test]
 fn new_tabs_are_followed() {
@@ -86,4 +86,28 @@ fn dialogs_and_downloads_are_reported() {
         .click("Mail")
         .sees("Link"),
     ]);
+}
+
+#[test]
+fn a_new_tab_is_not_waited_for_in_vain() {
+    // Were the document awaited, the run would outlast the test's patience.
+    let settings = json!({"browser": {"settle_max_ms": 3_600_000, "start_time": "2031-03-09T12:00:00Z"}});
+    pass_with(
+        settings,
+        [
+            case(
+                "never-closed",
+                "<button onclick=\"window.open().document.write('<p>Receipt')\">Print</button>",
+            )
+            .click("Print")
+            .sees("Receipt"),
+            case("rewritten", "<button onclick=\"document.write('<p>Receipt')\">Print</button>")
+                .click("Print")
+                .sees("Receipt"),
+            case("set-up-in-time", "<a href=b.html target=_blank>Open</a>")
+                .file("b.html", "<script>say(new Date().getFullYear() + ' ' + innerWidth)</script>")
+                .click("Open")
+                .sees("2031 1280"),
+        ],
+    );
 }

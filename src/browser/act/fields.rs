@@ -27,6 +27,8 @@ struct Selected {
     /// What it held until now.
     before: String,
     is_multiline: bool,
+    /// The page would not hear of the text until the field is left.
+    needs_commit: bool,
 }
 
 #[derive(Deserialize)]
@@ -110,13 +112,16 @@ impl Session {
                 target.cannot("type into", clicked.call("selectForTyping", &[]).await)?
             }
         };
-        let Selected { id, before, is_multiline } = selected;
+        let Selected { id, before, is_multiline, needs_commit } = selected;
         let text = text.replace("\r\n", "\n");
         let text = if is_multiline { text } else { text.trim_end_matches('\n').replace('\n', " ") };
         if text.is_empty() && !before.is_empty() {
             keyboard::press(tab, "Backspace").await?;
         }
         keyboard::type_text(tab, &text).await?;
+        if needs_commit {
+            unless_gone(clicked.sibling(id).call::<()>("commit", &[]).await)?;
+        }
         let agrees =
             |typed: &str, held: &str| is_same_or_reformatted(typed, held) && !is_undone(typed, held, &before);
         let held = self.verify(target, &clicked.sibling(id), &text, agrees).await?;

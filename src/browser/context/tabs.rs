@@ -37,6 +37,8 @@ pub struct Attached {
 pub struct TargetInfo {
     target_id: String,
     opener_id: Option<String>,
+    #[serde(default)]
+    can_access_opener: bool,
     pub browser_context_id: Option<String>,
 }
 
@@ -79,7 +81,9 @@ impl Context {
 
     fn adopt(&self, state: &mut State, Attached { session_id, target_info }: Attached) {
         let cdp = self.browser.for_session(&session_id);
-        self.set_up(&cdp);
+        // A tab that is cut off from its opener gets no process, and so takes no command, until it is let go.
+        let has_process = target_info.opener_id.is_none() || target_info.can_access_opener;
+        self.set_up(&cdp, if has_process { SET_UP_PATIENCE } else { Duration::ZERO });
         let expected = state.tab_expected_until.take().filter(|_| target_info.opener_id.is_some());
         state.tabs.push(Tab {
             id: state.tabs_opened,
@@ -97,7 +101,7 @@ impl Context {
     }
 
     /// The commands run in order, and the tab is held until the last.
-    fn set_up(&self, tab: &Cdp) {
+    fn set_up(&self, tab: &Cdp, patience: Duration) {
         let settings = &self.setup.settings;
         let (width, height) = (i64::from(settings.viewport.width), i64::from(settings.viewport.height));
         tab.post(SetDeviceMetricsOverrideParams {
@@ -130,7 +134,7 @@ impl Context {
         // A navigation holds back the commands that the page has not yet taken, which would then come too late.
         let (taken, tab) = (tab.call(runtime::GetIsolateIdParams::default()), tab.clone());
         tokio::spawn(async move {
-            let _ = timeout(SET_UP_PATIENCE, taken).await;
+            let _ = timeout(patience, taken).await;
             tab.post(runtime::RunIfWaitingForDebuggerParams::default());
         });
     }

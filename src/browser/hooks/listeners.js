@@ -13,6 +13,11 @@ const USES = {
   pointerenter: "hover",
   dragover: "drop",
   drop: "drop",
+  change: "commit",
+  input: "follow",
+  keyup: "follow",
+  focus: "follow",
+  blur: "follow",
 };
 const USE_TYPES = Object.keys(USES);
 const HANDLER_NAMES = USE_TYPES.map((type) => `on${type}`);

@@ -47,7 +47,9 @@ function shiftClock(offset) {
 function seedRandomness(seed) {
   // Each page has a stream of its own, or all of a site's pages would make the same "random" ids.
   let state = seed;
-  for (const char of location.pathname + location.search) state = Math.imul(state, 31) + char.charCodeAt(0);
+  // A served page is the same page with or without its task's id in front.
+  const path = location.hostname.endsWith(".localhost") ? location.pathname.replace(/^\/[^/]+(?=\/)/, "") : location.pathname;
+  for (const char of path + location.search) state = Math.imul(state, 31) + char.charCodeAt(0);
   // A Weyl sequence through a 32-bit mixer.
   const next = () => {
     let bits = (state = (state + 0x9e3779b9) | 0);

@@ -4,6 +4,7 @@ declare const SETTINGS: {
   channel: string;
   timerMs: number;
   maxMs: number;
+  longestContent: number;
   /** What to add to the real clock, if `browser.start_time` is set. */
   clockOffsetMs: number | null;
   seed: number | null;

@@ -59,8 +59,27 @@ function aim(id, { evenDisabled, centre }) {
   }
   const [before, now] = [observedRects.get(element), surface.getBoundingClientRect()];
   observedRects.set(element, now);
+  aimedAt = surface;
   const hasMoved = !before || Math.abs(before.x - now.x) + Math.abs(before.y - now.y) + Math.abs(before.width - now.width) > 1;
   return { ...point, still: !hasMoved && !(isAnimated(surface) && runningAnimations().length > 0) };
+}
+
+/** @type {Element | null} */
+let aimedAt = null;
+/** What the model must be told if the press missed. */
+let strayPress = "";
+
+function forgetAim() {
+  aimedAt = null;
+  strayPress = "";
+}
+
+/** The pointer's own arrival may raise something over the element, after the test of what it would hit. @param {PointerEvent} event */
+function notePress({ isTrusted, clientX: x, clientY: y }) {
+  if (!isTrusted || !aimedAt?.isConnected) return;
+  const hit = elementAt({ x, y });
+  if (!hit || receives(aimedAt, hit) || isOwnDecoration(aimedAt, hit)) return;
+  strayPress = `The page changed as the pointer arrived, so the click landed on ${describe(hit)} instead.`;
 }
 
 const disabled = () => new Refusal("it is disabled. The page may need something else to be done first.");

@@ -158,7 +158,7 @@ function usableBox(element, area) {
   if (!boxes.length) return undefined;
   const view = viewportBox();
   const inView = boxes.map((box) => intersect(box, view)).filter(hasArea);
-  if (!inView.length) return element.closest("[inert]") ? undefined : boxes[0];
+  if (!inView.length) return element.closest("[inert]") || (backdrop() && !fixedLayerOf(element)) ? undefined : boxes[0];
   const point = reachablePoint(element, inView);
   if (point) return boxes.find((box) => point.y >= box.top && point.y <= box.bottom);
   // Style sheets often let clicks pass through a disabled control. It is still worth knowing of.

@@ -72,6 +72,7 @@ function hintOfUse(element, style, uses) {
   if (/pointer|grab|move|resize|zoom/.test(cursor) && (!parent || getComputedStyle(parent).cursor !== cursor)) {
     return /pointer|zoom/.test(cursor) ? "cursor" : "drag";
   }
+  if (pointsOnHover(element)) return "cursor";
   if (uses.includes("drop")) return "drop";
   if (/click|press|double/.test(uses) || element.matches(CLICK_ATTRIBUTES)) return "listener";
   if (uses.includes("hover") || revealsOnHover(element)) return "hover";

@@ -37,7 +37,7 @@ function adoptShadowRoot(root) {
   if (root instanceof ShadowRoot) closedShadows.set(root.host, root);
 }
 
-/** What the element's listeners let a person do: any of click, double, press, hover, drop. @param {Element} element */
+/** What the element's listeners let a person do: any of click, double, press, hover, drop, and for a field commit and follow. @param {Element} element */
 function listenedUses(element) {
   const uses = ask("uses", element);
   if (uses.includes("shadow") && !closedShadows.has(element)) ask("shadow", element);

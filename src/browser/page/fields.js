@@ -120,7 +120,17 @@ function selectForTyping(id) {
   field.focus();
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
-  return { id: offer(field), before: valueIn(field), isMultiline: !(field instanceof HTMLInputElement) };
+  const uses = listenedUses(field);
+  const needsCommit = uses.includes("commit") && !uses.includes("follow");
+  return { id: offer(field), before: valueIn(field), isMultiline: !(field instanceof HTMLInputElement), needsCommit };
+}
+
+/** A page that listens only for `change` hears of the text once the field is left. Enter must still reach it. @param {number} id */
+function commit(id) {
+  const field = /** @type {HTMLElement} */ (elementById(id));
+  if (focusedElement() !== field) return;
+  field.blur();
+  if (focusedElement() === document.body) field.focus({ preventScroll: true });
 }
 
 /** @param {number} id */
@@ -129,9 +139,13 @@ function readBack(id) {
   let value = valueIn(field);
   // A code's boxes hand the focus on, one character each.
   const focused = focusedElement();
-  if (focused !== field && focused instanceof HTMLInputElement) {
+  if (focused !== field && field instanceof HTMLInputElement) {
     const inputs = descendants(document.body).filter((it) => it instanceof HTMLInputElement);
-    const span = inputs.slice(inputs.indexOf(/** @type {HTMLInputElement} */ (field)), inputs.indexOf(focused) + 1);
+    const start = inputs.indexOf(field);
+    // The last box may hand it to a button, or drop it.
+    let end = focused instanceof HTMLInputElement ? inputs.indexOf(focused) + 1 : start;
+    if (end === start) while (inputs[end]?.value.length === 1) end++;
+    const span = inputs.slice(start, end);
     if (span.length) value = span.map(valueIn).join("");
   }
   const isOutOfRange = isField(field) && (field.validity.rangeOverflow || field.validity.rangeUnderflow);

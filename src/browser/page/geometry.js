@@ -38,9 +38,13 @@ const pointIn = (box, [across, down] = PROBES[0]) => ({
 /** @type {Map<Element, Box>} */
 const contentClips = new Map();
 
+/** @type {Element | null | undefined} */
+let knownBackdrop;
+
 /** Call it whenever the page may have moved. */
 function forgetLayout() {
   contentClips.clear();
+  knownBackdrop = undefined;
   maskedForms.clear();
 }
 
@@ -166,18 +170,41 @@ function reachablePoint(element, boxes) {
   return undefined;
 }
 
-/** @param {Element} element */
-function isOpaque(element) {
-  const style = getComputedStyle(element);
+/** @param {CSSStyleDeclaration} style */
+function isPainted(style) {
   const alpha = Number(/(?:^rgba\(.*,|\/)\s*([\d.]+)\)$/.exec(style.backgroundColor)?.[1] ?? 1);
-  const painted = alpha * Number(style.opacity) >= COVERING_ALPHA || style.backdropFilter !== "none";
-  return (painted || element.matches("img, iframe, video, :modal")) && isRendered(element);
+  return alpha * Number(style.opacity) >= COVERING_ALPHA || style.backdropFilter !== "none";
+}
+
+/** @param {Element} element */
+const isOpaque = (element) =>
+  (isPainted(getComputedStyle(element)) || element.matches("img, iframe, video, :modal")) && isRendered(element);
+
+/** The layer that the element lies in, if that stays put while the page scrolls. @param {Element | null} element */
+const fixedLayerOf = (element) => lineage(element).find((it) => getComputedStyle(it).position === "fixed");
+
+/** The layer that shuts off the whole page, as behind a dialog or a drawer. */
+function backdrop() {
+  if (knownBackdrop !== undefined) return knownBackdrop;
+  const view = viewportBox();
+  const fillsView = (/** @type {Element} */ it) =>
+    it.matches(":modal") || (areaOf(it.getBoundingClientRect()) > 0.95 * areaOf(view) && !getComputedStyle(it).zIndex.startsWith("-"));
+  const layers = PROBES.map((probe) => fixedLayerOf(elementAt(pointIn(view, probe))));
+  return (knownBackdrop = (layers.every(Boolean) && layers.find((it) => it && fillsView(it))) || null);
+}
+
+/** A notice can be read through the faint backdrop of a native dialog. @type {(element: Element, dialog: Element, point: Point) => boolean} */
+function showsBeside(element, dialog, { x, y }) {
+  const { left, top, right, bottom } = dialog.getBoundingClientRect();
+  const isBeside = x < left || x > right || y < top || y > bottom;
+  return isBeside && !isPainted(getComputedStyle(dialog, "::backdrop")) && !!fixedLayerOf(element);
 }
 
 /** Whether something opaque lies over the element at the point. A clear layer, such as a stretched link, does not. @type {(element: Element, point: Point) => boolean} */
 function isObscuredAt(element, point) {
   const hit = elementAt(point);
   if (!hit || encloses(element, hit) || encloses(hit, element)) return false;
+  if (hit.matches(":modal") && showsBeside(element, hit, point)) return false;
   // Hit tests pass through such an element, so what they find may lie under it.
   if (getComputedStyle(element).pointerEvents === "none" && !hit.closest(":modal")) return false;
   for (const layer of lineage(hit)) {

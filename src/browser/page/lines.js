@@ -151,7 +151,23 @@ async function snapshot({ clip, expansion = 0, afterFrame }) {
   if (root) collect(root, { area, block: root, flow: root, delegates: new Set() }, pieces);
   const isFirst = observedDocument !== document;
   observedDocument = document;
-  return { isFirst, url: location.href, title: tidy(document.title), place: where, lines: linesOf(pieces, 0) };
+  return { isFirst, url: location.href, title: tidy(document.title), place: where, lines: linesWithinReach(pieces) };
+}
+
+/** On a page that will be cut, dialogs and notices come first, since no scrolling would bring them out. @param {Piece[]} pieces */
+function linesWithinReach(pieces) {
+  const lines = linesOf(pieces, 0);
+  const lengthOf = (/** @type {Line} */ { text, tag, state }) => text.length + (tag ? `[9999]<${tag} ${state}>`.length : 0) + 1;
+  if (lines.reduce((sum, line) => sum + lengthOf(line), 0) <= SETTINGS.longestContent) return lines;
+  let isFixed = false;
+  const { fixed = [], rest = [] } = Object.groupBy(pieces, (piece) => {
+    const [first] = flatten([piece]);
+    const element = first && ("element" in first ? first.element : "block" in first && first.block);
+    // A break goes with what it follows.
+    if (element) isFixed = !!fixedLayerOf(element);
+    return isFixed ? "fixed" : "rest";
+  });
+  return fixed.length ? linesOf([...fixed, { kind: "break" }, ...rest], 0) : lines;
 }
 
 /** Which of these points of a child frame, given in this frame's pixels, nothing covers. @type {(id: number, points: Point[]) => boolean[]} */

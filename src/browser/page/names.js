@@ -44,7 +44,7 @@ function spokenName(element) {
 /** A name for an element that shows no text. @param {Element} element */
 function fallbackName(element) {
   if (element instanceof HTMLInputElement && /^(submit|reset|button)$/.test(element.type)) {
-    return tidy(element.value) || element.type;
+    return tidy(element.value) || ({ submit: "Submit", reset: "Reset" }[element.type] ?? element.type);
   }
   const attributes = ["alt", "placeholder", "aria-placeholder", "data-placeholder", "title", "data-tooltip"];
   const named = attributes.map((name) => tidy(element.getAttribute(name))).find(Boolean);

@@ -53,14 +53,20 @@ function pageScroller() {
   return sources.some((it) => /hidden|clip/.test(getComputedStyle(it).overflowY)) ? null : document.scrollingElement;
 }
 
+/** A drawer often stands beside its backdrop in the tree, and away from the middle. @param {Element} panel */
+function standsOnBackdrop(panel) {
+  const layer = backdrop();
+  return !!layer && !encloses(layer, panel) && isRendered(panel) && !!usableBox(panel, viewportBox());
+}
+
 /** @type {(scroller: Element, middle: Element | null) => number} */
 function claimOf(scroller, middle) {
   if (scroller === document.scrollingElement) {
     if (window === top) return Claim.PAGE;
     return document.documentElement.matches(":hover") ? Claim.POINTER : Claim.LAST_RESORT;
   }
-  const floats = (/** @type {Element} */ it) => getComputedStyle(it).position === "fixed";
-  const overlay = lineage(middle).find(floats);
+  if (standsOnBackdrop(scroller)) return Claim.OVERLAY + Number(scroller.matches(":hover")) / 2;
+  const overlay = fixedLayerOf(middle);
   const isSide = scroller.closest("nav, aside, [role=navigation], textarea");
   if (scroller.matches("[role=listbox], [role=menu]") && /absolute|fixed/.test(getComputedStyle(scroller).position)) return Claim.OVERLAY;
   if (scroller.matches(":hover") && !isSide) return Claim.POINTER + Number(!!overlay && encloses(overlay, scroller)) * 1.5;
@@ -87,9 +93,9 @@ function bestScroller(towards, id) {
   const view = viewportBox();
   const middle = elementAt(pointIn(view));
   const overflowing = descendants(document.documentElement).filter((it) => it === page || it.scrollHeight > it.clientHeight);
-  const layer = lineage(middle).find((it) => getComputedStyle(it).position === "fixed");
+  const layer = fixedLayerOf(middle);
   // At the end of a dialog, it is of no use to move the page that lies hidden behind it.
-  const inLayer = layer && overflowing.find((it) => encloses(layer, it) && isScrollPanel(it, getComputedStyle(it)));
+  const inLayer = layer && overflowing.find((it) => isScrollPanel(it, getComputedStyle(it)) && (encloses(layer, it) || standsOnBackdrop(it)));
   const movable = overflowing.filter((it) => canMove(it) && !(inLayer && it === page));
   if (inLayer && !movable.length) return { id: offer(inLayer), claim: Claim.LAST_RESORT, area: 0 };
   const candidates = movable.flatMap((scroller) => {
@@ -191,6 +197,11 @@ function scrollToText(text) {
   const rect = range.getBoundingClientRect();
   if (rect.top < view.top || rect.bottom > view.bottom) {
     (scroller ?? window).scrollBy({ top: rect.top - pointIn(view).y, behavior: "instant" });
+  }
+  // A tall bar that stays put may lie over the middle.
+  for (const block of /** @type {const} */ (["end", "start", "center"])) {
+    if (!isObscured(parent, [range.getBoundingClientRect()]) || boxed.getBoundingClientRect().height > innerHeight / 2) break;
+    boxed.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
   }
   return { match: match + 1, matches: matches.length };
 }

@@ -17,14 +17,18 @@ const changed = new Set();
 /** Text that has shown since the latest observation, by the element that showed it. @type {Map<string, Element>} */
 const appeared = new Map();
 
+/** @param {Element} element */
+function noteChanged(element) {
+  changed.delete(element);
+  changed.add(element);
+  if (changed.size > MOST_WATCHED) changed.delete(/** @type {Element} */ (changed.values().next().value));
+}
+
 const changes = new MutationObserver((records) => {
   for (const { target, addedNodes } of records) {
     for (const node of addedNodes.length ? addedNodes : [target]) {
       const element = elementOf(node);
-      if (!element) continue;
-      changed.delete(element);
-      changed.add(element);
-      if (changed.size > MOST_WATCHED) changed.delete(/** @type {Element} */ (changed.values().next().value));
+      if (element) noteChanged(element);
     }
   }
 });
@@ -39,6 +43,7 @@ function watchPage() {
   watched = document;
   addEventListener("scroll", noteScroll, true);
   addEventListener("invalid", noteInvalid, true);
+  addEventListener("pointerdown", notePress, true);
   watchChanges(document);
   for (const root of knownShadows) {
     if (root.isConnected) watchChanges(root);
@@ -88,14 +93,22 @@ function isAboutToRedirect() {
   return delay <= SETTINGS.timerMs && isDue && URL.parse(address, document.baseURI)?.href !== location.href;
 }
 
+/** A document that a script has opened, and never closes, says for ever that it is loading. */
+function isArriving() {
+  if (document.readyState !== "loading") return false;
+  const [timing] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return !!timing?.name.startsWith("http") && !timing.domInteractive;
+}
+
 const allAnimations = () => [document, ...knownShadows].flatMap((root) => root.getAnimations());
 
 /** The animations that the action began, and that will end soon. */
 function runningAnimations() {
   return allAnimations().filter((animation) => {
     if (animation.playState !== "running" || oldAnimations.has(animation)) return false;
-    const end = animation.effect?.getComputedTiming().endTime;
-    return typeof end === "number" && end <= SETTINGS.maxMs / 2 && end - Number(animation.currentTime) <= SETTINGS.timerMs;
+    const { endTime, delay = 0 } = animation.effect?.getComputedTiming() ?? {};
+    // A long delay is a timer in all but name, as when a notice is to fade out later.
+    return typeof endTime === "number" && endTime <= SETTINGS.maxMs / 2 && delay <= SETTINGS.timerMs;
   });
 }
 
@@ -104,6 +117,7 @@ function beginAction() {
   oldAnimations = new WeakSet(allAnimations());
   hasScrolled = false;
   invalid.clear();
+  forgetAim();
   watchPage();
 }
 
@@ -139,8 +153,7 @@ function passingText() {
   const texts = { showing: [], gone: [] };
   let pageShape;
   for (const [text, element] of appeared) {
-    const isFixed = lineage(element).some((it) => getComputedStyle(it).position === "fixed");
-    const now = element.isConnected ? showingText(element, isFixed ? viewportBox() : EVERYWHERE, false) : "";
+    const now = element.isConnected ? showingText(element, fixedLayerOf(element) ? viewportBox() : EVERYWHERE, false) : "";
     // A page that draws itself anew shows the same words in other elements.
     const isRedrawn = () => !element.isConnected && (pageShape ??= shapeOf(document.body?.innerText ?? "")).includes(shapeOf(text));
     const isKept = (now && text.split(" ").every((word) => shapeOf(now).includes(shapeOf(word)))) || isRedrawn();
@@ -170,12 +183,15 @@ async function activity(isMainFrame) {
     await (awaitsFrame() ? nextFrame() : new Promise((resolve) => setTimeout(resolve)));
   }
   forgetLayout();
-  const isBusy = document.readyState === "loading" || hasScrolled || !!ask("busy") || runningAnimations().length > 0 || isAboutToRedirect();
+  const animations = runningAnimations();
+  // An animation can show text without any change to the tree.
+  for (const { effect } of animations) if (effect instanceof KeyframeEffect && effect.target) noteChanged(effect.target);
+  const isBusy = isArriving() || hasScrolled || !!ask("busy") || animations.length > 0 || isAboutToRedirect();
   if (watched !== document) {
     watchPage();
     if (isBusy) watchArrival();
   }
-  const activity = { isBusy, wantsDownload, complaint: complaint(), ...passingText() };
+  const activity = { isBusy, wantsDownload, complaint: complaint() || strayPress, ...passingText() };
   hasScrolled = wantsDownload = false;
   return activity;
 }
