@@ -19,6 +19,7 @@ use tokio::net::unix::pipe;
 use tokio::sync::{mpsc, oneshot};
 
 use super::error::{Failure, Outcome};
+use crate::types::pattern;
 
 /// A page that takes longer than this over one call hangs.
 const CALL_DEADLINE: Duration = Duration::from_secs(30);
@@ -94,9 +95,8 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
 }
 
 fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
-    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)").expect("the pattern is valid")
-    });
+    static ESCAPES: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)"));
     ESCAPES
         .replace_all(json, |found: &Captures<'_>| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned())
 }

@@ -17,10 +17,9 @@ use crate::runner::ProgressDisplay;
 static COPY: OnceLock<File> = OnceLock::new();
 
 pub fn init(verbose: u8) {
-    // The browser's client warns of every message that is newer than it is, which no user can act on.
     let default = match verbose {
-        0 => "warn,chromiumoxide=off",
-        1 => "warn,chromiumoxide=off,webforge=info",
+        0 => "warn",
+        1 => "warn,webforge=info",
         2 => "warn,webforge=debug",
         _ => "info,webforge=trace",
     };

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use regex::{Captures, Regex};
 
 use crate::config::BrowserSettings;
-use crate::types::Task;
+use crate::types::{Task, pattern};
 
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -24,7 +24,7 @@ static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         format!(r"{year}[-/](?<month>\d{{1,2}})[-/]{day}"),
         format!(r"{day}[-/.](?<day_or_month>\d{{1,2}})[-/.]{year}"),
     ]
-    .map(|form| Regex::new(&format!(r"(?i-u)\b{form}\b")).expect("the patterns are fixed"))
+    .map(|form| pattern(&format!(r"(?i-u)\b{form}\b")))
 });
 
 /// Logs one warning for all tasks that name a day before the one that their pages will see.

@@ -8,6 +8,8 @@ use regex::Regex;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::types::pattern;
+
 const ALPHABET: &[u8; 32] = b"23456789ABCDEFGHJKLMNPQRSTUVWXYZ";
 
 /// Such as `ORD-7K2M-X9QD`, for the prefix `ORD`.
@@ -43,8 +45,7 @@ fn enclosed<'a>(open: char, items: impl Iterator<Item = (String, &'a Value)>, cl
 }
 
 fn plain_text(text: &str) -> String {
-    static DECIMAL: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^-?[0-9]+\.[0-9]+$").expect("a valid expression"));
+    static DECIMAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^-?[0-9]+\.[0-9]+$"));
     let lower = text.nfkc().collect::<String>().to_lowercase();
     let plain = lower.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
     if DECIMAL.is_match(&plain) { plain.trim_end_matches('0').trim_end_matches('.').into() } else { plain }

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
+
+use crate::types::pattern;
 
 /// A row's JSON or why there is none, and the line to look at.
 pub type Located<'a> = (usize, Result<&'a RawValue, String>);
@@ -107,7 +109,7 @@ pub fn without_python_floats(text: &str) -> Cow<'_, str> {
     if !text.contains("NaN") && !text.contains("Infinity") {
         return text.into();
     }
-    let string_or_float = Regex::new(r#""(?:[^"\\\n]|\\.)*"|NaN|-?Infinity"#).expect("the pattern is fixed");
+    let string_or_float = pattern(r#""(?:[^"\\\n]|\\.)*"|NaN|-?Infinity"#);
     string_or_float.replace_all(text, |found: &Captures| match &found[0] {
         "NaN" => "null".into(),
         string if string.starts_with('"') => string.into(),

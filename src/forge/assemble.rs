@@ -9,9 +9,8 @@ use regex::bytes::Regex;
 use serde_json::Value;
 
 use super::draft::{Draft, Refusal};
-use super::folder::remove_dir;
 use crate::dataset::{NOISE_SCRIPT, OPERATION_CODE_SCRIPT};
-use crate::store::write_whole;
+use crate::store::{remove, write_whole};
 use crate::types::TaskId;
 
 pub const SHARED_DIR: &str = "shared";
@@ -40,7 +39,7 @@ pub enum Noise {
 /// Writes the site to `<website_dir>/<id>`, in place of what is there.
 pub fn assemble(draft: &Draft, id: &TaskId, noise: Noise, website_dir: &Path) -> anyhow::Result<()> {
     let site = website_dir.join(id.as_str());
-    remove_dir(&site)?;
+    remove(&site)?;
     write_whole(&site.join(SHARED_DIR).join("noise.js"), NOISE_SCRIPT.as_bytes())?;
     write_whole(&site.join(SHARED_DIR).join("operation-code.js"), OPERATION_CODE_SCRIPT.as_bytes())?;
     for name in draft.files().into_keys() {

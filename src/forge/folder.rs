@@ -1,7 +1,6 @@
 //! The forged data set on disk. `docs/forge.md` lists its files.
 
 use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -11,7 +10,7 @@ use serde_json::{Map, json};
 
 use super::blueprint::Blueprint;
 use crate::config::read_text;
-use crate::store::{read_json, write_json, write_whole};
+use crate::store::{read_json, remove, write_json, write_whole};
 use crate::types::{BadInput, Task, TaskId, Usage, digest};
 
 const FORMAT_VERSION: u32 = 1;
@@ -194,15 +193,8 @@ impl Folder {
     }
 }
 
-pub fn remove_dir(dir: &Path) -> anyhow::Result<()> {
-    match fs::remove_dir_all(dir) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| format!("cannot remove {}", dir.display())),
-    }
-}
-
 fn move_dir(from: &Path, to: &Path) -> anyhow::Result<()> {
-    remove_dir(to)?;
+    remove(to)?;
     let moved = to.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::rename(from, to));
     moved.with_context(|| format!("cannot write {}", to.display()))
 }

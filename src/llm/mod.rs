@@ -8,7 +8,7 @@
 macro_rules! pattern {
     ($($piece:literal),+ $(,)?) => {{
         static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(concat!("(?is)", $($piece),+)).expect("a valid pattern")
+            crate::types::pattern(concat!("(?is)", $($piece),+))
         });
         &*PATTERN
     }};

@@ -27,7 +27,7 @@ pub use actions::action_history;
 pub use attempt::{Attempt, Outcome};
 pub use claim::Claim;
 pub use export::export_online_mind2web;
-pub use files::{read_json, write_derived, write_json, write_whole};
+pub use files::{read_json, remove, write_derived, write_json, write_whole};
 pub use judge_lock::JudgeLock;
 use layout::folder_name;
 pub use ledger::Totals;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 
-use crate::types::{Task, plain_name};
+use crate::types::{Task, pattern, plain_name};
 
 /// With fewer letters and digits, a code turns up by chance: backwards, say, or among a picture's bytes.
 const DISTINCTIVE_LENGTH: usize = 6;
@@ -56,9 +56,8 @@ impl Code {
 
     /// Whether it seems drawn at random, unlike an article's number or a seat.
     pub fn looks_drawn(&self) -> bool {
-        static BUNDLED_SHAPE: LazyLock<regex::Regex> = LazyLock::new(|| {
-            regex::Regex::new("^[A-Z]+(?:-[2-9A-HJ-NP-Z]{4}){2}$").expect("a valid expression")
-        });
+        static BUNDLED_SHAPE: LazyLock<regex::Regex> =
+            LazyLock::new(|| pattern("^[A-Z]+(?:-[2-9A-HJ-NP-Z]{4}){2}$"));
         is_jumbled(&self.text) || BUNDLED_SHAPE.is_match(&self.text)
     }
 
@@ -88,9 +87,8 @@ pub fn has_code(task: &Task) -> bool {
 }
 
 fn gather(truth: &Value, codes: &mut Vec<String>) {
-    static WORDS: LazyLock<regex::Regex> = LazyLock::new(|| {
-        regex::Regex::new(r"#?\b[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*\b").expect("a valid expression")
-    });
+    static WORDS: LazyLock<regex::Regex> =
+        LazyLock::new(|| pattern(r"#?\b[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*\b"));
     let looks_like_code = |word: &&str| {
         let is_marked = word.contains(|c: char| c.is_numeric() || "#-_".contains(c));
         let starts_in_capitals =

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::code::Code;
-use crate::types::plain_name;
+use crate::types::{pattern, plain_name};
 
 /// Short pieces spell anything, given a script with tables of them.
 const SHORTEST_PIECE: usize = 2;
@@ -14,8 +14,7 @@ const SHORTEST_MEAN_PIECE: usize = 3;
 
 /// Where the first piece stands. `readings` gives what else a string may stand for.
 pub fn find(code: &Code, text: &str, readings: impl Fn(&str) -> Vec<String>) -> Option<usize> {
-    static STRINGS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"["'`]([A-Za-z0-9#+/=_-]{2,40})["'`]"#).expect("a valid expression"));
+    static STRINGS: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["'`]([A-Za-z0-9#+/=_-]{2,40})["'`]"#));
     // A code of words and numbers may rightly be put together from the visitor's choices.
     if !code.looks_drawn() {
         return None;

@@ -34,7 +34,7 @@ fn pattern(source: &str) -> Regex {
     // An element's number: `[3]`, `3`, `(3)`, `#3`, `element [3]`, `[Numerical_Label 3]`.
     let number =
         r"(?:(?:on|in|into|the|element|label|box)\s+)*[\[({<]*\s*(?:[a-z_]*label\W*)?#?(\d+)\s*[\])}>]*";
-    Regex::new(&source.replace("NUMBER", number)).expect("the patterns are fixed")
+    crate::types::pattern(&source.replace("NUMBER", number))
 }
 
 /// Where an action may begin, the surest sign first: a label that opens a line, a label anywhere, and a

@@ -7,6 +7,7 @@ use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
 use super::{Template, Values};
+use crate::types::pattern;
 
 #[derive(Debug, Clone)]
 pub struct Pattern {
@@ -64,9 +65,8 @@ fn compile(pattern: &str) -> Result<Regex, String> {
 /// A leading zero, or more digits than arithmetic keeps, marks an identifier, which stays text.
 fn number(text: &str) -> Option<Value> {
     const EXACT_DIGITS: usize = 14;
-    static DECIMAL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]+)?$").expect("a valid expression")
-    });
+    static DECIMAL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]+)?$"));
     let is_number = DECIMAL.is_match(text) && text.bytes().filter(u8::is_ascii_digit).count() <= EXACT_DIGITS;
     is_number.then(|| text.replace(',', "").parse().ok().map(Value::Number)).flatten()
 }

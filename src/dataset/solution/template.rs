@@ -10,6 +10,7 @@ use regex::Regex;
 use serde::{Deserialize, Deserializer, de};
 
 use super::rows;
+use crate::types::pattern;
 
 pub type Values = BTreeMap<String, serde_json::Value>;
 
@@ -87,8 +88,7 @@ impl Template {
 
     /// Its text with `stand_in` for each `{{ … }}`.
     pub fn with_stand_in(&self, stand_in: &str) -> String {
-        static PLACEHOLDER: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"(?s)\{\{.*?\}\}").expect("a valid expression"));
+        static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\{\{.*?\}\}"));
         PLACEHOLDER.replace_all(&self.0, stand_in).into()
     }
 
