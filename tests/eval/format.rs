@@ -52,12 +52,6 @@ fn a_folder_of_format_version_1_is_continued() {
     let model = FakeModel::start(|_| terminate("Shop"));
     let workspace = format_1();
     let server = format!("llm.base_url={}", model.url);
-    // A reworded prompt rightly refuses any older run, so the fixture gets today's. This shard has no task.
-    workspace.eval(&["--set", &server, "--output-dir", "today", "--shard", "9/10"]).exits(0);
-    let mut record = workspace.json("output/run.json");
-    record["prompts"] = workspace.json("today/run.json")["prompts"].take();
-    workspace.write("output/run.json", record.to_string());
-
     workspace.eval(&["--set", &server, "--set", "pipeline.max_total_tokens=1"]).exits(3).prints("1080 spent");
     workspace.eval(&["--set", &server]).exits(0).prints("Finished 3 of 3");
     let [request] = &model.requests()[..] else { panic!("only the broken attempt is due") };
