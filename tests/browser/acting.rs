@@ -87,7 +87,8 @@ fn a_click_lands_on_its_element_or_says_why_not() {
             .wins(),
         case("double", "<p ondblclick=win()>Rename</p>").click("Rename").wins(),
         case("canvas", "<canvas style='position:fixed;top:200px;left:300px' onclick=\"say(event.offsetX + ',' + event.offsetY)\"></canvas>")
-            .act("click_at", json!({"x": 340, "y": 225}))
+            // In the screenshot, which is four fifths of the page's size.
+            .act("click_at", json!({"x": 272, "y": 180}))
             .sees("^40,25")
             .act("click_at", json!({"x": 5000, "y": 5}))
             .refused("outside"),

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::json;
 
-use super::outcome::{assert_answer, assert_error, click_and_tell, workspace_for};
+use super::outcome::{assert_answer, assert_error, click_and_tell};
 use super::script::{Case, case, pass_with};
 use crate::support::{FakeModel, Running, Workspace};
 
@@ -25,7 +25,7 @@ fn an_exception_in_our_own_script_costs_no_turn() {
         0 => crate::support::act(json!({"action": "input_text", "index": 1, "text": "x"})),
         _ => click_and_tell(request),
     });
-    let workspace = workspace_for(&model);
+    let workspace = Workspace::with_model(&model);
     // The field hides the form's own method from the script that types into it.
     let page = "<form contenteditable>Text<input type=hidden name=focus></form>";
     workspace.add_task("a", "x", page);
@@ -102,7 +102,7 @@ fn a_site_that_goes_missing_is_no_404() {
         let _ = fs::remove_dir_all(to_remove.get().unwrap());
         click_and_tell(request)
     });
-    let workspace = workspace_for(&model);
+    let workspace = Workspace::with_model(&model);
     workspace.add_task("a", "x", "<a href=index.html?next>Next</a>");
     site.set(workspace.path("websites/a")).unwrap();
     workspace.eval(&[]).exits(3);
@@ -112,7 +112,7 @@ fn a_site_that_goes_missing_is_no_404() {
 #[test]
 fn a_download_over_the_limit_says_so() {
     let model = FakeModel::start(click_and_tell);
-    let workspace = workspace_for(&model);
+    let workspace = Workspace::with_model(&model);
     workspace.add_task("a", "x", "<a href=all.bin download>Get</a>");
     fs::File::create(workspace.path("websites/a/all.bin")).unwrap().set_len(2 << 30).unwrap();
     workspace.eval(&[]).exits(0);
@@ -122,7 +122,7 @@ fn a_download_over_the_limit_says_so() {
 #[test]
 fn the_soft_limit_on_open_files_is_raised() {
     let model = FakeModel::start(click_and_tell);
-    let workspace = workspace_for(&model);
+    let workspace = Workspace::with_model(&model);
     workspace.add_task("a", "x", "<button onclick=\"document.body.append('Done')\">Go</button>");
     eval_after(&workspace, &[], "ulimit -S -n 16").finish().exits(0);
     assert_answer(&workspace, "a", "Done");
@@ -146,7 +146,7 @@ mod on_linux {
             ("<button onclick=\"new Worker('w.js').postMessage(0)\">Go</button>", "data/a.txt"),
             ("<button onclick=\"fetch('data/a.txt')\">Go</button>", "data"),
         ] {
-            let workspace = workspace_for(&model);
+            let workspace = Workspace::with_model(&model);
             workspace.configure(json!({"browser": {"settle_timer_ms": 9000}}));
             workspace.add_task("a", "x", page);
             workspace.write("websites/a/data/a.txt", "Text");
@@ -171,7 +171,7 @@ mod on_linux {
     fn a_full_temporary_folder_is_named() {
         let model = FakeModel::start(click_and_tell);
         let eval_with = |megabytes: u32| {
-            let workspace = workspace_for(&model);
+            let workspace = Workspace::with_model(&model);
             workspace.add_task("a", "x", "<a href=all.bin download>Get</a>");
             workspace.write("websites/a/all.bin", vec![1; 50_000_000]);
             let mount = format!(

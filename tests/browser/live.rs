@@ -23,7 +23,7 @@ fn visiting(addresses: Vec<String>) -> FakeModel {
 
 fn live_task(model: &FakeModel, url: &str, browser: Value) -> Workspace {
     let workspace = Workspace::with_model(model);
-    workspace.configure(json!({"browser": browser, "image": {"use_image": false}}));
+    workspace.configure(json!({"browser": browser}));
     workspace.add_row(json!({"id": "a", "task_prompt": "Look.", "url": url}));
     workspace
 }

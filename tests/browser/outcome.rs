@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{FakeModel, Reply, Request, Workspace, act, terminate};
+use crate::support::{Reply, Request, Workspace, act, terminate};
 
 /// Clicks the first element, then answers with all that it was shown.
 pub fn click_and_tell(request: &Request) -> Reply {
@@ -10,12 +10,6 @@ pub fn click_and_tell(request: &Request) -> Reply {
         0 => act(json!({"action": "click_element", "index": 1})),
         _ => terminate(&(request.results().concat() + &request.page())),
     }
-}
-
-pub fn workspace_for(model: &FakeModel) -> Workspace {
-    let workspace = Workspace::with_model(model);
-    workspace.configure(json!({"agent": {"save_trace": false}, "image": {"use_image": false}}));
-    workspace
 }
 
 #[track_caller]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::outcome::{assert_answer, assert_error, click_and_tell, workspace_for};
+use super::outcome::{assert_answer, assert_error, click_and_tell};
 use super::script::{case, pass_with};
 use crate::support::{FakeModel, Host, Workspace, reply};
 
@@ -25,7 +25,7 @@ fn by_name(request: &str, _: &str) -> String {
 }
 
 fn behind(host: &Host, model: &FakeModel, network: &str) -> Workspace {
-    let workspace = workspace_for(model);
+    let workspace = Workspace::with_model(model);
     workspace.configure(json!({"browser": {"proxy": host.url(), "network": network}}));
     workspace
 }
@@ -148,7 +148,7 @@ fn a_live_page_does_without_another_hosts_script() {
         false => by_name(request, local),
     });
     let model = FakeModel::start(click_and_tell);
-    let workspace = workspace_for(&model);
+    let workspace = Workspace::with_model(&model);
     workspace.configure(json!({"browser": {"proxy": host.url()}}));
     workspace.add_row(
         json!({"id": "a", "task_prompt": "Buy.", "ground_truth": "x", "url": "http://shop.example/"}),

@@ -21,8 +21,7 @@ impl Picture {
     }
 }
 
-fn last_picture(mut image: Value, case: Case) -> Picture {
-    image["use_image"] = true.into();
+fn last_picture(image: Value, case: Case) -> Picture {
     let jpeg = pass_with(json!({"image": image}), [case]).requests().last().unwrap().images().pop().unwrap();
     let mut decoder = JpegDecoder::new(ZCursor::new(&jpeg));
     let rgb = decoder.decode().unwrap();

@@ -9,7 +9,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::json;
 
-use super::outcome::{assert_answer, click_and_tell, workspace_for};
+use super::outcome::{assert_answer, click_and_tell};
 use crate::support::{FakeModel, Host, PATIENCE, Reply, Running, Workspace, act, reply, terminate};
 
 /// The live processes that were given `folder` for their temporary files, with their command lines.
@@ -76,7 +76,7 @@ fn a_suspension_uses_up_no_deadline() {
         reply(404, "content-type: image/png", "")
     });
     let model = FakeModel::start(click_and_tell);
-    let workspace = workspace_for(&model);
+    let workspace = Workspace::with_model(&model);
     workspace.configure(json!({"browser": {"proxy": host.url(), "settle_max_ms": 5000}}));
     // Each request waits for webforge, so the chain cannot end while that is stopped.
     let script = "async function go() {

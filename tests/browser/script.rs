@@ -205,7 +205,7 @@ pub fn pass(cases: impl Into<Vec<Case>>) {
     pass_with(json!({}), cases);
 }
 
-/// Runs all the cases in one `eval`, with no screenshots unless the settings ask for them.
+/// Runs all the cases in one `eval`.
 ///
 /// `WEBFORGE_TEST_BROWSER` names another browser, and `WEBFORGE_TEST_CASE` the only case to run.
 pub fn pass_with(settings: Value, cases: impl Into<Vec<Case>>) -> FakeModel {
@@ -215,11 +215,7 @@ pub fn pass_with(settings: Value, cases: impl Into<Vec<Case>>) -> FakeModel {
     let scripts = Arc::clone(&cases);
     let model = FakeModel::start(move |request| answer(&scripts, request));
     let workspace = Workspace::with_model(&model);
-    workspace.configure(json!({
-        "agent": {"extra_actions": true, "save_trace": false},
-        "image": {"use_image": false},
-        "pipeline": {"max_workers": 2},
-    }));
+    workspace.configure(json!({"agent": {"extra_actions": true}, "pipeline": {"max_workers": 2}}));
     if let Ok(executable) = std::env::var("WEBFORGE_TEST_BROWSER") {
         workspace.configure(json!({"browser": {"executable": executable}}));
     }

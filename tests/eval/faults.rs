@@ -129,7 +129,6 @@ fn a_full_disk_stops_the_run_and_leaves_it_whole() {
         _ => Reply::hang(),
     });
     let workspace = workspace_with(&model, &["a", "b", "c"]);
-    workspace.configure(json!({"agent": {"save_trace": true}}));
     let running = Running::start(workspace.eval_command(&[]));
     super::wait_for("the first screenshot", || workspace.exists("output/b/trace/001.jpg"));
     // The next screenshot goes to a device that is always full, since a small disk takes root to make.

@@ -16,14 +16,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::{FakeModel, PATIENCE, Reply, Request, Workspace, terminate};
 
-/// Tasks whose answer is their id. They run with no screenshots, which most of these tests have no use for.
+/// Tasks whose answer is their id.
 fn workspace_with(model: &FakeModel, ids: &[&str]) -> Workspace {
     let workspace = Workspace::with_model(model);
-    workspace.configure(json!({"image": {"use_image": false}, "agent": {"save_trace": false}}));
     for id in ids {
         workspace.add_task(id, id, "<button onclick=\"this.textContent += '!'\">Press</button>");
     }

@@ -14,8 +14,7 @@ fn a_run_stores_results_traces_and_what_was_measured() {
     });
     let workspace = workspace_with(&model, &["a"]);
     workspace.add_row(json!({"id": "../b c", "task_prompt": "Do task <b>.", "url": "/a/index.html"}));
-    workspace
-        .configure(json!({"agent": {"save_trace": true}, "llm": {"price": {"input": 10, "output": 50}}}));
+    workspace.configure(json!({"llm": {"price": {"input": 10, "output": 50}}}));
     let run = workspace.eval(&["--workers", "2"]).exits(0);
     run.prints("Finished 2 of 2 attempts")
         .prints("720 tokens, cost 0.0120")
@@ -94,7 +93,7 @@ fn no_key_reaches_a_file_or_a_log_even_when_it_is_echoed() {
     });
     let workspace = workspace_with(&model, &["answer", "outage", "refusal"]);
     workspace.add_page("answer", "index.html", &format!("<p>The page knows {KEY} too"));
-    workspace.configure(json!({"agent": {"save_trace": true}, "llm": {"extra_headers": {"x-api-key": KEY}}}));
+    workspace.configure(json!({"llm": {"extra_headers": {"x-api-key": KEY}}}));
     let mut command = workspace.eval_command(&["-vvv"]);
     command.env("RUST_LOG", "trace,webforge=trace");
     let run = Running::start(command).finish().exits(1).logs("you sent");

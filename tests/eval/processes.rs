@@ -97,7 +97,6 @@ fn a_signal_keeps_finished_attempts_and_scores_no_other() {
 fn kill_9_leaves_no_browser_and_the_next_run_clears_up_and_counts_what_was_spent() {
     let (model, mended) = mendable(stalls);
     let workspace = workspace_with(&model, &["a", "b"]);
-    workspace.configure(json!({"agent": {"save_trace": true}}));
     let running = Running::start(workspace.eval_command(&[]));
     wait_for("the second screenshot", || workspace.exists("output/b/trace/002.jpg"));
     assert_eq!(stop(running, &model, 3, Signal::SIGKILL), None);

@@ -49,7 +49,7 @@ fn a_prompt_that_fits_but_not_beside_max_tokens_is_sent_with_less_output() {
     let ids: Vec<_> =
         expected.iter().flat_map(|(name, _)| [format!("{name}.fits"), format!("{name}.long")]).collect();
     let workspace = workspace(&model, ids.iter().map(String::as_str));
-    workspace.configure(json!({"llm": {"max_tokens": 40960}, "image": {"use_image": false}}));
+    workspace.configure(json!({"llm": {"max_tokens": 40960}}));
     workspace.eval(&["--workers", "2"]).exits(3).prints("max_tokens gives way");
     for (provider, output) in expected {
         let result = workspace.result(&format!("{provider}.fits"));

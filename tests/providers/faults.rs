@@ -122,7 +122,7 @@ fn a_silent_server_times_out_and_the_wait_is_not_the_agents_time() {
     let model = model_by_task(|_, before| if before == 0 { Reply::hang() } else { terminate("done") });
     let workspace = workspace(&model, ["silent"]);
     let agent = json!({"llm_timeout_seconds": 9, "task_timeout_seconds": 8});
-    workspace.configure(json!({"agent": agent, "image": {"use_image": false}}));
+    workspace.configure(json!({"agent": agent}));
     workspace.eval(&[]).exits(0).logs("timed out after 9 s");
     assert_eq!(workspace.result("silent")["finish_reason"], "terminated");
 }
