@@ -16,6 +16,7 @@ mod providers;
 mod report;
 mod run;
 mod safety;
+mod snapshots;
 mod support;
 mod validate;
 mod webvoyager;

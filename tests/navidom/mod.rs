@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::support::{FakeModel, Reply, Request, Workspace};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Role {
+pub enum Role {
     Planning,
     Filter,
     Act,
@@ -29,7 +29,7 @@ const PAGE: &str = "<nav><a href=#>Imprint</a></nav><p style='height: 600px'></p
 /// Enough progress to make Refinement due.
 const SIX_NOTES: &str = "\n- one\n- two\n- three\n- four\n- five\n- six";
 
-fn role(request: &Request) -> Role {
+pub fn role(request: &Request) -> Role {
     match request.text().split_whitespace().nth(3).unwrap() {
         "planner" => Role::Planning,
         "filter" => Role::Filter,
@@ -54,7 +54,7 @@ fn asked(model: &FakeModel, wanted: Role) -> Vec<Request> {
     model.requests().into_iter().filter(|request| role(request) == wanted).collect()
 }
 
-fn plan(progress: &str, data: &str, status: &str, goal: &str) -> String {
+pub fn plan(progress: &str, data: &str, status: &str, goal: &str) -> String {
     format!("Progress: {progress}\nData: {data}\nStatus: {status}\nGoal: {goal}")
 }
 
@@ -63,7 +63,7 @@ fn click(index: u32) -> String {
 }
 
 /// The filter's reply that keeps only the group with `label`.
-fn keep_only(request: &Request, label: &str) -> String {
+pub fn keep_only(request: &Request, label: &str) -> String {
     let word =
         |number| if section(request, &format!("Group {number}")).contains(label) { "keep" } else { "drop" };
     (1..=5).map(|number| format!("{number}: {}\n", word(number))).collect()
