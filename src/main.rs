@@ -1,17 +1,20 @@
-//! webforge benchmarks LLM browser agents. `docs/architecture.md` is the map; each module imports only from
-//! those after it in that page's list.
+//! webforge benchmarks LLM browser agents. `docs/architecture.md` is the map, and `tests/layers.rs` says which
+//! module may import which.
 
 mod agent;
 mod browser;
 mod cli;
 mod config;
 mod dataset;
+mod env;
+mod eval;
 mod forge;
 mod http;
+mod jobs;
 mod judge;
 mod llm;
 mod report;
-mod runner;
+mod scoring;
 mod site;
 mod store;
 mod types;

@@ -1,14 +1,9 @@
-//! The agents: one trait, and one file or folder for each.
+//! The agents: one trait, and one folder for each. An agent sees only an [`Episode`], and calls models through its
+//! journal.
 
-pub mod arguments;
-mod attempt;
 mod command;
-mod journal;
 mod navidom;
 mod oracle;
-mod prompts;
-mod reword;
-mod stop;
 mod tool_use;
 mod webvoyager;
 
@@ -17,30 +12,22 @@ use std::path::Path;
 
 use async_trait::async_trait;
 
-pub use attempt::{Attempt, Outside};
-pub use journal::{Journal, Progress};
-pub use oracle::{Failure, Replay, replay};
-pub use prompts::Prompts;
-pub use stop::Stop;
+pub use oracle::{Replay, ReplayError, replay};
 pub use webvoyager::print_pdf_text;
 
 use crate::config::{AgentType, Config};
+use crate::env::Episode;
 use crate::llm::Model;
-use crate::types::{BadInput, Ending, Task, TaskId};
+use crate::types::{BadInput, Ending, Fault, Task, TaskId};
 
 #[async_trait]
 pub trait Agent: Send + Sync {
-    /// Works on the task. The browser is on the start page already.
-    async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop>;
+    /// Plays an episode, which is on its start page, until it has an answer. A limit ends it as a [`Fault`].
+    async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault>;
 
-    /// Whether its attempts need a browser process of their own, as [`Attempt::outside`].
+    /// Whether its attempts need a browser process of their own, as [`Episode::own_browser`].
     fn drives_own_browser(&self) -> bool {
         false
-    }
-
-    /// Records how things stand after the time limit has cut an attempt off, and fails if a fault spoilt it.
-    async fn wind_up(&self, _attempt: &mut Attempt) -> Result<(), Stop> {
-        Ok(())
     }
 
     fn models(&self) -> Vec<&Model> {
@@ -64,20 +51,20 @@ pub trait Agent: Send + Sync {
 }
 
 /// What an agent is made from.
-pub struct Setup<'a> {
+pub struct AgentSetup<'a> {
     pub config: &'a Config,
     pub task_file: Option<&'a Path>,
     pub task_ids: Vec<&'a TaskId>,
 }
 
-impl<'a> Setup<'a> {
+impl<'a> AgentSetup<'a> {
     pub fn new(config: &'a Config, task_file: Option<&'a Path>, tasks: &'a [Task]) -> Self {
         Self { config, task_file, task_ids: tasks.iter().map(|task| &task.id).collect() }
     }
 }
 
 /// Makes the configured agent, or names all that it lacks. No model is called.
-pub fn build(setup: &Setup<'_>) -> Result<Box<dyn Agent>, BadInput> {
+pub fn build(setup: &AgentSetup<'_>) -> Result<Box<dyn Agent>, BadInput> {
     Ok(match setup.config.agent.kind {
         AgentType::Full | AgentType::Simple => Box::new(tool_use::ToolAgent::new(setup)?),
         AgentType::Oracle => Box::new(oracle::Oracle::new(setup)?),

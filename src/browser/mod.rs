@@ -16,6 +16,7 @@ mod clock;
 mod context;
 mod cut;
 mod error;
+mod fault;
 mod fence;
 mod gate;
 mod gateway;

@@ -11,7 +11,8 @@ use super::logging::presentable;
 use super::{Exit, eval, judge, print, report};
 use crate::config::{self, AgentType, Config, LlmSection, Sources};
 use crate::dataset;
-use crate::runner::{self, Job, Signals};
+use crate::eval::EvalRequest;
+use crate::jobs::Signals;
 use crate::types::BadInput;
 
 const OUTPUT_DIR: &str = "demo-output";
@@ -49,18 +50,18 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let task_file = bundled.path().join("tasks.jsonl");
     let selection = args.selection.selection();
 
-    let job = Job {
+    let request = EvalRequest {
         config: config.clone(),
         tasks: selection.apply(dataset::read_tasks(&task_file)?)?,
         task_file: Some(task_file),
         website_dir: Some(bundled.path().join("websites")),
         output_dir: output_dir.clone(),
-        ..Job::default()
+        ..EvalRequest::default()
     };
-    let summary = runner::run(job, &signals).await?;
-    let was_halted = summary.halt.is_some();
+    let summary = crate::eval::run(request, &signals).await?;
+    let was_stopped = summary.stop_reason.is_some();
     let evaluated = eval::conclude(summary)?;
-    if was_halted && evaluated != Exit::Done {
+    if was_stopped && evaluated != Exit::Done {
         return Ok(evaluated);
     }
     print::line("")?;

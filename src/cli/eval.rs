@@ -9,7 +9,8 @@ use super::logging::presentable;
 use super::{Exit, print};
 use crate::config::AgentType;
 use crate::dataset::{self, Selection};
-use crate::runner::{self, Halt, Job, Shard, Signals, Summary};
+use crate::eval::{self, EvalRequest, EvalSummary, Shard};
+use crate::jobs::{Signals, StopReason};
 use crate::site;
 use crate::types::{BadInput, Task, printable};
 
@@ -68,7 +69,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         return Err(problems.into());
     };
     dataset::warn_of_passed_dates(&tasks, &config.browser);
-    let job = Job {
+    let request = EvalRequest {
         config,
         tasks,
         task_file: Some(args.task_file.clone()),
@@ -79,7 +80,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         listener: None,
         problems,
     };
-    let exit = conclude(runner::run(job, &signals).await?)?;
+    let exit = conclude(eval::run(request, &signals).await?)?;
     if exit == Exit::Done {
         let when = if args.shard.is_some() { "Next, once every shard is done" } else { "Next" };
         print::line(format!("{when}: {}", args.judge_command()))?;
@@ -88,20 +89,22 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 /// Prints the summary and, unless the run is complete, how to go on.
-pub fn conclude(summary: Summary) -> anyhow::Result<Exit> {
+pub fn conclude(summary: EvalSummary) -> anyhow::Result<Exit> {
     let printed = if summary.is_empty() { Ok(()) } else { print::line(presentable(&summary.to_string())) };
     let is_complete = summary.is_complete();
-    let (exit, advice) = match summary.halt {
-        Some(Halt::Fault(fault)) => return Err(with_remedy(fault)),
-        Some(Halt::Signal(signal)) => (signal.into(), "Interrupted. Run the same command again to continue."),
+    let (exit, advice) = match summary.stop_reason {
+        Some(StopReason::Fatal(fault)) => return Err(with_remedy(fault)),
+        Some(StopReason::Signal(signal)) => {
+            (signal.into(), "Interrupted. Run the same command again to continue.")
+        }
         _ if is_complete => return printed.map(|()| Exit::Done),
-        Some(Halt::Budget(_)) => {
+        Some(StopReason::Budget(_)) => {
             (Exit::Incomplete, "Raise the limit, and run the same command again to continue.")
         }
-        Some(Halt::Errors(_)) => {
+        Some(StopReason::Errors(_)) => {
             (Exit::Incomplete, "Once that is mended, run the same command again to continue.")
         }
-        Some(Halt::Idle(_)) => (
+        Some(StopReason::Idle(_)) => (
             Exit::Incomplete,
             "If so, fix that and give another --output-dir, since these results are scored as wrong. \
              If not, run the same command again to resume.",

@@ -2,7 +2,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use super::logging::presentable;
-use crate::runner::Signal;
+use crate::jobs::Signal;
 use crate::types::BadInput;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -12,7 +12,7 @@ use super::logging::say;
 use super::{Exit, print};
 use crate::dataset::hub::{Download, Plan, Source};
 use crate::dataset::{Selection, read_tasks};
-use crate::runner::Signals;
+use crate::jobs::Signals;
 
 /// Download WebForge-Bench from the Hugging Face Hub
 ///

@@ -7,8 +7,8 @@ use super::flags::{ConfigFlags, key_and_value};
 use super::logging::presentable;
 use super::{Exit, print};
 use crate::dataset;
-use crate::forge::{self, DataFiles, Order, Summary};
-use crate::runner::{Halt, Signals};
+use crate::forge::{self, DataFiles, ForgeSummary, Order};
+use crate::jobs::{Signals, StopReason};
 use crate::types::{BadInput, Dimension};
 
 /// Generate new tasks and their sites, with forge_llm (else llm). The same command again continues
@@ -72,20 +72,20 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     conclude(forge::run(config, order, args.count.get(), &args.out, bad, &signals).await?, &args.out)
 }
 
-fn conclude(summary: Summary, out: &Path) -> anyhow::Result<Exit> {
+fn conclude(summary: ForgeSummary, out: &Path) -> anyhow::Result<Exit> {
     let printed = print::line(presentable(&summary.to_string()));
     let inside = |name: &str| print::quoted_path(&out.join(name));
     let (is_complete, is_exhausted) = (summary.is_complete(), summary.is_exhausted());
-    let (exit, advice) = match summary.halt {
-        Some(Halt::Fault(fault)) => return Err(fault),
-        Some(Halt::Signal(signal)) => {
+    let (exit, advice) = match summary.stop_reason {
+        Some(StopReason::Fatal(fault)) => return Err(fault),
+        Some(StopReason::Signal(signal)) => {
             (signal.into(), "Interrupted. Run the same command again to continue.".into())
         }
         _ if is_complete => {
             let (tasks, sites) = (inside("tasks.jsonl"), inside("websites"));
             (Exit::Done, format!("Next: webforge eval --task-file {tasks} --website-dir {sites}"))
         }
-        Some(Halt::Budget(_)) => {
+        Some(StopReason::Budget(_)) => {
             (Exit::Incomplete, "Raise the limit, and run the same command again to continue.".into())
         }
         _ if is_exhausted => (

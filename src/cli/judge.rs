@@ -4,17 +4,17 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use clap::builder::PossibleValue;
 
 use super::flags::{ConfigFlags, SelectionFlags};
 use super::logging::inert;
 use super::{Exit, print};
 use crate::config::{Config, LlmSection};
 use crate::dataset::Selection;
-use crate::judge::{self, Errors, Examiner, Pass, Stop, Summary};
-use crate::runner::Signals;
+use crate::jobs::{Signals, StopReason};
+use crate::judge::{self, JudgePass, JudgeSummary};
+use crate::scoring::{ErrorPolicy, JudgeModel, Scorer};
 use crate::store::{self, JudgeLock, Run};
-use crate::types::{BadInput, Method};
+use crate::types::{BadInput, Method, MethodChoice};
 
 const MAX_CONCURRENT: NonZeroUsize = NonZeroUsize::new(10).unwrap();
 const SCREENSHOTS: NonZeroUsize = NonZeroUsize::new(15).unwrap();
@@ -46,10 +46,10 @@ struct Options {
     answers: Option<PathBuf>,
     /// How to judge
     #[arg(long, value_enum, default_value = "auto")]
-    method: Choice,
-    /// What an attempt counts as that the provider, browser or site broke
+    method: MethodChoice,
+    /// What an attempt counts as that ended in an infrastructure error
     #[arg(long, value_enum, default_value_t)]
-    errors: Errors,
+    errors: ErrorPolicy,
     /// Ask the model again, even where its verdict is stored
     #[arg(long)]
     force: bool,
@@ -62,23 +62,6 @@ struct Options {
     /// How many of an attempt's last screenshots the screenshots method shows
     #[arg(long, value_name = "K", default_value_t = SCREENSHOTS)]
     screenshots: NonZeroUsize,
-}
-
-/// A method, or `auto`.
-#[derive(Clone, Copy)]
-struct Choice(Option<Method>);
-
-impl clap::ValueEnum for Choice {
-    fn value_variants<'a>() -> &'a [Self] {
-        use Method::{Model, Rules, Screenshots, Webjudge};
-        &[Self(None), Self(Some(Rules)), Self(Some(Model)), Self(Some(Screenshots)), Self(Some(Webjudge))]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        let auto =
-            "Rules where they are certain, else the model; with no ground truth, the benchmark's own method";
-        self.0.map_or(Some(PossibleValue::new("auto").help(auto)), |method| method.to_possible_value())
-    }
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
@@ -94,8 +77,8 @@ pub async fn judge_folder(config: &Config, output_dir: &Path, selection: Selecti
         output_dir: output_dir.into(),
         task_file: None,
         answers: None,
-        method: Choice(None),
-        errors: Errors::default(),
+        method: MethodChoice::Auto,
+        errors: ErrorPolicy::default(),
         force: false,
         save_csv: None,
         max_concurrent: MAX_CONCURRENT,
@@ -119,52 +102,57 @@ async fn score(
         signal = signals.wait() => return Ok(signal.into()),
     };
     let mut bad = BadInput::default();
-    let examiner = bad.gather(config.and_then(|config| options.examiner(&config)));
+    let judge = bad.gather(config.and_then(|config| options.judge(&config)));
     let Options { output_dir, task_file, answers, .. } = options;
     let loaded = bad.gather(Run::open(output_dir, task_file.as_deref(), answers.as_deref(), selection));
     bad.gather(options.check_csv_path());
-    let (Some(examiner), Some((mut run, all_tasks)), true) = (examiner, loaded, bad.is_empty()) else {
+    let (Some(judge), Some((mut run, all_tasks)), true) = (judge, loaded, bad.is_empty()) else {
         return Err(bad.into());
     };
     run.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
-    let Options { method: Choice(method), errors, force, .. } = *options;
-    let pass = Pass { method, errors, force, examiner: examiner.as_ref() };
-    let judged = pass.judge(&mut run, &signals).await;
+    let scorer = Scorer { method: options.method, judge: judge.as_ref(), force: options.force };
+    let pass = JudgePass { scorer, errors: options.errors, is_whole_run: run.tasks.len() == all_tasks };
+    let outcome = pass.run(&mut run, &signals).await;
 
-    let summary = Summary { run: &run, all_tasks, pass: &pass, judged: &judged };
+    let summary = JudgeSummary { run: &run, all_tasks, pass: &pass, outcome: &outcome };
     print::line(summary.to_string().trim_end())?;
-    let exit = if summary.counts().unresolved() == 0 { Exit::Done } else { Exit::Incomplete };
+    let exit = if summary.is_complete() { Exit::Done } else { Exit::Incomplete };
     if let Some(path) = &options.save_csv {
-        save(path, &judge::to_csv(&run, &judged.standings)?)?;
+        save(path, &judge::to_csv(&run, &outcome.statuses)?)?;
     }
-    match judged.stop {
-        None => Ok(exit),
-        Some(Stop::Fault(error)) => Err(error.context("judging stopped, and the verdicts so far are kept")),
-        Some(Stop::Signal(signal)) => {
-            tracing::warn!("interrupted; the verdicts so far are kept, and the same command continues");
+    match outcome.stop_reason {
+        Some(StopReason::Fatal(error)) => {
+            Err(error.context("judging stopped, and the verdicts so far are kept"))
+        }
+        Some(StopReason::Signal(signal)) => {
+            tracing::warn!("interrupted; the verdicts so far are kept, and the same command resumes");
             Ok(signal.into())
         }
-        Some(Stop::Outages) => {
-            tracing::warn!("the judge failed many times in a row, so no more calls were made");
+        _ => {
+            if judge.is_some_and(|judge| judge.has_given_up()) {
+                tracing::warn!("the judge failed many times in a row, so no more calls were made");
+            }
             Ok(exit)
         }
     }
 }
 
 impl Options {
-    fn examiner(&self, config: &Config) -> Result<Option<Examiner>, BadInput> {
+    fn judge(&self, config: &Config) -> Result<Option<JudgeModel>, BadInput> {
         let is_used =
-            self.method.0.map_or(config.has_llm(LlmSection::Judge), |method| method != Method::Rules);
-        is_used.then(|| Examiner::new(config, self.max_concurrent.get(), self.screenshots.get())).transpose()
+            self.method.only().map_or(config.has_llm(LlmSection::Judge), |method| method != Method::Rules);
+        is_used
+            .then(|| JudgeModel::new(config, self.max_concurrent.get(), self.screenshots.get()))
+            .transpose()
     }
 
     /// With the flags that make `report` count what `judge` did.
     fn report_command(&self, selection: &Selection) -> String {
         let mut flags: Vec<(&str, String)> = Vec::new();
         flags.extend(self.task_file.iter().map(|file| ("task-file", file.display().to_string())));
-        flags.extend((self.errors == Errors::Wrong).then(|| ("errors", "wrong".into())));
-        flags.extend(self.method.0.map(|method| ("method", method.as_str().into())));
+        flags.extend((self.errors == ErrorPolicy::Wrong).then(|| ("errors", "wrong".into())));
+        flags.extend(self.method.only().map(|method| ("method", method.as_str().into())));
         flags.extend(selection.flags());
         let flags = flags.iter().map(|(flag, value)| format!(" --{flag} {}", print::quoted(value)));
         report_command(&self.output_dir) + &flags.collect::<String>()

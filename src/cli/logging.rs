@@ -13,7 +13,7 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
 use crate::config::redact;
-use crate::runner::ProgressDisplay;
+use crate::jobs::ProgressDisplay;
 use crate::types::{MASK, pattern};
 
 static COPY: OnceLock<File> = OnceLock::new();

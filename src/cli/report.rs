@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::flags::SelectionFlags;
 use super::{Exit, logging, print};
 use crate::dataset::Selection;
-use crate::judge::{Errors, Scoring};
 use crate::report::{Edition, Format, Options, Report, Selected, VIEWER_FILE};
+use crate::scoring::ErrorPolicy;
 use crate::store::{self, Run};
 use crate::types::{BadInput, Method, counted, printable};
 
@@ -27,12 +27,12 @@ pub struct Args {
     /// WebVoyager's reference_answer.json, to use as ground truths
     #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
-    /// Count only this method's verdicts [default: each attempt's latest]
+    /// Count only this method's verdicts [default: the run's own scoring]
     #[arg(long, value_enum)]
     method: Option<Method>,
-    /// What an attempt counts as that the provider, browser or site broke
+    /// What an attempt counts as that ended in an infrastructure error
     #[arg(long, value_enum, default_value_t)]
-    errors: Errors,
+    errors: ErrorPolicy,
     /// Add a table by any key of the task rows, or by finish_reason; repeatable
     #[arg(long, value_name = "KEY")]
     by: Vec<String>,
@@ -90,8 +90,9 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         return export(&runs, out);
     }
     let pages = args.viewer.pages(&runs)?;
-    let scoring = Scoring { method: args.method, errors: args.errors };
-    let report = Report::new(&runs, &Options { scoring, by: args.by, published: args.published })?;
+    let options =
+        Options { method: args.method, errors: args.errors, by: args.by, published: args.published };
+    let report = Report::new(&runs, &options)?;
     print::line(report.render(args.format)?.trim_end())?;
     // Every format holds the warnings, but the others are for a program, which may pass over them.
     if args.format != Format::Table {

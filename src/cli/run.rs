@@ -11,8 +11,9 @@ use super::flags::ConfigFlags;
 use super::logging::{self, presentable};
 use super::{Exit, print};
 use crate::config::AgentType;
+use crate::eval::{self, EvalRequest};
+use crate::jobs::{Signals, StopReason};
 use crate::report;
-use crate::runner::{self, Halt, Job, Signals};
 use crate::store::{Outcome, Run, check_replaceable, is_run, write_sealed};
 use crate::types::{
     BadInput, Benchmark, Event, EventKind, FinishReason, Task, TaskId, digest, printable, shortened,
@@ -71,22 +72,22 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let log = Log { path: dir.join(LOG_FILE), opened: Arc::new(Once::new()) };
 
     let steps = log.clone();
-    let job = Job {
+    let request = EvalRequest {
         config,
         tasks: vec![task.clone()],
         output_dir: dir.clone(),
         listener: Some(Arc::new(move |event| describe(event).iter().for_each(|line| steps.say(line)))),
         problems: users_files_in(&dir),
-        ..Job::default()
+        ..EvalRequest::default()
     };
-    match runner::run(job, &signals).await?.halt {
-        Some(Halt::Fault(fault)) => Err(fault),
-        Some(Halt::Signal(signal)) => Ok(signal.into()),
-        Some(Halt::Budget(limit)) => {
+    match eval::run(request, &signals).await?.stop_reason {
+        Some(StopReason::Fatal(fault)) => Err(fault),
+        Some(StopReason::Signal(signal)) => Ok(signal.into()),
+        Some(StopReason::Budget(limit)) => {
             log.say(&format!("Note: {limit}."));
             conclude(&task.id, &dir, &log)
         }
-        Some(Halt::Errors(_) | Halt::Idle(_)) | None => conclude(&task.id, &dir, &log),
+        Some(StopReason::Errors(_) | StopReason::Idle(_)) | None => conclude(&task.id, &dir, &log),
     }
 }
 
@@ -126,7 +127,7 @@ fn conclude(id: &TaskId, dir: &Path, log: &Log) -> anyhow::Result<Exit> {
     let (task, attempt) =
         run.attempts().find(|(task, _)| task.id == *id).context("the attempt was not stored")?;
     write_sealed(&dir.join(report::GANTT_FILE), &report::gantt_svg(attempt)?)?;
-    write_sealed(&dir.join(REPORT_FILE), &(report::attempt_markdown(task, attempt, dir)? + "\n"))?;
+    write_sealed(&dir.join(REPORT_FILE), &(report::attempt_markdown(&run, task, attempt)? + "\n"))?;
     let is_stored_answer = !log.opened.is_completed();
     let (exit, ending) = match &attempt.outcome {
         Outcome::Result(result) => {
@@ -171,6 +172,7 @@ impl Log {
 fn describe(event: &Event) -> Vec<String> {
     let seconds = event.duration_ms as f64 / 1000.0;
     let lines = match &event.kind {
+        EventKind::Observation { is_final: true, .. } => Vec::new(),
         EventKind::Observation { url, title, .. } => {
             return vec![one_line(&format!("Turn {}: {title} <{url}>", event.turn))];
         }

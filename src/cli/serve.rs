@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::flags::SelectionFlags;
 use super::{Exit, print};
 use crate::dataset;
-use crate::runner::Signals;
+use crate::jobs::Signals;
 use crate::site::{self, SiteServer};
 
 /// Serve the task sites on this machine, for a person or an outside agent

@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 
 use super::flags::{ConfigFlags, SelectionFlags};
 use super::{Exit, print};
-use crate::browser::{Chromium, Screenshot};
 use crate::config::{Config, Network};
 use crate::dataset::{self, Solution};
-use crate::runner::Signals;
+use crate::env::{Env, Screenshot};
+use crate::jobs::Signals;
 use crate::site;
 use crate::types::{BadInput, Task, counted, printable};
-use crate::validate::{Severity, Standing, Validation, Validator};
+use crate::validate::{Severity, Soundness, Validation, Validator};
 
 const JSON_VERSION: u32 = 1;
 
@@ -61,13 +61,13 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     // A proof should not rest on what an outside host serves today.
     config.browser.network.get_or_insert(Network::Offline);
     let signals = Signals::listen()?;
-    let chromium = Chromium::launch(&config.browser).await?;
-    let validator = Validator { chromium: &chromium, image: &config.image, screenshot: Screenshot::None };
+    let env = Env::launch(&config).await?;
+    let validator = Validator { env: &env, screenshot: Screenshot::None };
     let checked = tokio::select! {
         checked = args.check_all(validator, &tasks) => Ok(checked),
         signal = signals.wait() => Err(signal),
     };
-    chromium.close().await;
+    env.close().await;
     let validations = match checked {
         Ok(validations) => validations?,
         Err(signal) => {
@@ -138,19 +138,20 @@ impl Args {
 }
 
 fn print_text(validation: &Validation) -> anyhow::Result<()> {
-    let standing = match validation.standing {
-        Standing::Sound => "sound",
-        Standing::Unproven => "unproven",
-        Standing::Unsound => "unsound",
+    let soundness = match validation.soundness {
+        Soundness::Sound => "sound",
+        Soundness::Unproven => "unproven",
+        Soundness::Unsound => "unsound",
     };
-    let path = validation.replay.as_ref().filter(|_| validation.standing == Standing::Sound).map(|replay| {
-        format!(
-            "  ({}, {})",
-            counted(replay.observations.len(), "step"),
-            counted(replay.pages().len(), "page")
-        )
-    });
-    print::line(printable(&format!("{standing:<11}{}{}", validation.id, path.unwrap_or_default())))?;
+    let path =
+        validation.replay.as_ref().filter(|_| validation.soundness == Soundness::Sound).map(|replay| {
+            format!(
+                "  ({}, {})",
+                counted(replay.observations.len(), "step"),
+                counted(replay.pages().len(), "page")
+            )
+        });
+    print::line(printable(&format!("{soundness:<11}{}{}", validation.id, path.unwrap_or_default())))?;
     validation.findings.iter().try_for_each(|finding| print::line(printable(&format!("  {finding}"))))
 }
 
@@ -163,7 +164,7 @@ fn as_json(validation: &Validation) -> Value {
             "actions": replay.actions.len(),
         })
     });
-    json!({"id": validation.id, "standing": validation.standing, "findings": validation.findings, "replay": replay})
+    json!({"id": validation.id, "standing": validation.soundness, "findings": validation.findings, "replay": replay})
 }
 
 #[derive(serde::Serialize)]
@@ -178,7 +179,7 @@ struct Counts {
 
 impl Counts {
     fn new(validations: &[Validation], malformed: usize) -> Self {
-        let tasks = |standing| validations.iter().filter(|task| task.standing == standing).count();
+        let tasks = |soundness| validations.iter().filter(|task| task.soundness == soundness).count();
         let findings = |severity| {
             validations
                 .iter()
@@ -187,9 +188,9 @@ impl Counts {
                 .count()
         };
         Self {
-            sound: tasks(Standing::Sound),
-            unproven: tasks(Standing::Unproven),
-            unsound: tasks(Standing::Unsound),
+            sound: tasks(Soundness::Sound),
+            unproven: tasks(Soundness::Unproven),
+            unsound: tasks(Soundness::Unsound),
             malformed,
             errors: findings(Severity::Error) + malformed,
             warnings: findings(Severity::Warning),

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::Order;
 use super::draft::{START_PAGE, check_name};
 use crate::dataset::operation_code;
-use crate::judge::json_objects;
+use crate::llm::json_objects;
 use crate::types::{Benchmark, Dimension, Ratings, Task, TaskId};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Forge;
-use super::candidate::Setback;
+use super::candidate::CandidateError;
 use super::inspect::Work;
 use super::tools;
 use crate::llm::Request;
@@ -28,7 +28,7 @@ pub struct Builder {
 
 impl Builder {
     /// The Generate stage.
-    pub async fn build(work: &Work<'_>) -> Result<Self, Setback> {
+    pub async fn build(work: &Work<'_>) -> Result<Self, CandidateError> {
         let Forge { prompts, order, config, .. } = &*work.candidate.forge;
         let data_files = order.data.names();
         let values = json!({
@@ -46,15 +46,15 @@ impl Builder {
         Ok(builder)
     }
 
-    pub async fn repair(&mut self, work: &Work<'_>, problems: &[String]) -> Result<(), Setback> {
+    pub async fn repair(&mut self, work: &Work<'_>, problems: &[String]) -> Result<(), CandidateError> {
         let Forge { prompts, config, .. } = &*work.candidate.forge;
         let values = json!({ "problems": problems, "max_turns": config.agent.max_steps });
         self.messages.push(Message::user(prompts.render("forge_repair", values)?));
         self.work_until_finished(work).await
     }
 
-    /// Running out of turns is no setback: what was made by then is checked like anything else.
-    async fn work_until_finished(&mut self, work: &Work<'_>) -> Result<(), Setback> {
+    /// Running out of turns is no error: what was made by then is checked like anything else.
+    async fn work_until_finished(&mut self, work: &Work<'_>) -> Result<(), CandidateError> {
         let mut fruitless = 0;
         for _ in 0..work.candidate.forge.config.agent.max_steps {
             self.replies += 1;
@@ -82,7 +82,7 @@ impl Builder {
             fruitless = if worked { 0 } else { fruitless + 1 };
             if fruitless == MOST_FRUITLESS {
                 let why = if truncated { ", and max_tokens cut the last one off" } else { "" };
-                return Err(Setback::Rejected(format!(
+                return Err(CandidateError::Rejected(format!(
                     "no tool call worked in {fruitless} replies in a row{why}"
                 )));
             }

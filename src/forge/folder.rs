@@ -38,12 +38,12 @@ pub struct Record {
     /// Once it is planned.
     pub prompt: Option<String>,
     pub spent: Usage,
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<CandidateOutcome>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
-pub enum Outcome {
+pub enum CandidateOutcome {
     /// `proven` is false where the solution states what only a picture shows.
     Accepted {
         proven: bool,

@@ -7,15 +7,13 @@ use serde_json::Value;
 use super::Forge;
 use super::assemble::{Noise, assemble, with_dismissals};
 use super::blueprint::Blueprint;
-use super::candidate::{Candidate, Setback};
+use super::candidate::{Candidate, CandidateError};
 use super::draft::Draft;
 use crate::agent::Replay;
-use crate::browser::{BrowserError, Observation, PageFault, Scope, Screenshot};
-use crate::config::ImageSettings;
 use crate::dataset::Solution;
-use crate::site::SiteServer;
+use crate::env::{EpisodeOptions, Observation, PageFault, Screenshot};
 use crate::types::{Action, Dimension, Task, shortened};
-use crate::validate::{Finding, Severity, Standing, Validator};
+use crate::validate::{Finding, Severity, Soundness, Validator, blame_page};
 
 const LONGEST_VALUE: usize = 1000;
 
@@ -29,7 +27,7 @@ pub struct Work<'a> {
 
 #[derive(Default)]
 pub struct Inspection {
-    /// Any of these bars the task: a blemish too, since the builder is at hand to mend it.
+    /// Any of these bars the task: a blemish too, since the builder is at hand to fix it.
     pub problems: Vec<String>,
     pub proven: bool,
     pub replay: Option<(Solution, Replay)>,
@@ -59,36 +57,30 @@ impl Work<'_> {
     }
 
     /// The whole of a page, as a first-time visitor finds it. The inner error is the page's fault.
-    pub async fn view(&self, page: &str) -> Result<Result<(Observation, Vec<PageFault>), String>, Setback> {
-        let Forge { chromium, config, .. } = &*self.candidate.forge;
+    pub async fn view(
+        &self,
+        page: &str,
+    ) -> Result<Result<(Observation, Vec<PageFault>), String>, CandidateError> {
         let task = Task { url: format!("/{}/{page}", self.candidate.id), ..self.task() };
-        let server = match SiteServer::start(&self.stage()?, std::slice::from_ref(&task), None).await {
-            Ok(server) => server,
-            Err(_) => return Ok(Err(format!("the site has no page {page:?}"))),
+        let Ok(env) = self.candidate.forge.env.serving(&task, &self.stage()?).await else {
+            return Ok(Err(format!("the site has no page {page:?}")));
         };
-        let url = server.start_url(&task);
-        let whole_page = ImageSettings { viewport_expansion: -1, ..config.image.clone() };
-        let mut session =
-            chromium.open(Scope { start: url.clone(), folder: server.folder(&task) }, &whole_page).await?;
-        let seen = match session.start(&url).await {
-            Ok(()) => session.observe(self.screenshot()).await,
-            Err(error) => Err(error),
+        let look = || async {
+            let options = EpisodeOptions { whole_page: true, ..EpisodeOptions::default() };
+            let mut episode = env.reset(&task, options).await?;
+            Ok((episode.observe(self.screenshot()).await?, episode.take_page_faults()))
         };
-        match seen {
-            Ok(page) => Ok(Ok((page, session.take_page_faults()))),
-            Err(error @ BrowserError::Unavailable(_)) => Err(error.into()),
-            Err(error) => Ok(Err(error.to_string())),
-        }
+        Ok(blame_page(look).await?)
     }
 
-    pub async fn inspect(&self) -> Result<Inspection, Setback> {
-        let Forge { chromium, config, .. } = &*self.candidate.forge;
+    pub async fn inspect(&self) -> Result<Inspection, CandidateError> {
+        let Forge { env, config, .. } = &*self.candidate.forge;
         let Some(solution) = self.draft.solution() else {
             let problems = vec!["there is no solution yet: give one to try_solution".into()];
             return Ok(Inspection { problems, ..Inspection::default() });
         };
         let solution = Solution::parse(&with_dismissals(&solution));
-        let validator = Validator { chromium, image: &config.image, screenshot: self.screenshot() };
+        let validator = Validator { env, screenshot: self.screenshot() };
         let validation = validator.check(&self.task(), &self.stage()?, solution.clone().map(Some)).await?;
 
         // Only a reviewer who sees the picture can stand in for the replay.
@@ -99,7 +91,7 @@ impl Work<'_> {
         if let Some(replay) = validation.replay.as_ref().filter(|replay| replay.answer.is_ok()) {
             problems.extend(self.shortfalls(replay));
         }
-        let proven = validation.standing == Standing::Sound;
+        let proven = validation.soundness == Soundness::Sound;
         Ok(Inspection { problems, proven, replay: solution.ok().zip(validation.replay) })
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::candidate::Setback;
+use super::candidate::CandidateError;
 use crate::store::{read_json, write_json};
 
 /// A folder with a file for each step that was done.
@@ -16,12 +16,12 @@ impl Memo {
         self.0.join(format!("{name}.json"))
     }
 
-    /// What the step called `name` gave: before, or else now. A setback is not kept.
+    /// What the step called `name` gave: before, or else now. A error is not kept.
     pub async fn once<T: Serialize + DeserializeOwned>(
         &self,
         name: &str,
-        step: impl Future<Output = Result<T, Setback>>,
-    ) -> Result<T, Setback> {
+        step: impl Future<Output = Result<T, CandidateError>>,
+    ) -> Result<T, CandidateError> {
         let path = self.file(name);
         if let Some(kept) = read_json(&path)? {
             return Ok(kept);

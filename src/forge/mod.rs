@@ -1,6 +1,6 @@
 //! Generates new tasks and their sites. `docs/forge.md` is the manual.
 //!
-//! An [`Order`] says what is wanted. `dispatch` starts candidates until enough are accepted, and each goes down
+//! An [`Order`] says what is wanted. `schedule` starts candidates until enough are accepted, and each goes down
 //! the `pipeline`: `plan` gives a `blueprint`; the `builder` works on a `draft` of the site through its `tools`;
 //! `assemble` adds the shared scripts and the noise; `inspect` and `review` decide. Every step that costs money
 //! is kept by `memo`, so a candidate that was interrupted simply goes down the pipeline again. `folder` is the
@@ -11,7 +11,6 @@ mod blueprint;
 mod builder;
 mod candidate;
 mod data;
-mod dispatch;
 mod draft;
 mod folder;
 mod inspect;
@@ -20,21 +19,23 @@ mod order;
 mod pipeline;
 mod plan;
 mod review;
+mod schedule;
 mod summary;
 mod tools;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 pub use data::DataFiles;
 pub use order::Order;
-pub use summary::Summary;
+pub use summary::ForgeSummary;
 
-use crate::agent::Prompts;
-use crate::browser::Chromium;
 use crate::config::{Config, LlmSection, Network};
-use crate::llm::Model;
-use crate::runner::{Budget, Signals};
+use crate::env::Env;
+use crate::jobs::{Budget, Signals};
+use crate::llm::{Model, Prompts};
 use crate::types::BadInput;
 use folder::Folder;
 use plan::Taken;
@@ -48,7 +49,7 @@ struct Forge {
     order: Order,
     model: Model,
     prompts: Prompts,
-    chromium: Chromium,
+    env: Env,
     folder: Folder,
     budget: Mutex<Budget>,
     taken: Taken,
@@ -62,7 +63,7 @@ pub async fn run(
     out: &Path,
     mut bad: BadInput,
     signals: &Signals,
-) -> anyhow::Result<Summary> {
+) -> anyhow::Result<ForgeSummary> {
     bad.gather(order.check());
     bad.gather(Folder::check(out));
     let model = bad.gather(Model::new(&config, LlmSection::Forge));
@@ -71,7 +72,7 @@ pub async fn run(
 
     // A site must be self-contained, and what a model wrote has no business with other hosts.
     config.browser.network = Some(Network::Offline);
-    let chromium = Chromium::launch(&config.browser).await?;
+    let env = Env::launch(&config).await?;
     let folder = Folder::open(out)?;
     let records = folder.records()?;
     let mut budget = Budget::new(&config.pipeline);
@@ -80,17 +81,9 @@ pub async fn run(
         let _ = budget.spend(record.spent);
     }
     let taken = Taken::new(&records);
-    let forge = Arc::new(Forge {
-        config,
-        order,
-        model,
-        prompts,
-        chromium,
-        folder,
-        budget: Mutex::new(budget),
-        taken,
-    });
-    let summary = dispatch::run(&forge, records, count, signals).await;
-    forge.chromium.close().await;
+    let forge =
+        Arc::new(Forge { config, order, model, prompts, env, folder, budget: Mutex::new(budget), taken });
+    let summary = schedule::run(&forge, records, count, signals).await;
+    forge.env.close().await;
     summary
 }

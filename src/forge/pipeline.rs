@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::assemble::{Noise, assemble, with_dismissals};
 use super::builder::Builder;
-use super::candidate::{Candidate, Setback};
+use super::candidate::{Candidate, CandidateError};
 use super::draft::Draft;
-use super::folder::Outcome;
+use super::folder::CandidateOutcome;
 use super::inspect::Work;
 use super::plan::plan;
 use super::review::review;
@@ -21,16 +21,16 @@ enum Ruling {
     Failed(Vec<String>),
 }
 
-/// Brings the candidate to an outcome, and records it. The setback is never a rejection.
-pub async fn run(candidate: &Candidate) -> Result<Outcome, Setback> {
+/// Brings the candidate to an outcome, and records it. The error is never a rejection.
+pub async fn run(candidate: &Candidate) -> Result<CandidateOutcome, CandidateError> {
     let outcome = match make(candidate).await {
-        Ok(proven) => Outcome::Accepted { proven },
-        Err(Setback::Rejected(reason)) => {
+        Ok(proven) => CandidateOutcome::Accepted { proven },
+        Err(CandidateError::Rejected(reason)) => {
             let reason = redact(&reason).into_owned();
             keep_aside(candidate, &reason)?;
-            Outcome::Rejected { reason }
+            CandidateOutcome::Rejected { reason }
         }
-        Err(setback) => return Err(setback),
+        Err(error) => return Err(error),
     };
     candidate.update(|record| record.outcome = Some(outcome.clone()))?;
     Ok(outcome)
@@ -41,7 +41,7 @@ fn draft_of(candidate: &Candidate) -> Draft {
 }
 
 /// Gives whether the accepted task is proven.
-async fn make(candidate: &Candidate) -> Result<bool, Setback> {
+async fn make(candidate: &Candidate) -> Result<bool, CandidateError> {
     candidate.begin("plan");
     let blueprint = candidate.memo.once("blueprint", plan(candidate)).await?;
 
@@ -57,7 +57,10 @@ async fn make(candidate: &Candidate) -> Result<bool, Setback> {
         match candidate.memo.once(&format!("ruling-{round}"), rule(&work, round)).await? {
             Ruling::Passed { proven } => break proven,
             Ruling::Failed(problems) if round == REPAIRS => {
-                return Err(Setback::Rejected(format!("after {REPAIRS} repairs: {}", problems.join("; "))));
+                return Err(CandidateError::Rejected(format!(
+                    "after {REPAIRS} repairs: {}",
+                    problems.join("; ")
+                )));
             }
             Ruling::Failed(problems) => {
                 candidate.begin("repair");
@@ -75,7 +78,7 @@ async fn make(candidate: &Candidate) -> Result<bool, Setback> {
     Ok(proven)
 }
 
-async fn rule(work: &Work<'_>, round: u32) -> Result<Ruling, Setback> {
+async fn rule(work: &Work<'_>, round: u32) -> Result<Ruling, CandidateError> {
     let inspection = work.inspect().await?;
     let Some((solution, replay)) = inspection.replay.filter(|_| inspection.problems.is_empty()) else {
         return Ok(Ruling::Failed(inspection.problems));

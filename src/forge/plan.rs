@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde_json::json;
 
 use super::blueprint::Blueprint;
-use super::candidate::{Candidate, Setback};
+use super::candidate::{Candidate, CandidateError};
 use super::folder::Record;
 use super::{Forge, Order};
 use crate::llm::Request;
@@ -80,10 +80,10 @@ fn overlap(one: &str, other: &str) -> f64 {
     one.intersection(&other).count() as f64 / one.union(&other).count().max(1) as f64
 }
 
-pub async fn plan(candidate: &Candidate) -> Result<Blueprint, Setback> {
+pub async fn plan(candidate: &Candidate) -> Result<Blueprint, CandidateError> {
     let Forge { prompts, order, taken, folder, .. } = &*candidate.forge;
     let rules = Message::System(rules(candidate)?);
-    let spark = SPARKS[(folder.salt(&order.key()) + candidate.record().number as usize) % SPARKS.len()];
+    let spark = SPARKS[(folder.salt(&order.key()) + candidate.record.lock().number as usize) % SPARKS.len()];
     let messages = [rules.clone(), Message::user(prompts.render("forge_draft", json!({ "spark": spark }))?)];
     let request =
         Request { messages: &messages, temperature: Some(SKETCH_TEMPERATURE), ..Request::default() };
@@ -111,12 +111,12 @@ pub async fn plan(candidate: &Candidate) -> Result<Blueprint, Setback> {
         messages.push(Message::Assistant(said.into()));
         messages.push(Message::user(prompts.render("forge_mend", json!({ "problems": problems }))?));
     }
-    Err(Setback::Rejected(format!("no usable blueprint: {}", problems.join("; "))))
+    Err(CandidateError::Rejected(format!("no usable blueprint: {}", problems.join("; "))))
 }
 
 fn rules(candidate: &Candidate) -> Result<String, BadInput> {
     let Forge { prompts, order, taken, .. } = &*candidate.forge;
-    let mut dice = fastrand::Rng::with_seed(candidate.record().number.into());
+    let mut dice = fastrand::Rng::with_seed(candidate.record.lock().number.into());
     let examples = dice.choose_multiple(&order.examples, EXAMPLES_SHOWN);
     let taken = dice.choose_multiple(taken.prompts().values().cloned(), TAKEN_SHOWN);
     let names = order.data.names();

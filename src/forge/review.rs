@@ -4,13 +4,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Forge;
-use super::candidate::Setback;
+use super::candidate::CandidateError;
 use super::inspect::{Work, values_of};
 use crate::agent::Replay;
-use crate::browser::Observation;
 use crate::dataset::{Deed, Solution, SolutionStep};
-use crate::judge::json_objects;
+use crate::env::Observation;
 use crate::llm::Request;
+use crate::llm::json_objects;
 use crate::types::{Message, Part};
 
 const TRIES: u32 = 2;
@@ -30,7 +30,7 @@ pub async fn review(
     round: u32,
     solution: &Solution,
     replay: &Replay,
-) -> Result<Option<String>, Setback> {
+) -> Result<Option<String>, CandidateError> {
     let messages = [question(work, solution, replay)?];
     for nth in 0..TRIES {
         let request = Request { messages: &messages, ..Request::default() };
@@ -44,7 +44,7 @@ pub async fn review(
             return Ok(Some(format!("a reviewer finds that {flaw}: {}", opinion.reason)));
         }
     }
-    Err(Setback::Rejected("the reviewer gave no verdict that can be read".into()))
+    Err(CandidateError::Rejected("the reviewer gave no verdict that can be read".into()))
 }
 
 fn read(reply: &str) -> Option<Opinion> {
@@ -54,7 +54,7 @@ fn read(reply: &str) -> Option<Opinion> {
     serde_json::from_value(Value::Object(only)).ok()
 }
 
-fn question(work: &Work<'_>, solution: &Solution, replay: &Replay) -> Result<Message, Setback> {
+fn question(work: &Work<'_>, solution: &Solution, replay: &Replay) -> Result<Message, CandidateError> {
     let Forge { prompts, config, .. } = &*work.candidate.forge;
     let values = json!({
         "task": work.task().prompt,

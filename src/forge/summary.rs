@@ -3,33 +3,36 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::folder::{Outcome, Record};
-use crate::runner::{Halt, clock, spent};
+use super::folder::{CandidateOutcome, Record};
+use crate::jobs::{StopReason, clock, spent};
 use crate::types::{Usage, counted, printable, shortened};
 
 pub const TRIES_PER_TASK: usize = 3;
 const LONGEST_DETAIL: usize = 100;
 
 /// Of all commands that worked on the order.
-pub struct Summary {
+pub struct ForgeSummary {
     wanted: usize,
     pub(super) settled: Vec<Record>,
     pub(super) unfinished: Vec<Record>,
-    /// What failed each candidate that this command had to put off.
-    pub(super) broken: Vec<String>,
+    /// What failed each candidate that this command had to postpone.
+    pub(super) errors: Vec<String>,
     pub(super) adaptations: Vec<String>,
     pub(super) elapsed: Duration,
-    pub halt: Option<Halt>,
+    pub stop_reason: Option<StopReason>,
 }
 
-impl Summary {
+impl ForgeSummary {
     pub(super) fn new(wanted: usize, settled: Vec<Record>) -> Self {
-        let (unfinished, broken, adaptations) = Default::default();
-        Self { wanted, settled, unfinished, broken, adaptations, elapsed: Duration::ZERO, halt: None }
+        let (unfinished, errors, adaptations) = Default::default();
+        Self { wanted, settled, unfinished, errors, adaptations, elapsed: Duration::ZERO, stop_reason: None }
     }
 
     pub fn accepted(&self) -> usize {
-        self.settled.iter().filter(|record| matches!(record.outcome, Some(Outcome::Accepted { .. }))).count()
+        self.settled
+            .iter()
+            .filter(|record| matches!(record.outcome, Some(CandidateOutcome::Accepted { .. })))
+            .count()
     }
 
     pub fn is_complete(&self) -> bool {
@@ -50,14 +53,14 @@ impl Summary {
     }
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for ForgeSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for record in self.settled.iter().chain(&self.unfinished) {
             let prompt = record.prompt.as_deref().unwrap_or_default();
             let (status, detail) = match &record.outcome {
-                Some(Outcome::Accepted { proven: true }) => ("accepted", prompt),
-                Some(Outcome::Accepted { proven: false }) => ("accepted, unproven", prompt),
-                Some(Outcome::Rejected { reason }) => ("rejected", reason.as_str()),
+                Some(CandidateOutcome::Accepted { proven: true }) => ("accepted", prompt),
+                Some(CandidateOutcome::Accepted { proven: false }) => ("accepted, unproven", prompt),
+                Some(CandidateOutcome::Rejected { reason }) => ("rejected", reason.as_str()),
                 None => ("unfinished", prompt),
             };
             let detail = shortened(&printable(detail), LONGEST_DETAIL);
@@ -83,11 +86,11 @@ impl fmt::Display for Summary {
         for adaptation in &self.adaptations {
             write!(f, "\n  Adapted       {}", printable(adaptation))?;
         }
-        if let Some(last) = self.broken.last() {
-            write!(f, "\n  Put off       {}; the last: {}", self.broken.len(), printable(last))?;
+        if let Some(last) = self.errors.last() {
+            write!(f, "\n  Postponed     {}; the last: {}", self.errors.len(), printable(last))?;
         }
-        match &self.halt {
-            Some(Halt::Budget(limit)) => write!(f, "\n  Stopped       {limit}"),
+        match &self.stop_reason {
+            Some(StopReason::Budget(limit)) => write!(f, "\n  Stopped       {limit}"),
             _ => Ok(()),
         }
     }

@@ -5,11 +5,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Forge;
-use super::candidate::Setback;
+use super::candidate::CandidateError;
 use super::draft::{LARGEST_FILE, Refusal};
 use super::inspect::{Work, values_of};
-use crate::agent::arguments::{self, spec};
-use crate::browser::PageFault;
+use crate::env::PageFault;
+use crate::llm::arguments::{self, spec};
 use crate::types::{Image, ToolCall, ToolSpec};
 
 pub const FINISH: &str = "finish";
@@ -114,7 +114,7 @@ pub fn specs(has_data: bool) -> Vec<ToolSpec> {
 
 enum Failure {
     Mistake(String),
-    Setback(Setback),
+    CandidateError(CandidateError),
 }
 
 impl From<String> for Failure {
@@ -123,9 +123,9 @@ impl From<String> for Failure {
     }
 }
 
-impl From<Setback> for Failure {
-    fn from(setback: Setback) -> Self {
-        Self::Setback(setback)
+impl From<CandidateError> for Failure {
+    fn from(error: CandidateError) -> Self {
+        Self::CandidateError(error)
     }
 }
 
@@ -133,7 +133,7 @@ impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         match refusal {
             Refusal::Mistake(mistake) => Self::Mistake(mistake),
-            Refusal::Disk(error) => Self::Setback(error.into()),
+            Refusal::Disk(error) => Self::CandidateError(error.into()),
         }
     }
 }
@@ -144,7 +144,7 @@ pub async fn run(
     specs: &[ToolSpec],
     call: &ToolCall,
     pictures: &mut Vec<Image>,
-) -> Result<String, Setback> {
+) -> Result<String, CandidateError> {
     let Some(spec) = specs.iter().find(|spec| spec.name == call.name) else {
         let names: Vec<_> = specs.iter().map(|spec| spec.name.as_str()).collect();
         return Ok(format!("Error: there is no tool {:?}. The tools are {}.", call.name, names.join(", ")));
@@ -152,7 +152,7 @@ pub async fn run(
     match dispatch(work, spec, &call.arguments, pictures).await {
         Ok(answer) => Ok(answer),
         Err(Failure::Mistake(mistake)) => Ok(format!("Error: {mistake}")),
-        Err(Failure::Setback(setback)) => Err(setback),
+        Err(Failure::CandidateError(error)) => Err(error),
     }
 }
 
@@ -188,7 +188,7 @@ async fn dispatch(
         "reword_task" => {
             let RewordTask { task } = read(spec, given)?;
             taken.claim(&work.candidate.id, &task, order)?;
-            draft.set_prompt(task.trim()).map_err(Setback::from)?;
+            draft.set_prompt(task.trim()).map_err(CandidateError::from)?;
         }
         "read_data" => {
             let ReadData { name, offset } = read(spec, given)?;
@@ -216,7 +216,7 @@ async fn view(work: &Work<'_>, path: &str, pictures: &mut Vec<Image>) -> Result<
 
 async fn try_solution(work: &Work<'_>, solution: &str) -> Result<String, Failure> {
     if !solution.trim().is_empty() {
-        work.draft.set_solution(solution).map_err(Setback::from)?;
+        work.draft.set_solution(solution).map_err(CandidateError::from)?;
     }
     let inspection = work.inspect().await?;
     let replay = inspection.replay.as_ref().map(|(_, replay)| replay);

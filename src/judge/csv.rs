@@ -1,10 +1,8 @@
 //! The verdicts as a table for spreadsheets, with a row for every attempt.
 
-use std::borrow::Cow;
-
-use super::Standing;
+use crate::scoring::AttemptStatus;
 use crate::store::Run;
-use crate::types::Status;
+use crate::types::{Status, spreadsheet_text};
 
 /// The first six are the Python harness's.
 const COLUMNS: [&str; 13] = [
@@ -23,25 +21,25 @@ const COLUMNS: [&str; 13] = [
     "domain",
 ];
 
-/// `standings` are in the order of [`Run::attempts`].
-pub fn to_csv(run: &Run, standings: &[Standing]) -> anyhow::Result<String> {
+/// `statuses` are in the order of [`Run::attempts`].
+pub fn to_csv(run: &Run, statuses: &[AttemptStatus]) -> anyhow::Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(COLUMNS)?;
-    for ((task, attempt), standing) in run.attempts().zip(standings) {
-        let (correct, accuracy) = match standing.status {
+    for ((task, attempt), judged) in run.attempts().zip(statuses) {
+        let (correct, accuracy) = match judged.status {
             Status::Correct => ("True", "1.0"),
             Status::Wrong => ("False", "0.0"),
             Status::Error | Status::Unjudged | Status::Missing => ("", ""),
         };
-        let (result, verdict) = (attempt.result(), standing.verdict.as_ref());
+        let (result, verdict) = (attempt.result(), judged.verdict.as_ref());
         let cells: [&str; COLUMNS.len()] = [
             task.id.as_str(),
             correct,
             accuracy,
-            &standing.reason,
+            &judged.reason,
             result.map_or("", |result| &result.answer),
             &task.truth_text().unwrap_or_default(),
-            standing.status.as_str(),
+            judged.status.as_str(),
             &attempt.number.to_string(),
             verdict.map_or("", |verdict| verdict.method.as_str()),
             verdict.and_then(|verdict| verdict.model.as_deref()).unwrap_or_default(),
@@ -56,12 +54,4 @@ pub fn to_csv(run: &Run, standings: &[Standing]) -> anyhow::Result<String> {
 
 pub fn has_our_header(text: &str) -> bool {
     text.split_once('\n').is_some_and(|(header, _)| header == COLUMNS.join(","))
-}
-
-/// The cell, with an apostrophe in front if a spreadsheet would run it as a formula.
-pub fn spreadsheet_text(cell: &str) -> Cow<'_, str> {
-    let is_negative_number = cell.parse::<f64>().is_ok_and(|number| number.is_finite() && number < 0.0);
-    let is_formula = cell.starts_with(['\t', '\r'])
-        || cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula && !is_negative_number { format!("'{cell}").into() } else { cell.into() }
 }

@@ -1,200 +1,192 @@
-//! One pass of judging over a run: what is free first, then the calls, each verdict stored as it comes.
+//! One `judge` command: it stores the verdicts that are due, and then decides whether they become the run's score.
 
 use futures::{StreamExt, TryStreamExt};
 
-use super::examiner::{Examiner, NoVerdict};
-use super::protocols::Hearing;
-use super::standing::own_method;
-use super::{Errors, Scoring, Standing, rules, standing, valid_verdicts};
-use crate::runner::{ProgressDisplay, Signal, Signals};
-use crate::store::{Attempt, Run};
-use crate::types::{Method, Task, Verdict};
+use crate::jobs::{ProgressDisplay, Signals, StopReason};
+use crate::scoring::{AttemptStatus, ErrorPolicy, Evidence, NoScore, Scorer, Scoring, valid_verdicts};
+use crate::store::{Attempt, Run, ScoringSettings};
+use crate::types::{Method, MethodChoice, Status, Task, Verdict};
 
-/// Storing a verdict is mostly waiting for the disk, so this many are stored at once.
-const WRITERS: usize = 16;
-
-pub struct Pass<'a> {
-    /// `None` lets rules decide what is certain, and a model the rest.
-    pub method: Option<Method>,
-    pub errors: Errors,
-    /// Ask the model even where its verdict is stored.
-    pub force: bool,
-    pub examiner: Option<&'a Examiner>,
+pub struct JudgePass<'a> {
+    pub scorer: Scorer<'a>,
+    pub errors: ErrorPolicy,
+    /// No task of the run was left out of the selection.
+    pub is_whole_run: bool,
 }
 
-pub struct Judged {
-    /// In the order of [`Run::attempts`].
-    pub standings: Vec<Standing>,
-    /// How many attempts are unjudged only for want of a model.
-    pub need_model: usize,
-    /// How many the model was to judge, and did not.
-    pub to_ask_again: usize,
-    pub stop: Option<Stop>,
+/// The lists are in the order of [`Run::attempts`].
+pub struct PassOutcome {
+    /// What the command shows. It is what `report` counts, unless the command is a trial.
+    pub statuses: Vec<AttemptStatus>,
+    /// Why the scorer gave no verdict, where it was asked and gave none.
+    pub gaps: Vec<Option<NoScore>>,
+    pub effect: PassEffect,
+    pub stop_reason: Option<StopReason>,
 }
 
-/// Why a pass ended early.
-pub enum Stop {
-    Fault(anyhow::Error),
-    Signal(Signal),
-    Outages,
+/// What a command's own scoring settings did to the run's score.
+pub enum PassEffect {
+    /// Their verdicts are the ones that count.
+    Counts,
+    /// They were only tried, and `statuses` are theirs. These are the ones that count.
+    Trial(Vec<AttemptStatus>),
+    /// The judge left verdicts open, so `statuses` are still those of the run's earlier scoring.
+    Unfinished,
 }
 
 struct Case<'a> {
     task: &'a Task,
     attempt: &'a mut Attempt,
-    standing: Standing,
-    next: Next,
+    gap: &'a mut Option<NoScore>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Next {
-    Nothing,
-    Ask(Method),
-    NeedsModel,
-}
-
-impl Pass<'_> {
-    /// However it ends, the verdicts so far are stored and every attempt has a standing.
-    pub async fn judge(&self, run: &mut Run, signals: &Signals) -> Judged {
-        let saved = run.save_truths();
-        let mut cases = Vec::new();
-        for entry in &mut run.tasks {
-            let task = &entry.task;
-            cases.extend(entry.attempts.iter_mut().map(|attempt| self.open(task, attempt)));
-        }
-        let work = async {
-            saved?;
-            store_free_verdicts(&mut cases).await?;
-            self.ask_model(&mut cases).await
-        };
-        let stop = tokio::select! {
+impl JudgePass<'_> {
+    /// However it ends, the verdicts so far are stored and every attempt has a status.
+    pub async fn run(&self, run: &mut Run, signals: &Signals) -> PassOutcome {
+        // A command with no judge model reads the verdicts of the run's own.
+        let judge = self.scorer.judge.map(|judge| judge.settings()).or(run.scoring.as_ref());
+        let settings = ScoringSettings { method: self.scorer.method, ..judge.cloned().unwrap_or_default() };
+        let own = Scoring { settings: Some(settings.clone()), only: None, errors: self.errors };
+        let mut gaps: Vec<_> = run.attempts().map(|_| None).collect();
+        let mut stop_reason = tokio::select! {
             biased;
-            signal = signals.wait() => Some(Stop::Signal(signal)),
-            ended = work => ended.err().map(Stop::Fault),
+            signal = signals.wait() => Some(StopReason::Signal(signal)),
+            judged = self.judge_all(run, &own, &mut gaps) => judged.err().map(StopReason::Fatal),
         };
-        Judged {
-            need_model: cases.iter().filter(|case| case.next == Next::NeedsModel).count(),
-            to_ask_again: cases.iter().filter(|case| matches!(case.next, Next::Ask(_))).count(),
-            standings: cases.into_iter().map(|case| case.standing).collect(),
-            stop: stop.or_else(|| self.examiner.is_some_and(Examiner::has_given_up).then_some(Stop::Outages)),
+
+        let own = statuses(run, &own);
+        if stop_reason.is_none() && self.sets_the_score(run, &own, &gaps) {
+            stop_reason = record_scoring(run, settings, &own).err().map(StopReason::Fatal);
         }
+        // In a folder with no settings, `report --method` is what tells one method's verdicts from another's.
+        let only = self.scorer.method.only().filter(|_| run.scoring.is_none());
+        let counted = statuses(run, &Scoring { only, errors: self.errors, ..Scoring::of(run) });
+        let is_unfinished = stop_reason.is_some() || gaps.iter().flatten().any(|gap| self.is_unfinished(gap));
+        let (statuses, effect) = if own.iter().map(|it| &it.verdict).eq(counted.iter().map(|it| &it.verdict))
+        {
+            (counted, PassEffect::Counts)
+        } else if is_unfinished {
+            (counted, PassEffect::Unfinished)
+        } else {
+            (own, PassEffect::Trial(counted))
+        };
+        PassOutcome { statuses: with_reasons(statuses, &gaps), gaps, effect, stop_reason }
     }
 
-    fn open<'a>(&self, task: &'a Task, attempt: &'a mut Attempt) -> Case<'a> {
-        let (standing, next) = self.without_a_call(task, attempt);
-        Case { task, attempt, standing, next }
-    }
-
-    fn without_a_call(&self, task: &Task, attempt: &Attempt) -> (Standing, Next) {
-        let Some(result) = attempt.result() else {
-            return (standing(task, attempt, Scoring { method: None, errors: self.errors }), Next::Nothing);
-        };
-        let method = self.method.unwrap_or_else(|| own_method(task));
-        let mut verdict = rules::forfeit(task, result, method);
-        if matches!(self.method, None | Some(Method::Rules)) {
-            verdict = verdict.or_else(|| by_rules(task, attempt));
-        }
-        if let Some(verdict) = verdict.or_else(|| self.reusable(task, attempt, method).cloned()) {
-            return (Standing::judged(verdict), Next::Nothing);
-        }
-        let (reason, next) = match method {
-            Method::Rules | Method::Model if rules::truth(task).is_none() => (
-                "the task has no ground truth; --method screenshots and --method webjudge need none",
-                Next::Nothing,
-            ),
-            _ if self.examiner.is_none() || method == Method::Rules => {
-                ("no rule is certain, and no model was asked", Next::NeedsModel)
+    /// What is free comes first, and each verdict is stored as it comes.
+    async fn judge_all(
+        &self,
+        run: &mut Run,
+        own: &Scoring,
+        gaps: &mut [Option<NoScore>],
+    ) -> anyhow::Result<()> {
+        run.save_truths()?;
+        let (counted, mut due) = (Scoring::of(run), Vec::new());
+        for ((task, attempt), gap) in run.attempts_mut().zip(gaps) {
+            let Some(evidence) = Evidence::of(attempt) else { continue };
+            let (reusable, asks_model) =
+                (self.reusable(task, attempt, own), self.scorer.asks_model(task, evidence));
+            let mut case = Case { task, attempt, gap };
+            match reusable {
+                Some(verdict) => case.store(Some(verdict), &counted)?,
+                None if asks_model => {
+                    case.store(None, &counted)?;
+                    *case.gap = Some(NoScore::Failed("judging stopped before this attempt".into()));
+                    due.push(case);
+                }
+                None => drop(case.score(&self.scorer, &counted).await?),
             }
-            _ => ("judging stopped before this attempt", Next::Ask(method)),
-        };
-        (Standing::unjudged(reason), next)
+            // A signal is heard only at an await, where no file is half written.
+            tokio::task::yield_now().await;
+        }
+        let Some(judge) = self.scorer.judge.filter(|_| !due.is_empty()) else { return Ok(()) };
+        let progress = ProgressDisplay::new(due.len());
+        let calls = due.into_iter().map(async |mut case| {
+            let status = case.score(&self.scorer, &counted).await?;
+            progress.advance(&format!("{}: {}", case.task.id, status.as_str()));
+            anyhow::Ok(())
+        });
+        futures::stream::iter(calls).buffer_unordered(judge.max_concurrent()).try_collect().await
     }
 
     /// A model's stored verdict that is what asking now would be paid for.
-    fn reusable<'a>(&self, task: &Task, attempt: &'a Attempt, method: Method) -> Option<&'a Verdict> {
-        if method == Method::Rules || self.force {
-            return None;
-        }
-        let mut stored = attempt.verdicts(task).filter(|verdict| verdict.method == method).peekable();
-        let latest = stored.peek().copied();
-        let Some(examiner) = self.examiner else { return latest };
-        let (model, protocol) = (Some(examiner.model_name()), Some(examiner.protocol(method)));
-        let same_judge =
-            stored.find(|verdict| verdict.model.as_deref() == model && verdict.protocol == protocol);
-        // Its model is not known, so it stands in for any, but only until one of ours has replaced it.
-        same_judge.or(latest.filter(|verdict| verdict.is_from_python_harness()))
+    fn reusable(&self, task: &Task, attempt: &Attempt, own: &Scoring) -> Option<Verdict> {
+        let verdict = own.status(task, attempt).verdict.filter(|verdict| verdict.method != Method::Rules)?;
+        // The Python harness's stands in for any judge's, but only until one of ours has judged the attempt.
+        let is_replaced = verdict.is_from_python_harness()
+            && attempt.verdicts(task).any(|other| other.method == verdict.method && *other != verdict);
+        (!self.scorer.force && !is_replaced).then_some(verdict)
     }
 
-    async fn ask_model(&self, cases: &mut [Case<'_>]) -> anyhow::Result<()> {
-        let Some(examiner) = self.examiner else { return Ok(()) };
-        let due: Vec<_> = cases.iter_mut().filter(|case| matches!(case.next, Next::Ask(_))).collect();
-        if due.is_empty() {
-            return Ok(());
+    /// Whether the command's settings become the run's. They never cost an attempt its verdict. And a folder gets
+    /// its first settings only once nothing is left to ask, since until then any judge's verdicts should count.
+    fn sets_the_score(&self, run: &Run, own: &[AttemptStatus], gaps: &[Option<NoScore>]) -> bool {
+        let counted = statuses(run, &Scoring::of(run));
+        let keeps_every_verdict =
+            own.iter().zip(&counted).all(|(new, old)| new.verdict.is_some() || old.verdict.is_none());
+        let is_complete = gaps.iter().flatten().all(|gap| matches!(gap, NoScore::Abstained(_)));
+        self.is_whole_run
+            && keeps_every_verdict
+            && own.iter().any(|status| status.verdict.is_some())
+            && (is_complete || run.scoring.is_some())
+    }
+
+    /// Whether the command failed to get a verdict that it was asked for.
+    fn is_unfinished(&self, gap: &NoScore) -> bool {
+        match gap {
+            NoScore::Abstained(_) => false,
+            NoScore::NeedsModel => self.scorer.method != MethodChoice::Only(Method::Rules),
+            NoScore::Failed(_) | NoScore::Fatal(_) => true,
         }
-        let progress = ProgressDisplay::new(due.len());
-        let hearings = due.into_iter().map(async |case| {
-            case.hear(examiner, self.force).await?;
-            progress.advance(&format!("{}: {}", case.task.id, case.standing.status.as_str()));
-            anyhow::Ok(())
-        });
-        futures::stream::iter(hearings).buffer_unordered(examiner.max_concurrent).try_collect().await
     }
 }
 
-/// What the rules say of an answer. Of another harness's run only a task file tells the `answer_type`, so
-/// without one, a verdict that was reached with it stands.
-fn by_rules(task: &Task, attempt: &Attempt) -> Option<Verdict> {
-    let result = attempt.result().filter(|result| !result.answer.trim().is_empty())?;
-    let stored = || valid_verdicts(task, attempt).find(|verdict| verdict.method == Method::Rules).cloned();
-    rules::compare(task, result).or_else(stored)
+fn statuses(run: &Run, scoring: &Scoring) -> Vec<AttemptStatus> {
+    run.attempts().map(|(task, attempt)| scoring.status(task, attempt)).collect()
 }
 
-async fn store_free_verdicts(cases: &mut [Case<'_>]) -> anyhow::Result<()> {
-    for batch in cases.chunks_mut(WRITERS * WRITERS) {
-        std::thread::scope(|scope| {
-            let store_all = |part: &mut [Case<'_>]| part.iter_mut().try_for_each(Case::store);
-            let writers: Vec<_> =
-                batch.chunks_mut(WRITERS).map(|part| scope.spawn(move || store_all(part))).collect();
-            writers
-                .into_iter()
-                .try_for_each(|writer| writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })?;
-        // A signal is heard only here, where no file is half written.
-        tokio::task::yield_now().await;
+/// The scorer knows better than the stored files why an attempt is unjudged.
+fn with_reasons(mut statuses: Vec<AttemptStatus>, gaps: &[Option<NoScore>]) -> Vec<AttemptStatus> {
+    for (status, gap) in statuses.iter_mut().zip(gaps) {
+        if let Some(gap) = gap.as_ref().filter(|_| status.status == Status::Unjudged) {
+            status.reason = gap.to_string();
+        }
     }
-    Ok(())
+    statuses
+}
+
+fn record_scoring(run: &mut Run, settings: ScoringSettings, own: &[AttemptStatus]) -> anyhow::Result<()> {
+    // A judge that the score does not rest on is not named, or trying it on a few tasks would change the score.
+    let used_model = own.iter().filter_map(|status| status.verdict.as_ref()).any(|it| it.model.is_some());
+    let without_model = ScoringSettings { method: settings.method, ..ScoringSettings::default() };
+    run.save_scoring(if used_model { settings } else { without_model })?;
+    run.attempts_mut().zip(own).try_for_each(|((_, attempt), status)| attempt.mirror(status.verdict.as_ref()))
 }
 
 impl Case<'_> {
-    fn store(&mut self) -> anyhow::Result<()> {
-        let task = self.task;
-        match &self.standing.verdict {
-            Some(verdict) => self.attempt.record_verdict(task, verdict.clone()),
-            None => {
-                // A corrected `answer_type`, or a later release, can leave the rules less certain than they were.
-                let rules_hold =
-                    valid_verdicts(task, self.attempt).any(|verdict| verdict.method == Method::Rules);
-                self.attempt.withdraw_verdicts(task, |verdict| verdict.method == Method::Rules && !rules_hold)
-            }
-        }
+    async fn score(&mut self, scorer: &Scorer<'_>, counted: &Scoring) -> anyhow::Result<Status> {
+        let Some(evidence) = Evidence::of(self.attempt) else { return Ok(Status::Missing) };
+        let (verdict, gap) = match scorer.score(self.task, evidence).await {
+            Ok(verdict) => (Some(verdict), None),
+            Err(NoScore::Fatal(error)) => return Err(error),
+            Err(gap) => (None, Some(gap)),
+        };
+        let status = verdict.as_ref().map_or(Status::Unjudged, Verdict::status);
+        self.store(verdict, counted)?;
+        *self.gap = gap;
+        Ok(status)
     }
 
-    async fn hear(&mut self, examiner: &Examiner, force: bool) -> anyhow::Result<()> {
-        let (Next::Ask(method), Some(result)) = (self.next, self.attempt.result()) else { return Ok(()) };
-        match (Hearing { examiner, task: self.task, attempt: self.attempt, result, force })
-            .verdict(method)
-            .await
-        {
-            Ok(verdict) => {
-                self.attempt.record_verdict(self.task, verdict.clone())?;
-                (self.standing, self.next) = (Standing::judged(verdict), Next::Nothing);
+    /// `result.json` gets a copy of the verdict that is `counted`, which need not be this one.
+    fn store(&mut self, verdict: Option<Verdict>, counted: &Scoring) -> anyhow::Result<()> {
+        match verdict {
+            Some(verdict) => self.attempt.record_verdict(verdict)?,
+            None => {
+                // A corrected `answer_type`, or a later release, can leave the rules less certain than they were.
+                let rules_hold = valid_verdicts(self.task, self.attempt).any(|it| it.method == Method::Rules);
+                self.attempt.withdraw_verdicts(|verdict| verdict.method == Method::Rules && !rules_hold)?;
             }
-            Err(NoVerdict::Unjudged(reason)) => self.standing = Standing::unjudged(reason),
-            Err(NoVerdict::NoEvidence(reason)) => {
-                (self.standing, self.next) = (Standing::unjudged(reason), Next::Nothing)
-            }
-            Err(NoVerdict::Fatal(error)) => return Err(error),
         }
-        Ok(())
+        self.attempt.mirror(counted.status(self.task, self.attempt).verdict.as_ref())
     }
 }

@@ -5,19 +5,23 @@ use std::fmt::{self, Display, Formatter};
 
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::{Accuracy, Counts, Examiner, Judged, Pass, Standing};
+use super::pass::PassEffect;
+use super::{JudgePass, PassOutcome};
+use crate::scoring::{Accuracy, AttemptStatus, Counts, ErrorPolicy, JudgeModel, NoScore};
 use crate::store::{Attempt, Outcome, Run, TRUTHS};
-use crate::types::{Domain, Method, Status, Task, TaskId, Verdict, counted, printable, some_of};
+use crate::types::{
+    Domain, Method, MethodChoice, Status, Task, TaskId, Verdict, counted, printable, some_of,
+};
 
 /// Of the different reasons why attempts are unjudged, so many are shown.
 const MOST_REASONS: usize = 5;
 
-pub struct Summary<'a> {
+pub struct JudgeSummary<'a> {
     pub run: &'a Run,
     /// The run's tasks before any were selected.
     pub all_tasks: usize,
-    pub pass: &'a Pass<'a>,
-    pub judged: &'a Judged,
+    pub pass: &'a JudgePass<'a>,
+    pub outcome: &'a PassOutcome,
 }
 
 /// A row of a breakdown.
@@ -42,30 +46,40 @@ fn domain(task: &Task) -> Option<Group> {
     })
 }
 
-impl Display for Summary<'_> {
+impl Display for JudgeSummary<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.score(f)?;
         self.breakdown(f, "Level", level)?;
         self.breakdown(f, "Domain", domain)?;
         writeln!(f)?;
         self.provenance(f)?;
-        self.unresolved(f)
+        self.unresolved(f)?;
+        self.effect(f)
     }
 }
 
-impl Summary<'_> {
-    pub fn counts(&self) -> Counts {
-        self.judged.standings.iter().map(|standing| standing.status).collect()
+impl JudgeSummary<'_> {
+    /// Whether every attempt is resolved, and the judge gave every verdict that it was asked for.
+    pub fn is_complete(&self) -> bool {
+        self.counts().unresolved() == 0 && !self.judge_failed()
     }
 
-    fn rows(&self) -> impl Iterator<Item = (&Task, &Attempt, &Standing)> {
-        let rows = self.run.attempts().zip(&self.judged.standings);
-        rows.map(|((task, attempt), standing)| (task, attempt, standing))
+    fn judge_failed(&self) -> bool {
+        self.outcome.gaps.iter().flatten().any(|gap| matches!(gap, NoScore::Failed(_)))
+    }
+
+    fn counts(&self) -> Counts {
+        self.outcome.statuses.iter().map(|judged| judged.status).collect()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (&Task, &Attempt, &AttemptStatus)> {
+        let rows = self.run.attempts().zip(&self.outcome.statuses);
+        rows.map(|((task, attempt), judged)| (task, attempt, judged))
     }
 
     /// Each task with its attempts counted.
-    fn tasks(&self) -> impl Iterator<Item = (&Task, Counts)> {
-        let mut statuses = self.judged.standings.iter().map(|standing| standing.status);
+    fn by_task(&self, statuses: &[AttemptStatus]) -> impl Iterator<Item = (&Task, Counts)> {
+        let mut statuses = statuses.iter().map(|judged| judged.status);
         self.run
             .tasks
             .iter()
@@ -83,11 +97,14 @@ impl Summary<'_> {
         if counts.total() > tasks {
             write!(f, ", {} attempts", counts.total())?;
         }
+        if matches!(self.outcome.effect, PassEffect::Trial(_)) {
+            write!(f, ", in a trial of other scoring settings")?;
+        }
         writeln!(f, "\n")?;
         for status in Status::ALL {
             writeln!(f, "  {:<9}{:>5}", status.as_str(), counts.of(status))?;
         }
-        let by_task: Vec<Counts> = self.tasks().map(|(_, counts)| counts).collect();
+        let by_task: Vec<Counts> = self.by_task(&self.outcome.statuses).map(|(_, counts)| counts).collect();
         let Some(accuracy) = Accuracy::of(&by_task) else { return Ok(()) };
         let (basis, unresolved) = match accuracy.fraction {
             Some((correct, total)) => (format!("{correct}/{total}"), counts.unresolved().to_string()),
@@ -101,7 +118,7 @@ impl Summary<'_> {
 
     fn breakdown(&self, f: &mut Formatter<'_>, title: &str, key: fn(&Task) -> Option<Group>) -> fmt::Result {
         let mut groups: BTreeMap<Option<Group>, Vec<Counts>> = BTreeMap::new();
-        for (task, counts) in self.tasks() {
+        for (task, counts) in self.by_task(&self.outcome.statuses) {
             groups.entry(key(task)).or_default().push(counts);
         }
         if groups.keys().all(Option::is_none) {
@@ -124,7 +141,7 @@ impl Summary<'_> {
 
     /// Who judged, at what cost, and against what.
     fn provenance(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let verdicts = || self.judged.standings.iter().filter_map(|standing| standing.verdict.as_ref());
+        let verdicts = || self.outcome.statuses.iter().filter_map(|judged| judged.verdict.as_ref());
         let mut sources: BTreeMap<(Method, String), usize> = BTreeMap::new();
         verdicts().for_each(|verdict| *sources.entry((verdict.method, verdict.source())).or_default() += 1);
         let sources: Vec<_> =
@@ -135,7 +152,7 @@ impl Summary<'_> {
         if verdicts().any(Verdict::is_from_python_harness) {
             writeln!(f, "The Python harness's verdicts were kept; --force judges those answers afresh.")?;
         }
-        if let Some((calls @ 1.., usage)) = self.pass.examiner.map(Examiner::spending) {
+        if let Some((calls @ 1.., usage)) = self.pass.scorer.judge.map(JudgeModel::spending) {
             let calls = counted(calls as usize, "model call");
             if usage.is_counted() {
                 let cost =
@@ -149,7 +166,7 @@ impl Summary<'_> {
                 writeln!(f, "Judging took {calls}, whose tokens and cost are not known.")?;
             }
         }
-        for adaptation in self.pass.examiner.map(Examiner::adaptations).unwrap_or_default() {
+        for adaptation in self.pass.scorer.judge.map(JudgeModel::adaptations).unwrap_or_default() {
             writeln!(f, "Adapted to the judge's server: {}", printable(&adaptation))?;
         }
         let corrected = self.run.corrected_truths();
@@ -160,11 +177,11 @@ impl Summary<'_> {
                 some_of(&corrected)
             )?;
         }
-        let forfeited = self.ids(|attempt, standing| {
-            standing.status == Status::Wrong
+        let forfeited = self.ids(|attempt, judged| {
+            judged.status == Status::Wrong
                 && matches!(attempt.outcome, Outcome::Error(_) | Outcome::ForeignError(_))
         });
-        if self.pass.errors == super::Errors::Wrong {
+        if self.pass.errors == ErrorPolicy::Wrong {
             let errors = counted(forfeited.len(), "error");
             writeln!(f, "{errors} counted as wrong (--errors wrong), as the Python harness counts them.")?;
         }
@@ -174,16 +191,20 @@ impl Summary<'_> {
     /// What is unresolved, and how to finish.
     fn unresolved(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for (status, label) in [(Status::Error, "Ended in an error"), (Status::Missing, "No result yet")] {
-            let mut ids = self.ids(|_, standing| standing.status == status);
+            let mut ids = self.ids(|_, judged| judged.status == status);
             ids.dedup();
             if !ids.is_empty() {
                 writeln!(f, "{label}: {}. Run `webforge eval` again to finish.", some_of(&ids))?;
             }
         }
-        let mut reasons: BTreeMap<&str, Vec<TaskId>> = BTreeMap::new();
-        for (task, _, standing) in self.rows().filter(|(_, _, standing)| standing.status == Status::Unjudged)
-        {
-            reasons.entry(&standing.reason).or_default().push(task.id.clone());
+        let mut reasons: BTreeMap<String, Vec<TaskId>> = BTreeMap::new();
+        for ((task, _, judged), gap) in self.rows().zip(&self.outcome.gaps) {
+            let reason = match gap {
+                Some(NoScore::Failed(reason)) => reason,
+                _ if judged.status == Status::Unjudged => &judged.reason,
+                _ => continue,
+            };
+            reasons.entry(reason.clone()).or_default().push(task.id.clone());
         }
         for (reason, ids) in reasons.iter_mut().take(MOST_REASONS) {
             ids.dedup();
@@ -192,23 +213,47 @@ impl Summary<'_> {
         if reasons.len() > MOST_REASONS {
             writeln!(f, "There are more reasons; --save-csv gives each attempt's.")?;
         }
-        if self.judged.need_model > 0 && self.pass.method == Some(Method::Rules) {
+        let needs_model = self.outcome.statuses.iter().zip(&self.outcome.gaps).any(|(judged, gap)| {
+            judged.status == Status::Unjudged && matches!(gap, Some(NoScore::NeedsModel))
+        });
+        if needs_model && self.pass.scorer.method == MethodChoice::Only(Method::Rules) {
             writeln!(f, "To finish, judge again without --method rules, with judge_llm set in the config.")?;
-        } else if self.judged.need_model > 0 {
+        } else if needs_model {
             writeln!(
                 f,
                 "To finish, set judge_llm (model, base_url, api_key) in the config, and judge again."
             )?;
         }
-        if self.judged.to_ask_again > 0 {
-            let force = if self.pass.force { ", without --force," } else { "" };
+        if self.judge_failed() {
+            let force = if self.pass.scorer.force { ", without --force," } else { "" };
             writeln!(f, "The same command again{force} asks the judge only where there is no verdict.")?;
         }
         Ok(())
     }
 
-    fn ids(&self, matches: impl Fn(&Attempt, &Standing) -> bool) -> Vec<TaskId> {
-        let rows = self.rows().filter(|(_, attempt, standing)| matches(attempt, standing));
+    /// Says so where the command's own verdicts are not the ones that count.
+    fn effect(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        const TO_CHANGE: &str =
+            "It changes only when a judge of the whole run leaves no attempt without its verdict.";
+        match &self.outcome.effect {
+            PassEffect::Counts => Ok(()),
+            PassEffect::Unfinished if !self.judge_failed() => Ok(()),
+            PassEffect::Unfinished => {
+                writeln!(f, "The score above is the run's, as `report` counts it. {TO_CHANGE}")
+            }
+            PassEffect::Trial(counted) => {
+                let by_task: Vec<Counts> = self.by_task(counted).map(|(_, counts)| counts).collect();
+                let Some(accuracy) = Accuracy::of(&by_task) else { return Ok(()) };
+                writeln!(
+                    f,
+                    "This was a trial. The run's own scoring gives {accuracy} on these tasks. {TO_CHANGE}"
+                )
+            }
+        }
+    }
+
+    fn ids(&self, matches: impl Fn(&Attempt, &AttemptStatus) -> bool) -> Vec<TaskId> {
+        let rows = self.rows().filter(|(_, attempt, judged)| matches(attempt, judged));
         rows.map(|(task, ..)| task.id.clone()).collect()
     }
 }

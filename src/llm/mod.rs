@@ -16,25 +16,32 @@ macro_rules! pattern {
 }
 
 mod adapt;
+pub mod arguments;
 mod calls;
 mod classify;
 mod dropping;
 mod endpoint;
 mod exchange;
 mod json;
+mod metering;
 mod model;
+mod prompts;
 mod recovery;
 mod refusal;
 mod remedy;
 mod reply;
+mod reply_text;
 mod room;
 mod sse;
 #[cfg(test)]
 mod tests;
 mod wire;
 
+pub use metering::Meter;
 pub use model::{CallHistory, Model};
+pub use prompts::Prompts;
 pub use reply::priced;
+pub use reply_text::{JsonObject, json_in_prose, json_objects, without_thinking};
 
 use crate::types::{AssistantMessage, Message, ToolSpec, Usage};
 

@@ -1,6 +1,6 @@
 //! Tables, comparisons and the viewer. Nothing here calls a model or changes a result.
 //!
-//! Runs are `scored` by the judge's own rule of where an attempt stands. `figures` measures them with
+//! Runs are `scored` by the same function that `judge` uses. `figures` measures them with
 //! `statistics`, `tables` lays the figures out, and `formats` and the `viewer` show the tables. An attempt's
 //! `story` is read from its trace events alone, so no agent needs code of its own here.
 
@@ -22,8 +22,8 @@ pub use scored::Selected;
 pub use story::{GANTT_FILE, attempt_markdown, gantt_svg};
 pub use viewer::{Edition, VIEWER_FILE};
 
-use crate::judge::Scoring;
-use crate::types::BadInput;
+use crate::scoring::ErrorPolicy;
+use crate::types::{BadInput, Method};
 use figures::{Figures, RunFigures};
 use published::Published;
 use scored::ScoredRun;
@@ -33,7 +33,9 @@ const FORMAT_VERSION: u32 = 1;
 
 #[derive(Debug, Default)]
 pub struct Options {
-    pub scoring: Scoring,
+    /// Count this method's verdicts, and not those of each run's own scoring.
+    pub method: Option<Method>,
+    pub errors: ErrorPolicy,
     /// Further keys to group by.
     pub by: Vec<String>,
     /// Whether to add the paper's figures.
@@ -47,7 +49,7 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(runs: &'a [Selected], options: &Options) -> anyhow::Result<Self> {
-        let runs = scored::score(runs, options.scoring);
+        let runs = scored::score(runs, options);
         let problems = options.by.iter().filter_map(|key| keys::problem_with(key, &runs)).collect();
         BadInput { problems }.into_result()?;
 

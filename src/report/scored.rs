@@ -1,11 +1,12 @@
-//! Runs with the standing of every attempt worked out once.
+//! Runs with the status of every attempt worked out once.
 
 use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
+use super::Options;
 use super::statistics::Cluster;
-use crate::judge::{Counts, Scoring, Standing, standing, valid_verdicts};
+use crate::scoring::{AttemptStatus, Counts, Evidence, Scoring, ScoringInUse, valid_verdicts};
 use crate::store::{Attempt, AttemptResult, Outcome, Run};
 use crate::types::{Task, Verdict};
 
@@ -32,16 +33,17 @@ pub struct ScoredTask<'a> {
 pub struct ScoredAttempt<'a> {
     pub task: &'a Task,
     pub attempt: &'a Attempt,
-    pub standing: Standing,
+    pub judged: AttemptStatus,
 }
 
-pub fn score(runs: &[Selected], scoring: Scoring) -> Vec<ScoredRun<'_>> {
+pub fn score<'a>(runs: &'a [Selected], options: &Options) -> Vec<ScoredRun<'a>> {
     let named = runs.iter().zip(names(runs));
     named
         .map(|(Selected { run, all_tasks }, name)| {
+            let scoring = Scoring { only: options.method, errors: options.errors, ..Scoring::of(run) };
             let tasks = run.tasks.iter().map(|entry| {
                 let attempts =
-                    entry.attempts.iter().map(|each| ScoredAttempt::new(&entry.task, each, scoring));
+                    entry.attempts.iter().map(|each| ScoredAttempt::new(&entry.task, each, &scoring));
                 ScoredTask { task: &entry.task, attempts: attempts.collect() }
             });
             ScoredRun { name, run, all_tasks: *all_tasks, tasks: tasks.collect() }
@@ -96,6 +98,14 @@ impl<'a> ScoredRun<'a> {
     }
 }
 
+/// How these attempts got the verdicts that count.
+pub fn scoring_in_use<'a>(attempts: impl Iterator<Item = &'a ScoredAttempt<'a>>) -> ScoringInUse {
+    ScoringInUse::of(
+        attempts
+            .filter_map(|each| Some((each.task, Evidence::of(each.attempt)?, each.judged.verdict.as_ref()?))),
+    )
+}
+
 /// The releases in a few words. `None` where webforge made no result.
 pub fn release_names(releases: &BTreeMap<String, usize>) -> Option<String> {
     (!releases.is_empty()).then(|| Vec::from_iter(releases.keys().map(String::as_str)).join(" and "))
@@ -109,7 +119,7 @@ pub fn tally(words: impl Iterator<Item = String>) -> BTreeMap<String, usize> {
 
 impl<'a> ScoredTask<'a> {
     pub fn counts(&self) -> Counts {
-        self.attempts.iter().map(|each| each.standing.status).collect()
+        self.attempts.iter().map(|each| each.judged.status).collect()
     }
 
     /// `None` while any of its attempts is unresolved.
@@ -127,8 +137,8 @@ impl<'a> ScoredTask<'a> {
 }
 
 impl<'a> ScoredAttempt<'a> {
-    pub fn new(task: &'a Task, attempt: &'a Attempt, scoring: Scoring) -> Self {
-        Self { task, attempt, standing: standing(task, attempt, scoring) }
+    pub fn new(task: &'a Task, attempt: &'a Attempt, scoring: &Scoring) -> Self {
+        Self { task, attempt, judged: scoring.status(task, attempt) }
     }
 
     pub fn result(&self) -> Option<&'a AttemptResult> {

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::Options;
 use super::figures::Comparison;
 use super::published;
-use super::scored::{ScoredAttempt, ScoredRun};
-use crate::judge::{Counts, Errors};
+use super::scored::{ScoredAttempt, ScoredRun, scoring_in_use};
+use crate::scoring::{Counts, ErrorPolicy};
 use crate::store::Outcome;
 use crate::types::{TaskId, counted, some_of};
 
@@ -16,6 +16,7 @@ pub fn warnings(runs: &[ScoredRun], comparisons: &[Comparison], options: &Option
             subset(run),
             unresolved(run),
             method_never_used(run, options),
+            mixed_scoring(run),
             errors_as_wrong(run, options),
             uneven_repeats(run),
             mixed_releases(run),
@@ -36,7 +37,7 @@ fn subset(run: &ScoredRun) -> Option<String> {
 }
 
 fn unresolved(run: &ScoredRun) -> Option<String> {
-    let counts: Counts = run.attempts().map(|each| each.standing.status).collect();
+    let counts: Counts = run.attempts().map(|each| each.judged.status).collect();
     let Counts { error, unjudged, missing, .. } = counts;
     let remedy = match (error + missing, unjudged) {
         (0, 0) => return None,
@@ -52,18 +53,29 @@ fn unresolved(run: &ScoredRun) -> Option<String> {
 }
 
 fn method_never_used(run: &ScoredRun, options: &Options) -> Option<String> {
-    let method = options.scoring.method?;
+    let method = options.method?;
     let mut verdicts = run.attempts().flat_map(ScoredAttempt::verdicts);
     let name = method.as_str();
     (!verdicts.any(|verdict| verdict.method == method))
         .then(|| format!("no verdict by `{name}` is stored. `webforge judge --method {name}` gives them."))
 }
 
+fn mixed_scoring(run: &ScoredRun) -> Option<String> {
+    let used = scoring_in_use(run.attempts());
+    let force = if used.has_python_judge() && used.has_own_judge() { " --force" } else { "" };
+    (!used.is_uniform()).then(|| {
+        format!(
+            "its attempts were scored in different ways, by {}. `webforge judge{force}` on its folder scores them alike.",
+            used.in_words()
+        )
+    })
+}
+
 fn errors_as_wrong(run: &ScoredRun, options: &Options) -> Option<String> {
     let outcomes = run.attempts().map(|each| &each.attempt.outcome);
     let errors =
         outcomes.filter(|outcome| matches!(outcome, Outcome::Error(_) | Outcome::ForeignError(_))).count();
-    (options.scoring.errors == Errors::Wrong && errors > 0)
+    (options.errors == ErrorPolicy::Wrong && errors > 0)
         .then(|| format!("{} counted as wrong (--errors wrong).", counted(errors, "error")))
 }
 

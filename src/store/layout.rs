@@ -11,6 +11,7 @@ use super::read::entries;
 use crate::types::{TaskId, digest};
 
 pub(super) const RUN: &str = "run.json";
+pub(super) const SCORING: &str = "scoring.json";
 pub(super) const INVOCATIONS: &str = "_invocations";
 pub(super) const LOCKS: &str = ".lock";
 pub(super) const RESULT: &str = "result.json";
@@ -27,7 +28,7 @@ const READABLE_PART: usize = 48;
 const HASH_DIGITS: usize = 16;
 
 /// Files that lie beside the tasks' folders. Our own folders start with `_`, which no plain id does.
-const OWN_FILES: [&str; 6] = [RUN, "report.html", "report.md", "log.log", "gantt.png", "gantt.svg"];
+const OWN_FILES: [&str; 7] = [RUN, SCORING, "report.html", "report.md", "log.log", "gantt.png", "gantt.svg"];
 
 /// Whether `eval` has run in the folder.
 pub fn is_run(dir: &Path) -> bool {

@@ -14,7 +14,7 @@ use super::layout::RUN;
 use super::ledger::{invocation_files, read_invocation};
 use super::resume::plain_truth;
 use super::truths::Truths;
-use super::{FORMAT_VERSION, Invocation, RunRecord, selections};
+use super::{FORMAT_VERSION, Invocation, RunRecord, ScoringSettings, selections};
 use crate::config::{note_secrets_of_settings, note_secrets_of_tasks};
 use crate::dataset::{self, Selection};
 use crate::types::{BadInput, Benchmark, Task, TaskId, some_of};
@@ -25,6 +25,8 @@ pub struct Run {
     pub root: PathBuf,
     /// `None` where `eval` never ran in the folder.
     pub record: Option<RunRecord>,
+    /// `None` until `judge` has scored the whole run, and in a folder that only 0.1.0 has judged.
+    pub scoring: Option<ScoringSettings>,
     /// Oldest first. Their tasks have moved to `tasks`.
     pub invocations: Vec<Invocation>,
     pub tasks: Vec<RunTask>,
@@ -71,6 +73,7 @@ impl Run {
                 root.display()
             )));
         }
+        run.scoring = ScoringSettings::read(root).map_err(|error| BadInput::new(format!("{error:#}")))?;
         run.take_edited_truths();
         run.tasks.iter_mut().for_each(|entry| run.truths.apply(&mut entry.task));
         let has_foreign = run.attempts().any(|(_, attempt)| attempt.author != Author::Webforge);
@@ -116,6 +119,12 @@ impl Run {
         self.tasks.iter().flat_map(|entry| entry.attempts.iter().map(|attempt| (&entry.task, attempt)))
     }
 
+    pub fn attempts_mut(&mut self) -> impl Iterator<Item = (&Task, &mut Attempt)> {
+        self.tasks
+            .iter_mut()
+            .flat_map(|RunTask { task, attempts }| attempts.iter_mut().map(|it| (&*task, it)))
+    }
+
     /// The run as its invocations describe it.
     pub(super) fn read(root: &Path) -> anyhow::Result<Self> {
         if !root.is_dir() {
@@ -133,7 +142,15 @@ impl Run {
             task,
         });
         let (tasks, truths) = (tasks.collect(), Truths::read(root)?);
-        Ok(Self { root: root.into(), record, invocations, tasks, warnings: Vec::new(), truths })
+        Ok(Self {
+            root: root.into(),
+            record,
+            scoring: None,
+            invocations,
+            tasks,
+            warnings: Vec::new(),
+            truths,
+        })
     }
 
     /// Reports name a run by its `run.json`, which says nothing of results that were there before it.

@@ -128,7 +128,7 @@ fn is_our_mirror(path: &Path) -> bool {
 
 impl Attempt {
     /// Stores the verdict as the latest, in place of one that the same judge gave when asked the same.
-    pub fn record_verdict(&mut self, task: &Task, verdict: Verdict) -> anyhow::Result<()> {
+    pub fn record_verdict(&mut self, verdict: Verdict) -> anyhow::Result<()> {
         let mut verdicts = self.verdicts.clone();
         verdicts.retain(|old| {
             let same_question = (&old.judged, &old.protocol) == (&verdict.judged, &verdict.protocol);
@@ -136,35 +136,36 @@ impl Attempt {
                 || !(same_question || old.method == Method::Rules)
         });
         verdicts.push(verdict);
-        self.store(task, verdicts)
+        self.store(verdicts)
     }
 
-    /// Drops the verdicts that `is_void` picks, and takes a stale one out of `result.json`.
-    pub fn withdraw_verdicts(
-        &mut self,
-        task: &Task,
-        is_void: impl Fn(&Verdict) -> bool,
-    ) -> anyhow::Result<()> {
-        let verdicts = self.verdicts.iter().filter(|verdict| !is_void(verdict)).cloned().collect();
-        self.store(task, verdicts)
+    /// Drops the verdicts that `is_void` picks.
+    pub fn withdraw_verdicts(&mut self, is_void: impl Fn(&Verdict) -> bool) -> anyhow::Result<()> {
+        self.store(self.verdicts.iter().filter(|verdict| !is_void(verdict)).cloned().collect())
     }
 
-    fn store(&mut self, task: &Task, verdicts: Vec<Verdict>) -> anyhow::Result<()> {
+    fn store(&mut self, verdicts: Vec<Verdict>) -> anyhow::Result<()> {
         let path = self.dir.join(VERDICTS);
         // The Python harness's verdict is at first only in the result, where the mirror would replace it.
         if verdicts != self.verdicts || (!verdicts.is_empty() && !path.exists()) {
             VerdictsFile::write(&path, &verdicts)?;
             self.verdicts = verdicts;
         }
-        let latest = self.verdicts(task).next().cloned();
+        Ok(())
+    }
+
+    /// Copies the verdict that counts into `result.json`, where the Python harness's users look for it. Call it
+    /// only after the verdicts were stored: a copy of none of them would be taken for an edit.
+    pub fn mirror(&mut self, counted: Option<&Verdict>) -> anyhow::Result<()> {
+        let counted = counted.filter(|verdict| self.verdicts.contains(verdict));
         let Outcome::Result(result) = &mut self.outcome else { return Ok(()) };
-        let keys = latest.as_ref().map(|verdict| (verdict.correct, verdict.reason.clone())).unzip();
+        let keys = counted.map(|verdict| (verdict.correct, verdict.reason.clone())).unzip();
         if keys != (result.judge_correct, result.judge_reason.clone()) && self.author != Author::Webvoyager {
             let mut values =
-                latest.map_or(Vec::new(), |v| vec![json!(v.correct), json!(v.reason), json!(v.method)]);
+                counted.map_or(Vec::new(), |v| vec![json!(v.correct), json!(v.reason), json!(v.method)]);
             // The Python harness's file gets only keys that it knows.
             values.truncate(if self.author == Author::Webforge { 3 } else { 2 });
-            mirror(&self.dir.join(RESULT), &values)?;
+            write_mirror(&self.dir.join(RESULT), &values)?;
             (result.judge_correct, result.judge_reason) = keys;
         }
         Ok(())
@@ -172,7 +173,7 @@ impl Attempt {
 }
 
 /// Gives the judge's keys these values, drops those that get none, and leaves every other as it is, to the digit.
-fn mirror(path: &Path, values: &[Value]) -> anyhow::Result<()> {
+fn write_mirror(path: &Path, values: &[Value]) -> anyhow::Result<()> {
     let Some(text) = read_json::<Box<RawValue>>(path)? else { return Ok(()) };
     let keys: BTreeMap<String, &RawValue> = serde_json::from_str(text.get())?;
     let mut entries: Vec<(&str, &RawValue)> =

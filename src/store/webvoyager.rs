@@ -155,7 +155,18 @@ pub(super) fn read_trace(dir: &Path) -> anyhow::Result<Vec<Event>> {
         let screenshot = screenshots.remove(&turn);
         let area = screenshot.as_ref().and_then(|name| png_size(&dir.join(name)).ok());
         let area = area.unwrap_or(Viewport { width: 1024, height: 768 });
-        (turn, EventKind::Observation { url: String::new(), title: String::new(), text, screenshot, area })
+        (
+            turn,
+            EventKind::Observation {
+                url: String::new(),
+                title: String::new(),
+                text,
+                page_text: None,
+                screenshot,
+                area,
+                is_final: false,
+            },
+        )
     });
     let mut events: Vec<Event> = observations
         .chain(others)

@@ -100,13 +100,3 @@ pub struct ToolSpec {
     /// A JSON schema.
     pub parameters: Value,
 }
-
-/// A reply's text less the thinking that some servers leave at its start, in `<think>` tags. Some chat
-/// templates write the opening tag themselves, so only the closing one may be there.
-pub fn without_thinking(text: &str) -> &str {
-    match text.split_once("</think>") {
-        Some((_, said)) => said,
-        None if text.trim_start().starts_with("<think>") => "",
-        None => text,
-    }
-}

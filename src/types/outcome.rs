@@ -102,17 +102,16 @@ pub struct RoleUsage {
 
 /// What an attempt did and used, however it ended.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Tally {
+pub struct AttemptTotals {
     pub turns: u32,
     pub actions: u32,
     pub steps: Vec<Step>,
     pub by_role: Vec<RoleUsage>,
     /// Model calls that were sent again after a provider's fault.
     pub call_retries: u32,
-    pub lost_resources: Vec<LostResource>,
 }
 
-impl Tally {
+impl AttemptTotals {
     pub fn usage(&self) -> Usage {
         self.by_role.iter().map(|role| role.usage).sum()
     }

@@ -123,15 +123,6 @@ fn as_text(value: &Value) -> String {
     }
 }
 
-/// What an agent is told of a task. It has no ground truth and no metadata, so neither can leak.
-#[derive(Debug, Clone)]
-pub struct Brief {
-    pub id: TaskId,
-    pub prompt: String,
-    /// With no user or password.
-    pub start_url: Url,
-}
-
 pub fn without_login(url: &Url) -> Url {
     let mut url = url.clone();
     // These fail only for an address that can have neither.

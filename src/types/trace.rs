@@ -58,10 +58,16 @@ pub enum EventKind {
         title: String,
         /// The page as the agent was shown it.
         text: String,
+        /// The episode's own text, where the agent was shown another.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        page_text: Option<String>,
         /// Stored even where the agent saw none.
         screenshot: Option<String>,
         /// The area that the screenshot shows, whatever it was scaled to.
         area: Viewport,
+        /// The page as the attempt left it, with no set-of-marks. The agent never saw it.
+        #[serde(default, rename = "final", skip_serializing_if = "std::ops::Not::not")]
+        is_final: bool,
     },
     /// Input to a model that no other event holds: instructions, the task, a reminder, a tool's error.
     Message {

@@ -1,11 +1,13 @@
+use std::sync::LazyLock;
+
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use serde::{Deserialize, Serialize};
 
 use super::Usage;
 
 /// How a verdict was reached.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
     /// Only what is certain, with no model
@@ -14,7 +16,7 @@ pub enum Method {
     Model,
     /// WebVoyager's protocol: a model sees the answer and the last screenshots
     Screenshots,
-    /// Online-Mind2Web's protocol: a model sees the actions and the telling screenshots
+    /// Online-Mind2Web's protocol: a model sees the actions and the most relevant screenshots
     Webjudge,
 }
 
@@ -29,7 +31,40 @@ impl Method {
     }
 }
 
-/// The judge's word on one attempt. Only an unambiguous one exists: an outage leaves none.
+/// `judge --method`: one method for every attempt, or `auto`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MethodChoice {
+    #[default]
+    Auto,
+    #[serde(untagged)]
+    Only(Method),
+}
+
+impl MethodChoice {
+    pub fn all() -> Vec<Self> {
+        std::iter::once(Self::Auto).chain(Method::value_variants().iter().copied().map(Self::Only)).collect()
+    }
+
+    pub fn only(self) -> Option<Method> {
+        if let Self::Only(method) = self { Some(method) } else { None }
+    }
+}
+
+impl ValueEnum for MethodChoice {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<MethodChoice>> = LazyLock::new(MethodChoice::all);
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let auto =
+            "Rules where they are certain, else the model; with no ground truth, the benchmark's own method";
+        self.only().map_or(Some(PossibleValue::new("auto").help(auto)), |method| method.to_possible_value())
+    }
+}
+
+/// A scorer's decision on one attempt. Only an unambiguous one exists: an outage leaves none.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     pub correct: bool,
@@ -48,6 +83,10 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    pub fn status(&self) -> Status {
+        if self.correct { Status::Correct } else { Status::Wrong }
+    }
+
     pub fn is_from_python_harness(&self) -> bool {
         self.method == Method::Model && self.model.is_none()
     }

@@ -1,5 +1,7 @@
 //! Small pieces of the text that users read.
 
+use std::borrow::Cow;
+
 use super::TaskId;
 
 /// Stands for a secret.
@@ -31,4 +33,17 @@ pub fn some_of(ids: &[TaskId]) -> String {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }
+}
+
+/// The cell, with an apostrophe in front if a spreadsheet would run it as a formula.
+pub fn spreadsheet_text(cell: &str) -> Cow<'_, str> {
+    let is_negative_number = cell.parse::<f64>().is_ok_and(|number| number.is_finite() && number < 0.0);
+    let is_formula = cell.starts_with(['\t', '\r'])
+        || cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula && !is_negative_number { format!("'{cell}").into() } else { cell.into() }
+}
+
+/// The text as one word of a command that the user may paste into a shell.
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(&printable(text)).unwrap_or_default().into_owned()
 }

@@ -8,11 +8,12 @@ use url::Url;
 use super::code::Code;
 use super::files::ServedFile;
 use super::finding::{Check, Findings};
-use super::site::{Site, is_web, twice};
+use super::site::{ServedSite, blame_page, is_web};
 use super::sources;
 use crate::agent::Replay;
-use crate::browser::{BrowserError, Screenshot, Session};
+use crate::env::{Episode, Screenshot};
 use crate::site::is_page;
+use crate::types::Fault;
 
 /// A calendar's links never end.
 const MOST_PAGES: usize = 100;
@@ -28,7 +29,7 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    pub fn report(&self, site: &Site<'_>, replay: Option<&Replay>, findings: &mut Findings) {
+    pub fn report(&self, site: &ServedSite<'_>, replay: Option<&Replay>, findings: &mut Findings) {
         let place = site.name(self.url.as_str());
         let is_off_the_path = replay.is_some_and(|replay| !replay.pages().contains(&self.url.as_str()));
         if self.may_be_work && !is_off_the_path {
@@ -44,18 +45,18 @@ impl Sighting {
 
 /// `None` if the start page does not load.
 pub async fn crawl(
-    site: &Site<'_>,
+    site: &ServedSite<'_>,
     files: &[ServedFile],
     codes: &[Code],
     findings: &mut Findings,
-) -> Result<Option<Vec<Sighting>>, BrowserError> {
+) -> anyhow::Result<Option<Vec<Sighting>>> {
     let pages = files.iter().filter(|file| is_page(&file.path));
     let unlinked =
         pages.filter_map(|file| Some((site.base().join(&file.url_path()).ok()?, file.path.clone())));
     let mut frontier = Frontier { unlinked: unlinked.collect(), ..Frontier::default() };
     frontier.add(site.start.clone(), site.file(&site.start).unwrap_or_default());
 
-    let (mut session, mut sightings, mut broken) = (None, Vec::new(), 0);
+    let (mut episode, mut sightings, mut broken) = (None, Vec::new(), 0);
     for opened in 0.. {
         let Some(url) = frontier.next() else { break };
         let place = site.name(url.as_str());
@@ -65,7 +66,7 @@ pub async fn crawl(
             findings.warning(Check::Page, &place, message);
             break;
         }
-        let mut page = match twice(|| open(site, session.take(), &url)).await? {
+        let mut page = match blame_page(|| open(site, episode.take(), &url)).await? {
             Ok(page) => page,
             Err(cause) if opened == 0 => {
                 let message = format!("the start page does not load: {cause}");
@@ -84,25 +85,23 @@ pub async fn crawl(
         if page.shows(codes) {
             let is_plain = url.query().is_none() && url.fragment().is_none();
             let needs_others = async || {
-                Ok::<_, BrowserError>(
-                    twice(|| open(site, None, &url)).await?.is_ok_and(|anew| !anew.shows(codes)),
-                )
+                anyhow::Ok(blame_page(|| open(site, None, &url)).await?.is_ok_and(|anew| !anew.shows(codes)))
             };
             let may_be_work = opened > 0 && (!is_plain || needs_others().await?);
             sightings.push(Sighting { url: url.clone(), may_be_work });
         }
-        site.report_faults(&mut page.session, findings);
+        site.report_faults(&mut page.episode, findings);
         sources::check_page(site, &url, findings);
         for (link, file) in check_links(site, &page.url, page.links, findings) {
             frontier.add(link, file);
         }
-        session = Some(page.session);
+        episode = Some(page.episode);
     }
     Ok(Some(sightings))
 }
 
 struct Page {
-    session: Session,
+    episode: Episode,
     /// After any redirect.
     url: String,
     text: String,
@@ -116,20 +115,20 @@ impl Page {
     }
 }
 
-async fn open(site: &Site<'_>, session: Option<Session>, url: &Url) -> Result<Page, BrowserError> {
-    let mut session = match session {
-        Some(mut session) => session.start(url).await.map(|()| session)?,
+async fn open(site: &ServedSite<'_>, episode: Option<Episode>, url: &Url) -> Result<Page, Fault> {
+    let mut episode = match episode {
+        Some(mut episode) => episode.load(url).await.map(|()| episode)?,
         None => site.visit(url).await?,
     };
-    let seen = session.observe(Screenshot::None).await?;
-    let (whole, links) = (session.markdown().await?, session.links().await?);
+    let seen = episode.observe(Screenshot::None).await?;
+    let (whole, links) = (episode.markdown().await?, episode.links().await?);
     let is_blank = seen.content.trim().is_empty() && whole.trim().is_empty();
-    Ok(Page { session, url: seen.url, text: site.tidy(&format!("{}\n{whole}", seen.text)), is_blank, links })
+    Ok(Page { episode, url: seen.url, text: site.tidy(&format!("{}\n{whole}", seen.text)), is_blank, links })
 }
 
 /// Reports the links that lead nowhere, and gives those that lead to pages, each with its file.
 pub fn check_links(
-    site: &Site<'_>,
+    site: &ServedSite<'_>,
     page: &str,
     links: Vec<Url>,
     findings: &mut Findings,

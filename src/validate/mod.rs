@@ -20,18 +20,18 @@ use std::path::Path;
 use serde::Serialize;
 
 pub use finding::{Check, Finding, Severity};
+pub use site::blame_page;
 
 use crate::agent::Replay;
-use crate::browser::{BrowserError, Chromium, Screenshot};
-use crate::config::ImageSettings;
 use crate::dataset::Solution;
+use crate::env::{Env, Screenshot};
 use crate::types::{BadInput, Task, TaskId};
 use finding::Findings;
-use site::Site;
+use site::ServedSite;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Standing {
+pub enum Soundness {
     Sound,
     /// No error was found, but nothing shows that the task can be solved.
     Unproven,
@@ -40,7 +40,7 @@ pub enum Standing {
 
 pub struct Validation {
     pub id: TaskId,
-    pub standing: Standing,
+    pub soundness: Soundness,
     /// The gravest first.
     pub findings: Vec<Finding>,
     /// The first replay of the whole solution.
@@ -49,8 +49,7 @@ pub struct Validation {
 
 #[derive(Clone, Copy)]
 pub struct Validator<'a> {
-    pub chromium: &'a Chromium,
-    pub image: &'a ImageSettings,
+    pub env: &'a Env,
     /// What the observations of [`Validation::replay`] carry.
     pub screenshot: Screenshot,
 }
@@ -63,14 +62,14 @@ impl Validator<'_> {
         task: &Task,
         website_dir: &Path,
         solution: Result<Option<Solution>, BadInput>,
-    ) -> Result<Validation, BrowserError> {
+    ) -> anyhow::Result<Validation> {
         let mut findings = Findings::default();
         row::check(task, &mut findings);
         let replay = if task.live_url().is_some() {
             findings.note(Check::StartPage, &task.url, "the site is live, so only the row was checked");
             None
         } else {
-            match Site::serve(*self, task, website_dir).await {
+            match ServedSite::serve(*self, task, website_dir).await {
                 Ok(site) => {
                     let replay = check_site(&site, solution, &mut findings).await?;
                     findings.reword(|message| site.tidy(message));
@@ -84,20 +83,20 @@ impl Validator<'_> {
         };
         let findings = findings.into_sorted();
         let has = |severity| findings.iter().any(|finding| finding.severity == severity);
-        let standing = match (has(Severity::Error), has(Severity::Note)) {
-            (true, _) => Standing::Unsound,
-            (false, true) => Standing::Unproven,
-            (false, false) => Standing::Sound,
+        let soundness = match (has(Severity::Error), has(Severity::Note)) {
+            (true, _) => Soundness::Unsound,
+            (false, true) => Soundness::Unproven,
+            (false, false) => Soundness::Sound,
         };
-        Ok(Validation { id: task.id.clone(), standing, findings, replay })
+        Ok(Validation { id: task.id.clone(), soundness, findings, replay })
     }
 }
 
 async fn check_site(
-    site: &Site<'_>,
+    site: &ServedSite<'_>,
     solution: Result<Option<Solution>, BadInput>,
     findings: &mut Findings,
-) -> Result<Option<Replay>, BrowserError> {
+) -> anyhow::Result<Option<Replay>> {
     let files = files::served(&site.folder);
     let codes = files::secret_codes(site.task, &files, findings).await;
     let solution = proof::usable(site.task, solution, &codes, findings);

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::finding::{Check, Findings, SOLUTION, step_name};
-use crate::agent::{Failure, Replay};
+use crate::agent::{Replay, ReplayError};
+use crate::scoring::decide_answer;
 use crate::types::Task;
 
 /// Where and how a replay fell short of the ground truth.
@@ -14,14 +15,14 @@ pub fn miss(task: &Task, replay: &Replay) -> Option<(String, String)> {
             let truth = task.truth_text().unwrap_or_default();
             (SOLUTION.into(), format!("the replay answers \"{answer}\", but the ground truth is \"{truth}\""))
         }
-        Err(Failure::Step { number, deed, reason }) => {
+        Err(ReplayError::Step { number, deed, reason }) => {
             (step_name(*number), format!("the replay fails to {deed}: {reason}"))
         }
-        Err(Failure::OutOfSteps { number, max_steps }) => (
+        Err(ReplayError::OutOfSteps { number, max_steps }) => (
             step_name(*number),
             format!("the replay takes more than {max_steps} steps, which is all that an agent has"),
         ),
-        Err(failure @ Failure::Answer(_)) => (SOLUTION.into(), failure.to_string()),
+        Err(failure @ ReplayError::Answer(_)) => (SOLUTION.into(), failure.to_string()),
     })
 }
 
@@ -43,8 +44,13 @@ pub fn compare(task: &Task, first: &Replay, second: &Replay, findings: &mut Find
     }
 }
 
-/// A code must be exact. Other text may differ in letter case and spacing, and numbers and objects in form.
+/// As the scorer's rules say, where they are certain.
 fn is_truth(task: &Task, answer: &str) -> bool {
+    decide_answer(task, answer).unwrap_or_else(|| would_pass_a_judge(task, answer))
+}
+
+/// A code must be exact. Other text may differ in letter case and spacing, and numbers and objects in form.
+fn would_pass_a_judge(task: &Task, answer: &str) -> bool {
     let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     let (Some(truth), Some(text)) = (&task.ground_truth, task.truth_text()) else { return false };
     match truth {

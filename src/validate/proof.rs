@@ -3,16 +3,12 @@
 use super::code::{self, Code};
 use super::finding::{Check, Findings, SOLUTION, step_name};
 use super::outcome::{compare, miss};
-use super::site::{Site, twice};
+use super::site::{ServedSite, blame_page};
 use super::{crawl, encodings};
-use crate::agent::{self, Attempt, Journal, Replay, Stop};
-use crate::browser::{BrowserError, Session};
+use crate::agent::{self, Replay};
 use crate::dataset::{Deed, Solution};
-use crate::store::TraceWriter;
-use crate::types::{BadInput, Brief, Task};
-
-/// The benchmark's limit for an agent.
-const MAX_STEPS: u32 = 50;
+use crate::env::Episode;
+use crate::types::{BadInput, Fault, Task};
 
 /// The solution, if there is one to replay. Checks all that can be told by reading it.
 pub fn usable(
@@ -67,13 +63,13 @@ pub fn usable(
     Some(solution)
 }
 
-/// Gives the first replay, unless the browser broke.
+/// Gives the first replay, unless the browser failed.
 pub async fn prove(
-    site: &Site<'_>,
+    site: &ServedSite<'_>,
     solution: &Solution,
     codes: &[Code],
     findings: &mut Findings,
-) -> Result<Option<Replay>, BrowserError> {
+) -> anyhow::Result<Option<Replay>> {
     let Some(first) = play(site, solution, None, findings).await? else { return Ok(None) };
     if let Some((place, message)) = miss(site.task, &first) {
         findings.error(Check::Replay, &place, message);
@@ -103,18 +99,18 @@ pub async fn prove(
     Ok(Some(first))
 }
 
-/// One replay by a new visitor. If the browser breaks, that is reported.
+/// One replay by a new visitor. If the browser fails, that is reported.
 async fn play(
-    site: &Site<'_>,
+    site: &ServedSite<'_>,
     solution: &Solution,
     left_out: Option<usize>,
     findings: &mut Findings,
-) -> Result<Option<Replay>, BrowserError> {
-    match twice(|| act_out(site, solution, left_out)).await? {
-        Ok((replay, mut session)) => {
-            site.report_faults(&mut session, findings);
+) -> anyhow::Result<Option<Replay>> {
+    match blame_page(|| act_out(site, solution, left_out)).await? {
+        Ok((replay, mut episode)) => {
+            site.report_faults(&mut episode, findings);
             // No crawl sees the page that the work ends on.
-            if let (Ok(links), Some((_, page))) = (session.links().await, replay.observations.last()) {
+            if let (Ok(links), Some((_, page))) = (episode.links().await, replay.observations.last()) {
                 crawl::check_links(site, &page.url, links, findings);
             }
             Ok(Some(replay))
@@ -129,19 +125,12 @@ async fn play(
 }
 
 async fn act_out(
-    site: &Site<'_>,
+    site: &ServedSite<'_>,
     solution: &Solution,
     left_out: Option<usize>,
-) -> Result<(Replay, Session), BrowserError> {
-    let Task { id, prompt, .. } = site.task.clone();
-    let brief = Brief { id, prompt, start_url: site.start.clone() };
-    let journal = Journal::new(1, TraceWriter::disabled(), |_| {});
-    let mut attempt = Attempt::new(brief, site.visit(&site.start).await?, journal);
-    match agent::replay(&mut attempt, solution, MAX_STEPS, left_out, site.validator.screenshot).await {
-        Ok(replay) => Ok((replay, attempt.session)),
-        Err(Stop::Fatal(cause)) => Err(BrowserError::Unavailable(cause)),
-        Err(stop) => Err(BrowserError::Broken(stop.to_string())),
-    }
+) -> Result<(Replay, Episode), Fault> {
+    let mut episode = site.visit(&site.start).await?;
+    Ok((agent::replay(&mut episode, solution, left_out, site.screenshot).await?, episode))
 }
 
 /// The last step that had acted when a code first showed.

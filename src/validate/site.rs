@@ -1,4 +1,4 @@
-//! A task's site while it is served: sessions on it, and its addresses and faults as findings name them.
+//! A task's site while it is served: episodes on it, and its addresses and faults as findings name them.
 
 use std::path::{Path, PathBuf};
 
@@ -7,35 +7,31 @@ use url::{Position, Url};
 
 use super::Validator;
 use super::finding::{Check, Findings};
-use crate::browser::{BrowserError, PageFault, Scope, Session};
-use crate::site::{SiteFolder, SiteServer};
-use crate::types::Task;
+use crate::env::{Env, Episode, EpisodeOptions, PageFault, Screenshot, retry_after_crash};
+use crate::site::SiteFolder;
+use crate::types::{Fault, Task};
 
-pub struct Site<'a> {
+pub struct ServedSite<'a> {
     pub task: &'a Task,
     pub folder: SiteFolder,
     pub start: Url,
-    pub validator: Validator<'a>,
-    _server: SiteServer,
+    /// What the observations of a replay carry.
+    pub screenshot: Screenshot,
+    env: Env,
 }
 
-impl<'a> Site<'a> {
-    pub async fn serve(validator: Validator<'a>, task: &'a Task, website_dir: &Path) -> Result<Self, String> {
-        const ANY_PORT: Option<u16> = Some(0);
+impl<'a> ServedSite<'a> {
+    pub async fn serve(validator: Validator<'_>, task: &'a Task, website_dir: &Path) -> Result<Self, String> {
         let folder = SiteFolder::of(website_dir, task)?;
-        let server = SiteServer::start(website_dir, std::slice::from_ref(task), ANY_PORT).await;
-        let server = server.map_err(|bad| bad.to_string())?;
-        Ok(Self { task, folder, start: server.start_url(task), validator, _server: server })
+        let env = validator.env.serving(task, website_dir).await.map_err(|bad| bad.to_string())?;
+        let start = env.start_url(task).ok_or("the site is not served")?;
+        Ok(Self { task, folder, start, screenshot: validator.screenshot, env })
     }
 
     /// A visitor who has never been here, on this page.
-    pub async fn visit(&self, url: &Url) -> Result<Session, BrowserError> {
-        let Validator { chromium, image, .. } = self.validator;
-        let mut session = chromium
-            .open(Scope { start: self.start.clone(), folder: Some(self.folder.clone()) }, image)
-            .await?;
-        session.start(url).await?;
-        Ok(session)
+    pub async fn visit(&self, url: &Url) -> Result<Episode, Fault> {
+        let options = EpisodeOptions { start_url: Some(url.clone()), ..EpisodeOptions::default() };
+        self.env.reset(self.task, options).await
     }
 
     /// The file that an address on the site leads to.
@@ -69,8 +65,8 @@ impl<'a> Site<'a> {
         text.replace(self.base().as_str(), "").replace(&self.start.origin().ascii_serialization(), "")
     }
 
-    pub fn report_faults(&self, session: &mut Session, findings: &mut Findings) {
-        for fault in session.take_page_faults() {
+    pub fn report_faults(&self, episode: &mut Episode, findings: &mut Findings) {
+        for fault in episode.take_page_faults() {
             match fault {
                 PageFault::Script { source, message } => {
                     findings.warning(
@@ -107,19 +103,13 @@ pub fn is_web(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https")
 }
 
-/// Tries once more if the browser broke, since a page is only to blame for what happens twice. The inner error
-/// is the page's.
-pub async fn twice<T, F>(mut attempt: impl FnMut() -> F) -> Result<Result<T, String>, BrowserError>
+/// Restarts after a crash, since a page is only to blame for what happens twice. The inner error is the page's.
+pub async fn blame_page<T, F>(mut play: impl FnMut() -> F) -> anyhow::Result<Result<T, String>>
 where
-    F: Future<Output = Result<T, BrowserError>>,
+    F: Future<Output = Result<T, Fault>>,
 {
-    let outcome = match attempt().await {
-        Err(BrowserError::Broken(_)) => attempt().await,
-        first => first,
-    };
-    match outcome {
-        Ok(value) => Ok(Ok(value)),
-        Err(BrowserError::Broken(cause) | BrowserError::Site(cause)) => Ok(Err(cause)),
-        Err(unavailable) => Err(unavailable),
+    match retry_after_crash(|_| play()).await {
+        Err(Fault::Fatal(error)) => Err(error),
+        played => Ok(played.map_err(|fault| fault.to_string())),
     }
 }

@@ -8,11 +8,11 @@ use url::Url;
 
 use super::files::ServedFile;
 use super::finding::{Check, Findings};
-use super::site::{Site, is_web};
+use super::site::{ServedSite, is_web};
 use crate::site::is_page;
 use crate::types::pattern;
 
-pub fn check_page(site: &Site<'_>, page: &Url, findings: &mut Findings) {
+pub fn check_page(site: &ServedSite<'_>, page: &Url, findings: &mut Findings) {
     static SOURCES: LazyLock<Regex> = LazyLock::new(|| {
         let inert =
             r"<!--.*?-->|<script\b.*?</script|<template\b.*?</template|<textarea\b.*?</textarea|<base\b.*";

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::agent::Journal;
+use crate::env::Journal;
 use crate::types::{Ending, Usage, number_in, parse_as_written};
 
 const ROLE: &str = "agent";

@@ -2,21 +2,20 @@
 
 mod answer;
 mod files;
-mod group;
 mod output;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::process::{Child, Command};
 
-use super::{Agent, Attempt, Setup, Stop};
-use crate::browser::Screenshot;
-use crate::types::{BadInput, Ending, ErrorCause};
-use group::ProcessGroup;
+use super::{Agent, AgentSetup};
+use crate::env::Episode;
+use crate::jobs::ProcessGroup;
+use crate::types::{BadInput, Ending, ErrorCause, Fault};
 use output::Output;
 
 /// How long output is still read after the command has ended. Only a process that left its group holds it up.
@@ -31,7 +30,7 @@ pub struct CommandAgent {
 }
 
 impl CommandAgent {
-    pub fn new(setup: &Setup<'_>) -> Result<Self, BadInput> {
+    pub fn new(setup: &AgentSetup<'_>) -> Result<Self, BadInput> {
         const FORM: &str =
             "Give the program and its arguments as a list, as in [python3, agent.py]; no shell reads it.";
         let Some((program, arguments)) = setup.config.agent.command.split_first() else {
@@ -47,12 +46,12 @@ impl CommandAgent {
         Ok(Self { program, arguments: arguments.to_vec(), file_hashes, withheld })
     }
 
-    fn start(&self, attempt: &Attempt) -> Result<(ProcessGroup, Child), Stop> {
-        let Some(outside) = &attempt.outside else {
-            return Err(Stop::Fatal("the command has no browser".into()));
+    fn start(&self, episode: &Episode) -> Result<(ProcessGroup, Child), Fault> {
+        let Some(browser) = episode.own_browser() else {
+            return Err(Fault::fatal("the command has no browser"));
         };
-        std::fs::create_dir_all(&outside.artifact_dir).map_err(|error| {
-            Stop::Fatal(format!("cannot write {}: {error}", outside.artifact_dir.display()))
+        std::fs::create_dir_all(&browser.artifact_dir).map_err(|error| {
+            Fault::fatal(format!("cannot write {}: {error}", browser.artifact_dir.display()))
         })?;
         let mut command = Command::new(&self.program);
         for name in &self.withheld {
@@ -60,11 +59,11 @@ impl CommandAgent {
         }
         command
             .args(&self.arguments)
-            .env("WEBFORGE_TASK_ID", attempt.brief.id.as_str())
-            .env("WEBFORGE_TASK_PROMPT", &attempt.brief.prompt)
-            .env("WEBFORGE_START_URL", outside.start_url.as_str())
-            .env("WEBFORGE_CDP_URL", outside.browser.cdp_url())
-            .env("WEBFORGE_ARTIFACT_DIR", &outside.artifact_dir)
+            .env("WEBFORGE_TASK_ID", episode.task_id().as_str())
+            .env("WEBFORGE_TASK_PROMPT", episode.prompt())
+            .env("WEBFORGE_START_URL", browser.start_url.as_str())
+            .env("WEBFORGE_CDP_URL", &browser.cdp_url)
+            .env("WEBFORGE_ARTIFACT_DIR", &browser.artifact_dir)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
@@ -83,18 +82,18 @@ impl CommandAgent {
     }
 }
 
-fn failure(message: String) -> Stop {
-    Stop::Broken { cause: ErrorCause::Command, message }
+fn failure(message: String) -> Fault {
+    Fault::Infrastructure { cause: ErrorCause::Command, message }
 }
 
 #[async_trait]
 impl Agent for CommandAgent {
-    async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop> {
-        attempt.journal.begin_turn();
-        attempt.session.hand_over();
-        let (group, mut child) = self.start(attempt)?;
+    async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault> {
+        episode.begin_turn()?;
+        episode.hand_over();
+        let (group, mut child) = self.start(episode)?;
         let (mut stdout, mut stderr) =
-            (Output::new("stdout", &attempt.journal), Output::new("stderr", &attempt.journal));
+            (Output::new("stdout", episode.journal()), Output::new("stderr", episode.journal()));
         let pipes = (child.stdout.take(), child.stderr.take());
         let status = {
             let mut reading =
@@ -111,10 +110,9 @@ impl Agent for CommandAgent {
         };
         drop(group);
         let (last_line, last_words) = (stdout.finish(), stderr.finish());
-        self.wind_up(attempt).await?;
 
         match status.map_err(|error| failure(format!("cannot wait for the command: {error}")))? {
-            status if status.success() => Ok(answer::read(&last_line.map_err(failure)?, &attempt.journal)),
+            status if status.success() => Ok(answer::read(&last_line.map_err(failure)?, episode.journal())),
             status => Err(failure(format!(
                 "the command ended with {status}. {}{}",
                 last_words.unwrap_or_default(),
@@ -129,15 +127,5 @@ impl Agent for CommandAgent {
 
     fn drives_own_browser(&self) -> bool {
         true
-    }
-
-    /// The command may have closed its browser, which takes nothing from its answer.
-    async fn wind_up(&self, attempt: &mut Attempt) -> Result<(), Stop> {
-        let started = Instant::now();
-        match attempt.session.observe(Screenshot::Plain).await {
-            Ok(page) => attempt.saw(started, &page),
-            Err(error) => tracing::info!("{}: no last screenshot: {error}", attempt.brief.id),
-        }
-        Ok(attempt.session.check_infrastructure().await?)
     }
 }

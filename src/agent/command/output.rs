@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use crate::agent::Journal;
+use crate::env::Journal;
 use crate::types::EventKind;
 
 const LONGEST_LINE: usize = 1 << 20;

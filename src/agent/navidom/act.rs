@@ -3,9 +3,8 @@
 use super::cluster::{self, Cluster};
 use super::roles::{Act, Filter, Team};
 use super::{actions, compress, regions, replies};
-use crate::agent::{Attempt, Stop, reword};
-use crate::browser::{self, Element, Observation};
-use crate::types::Image;
+use crate::env::{Element, Episode, Observation, excerpt, with_content};
+use crate::types::{Fault, Image};
 
 #[derive(Default)]
 pub struct Done {
@@ -17,16 +16,16 @@ pub struct Done {
 
 pub async fn pursue(
     team: &Team<'_>,
-    attempt: &mut Attempt,
+    episode: &mut Episode,
     goal: &str,
     page: &Observation,
     extra_actions: bool,
-) -> Result<Done, Stop> {
+) -> Result<Done, Fault> {
     let items = compress::items(&page.content, &page.elements);
     let clusters = cluster::clusters(&items, page.area);
     let (kept, dropped) = filter(team, goal, clusters).await?;
 
-    let text = reword::with_content(page, &kept.iter().map(Cluster::text).collect::<Vec<_>>().join("\n"));
+    let text = with_content(page, &kept.iter().map(Cluster::text).collect::<Vec<_>>().join("\n"));
     let picture = picture(page, &kept, &dropped).await;
     let reply = team.ask(&Act { goal, page: &text, extra_actions }, picture.as_slice()).await?;
 
@@ -36,7 +35,7 @@ pub async fn pursue(
         Err(why) => return Ok(Done { results: vec![why], tried: false }),
     };
     let mut results: Vec<_> =
-        attempt.act_in_order(&actions).await?.into_iter().map(|acted| acted.message).collect();
+        episode.act_in_order(&actions).await?.into_iter().map(|acted| acted.message).collect();
     if results.len() < actions.len() {
         results.push(format!("The {} actions after it were skipped.", actions.len() - results.len()));
     }
@@ -48,14 +47,14 @@ async fn filter<'a>(
     team: &Team<'_>,
     goal: &str,
     clusters: Vec<Cluster<'a>>,
-) -> Result<(Vec<Cluster<'a>>, Vec<Cluster<'a>>), Stop> {
+) -> Result<(Vec<Cluster<'a>>, Vec<Cluster<'a>>), Fault> {
     if clusters.len() < 2 {
         return Ok((clusters, Vec::new()));
     }
     let texts: Vec<_> = clusters.iter().map(Cluster::text).collect();
     let reply = match team.ask(&Filter { goal, clusters: &texts }, &[]).await {
         Ok(reply) => reply,
-        Err(fatal @ Stop::Fatal(_)) => return Err(fatal),
+        Err(fatal @ Fault::Fatal(_)) => return Err(fatal),
         // The filter only saves tokens. Without it Act sees more, and never less.
         Err(error) => {
             tracing::warn!("the relevance filter failed, so the whole page is kept: {error}");
@@ -70,5 +69,5 @@ async fn picture(page: &Observation, kept: &[Cluster<'_>], dropped: &[Cluster<'_
     let (plain, area) = (page.screenshot.clone()?, page.area);
     let regions = regions::shown(kept, dropped, area);
     let marked: Vec<Element> = kept.iter().flat_map(Cluster::elements).cloned().collect();
-    tokio::task::spawn_blocking(move || browser::excerpt(&plain, area, &regions, &marked)).await.ok()?
+    tokio::task::spawn_blocking(move || excerpt(&plain, area, &regions, &marked)).await.ok()?
 }

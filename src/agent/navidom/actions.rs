@@ -1,8 +1,8 @@
 //! Reads Act's reply: JSON objects, wherever in the text they stand.
 
-use serde_json::value::RawValue;
-use serde_json::{Deserializer, Map, Value};
+use serde_json::Value;
 
+use crate::llm::{JsonObject, json_in_prose};
 use crate::types::{Action, parse_as_written};
 
 const NUMBERS: [&str; 5] = ["index", "target_index", "tab_id", "scroll_amount", "seconds"];
@@ -19,29 +19,25 @@ pub fn read(reply: &str, shown: &[u32], extra_actions: bool) -> Result<Vec<Actio
 }
 
 /// Every object that names an action, also within a list or another object.
-fn objects(reply: &str) -> Result<Vec<Map<String, Value>>, String> {
-    let (mut objects, mut rest) = (Vec::new(), reply);
-    while let Some(start) = rest.find('{') {
-        rest = &rest[start..];
-        let mut values = Deserializer::from_str(rest).into_iter::<&RawValue>();
-        let used = match values.next().map(|json| parse_as_written(json?.get())) {
-            Some(Ok(Value::Object(object))) if object.get("action").is_some_and(Value::is_string) => {
-                objects.push(object);
-                values.byte_offset()
-            }
-            Some(Err(error)) if rest[1..].trim_start().starts_with("\"action\"") => {
+fn objects(reply: &str) -> Result<Vec<JsonObject>, String> {
+    let names_action = |object: &JsonObject| object.get("action").is_some_and(Value::is_string);
+    let mut objects = Vec::new();
+    for (source, parsed) in json_in_prose(reply, names_action) {
+        // A number that is to be typed keeps its digits.
+        match parsed.and_then(|_| serde_json::from_value(parse_as_written(source)?)) {
+            Ok(object) => objects.push(object),
+            Err(error) if source[1..].trim_start().starts_with("\"action\"") => {
                 return Err(format!(
                     "Error: nothing was done, because an action is not valid JSON: {error}."
                 ));
             }
-            _ => 1,
-        };
-        rest = &rest[used..];
+            Err(_) => {}
+        }
     }
     Ok(objects)
 }
 
-fn action(mut object: Map<String, Value>, shown: &[u32], extra_actions: bool) -> Result<Action, String> {
+fn action(mut object: JsonObject, shown: &[u32], extra_actions: bool) -> Result<Action, String> {
     let written = Value::from(object.clone());
     let refuse = |why: &str| format!("Error: nothing was done, because of {written}: {why}.");
     for (key, value) in &mut object {

@@ -3,7 +3,7 @@
 //! Each element starts alone, and the two nearest neighbours in reading order are joined until few are left.
 
 use super::compress::Item;
-use crate::browser::Element;
+use crate::env::Element;
 use crate::types::{Rect, Viewport};
 
 const MOST_CLUSTERS: usize = 5;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::browser::Element;
+use crate::env::Element;
 use crate::types::{pattern, shortened};
 
 /// How many lines of text stay before an element.

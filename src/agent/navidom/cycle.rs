@@ -7,9 +7,8 @@ use super::notes::Notes;
 use super::plan::{Findings, Plan, Status};
 use super::replies;
 use super::roles::{Answer, Feedback, LastAct, Observe, Planning, Team};
-use crate::agent::{Attempt, Stop, reword};
-use crate::browser::{Observation, Screenshot};
-use crate::types::Ending;
+use crate::env::{Episode, Observation, Screenshot, with_content};
+use crate::types::{Ending, Fault};
 
 /// How the last cycle ended.
 #[derive(Default)]
@@ -40,10 +39,9 @@ impl<'a> Work<'a> {
     }
 
     /// One turn. `steps_left` includes it.
-    pub async fn cycle(&mut self, attempt: &mut Attempt, steps_left: u32) -> Result<Option<Ending>, Stop> {
-        attempt.journal.begin_turn();
+    pub async fn cycle(&mut self, episode: &mut Episode, steps_left: u32) -> Result<Option<Ending>, Fault> {
         let page =
-            attempt.observe(if self.team.can_see(1) { Screenshot::Plain } else { Screenshot::None }).await?;
+            episode.observe(if self.team.can_see(1) { Screenshot::Plain } else { Screenshot::None }).await?;
         let last_act = self.observe_last_act(&page).await?;
         let question = Planning {
             notes: self.notes.lines(),
@@ -61,7 +59,7 @@ impl<'a> Work<'a> {
             Ok(Some((findings, notes)))
         };
         let ((plan, done), early_notes) =
-            tokio::try_join!(self.plan_and_act(attempt, &question, &page, announce), early_notes)?;
+            tokio::try_join!(self.plan_and_act(episode, &question, &page, announce), early_notes)?;
         let Some(plan) = plan else {
             self.last = Last::Unreadable;
             return Ok(None);
@@ -82,7 +80,7 @@ impl<'a> Work<'a> {
         }
     }
 
-    async fn observe_last_act(&self, after: &Observation) -> Result<Option<LastAct>, Stop> {
+    async fn observe_last_act(&self, after: &Observation) -> Result<Option<LastAct>, Fault> {
         let Last::Acted { goal, done, before } = &self.last else { return Ok(None) };
         let mut observation = String::new();
         if done.tried {
@@ -100,11 +98,11 @@ impl<'a> Work<'a> {
     /// Announces the plan's findings as soon as they are whole. The first to be announced are the ones heard.
     async fn plan_and_act(
         &self,
-        attempt: &mut Attempt,
+        episode: &mut Episode,
         question: &Planning<'_>,
         page: &Observation,
         announce: mpsc::Sender<Findings>,
-    ) -> Result<(Option<Plan>, Done), Stop> {
+    ) -> Result<(Option<Plan>, Done), Fault> {
         let on_text = |so_far: &str| {
             if let Some((slot, findings)) =
                 announce.try_reserve().ok().and_then(|slot| Some((slot, Findings::early(so_far)?)))
@@ -119,9 +117,9 @@ impl<'a> Work<'a> {
         let _ = announce.try_send(plan.findings.clone());
 
         let observed = question.last_act.map(|last| last.observation.clone()).unwrap_or_default();
-        attempt.journal.note(observed, plan.findings.progress.join("\n"), plan.goal.clone());
+        episode.journal().note(observed, plan.findings.progress.join("\n"), plan.goal.clone());
         let done = match plan.status {
-            Status::Ongoing => act::pursue(&self.team, attempt, &plan.goal, page, self.extra_actions).await?,
+            Status::Ongoing => act::pursue(&self.team, episode, &plan.goal, page, self.extra_actions).await?,
             Status::Finished | Status::Failed => Done::default(),
         };
         Ok((Some(plan), done))
@@ -132,7 +130,7 @@ impl<'a> Work<'a> {
         conclusion: &str,
         page: &Observation,
         steps_left: u32,
-    ) -> Result<Option<Ending>, Stop> {
+    ) -> Result<Option<Ending>, Fault> {
         let notes = self.notes.lines();
         // To send back the last turn would be to throw its answer away.
         if !self.was_sent_back && steps_left > 1 {
@@ -151,5 +149,5 @@ impl<'a> Work<'a> {
 
 /// A role that sees the page in a screenshot is told only where it is.
 fn in_words(page: &Observation, has_screenshot: bool) -> String {
-    if has_screenshot { reword::with_content(page, "") } else { page.text.clone() }
+    if has_screenshot { with_content(page, "") } else { page.text.clone() }
 }

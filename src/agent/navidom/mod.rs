@@ -22,36 +22,36 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 
-use super::{Agent, Attempt, Setup, Stop};
+use super::{Agent, AgentSetup};
+use crate::env::Episode;
 use crate::llm::Model;
-use crate::types::{BadInput, Ending, FinishReason};
+use crate::types::{BadInput, Ending, Fault};
 use cycle::Work;
 use roles::Roles;
 
 pub struct NaviDom {
     roles: Roles,
-    max_steps: u32,
     extra_actions: bool,
 }
 
 impl NaviDom {
-    pub fn new(setup: &Setup<'_>) -> Result<Self, BadInput> {
+    pub fn new(setup: &AgentSetup<'_>) -> Result<Self, BadInput> {
         let settings = &setup.config.agent;
         let roles = Roles::new(setup.config)?;
-        Ok(Self { roles, max_steps: settings.max_steps, extra_actions: settings.extra_actions })
+        Ok(Self { roles, extra_actions: settings.extra_actions })
     }
 }
 
 #[async_trait]
 impl Agent for NaviDom {
-    async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop> {
-        let mut work = Work::new(self.roles.working_on(attempt), self.extra_actions);
-        for steps_left in (1..=self.max_steps).rev() {
-            if let Some(ending) = work.cycle(attempt, steps_left).await? {
+    async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault> {
+        let mut work = Work::new(self.roles.working_on(episode), self.extra_actions);
+        loop {
+            let steps_left = episode.begin_turn()?;
+            if let Some(ending) = work.cycle(episode, steps_left).await? {
                 return Ok(ending);
             }
         }
-        Ok(Ending::cut_short(FinishReason::MaxSteps))
     }
 
     fn models(&self) -> Vec<&Model> {

@@ -3,8 +3,8 @@
 use super::plan::Findings;
 use super::replies;
 use super::roles::{Extraction, Refinement, Team};
-use crate::agent::Stop;
-use crate::browser::Observation;
+use crate::env::Observation;
+use crate::types::Fault;
 
 /// The notes are refined once they have grown by more than this many.
 const GROWTH: usize = 5;
@@ -27,14 +27,14 @@ impl Notes {
         team: &Team<'_>,
         findings: &Findings,
         page: &Observation,
-    ) -> Result<Self, Stop> {
+    ) -> Result<Self, Fault> {
         let grown = Self { lines: [self.lines(), &findings.progress].concat(), refined: self.refined };
         let (mut notes, facts) = tokio::try_join!(grown.refined(team), extract(team, findings, page))?;
         notes.lines.extend(facts);
         Ok(notes)
     }
 
-    async fn refined(self, team: &Team<'_>) -> Result<Self, Stop> {
+    async fn refined(self, team: &Team<'_>) -> Result<Self, Fault> {
         if self.lines.len() <= self.refined + GROWTH {
             return Ok(self);
         }
@@ -46,7 +46,7 @@ impl Notes {
     }
 }
 
-async fn extract(team: &Team<'_>, findings: &Findings, page: &Observation) -> Result<Vec<String>, Stop> {
+async fn extract(team: &Team<'_>, findings: &Findings, page: &Observation) -> Result<Vec<String>, Fault> {
     let Some(wanted) = &findings.data else { return Ok(Vec::new()) };
     let reply = team.ask(&Extraction { wanted, page: &page.text }, page.screenshot.as_slice()).await?;
     let mut facts = replies::list(&reply.text);

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::agent::{Attempt, Journal, Prompts, Stop};
 use crate::config::{Config, LlmSection};
-use crate::llm::{Model, Request};
-use crate::types::{BadInput, Image, Message, Part, without_thinking};
+use crate::env::{Episode, Journal};
+use crate::llm::{Model, Prompts, Request, without_thinking};
+use crate::types::{BadInput, Fault, Image, Message, Part};
 
 #[derive(Clone, Copy)]
 pub enum Size {
@@ -160,8 +160,8 @@ impl Roles {
         })
     }
 
-    pub fn working_on(&self, attempt: &Attempt) -> Team<'_> {
-        Team { roles: self, journal: attempt.journal.clone(), task: attempt.brief.prompt.clone() }
+    pub fn working_on(&self, episode: &Episode) -> Team<'_> {
+        Team { roles: self, journal: episode.journal().clone(), task: episode.prompt().into() }
     }
 
     pub fn models(&self) -> Vec<&Model> {
@@ -207,7 +207,7 @@ impl Team<'_> {
         images <= self.roles.most_images
     }
 
-    pub async fn ask(&self, question: &impl Question, images: &[Image]) -> Result<Said, Stop> {
+    pub async fn ask(&self, question: &impl Question, images: &[Image]) -> Result<Said, Fault> {
         self.call(question, images, None).await
     }
 
@@ -217,7 +217,7 @@ impl Team<'_> {
         question: &impl Question,
         images: &[Image],
         on_text: &(dyn Fn(&str) + Sync),
-    ) -> Result<Said, Stop> {
+    ) -> Result<Said, Fault> {
         self.call(question, images, Some(on_text)).await
     }
 
@@ -226,7 +226,7 @@ impl Team<'_> {
         question: &Q,
         images: &[Image],
         on_text: Option<&(dyn Fn(&str) + Sync)>,
-    ) -> Result<Said, Stop> {
+    ) -> Result<Said, Fault> {
         let roles = self.roles;
         let model = match (Q::SIZE, images.is_empty()) {
             (Size::Large, false) => &roles.large_vision,

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use regex::{Regex, RegexBuilder};
 
-use crate::browser::Element;
 use crate::dataset::{Deed, Target, Template, Values};
+use crate::env::Element;
 
 /// How closely a label must agree with the one that is wanted. Letter case and spacing never count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

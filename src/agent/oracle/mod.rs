@@ -8,20 +8,19 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 
-pub use replay::{Failure, Replay, replay};
+pub use replay::{Replay, ReplayError, replay};
 
-use super::{Agent, Attempt, Setup, Stop};
-use crate::browser::Screenshot;
+use super::{Agent, AgentSetup};
 use crate::dataset::Solution;
-use crate::types::{BadInput, Ending, FinishReason, TaskId, digest, some_of};
+use crate::env::{Episode, Screenshot};
+use crate::types::{BadInput, Ending, Fault, FinishReason, TaskId, digest, some_of};
 
 pub struct Oracle {
     solutions: BTreeMap<TaskId, Solution>,
-    max_steps: u32,
 }
 
 impl Oracle {
-    pub fn new(setup: &Setup<'_>) -> Result<Self, BadInput> {
+    pub fn new(setup: &AgentSetup<'_>) -> Result<Self, BadInput> {
         let task_file = setup.task_file.ok_or_else(|| {
             BadInput::new(
                 "the oracle follows the solutions beside a task file, and there is none. Use another agent.",
@@ -44,30 +43,35 @@ impl Oracle {
                 Solution::folder(task_file).join("<id>.json").display()
             ));
         }
-        bad.into_result().map(|()| Self { solutions, max_steps: setup.config.agent.max_steps })
+        bad.into_result().map(|()| Self { solutions })
     }
 }
 
 #[async_trait]
 impl Agent for Oracle {
-    async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop> {
-        let id = attempt.brief.id.clone();
-        let solution = self.solutions.get(&id).ok_or_else(|| Stop::Fatal(format!("{id} has no solution")))?;
-        let replay = replay(attempt, solution, self.max_steps, None, Screenshot::None).await?;
+    async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault> {
+        let id = episode.task_id().clone();
+        let solution =
+            self.solutions.get(&id).ok_or_else(|| Fault::fatal(format!("{id} has no solution")))?;
+        let replay = replay(episode, solution, None, Screenshot::None).await?;
         let path =
             format!("Pages visited: {}. Steps acted out: {}.", replay.pages().len(), replay.actions.len());
         match replay.answer {
             Ok(answer) => {
-                attempt.journal.note(path, "The solution is at its end.".into(), format!("answer {answer}"));
+                episode.journal().note(
+                    path,
+                    "The solution is at its end.".into(),
+                    format!("answer {answer}"),
+                );
                 Ok(Ending::answered(answer, true))
             }
             Err(failure) => {
                 tracing::warn!("{id}: {failure}");
-                attempt.journal.note(path, failure.to_string(), "give up".into());
+                episode.journal().note(path, failure.to_string(), "give up".into());
                 Ok(match failure {
-                    Failure::OutOfSteps { .. } => Ending::cut_short(FinishReason::MaxSteps),
+                    ReplayError::OutOfSteps { .. } => Ending::cut_short(FinishReason::MaxSteps),
                     // The reason quotes the page. As an answer it might hold the truth, and be judged right.
-                    Failure::Step { .. } | Failure::Answer(_) => Ending::answered("", false),
+                    ReplayError::Step { .. } | ReplayError::Answer(_) => Ending::answered("", false),
                 })
             }
         }

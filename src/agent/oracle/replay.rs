@@ -5,18 +5,17 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::locate::{Fit, Wanted};
-use super::visit::{Halt, Visit};
-use crate::agent::{Attempt, Stop};
-use crate::browser::{Observation, Screenshot};
+use super::visit::{StepError, Visit};
 use crate::dataset::{Deed, Pattern, Solution, SolutionStep, Target, Values};
-use crate::types::Action;
+use crate::env::{Episode, Observation, Screenshot};
+use crate::types::{Action, Fault, FinishReason};
 
 /// The waits, in seconds, before each look for something that a slow page may yet show.
 const PATIENCE: [Option<f64>; 3] = [None, Some(1.0), Some(2.0)];
 
 /// What came of a replay. Steps are numbered from 1, as in the file.
 pub struct Replay {
-    pub answer: Result<String, Failure>,
+    pub answer: Result<String, ReplayError>,
     /// The actions that steps asked for, each with its step: not scrolls, waits for a slow page or dismissals.
     pub actions: Vec<(usize, Action)>,
     /// One for each turn, with the last step that had acted before it, or 0.
@@ -34,7 +33,7 @@ impl Replay {
 }
 
 #[derive(Debug, Clone, thiserror::Error)]
-pub enum Failure {
+pub enum ReplayError {
     #[error("the solution fails at step {number} ({deed}): {reason}")]
     Step { number: usize, deed: String, reason: String },
     #[error("the solution's answer cannot be worked out: {0}")]
@@ -43,16 +42,22 @@ pub enum Failure {
     OutOfSteps { number: usize, max_steps: u32 },
 }
 
-/// Follows the solution from the start page, passing over step number `left_out`.
+/// Follows the solution from the start page, skipping step number `left_out`.
 pub async fn replay(
-    attempt: &mut Attempt,
+    episode: &mut Episode,
     solution: &Solution,
-    max_steps: u32,
     left_out: Option<usize>,
     screenshot: Screenshot,
-) -> Result<Replay, Stop> {
+) -> Result<Replay, Fault> {
+    let max_steps = episode.max_steps();
+    let out_of_steps = |fault, number| match fault {
+        Fault::Limit { reason: FinishReason::MaxSteps, .. } => {
+            Ok(ReplayError::OutOfSteps { number, max_steps })
+        }
+        other => Err(other),
+    };
     let mut player = Player {
-        visit: Visit::new(attempt, max_steps, &solution.dismiss, screenshot),
+        visit: Visit::new(episode, &solution.dismiss, screenshot),
         values: Values::new(),
         message: String::new(),
     };
@@ -67,10 +72,9 @@ pub async fn replay(
                 actions.push((number, action));
                 player.visit.last_step = number;
             }
-            Err(Halt::Stopped(stop)) => return Err(stop),
-            Err(Halt::OutOfSteps) => failure = Some(Failure::OutOfSteps { number, max_steps }),
-            Err(Halt::Failed(reason)) => {
-                failure = Some(Failure::Step { number, deed, reason });
+            Err(StepError::Fault(fault)) => failure = Some(out_of_steps(fault, number)?),
+            Err(StepError::Failed(reason)) => {
+                failure = Some(ReplayError::Step { number, deed, reason });
             }
         }
         if failure.is_some() {
@@ -81,10 +85,9 @@ pub async fn replay(
         Some(failure) => Err(failure),
         // Answering takes a turn, as it does for a model.
         None => match player.visit.page().await {
-            Ok(_) => solution.answer.render(&player.values).map_err(Failure::Answer),
-            Err(Halt::Stopped(stop)) => return Err(stop),
-            Err(Halt::OutOfSteps) => Err(Failure::OutOfSteps { number: solution.steps.len(), max_steps }),
-            Err(Halt::Failed(reason)) => Err(Failure::Answer(reason)),
+            Ok(_) => solution.answer.render(&player.values).map_err(ReplayError::Answer),
+            Err(StepError::Fault(fault)) => Err(out_of_steps(fault, solution.steps.len())?),
+            Err(StepError::Failed(reason)) => Err(ReplayError::Answer(reason)),
         },
     };
     Ok(Replay { answer, actions, observations: player.visit.observations, values: player.values })
@@ -99,12 +102,12 @@ struct Player<'a> {
 
 impl Player<'_> {
     /// Does one step, and gives the action that it came to, if any.
-    async fn follow(&mut self, step: &SolutionStep) -> Result<Option<Action>, Halt> {
+    async fn follow(&mut self, step: &SolutionStep) -> Result<Option<Action>, StepError> {
         loop {
             let Some(action) = self.work_out(step).await? else { return Ok(None) };
             match self.visit.act(&action, step.deed.wording(&self.values)).await {
                 // A pop-up can come between the look and the click.
-                Err(Halt::Failed(_)) if self.visit.dismisses_something().await? => {}
+                Err(StepError::Failed(_)) if self.visit.dismisses_something().await? => {}
                 acted => {
                     self.message = acted?;
                     return Ok(Some(action));
@@ -114,7 +117,7 @@ impl Player<'_> {
     }
 
     /// The action that a step asks for. A step that only reads or computes is done here.
-    async fn work_out(&mut self, step: &SolutionStep) -> Result<Option<Action>, Halt> {
+    async fn work_out(&mut self, step: &SolutionStep) -> Result<Option<Action>, StepError> {
         Ok(match &step.deed {
             Deed::Click(target) => {
                 self.locate(step, target).await?.map(|index| Action::ClickElement { index })
@@ -149,13 +152,13 @@ impl Player<'_> {
         None
     }
 
-    async fn wait(&mut self, seconds: Option<f64>) -> Result<(), Halt> {
+    async fn wait(&mut self, seconds: Option<f64>) -> Result<(), StepError> {
         let Some(seconds) = seconds else { return Ok(()) };
         self.visit.act(&Action::Wait { seconds }, "wait for the page".into()).await.map(drop)
     }
 
     /// The element's index; `None` only for an optional step.
-    async fn locate(&mut self, step: &SolutionStep, target: &Target) -> Result<Option<u32>, Halt> {
+    async fn locate(&mut self, step: &SolutionStep, target: &Target) -> Result<Option<u32>, StepError> {
         let wanted = Wanted::new(&step.deed, target, &self.values)?;
         if step.optional {
             let page = self.visit.page().await?;
@@ -183,7 +186,7 @@ impl Player<'_> {
         Err(wanted.absence(labels.iter().map(String::as_str)).into())
     }
 
-    async fn read(&mut self, pattern: &Pattern) -> Result<Values, Halt> {
+    async fn read(&mut self, pattern: &Pattern) -> Result<Values, StepError> {
         for pause in PATIENCE {
             self.wait(pause).await?;
             let first = |text: &str| Ok(pattern.matches(text, &self.values)?.into_iter().next());
@@ -195,7 +198,7 @@ impl Player<'_> {
         Err(self.no_match().await)
     }
 
-    async fn read_all(&mut self, pattern: &Pattern) -> Result<Vec<Values>, Halt> {
+    async fn read_all(&mut self, pattern: &Pattern) -> Result<Vec<Values>, StepError> {
         for pause in PATIENCE {
             self.wait(pause).await?;
             let mut rows = Vec::new();
@@ -211,7 +214,7 @@ impl Player<'_> {
         Err(self.no_match().await)
     }
 
-    async fn no_match(&mut self) -> Halt {
+    async fn no_match(&mut self) -> StepError {
         match self.visit.page().await {
             Ok(page) => format!("nothing on the page \"{}\" matches the pattern", page.title).into(),
             Err(halt) => halt,

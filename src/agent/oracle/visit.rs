@@ -1,9 +1,8 @@
 //! The oracle's turns: as for any agent, each is one observation and the action that follows it.
 
 use super::locate::{Fit, Wanted};
-use crate::agent::{Attempt, Stop};
-use crate::browser::{Observation, Screenshot};
-use crate::types::Action;
+use crate::env::{Episode, Observation, Screenshot};
+use crate::types::{Action, Fault};
 
 /// How much of the viewport one scroll moves by. The rest overlaps, so text and its button are seen together.
 const STRIDE: f64 = 0.7;
@@ -13,27 +12,25 @@ const TO_THE_TOP: u32 = 1_000_000;
 const MOST_DISMISSALS: usize = 5;
 
 /// Why a step came to nothing.
-pub enum Halt {
+pub enum StepError {
     Failed(String),
-    OutOfSteps,
-    Stopped(Stop),
+    Fault(Fault),
 }
 
-impl From<String> for Halt {
+impl From<String> for StepError {
     fn from(reason: String) -> Self {
         Self::Failed(reason)
     }
 }
 
-impl From<Stop> for Halt {
-    fn from(stop: Stop) -> Self {
-        Self::Stopped(stop)
+impl From<Fault> for StepError {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
     }
 }
 
 pub struct Visit<'a> {
-    attempt: &'a mut Attempt,
-    max_steps: u32,
+    episode: &'a mut Episode,
     dismiss: &'a [String],
     screenshot: Screenshot,
     /// Whether the last observation has yet to be acted on.
@@ -46,15 +43,9 @@ pub struct Visit<'a> {
 }
 
 impl<'a> Visit<'a> {
-    pub fn new(
-        attempt: &'a mut Attempt,
-        max_steps: u32,
-        dismiss: &'a [String],
-        screenshot: Screenshot,
-    ) -> Self {
+    pub fn new(episode: &'a mut Episode, dismiss: &'a [String], screenshot: Screenshot) -> Self {
         Self {
-            attempt,
-            max_steps,
+            episode,
             dismiss,
             screenshot,
             is_fresh: false,
@@ -65,14 +56,11 @@ impl<'a> Visit<'a> {
     }
 
     /// The page as it is now, with any pop-up out of the way. It costs a turn only after an action.
-    pub async fn page(&mut self) -> Result<&Observation, Halt> {
+    pub async fn page(&mut self) -> Result<&Observation, StepError> {
         let mut dismissals = 0;
         while !self.is_fresh {
-            if self.attempt.journal.tally().turns >= self.max_steps {
-                return Err(Halt::OutOfSteps);
-            }
-            self.attempt.journal.begin_turn();
-            let page = self.attempt.observe(self.screenshot).await?;
+            self.episode.begin_turn()?;
+            let page = self.episode.observe(self.screenshot).await?;
             let in_the_way = self.dismiss.iter().find_map(|label| {
                 let index = Wanted::labelled(label).ok()?.find(&page.content, &page.elements, Fit::Whole);
                 Some((index.ok()??, label))
@@ -94,23 +82,23 @@ impl<'a> Visit<'a> {
     }
 
     /// Looks at the page, and says whether a pop-up was in the way.
-    pub async fn dismisses_something(&mut self) -> Result<bool, Halt> {
+    pub async fn dismisses_something(&mut self) -> Result<bool, StepError> {
         let turns = self.observations.len();
         self.page().await?;
         Ok(self.observations.len() > turns + 1)
     }
 
     /// Ends this turn with an action, which must work, and gives what the browser said of it.
-    pub async fn act(&mut self, action: &Action, wording: String) -> Result<String, Halt> {
+    pub async fn act(&mut self, action: &Action, wording: String) -> Result<String, StepError> {
         self.page().await?;
         Ok(self.perform(action, wording).await??)
     }
 
-    async fn perform(&mut self, action: &Action, wording: String) -> Result<Result<String, String>, Stop> {
+    async fn perform(&mut self, action: &Action, wording: String) -> Result<Result<String, String>, Fault> {
         let title = self.observations.last().map(|(_, page)| page.title.clone()).unwrap_or_default();
-        self.attempt.journal.note(title, self.purpose.clone(), wording);
+        self.episode.journal().note(title, self.purpose.clone(), wording);
         self.is_fresh = false;
-        let acted = self.attempt.act(action).await?;
+        let acted = self.episode.act(action).await?;
         Ok(if acted.ok {
             Ok(acted.message)
         } else {
@@ -122,7 +110,7 @@ impl<'a> Visit<'a> {
     pub async fn search<T>(
         &mut self,
         mut find: impl FnMut(&Observation) -> Result<Option<T>, String>,
-    ) -> Result<Option<T>, Halt> {
+    ) -> Result<Option<T>, StepError> {
         match find(self.page().await?)? {
             Some(found) => Ok(Some(found)),
             None => self.sweep(find).await,
@@ -133,7 +121,7 @@ impl<'a> Visit<'a> {
     pub async fn sweep<T>(
         &mut self,
         mut find: impl FnMut(&Observation) -> Result<Option<T>, String>,
-    ) -> Result<Option<T>, Halt> {
+    ) -> Result<Option<T>, StepError> {
         if self.page().await?.above > 0 {
             let up = Action::ScrollUp { scroll_amount: Some(TO_THE_TOP), index: None };
             self.act(&up, "scroll to the top".into()).await?;

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::browser::Observation;
 use crate::config::History as Mode;
+use crate::env::Observation;
 use crate::types::{Message, Part};
 
 /// How many observations a compact history always keeps.

@@ -1,7 +1,6 @@
 //! The `full` and `simple` agents: one tool-calling loop, with or without `record_step`.
 
 mod history;
-mod tools;
 
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -9,13 +8,13 @@ use std::time::Instant;
 use async_trait::async_trait;
 use serde_json::json;
 
-use super::{Agent, Attempt, Prompts, Setup, Stop};
-use crate::browser::{Acted, Observation, Screenshot, join_and_cut};
+use super::{Agent, AgentSetup};
 use crate::config::{AgentSettings, AgentType, History as HistoryMode, ImageSettings, LlmSection};
-use crate::llm::{LlmError, Model, Request};
-use crate::types::{Action, BadInput, Ending, EventKind, FinishReason, Message, ToolCall, digest};
+use crate::env::tools::{ToolRequest, Tools, in_page_coordinates};
+use crate::env::{Acted, Episode, Observation, Screenshot, join_and_cut};
+use crate::llm::{Model, Prompts, Request};
+use crate::types::{BadInput, Ending, EventKind, Fault, Message, ToolCall, digest};
 use history::History;
-use tools::{Command, Tools};
 
 const AGENT_ROLE: &str = "agent";
 const EXTRACTION_ROLE: &str = "extraction";
@@ -31,7 +30,7 @@ pub struct ToolAgent {
 }
 
 impl ToolAgent {
-    pub fn new(setup: &Setup<'_>) -> Result<Self, BadInput> {
+    pub fn new(setup: &AgentSetup<'_>) -> Result<Self, BadInput> {
         let settings = setup.config.agent.clone();
         let mut bad = BadInput::default();
         let model = bad.gather(Model::new(setup.config, LlmSection::Main));
@@ -41,18 +40,18 @@ impl ToolAgent {
         let tools = Tools::new(settings.kind == AgentType::Full, settings.extra_actions);
         let agent = Self { model, prompts, tools, settings, image: setup.config.image.clone() };
         // A user's template must fail now, not hours into the run.
-        bad.gather(agent.system_prompt("", ""));
+        bad.gather(agent.system_prompt("", "", 1));
         bad.gather(agent.reminder(false));
         bad.gather(agent.extraction_prompt("", ""));
         bad.into_result().map(|()| agent)
     }
 
-    fn system_prompt(&self, task: &str, start_url: &str) -> Result<String, BadInput> {
+    fn system_prompt(&self, task: &str, start_url: &str, max_steps: u32) -> Result<String, BadInput> {
         // The task stands in the system message because some servers silently drop the oldest other messages.
         let values = json!({
             "task": task,
             "start_url": start_url,
-            "max_steps": self.settings.max_steps,
+            "max_steps": max_steps,
             "notes": self.settings.kind == AgentType::Full,
             "screenshots": self.image.use_image,
             "forgets": self.settings.history == HistoryMode::Compact,
@@ -71,24 +70,21 @@ impl ToolAgent {
     /// Runs a reply's calls in order and answers each. After one fails, the rest are skipped.
     async fn run_calls(
         &self,
-        attempt: &mut Attempt,
+        episode: &mut Episode,
         page: &Observation,
         calls: &[ToolCall],
         history: &mut History,
-    ) -> Result<Option<Ending>, Stop> {
-        let (mut failed, mut has_acted) = (false, false);
+    ) -> Result<Option<Ending>, Fault> {
+        let mut failed = false;
         for call in calls {
             let answer = |text: String| Message::Tool { call_id: call.id.clone(), text };
             let command = if failed { Err(SKIPPED.into()) } else { self.tools.read(call) };
             let acted = match command {
-                Ok(Command::Terminate(end)) => {
-                    if has_acted {
-                        take_last_look(attempt).await;
-                    }
+                Ok(ToolRequest::Terminate(end)) => {
                     return Ok(Some(Ending::answered(end.answer, end.success)));
                 }
-                Ok(Command::Note(note)) => {
-                    attempt.journal.note(note.observation, note.reasoning, note.action);
+                Ok(ToolRequest::Note(note)) => {
+                    episode.journal().note(note.observation, note.reasoning, note.action);
                     let alone = calls.len() == 1;
                     let message = if alone {
                         "Noted. Nothing was done yet: call browser_use or terminate."
@@ -97,13 +93,10 @@ impl ToolAgent {
                     };
                     Acted { ok: true, message: message.into() }
                 }
-                Ok(Command::Act(action)) => {
-                    has_acted = true;
-                    attempt.act(&on_page(action, page)).await?
-                }
-                Ok(Command::Extract { goal }) => self.extract(attempt, &goal).await?,
+                Ok(ToolRequest::Act(action)) => episode.act(&in_page_coordinates(action, page)).await?,
+                Ok(ToolRequest::Extract { goal }) => self.extract(episode, &goal).await?,
                 Err(message) => {
-                    attempt.journal.said(AGENT_ROLE, &answer(message.clone()));
+                    episode.journal().said(AGENT_ROLE, &answer(message.clone()));
                     Acted { ok: false, message }
                 }
             };
@@ -113,12 +106,12 @@ impl ToolAgent {
         Ok(None)
     }
 
-    async fn extract(&self, attempt: &mut Attempt, goal: &str) -> Result<Acted, Stop> {
-        let page = attempt.journal.stopwatch().charge_if_ok(attempt.session.markdown()).await?;
+    async fn extract(&self, episode: &mut Episode, goal: &str) -> Result<Acted, Fault> {
+        let page = episode.markdown().await?;
         let question = Message::user(self.extraction_prompt(goal, &page)?);
-        attempt.journal.said(EXTRACTION_ROLE, &question);
+        episode.journal().said(EXTRACTION_ROLE, &question);
         let request = Request { messages: &[question], ..Request::default() };
-        let acted = match attempt.journal.ask(EXTRACTION_ROLE, &self.model, request).await {
+        let acted = match episode.journal().ask(EXTRACTION_ROLE, &self.model, request).await {
             Ok(reply) => {
                 let mut parts = vec!["Extracted from the page:".into(), reply.message.text];
                 if reply.truncated {
@@ -126,14 +119,14 @@ impl ToolAgent {
                 }
                 Acted { ok: true, message: join_and_cut(&parts) }
             }
-            // The agent's own conversation is unharmed, so it can go on another way.
-            Err(error @ (LlmError::ContextOverflow(_) | LlmError::ContentFilter(_))) => Acted {
+            // The agent's own conversation is unharmed, so it can continue another way.
+            Err(error @ Fault::Limit { .. }) => Acted {
                 ok: false,
                 message: format!(
                     "Error: this page cannot be extracted ({error}). Use scroll_to_text or scroll instead."
                 ),
             },
-            Err(error) => return Err(error.into()),
+            Err(fault) => return Err(fault),
         };
         let event = EventKind::Action {
             action: json!({ "action": "extract_content", "goal": goal }),
@@ -143,67 +136,48 @@ impl ToolAgent {
             result: acted.message.clone(),
         };
         // Its time is the model call's, which has an event of its own.
-        attempt.journal.record(Instant::now(), event);
+        episode.journal().record(Instant::now(), event);
         Ok(acted)
-    }
-}
-
-/// Judges that go by screenshots must see what a reply did before it ended the task. The answer stands without it.
-async fn take_last_look(attempt: &mut Attempt) {
-    if attempt.journal.is_tracing()
-        && let Err(error) = attempt.observe(Screenshot::None).await
-    {
-        tracing::info!("{}: no last screenshot: {error}", attempt.brief.id);
-    }
-}
-
-/// A model points at the screenshot, which is scaled; the browser counts in CSS pixels.
-fn on_page(action: Action, page: &Observation) -> Action {
-    let shown = page.screenshot.as_ref().and_then(|image| image.size());
-    match (action, shown) {
-        (Action::ClickAt { x, y }, Some((width, _))) if width > 0 => {
-            let scale = f64::from(page.area.width) / f64::from(width);
-            Action::ClickAt { x: x * scale, y: y * scale }
-        }
-        (action, _) => action,
     }
 }
 
 #[async_trait]
 impl Agent for ToolAgent {
-    async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop> {
-        let system =
-            Message::System(self.system_prompt(&attempt.brief.prompt, attempt.brief.start_url.as_str())?);
-        attempt.journal.said(AGENT_ROLE, &system);
+    async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault> {
+        let system = Message::System(self.system_prompt(
+            episode.prompt(),
+            episode.start_url().as_str(),
+            episode.max_steps(),
+        )?);
+        episode.journal().said(AGENT_ROLE, &system);
         let mut history = History::new(system, self.settings.history, self.image.max_images_per_turn);
         let screenshot = if self.image.use_image { Screenshot::Marked } else { Screenshot::None };
         let mut reminder: Option<String> = None;
 
-        for _ in 0..self.settings.max_steps {
-            attempt.journal.begin_turn();
-            let page = attempt.observe(screenshot).await?;
+        loop {
+            episode.begin_turn()?;
+            let page = episode.observe(screenshot).await?;
             if let Some(reminder) = &reminder {
-                attempt.journal.said(AGENT_ROLE, &Message::user(reminder));
+                episode.journal().said(AGENT_ROLE, &Message::user(reminder));
             }
             history.push_page(&page, reminder.take());
 
             let request =
                 Request { messages: history.messages(), tools: self.tools.specs(), ..Request::default() };
-            let reply = attempt.journal.ask(AGENT_ROLE, &self.model, request).await?;
+            let reply = episode.journal().ask(AGENT_ROLE, &self.model, request).await?;
             let calls = reply.message.calls.clone();
             if self.settings.kind == AgentType::Simple {
-                attempt.journal.note_reply(&reply.message);
+                episode.journal().note_reply(&reply.message);
             }
             history.push(Message::Assistant(reply.message));
             if calls.is_empty() {
                 let lead = if reply.has_malformed_call { MALFORMED } else { "" };
                 reminder = Some(format!("{lead}{}", self.reminder(reply.truncated)?));
             }
-            if let Some(ending) = self.run_calls(attempt, &page, &calls, &mut history).await? {
+            if let Some(ending) = self.run_calls(episode, &page, &calls, &mut history).await? {
                 return Ok(ending);
             }
         }
-        Ok(Ending::cut_short(FinishReason::MaxSteps))
     }
 
     fn models(&self) -> Vec<&Model> {

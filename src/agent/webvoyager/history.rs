@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::browser::Observation;
+use crate::env::Observation;
 use crate::types::{Message, Part};
 
 pub struct History {

@@ -13,11 +13,11 @@ use std::time::Instant;
 use async_trait::async_trait;
 use serde_json::json;
 
-use super::{Agent, Attempt, Prompts, Setup, Stop, reword};
-use crate::browser::{Acted, Observation, Screenshot};
+use super::{Agent, AgentSetup};
 use crate::config::{AgentSettings, ImageSettings, LlmSection};
-use crate::llm::{Model, Request};
-use crate::types::{Action, BadInput, Ending, EventKind, FinishReason, Message, without_thinking};
+use crate::env::{Acted, Episode, Observation, Screenshot};
+use crate::llm::{Model, Prompts, Request, without_thinking};
+use crate::types::{Action, BadInput, Ending, EventKind, Fault, Message};
 use history::History;
 use pdf::PdfReader;
 pub use pdf_text::print_pdf_text;
@@ -38,7 +38,7 @@ pub struct WebVoyager {
 }
 
 impl WebVoyager {
-    pub fn new(setup: &Setup<'_>) -> Result<Self, BadInput> {
+    pub fn new(setup: &AgentSetup<'_>) -> Result<Self, BadInput> {
         let config = setup.config;
         let mut bad = BadInput::default();
         let model = bad.gather(Model::new(config, LlmSection::Main));
@@ -53,17 +53,17 @@ impl WebVoyager {
             scroll_pixels: config.browser.viewport.height / 3 * 2,
         };
         // A user's template must fail now, not hours into the run.
-        bad.gather(agent.system_prompt("", ""));
+        bad.gather(agent.system_prompt("", "", 1));
         bad.gather(agent.reminder(false));
         bad.gather(pdf::question(&agent.prompts, "", "", ""));
         bad.into_result().map(|()| agent)
     }
 
-    fn system_prompt(&self, task: &str, start_url: &str) -> Result<String, BadInput> {
+    fn system_prompt(&self, task: &str, start_url: &str, max_steps: u32) -> Result<String, BadInput> {
         let values = json!({
             "task": task,
             "start_url": start_url,
-            "max_steps": self.settings.max_steps,
+            "max_steps": max_steps,
             "screenshots": self.image.use_image,
             "forgets": self.image.max_images_per_turn.is_some(),
         });
@@ -75,37 +75,28 @@ impl WebVoyager {
     }
 
     /// The page as the model is to see it: with a screenshot, or as its accessibility tree.
-    async fn look(&self, attempt: &mut Attempt) -> Result<Observation, Stop> {
+    async fn look(&self, episode: &mut Episode) -> Result<Observation, Fault> {
         let boxes = if self.settings.fix_box_color { Screenshot::MarkedInBlack } else { Screenshot::Marked };
-        let (tracing, stopwatch) = (attempt.journal.is_tracing(), attempt.journal.stopwatch().clone());
-        if self.image.use_image {
-            let page = attempt.observe(boxes).await?;
-            if self.settings.save_accessibility_tree && tracing {
-                let started = Instant::now();
-                let text = stopwatch.charge_if_ok(attempt.session.accessibility_tree()).await?;
-                attempt
-                    .journal
-                    .record(started, EventKind::Output { stream: "accessibility_tree".into(), text });
-            }
-            return Ok(page);
+        if !self.image.use_image {
+            return episode.observe_as_tree(boxes).await;
         }
-        let started = Instant::now();
-        let looking = attempt.session.observe(if tracing { boxes } else { Screenshot::None });
-        let mut page = stopwatch.charge_if_ok(looking).await?;
-        let tree = stopwatch.charge_if_ok(attempt.session.accessibility_tree()).await?;
-        page.text = reword::with_content(&page, &tree);
-        attempt.saw(started, &page);
-        page.screenshot = None;
+        let page = episode.observe(boxes).await?;
+        if self.settings.save_accessibility_tree && episode.journal().is_tracing() {
+            let (started, text) = (Instant::now(), episode.accessibility_tree().await?);
+            episode
+                .journal()
+                .record(started, EventKind::Output { stream: "accessibility_tree".into(), text });
+        }
         Ok(page)
     }
 
     /// Does a command in the browser, and says what came of it. An answer is nothing to do.
     async fn perform(
         &self,
-        attempt: &mut Attempt,
+        episode: &mut Episode,
         command: Command,
         page: &Observation,
-    ) -> Result<Vec<Acted>, Stop> {
+    ) -> Result<Vec<Acted>, Fault> {
         // The protocol has no action for a drop-down list, whose options no screenshot shows.
         let is_list =
             |index| page.elements.iter().any(|element| element.index == index && element.tag == "select");
@@ -127,45 +118,46 @@ impl WebVoyager {
                 }
             }
             Command::Wait => vec![Action::Wait { seconds: WAIT_SECONDS }],
-            Command::GoBack => return Ok(vec![go_back(attempt).await?]),
+            Command::GoBack => return Ok(vec![go_back(episode).await?]),
             Command::Google => vec![Action::GoToUrl { url: self.settings.search_url.clone() }],
             Command::Answer(_) => Vec::new(),
         };
-        attempt.act_in_order(&actions).await
+        episode.act_in_order(&actions).await
     }
 }
 
 /// The protocol knows no tabs, so the way back from one that a link opened is to close it.
-async fn go_back(attempt: &mut Attempt) -> Result<Acted, Stop> {
-    let went = attempt.act(&Action::GoBack).await?;
+async fn go_back(episode: &mut Episode) -> Result<Acted, Fault> {
+    let went = episode.act(&Action::GoBack).await?;
     if went.ok {
         return Ok(went);
     }
-    let closed = attempt.act(&Action::CloseTab).await?;
+    let closed = episode.act(&Action::CloseTab).await?;
     if closed.ok {
         return Ok(closed);
     }
     // The browser's own words would suggest actions that this agent does not have.
     let message = "Error: there is no page to go back to.";
-    attempt.journal.said(ROLE, &Message::user(message));
+    episode.journal().said(ROLE, &Message::user(message));
     Ok(Acted { ok: false, message: message.into() })
 }
 
 #[async_trait]
 impl Agent for WebVoyager {
-    async fn attempt(&self, attempt: &mut Attempt) -> Result<Ending, Stop> {
-        let (journal, task) = (attempt.journal.clone(), attempt.brief.prompt.clone());
-        let system = Message::System(self.system_prompt(&task, attempt.brief.start_url.as_str())?);
+    async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault> {
+        let (journal, task) = (episode.journal().clone(), episode.prompt().to_owned());
+        let system =
+            Message::System(self.system_prompt(&task, episode.start_url().as_str(), episode.max_steps())?);
         journal.said(ROLE, &system);
         let mut history = History::new(system, self.image.max_images_per_turn);
         let mut pdfs = PdfReader::new(&self.model, &self.prompts, &journal, &task);
         // What came of the last reply.
         let mut news = Vec::new();
 
-        for _ in 0..self.settings.max_steps {
-            journal.begin_turn();
-            let page = self.look(attempt).await?;
-            for download in attempt.session.take_downloads() {
+        loop {
+            episode.begin_turn()?;
+            let page = self.look(episode).await?;
+            for download in episode.take_downloads() {
                 if let Some(findings) = pdfs.read(download).await? {
                     journal.said(ROLE, &Message::user(&findings));
                     news.push(findings);
@@ -187,10 +179,9 @@ impl Agent for WebVoyager {
             if let Command::Answer(answer) = command {
                 return Ok(Ending::answered(answer, true));
             }
-            let results = self.perform(attempt, command, &page).await?;
+            let results = self.perform(episode, command, &page).await?;
             news.extend(results.into_iter().map(|acted| acted.message));
         }
-        Ok(Ending::cut_short(FinishReason::MaxSteps))
     }
 
     fn models(&self) -> Vec<&Model> {

@@ -5,10 +5,9 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use super::pdf_text::{self, PdfText};
-use crate::agent::{Journal, Prompts, Stop};
-use crate::browser::Download;
-use crate::llm::{LlmError, Model, Request};
-use crate::types::{BadInput, ErrorCause, Message, digest, without_thinking};
+use crate::env::{Download, Journal};
+use crate::llm::{Model, Prompts, Request, without_thinking};
+use crate::types::{BadInput, ErrorCause, Fault, FinishReason, Message, digest};
 
 pub const PROMPT: &str = "webvoyager_pdf";
 const ROLE: &str = "pdf";
@@ -39,7 +38,7 @@ impl<'a> PdfReader<'a> {
     }
 
     /// What to tell the agent of a download. `None` if it is no PDF.
-    pub async fn read(&mut self, download: Download) -> Result<Option<String>, Stop> {
+    pub async fn read(&mut self, download: Download) -> Result<Option<String>, Fault> {
         if !is_pdf(&download) {
             return Ok(None);
         }
@@ -47,10 +46,11 @@ impl<'a> PdfReader<'a> {
         if !self.seen.insert(digest(&bytes)) {
             return Ok(Some(format!("The PDF {name} was read before: see above.")));
         }
-        let PdfText { text, complete } = pdf_text::extract(&bytes).await.map_err(|error| Stop::Broken {
-            cause: ErrorCause::Browser,
-            message: format!("cannot run the reader for the downloaded PDF {name}: {error}"),
-        })?;
+        let PdfText { text, complete } =
+            pdf_text::extract(&bytes).await.map_err(|error| Fault::Infrastructure {
+                cause: ErrorCause::Browser,
+                message: format!("cannot run the reader for the downloaded PDF {name}: {error}"),
+            })?;
         let gap = if complete && text.len() <= MOST_READ { "" } else { " Only a part of it could be read." };
         Ok(Some(if text.is_empty() {
             format!("The PDF {name} has no text that can be read. It may be scanned, locked or damaged.")
@@ -63,7 +63,7 @@ impl<'a> PdfReader<'a> {
     }
 
     /// The model's word on each part of the text. The parts shrink until they fit its context.
-    async fn findings(&self, name: &str, mut rest: &str) -> Result<String, Stop> {
+    async fn findings(&self, name: &str, mut rest: &str) -> Result<String, Fault> {
         let (mut size, mut findings) = (PART, Vec::new());
         while !rest.is_empty() {
             let part = first_part(rest, size);
@@ -72,15 +72,15 @@ impl<'a> PdfReader<'a> {
             let request = Request { messages: &[question], ..Request::default() };
             match self.journal.ask(ROLE, self.model, request).await {
                 Ok(reply) => findings.push(without_thinking(&reply.message.text).trim().to_owned()),
-                Err(LlmError::ContextOverflow(_)) if part.len() > SHORT => {
+                Err(Fault::Limit { reason: FinishReason::ContextOverflow, .. }) if part.len() > SHORT => {
                     size = part.len() / 2;
                     continue;
                 }
-                // The agent's own conversation is unharmed, so it can go on another way.
-                Err(error @ (LlmError::ContextOverflow(_) | LlmError::ContentFilter(_))) => {
+                // The agent's own conversation is unharmed, so it can continue another way.
+                Err(error @ Fault::Limit { .. }) => {
                     findings.push(format!("(One part could not be read: {error})"));
                 }
-                Err(error) => return Err(error.into()),
+                Err(fault) => return Err(fault),
             }
             rest = &rest[part.len()..];
         }

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::Percent;
-use crate::judge::{Accuracy, Counts};
 use crate::report::scored::ScoredAttempt;
 use crate::report::statistics::{Cluster, Interval, clustered_wilson, wilson};
+use crate::scoring::{Accuracy, Counts};
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Estimate {
@@ -25,7 +25,7 @@ pub struct Estimate {
 impl Estimate {
     /// Of attempts that come task by task. `None` of none.
     pub fn of_attempts(attempts: &[&ScoredAttempt]) -> Option<Self> {
-        let count = |attempts: &[&ScoredAttempt]| attempts.iter().map(|each| each.standing.status).collect();
+        let count = |attempts: &[&ScoredAttempt]| attempts.iter().map(|each| each.judged.status).collect();
         let tasks: Vec<Counts> = attempts.chunk_by(|a, b| a.task.id == b.task.id).map(count).collect();
         let accuracy = Accuracy::of(&tasks)?;
         let unresolved = tasks.iter().map(Counts::unresolved);

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::Percent;
-use crate::report::scored::{ScoredRun, ScoredTask, release_names};
+use super::rescore::DifferingScoring;
+use crate::report::scored::{ScoredRun, ScoredTask, release_names, scoring_in_use};
 use crate::report::statistics::{Cluster, difference_interval, holm, mcnemar, permutation_test};
 use crate::report::units::Unit;
 use crate::types::{Task, TaskId, counted};
@@ -28,7 +29,9 @@ pub struct Comparison {
     pub unshared_tasks: usize,
     /// Ids that have another prompt in each run, and so name two tasks.
     pub other_prompt_tasks: Vec<TaskId>,
-    /// `None` where no shared task is resolved in both.
+    /// Where the runs were scored in different ways. A difference between them might then be the judges'.
+    pub differing_scoring: Option<DifferingScoring>,
+    /// `None` where no shared task is resolved in both, or the scoring differs.
     pub paired: Option<Paired>,
     pub better_in_first: Vec<TaskId>,
     pub better_in_second: Vec<TaskId>,
@@ -87,8 +90,15 @@ impl Comparison {
             first.tasks.iter().filter_map(|a| Some((a, *others.get(&a.task.id)?))).collect();
         let is_reworded = |(a, b): &(&ScoredTask, &ScoredTask)| Task::prompts_differ(a.prompt(), b.prompt());
         let (reworded, shared): (Vec<_>, Vec<_>) = namesakes.iter().copied().partition(is_reworded);
-        let pairs: Vec<Pair> = shared
+        let is_resolved = |task: &ScoredTask| task.resolved().is_some();
+        let resolved: Vec<_> = shared.iter().filter(|(a, b)| is_resolved(a) && is_resolved(b)).collect();
+        let differing_scoring = DifferingScoring::between([
+            (first, scoring_in_use(resolved.iter().flat_map(|(a, _)| &a.attempts))),
+            (second, scoring_in_use(resolved.iter().flat_map(|(_, b)| &b.attempts))),
+        ]);
+        let pairs: Vec<Pair> = resolved
             .iter()
+            .filter(|_| differing_scoring.is_none())
             .filter_map(|(a, b)| Some(Pair { id: &a.task.id, first: a.resolved()?, second: b.resolved()? }))
             .collect();
         let flipped = |way: fn(f64) -> bool| {
@@ -102,9 +112,10 @@ impl Comparison {
             second: second.name.clone(),
             differing_releases: releases.filter(|(a, b)| a != b).map(Into::into),
             shared_tasks: shared.len(),
-            left_out_tasks: shared.len() - pairs.len(),
+            left_out_tasks: shared.len() - resolved.len(),
             unshared_tasks: first.tasks.len() + second.tasks.len() - 2 * namesakes.len(),
             other_prompt_tasks: reworded.iter().map(|(a, _)| a.task.id.clone()).collect(),
+            differing_scoring,
             paired: Paired::of(&pairs),
             better_in_first: flipped(|difference| difference < 0.0),
             better_in_second: flipped(|difference| difference > 0.0),
@@ -115,6 +126,9 @@ impl Comparison {
 
     fn in_words(&self, comparisons: usize) -> String {
         let Self { first, second, .. } = self;
+        if let Some(differing) = &self.differing_scoring {
+            return differing.in_words(first, second);
+        }
         let Some(paired) = &self.paired else {
             let why = if self.shared_tasks == 0 {
                 "share no task"

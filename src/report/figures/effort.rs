@@ -67,7 +67,7 @@ impl Spending {
         let results: Vec<&AttemptResult> = run.attempts().filter_map(ScoredAttempt::result).collect();
         let mut times: Vec<f64> = results.iter().filter_map(|result| seconds(result)).collect();
         times.sort_by(f64::total_cmp);
-        let solved = run.attempts().filter(|each| each.standing.status == Status::Correct).count();
+        let solved = run.attempts().filter(|each| each.judged.status == Status::Correct).count();
         let total_cost = results.iter().map(|result| KnownUsage::of_result(result)).sum::<KnownUsage>().cost;
         let roles = || results.iter().flat_map(|result| &result.usage_by_role);
         Self {

@@ -5,6 +5,7 @@ mod agreement;
 mod comparison;
 mod effort;
 mod repeats;
+mod rescore;
 mod run;
 mod settings;
 mod usage;

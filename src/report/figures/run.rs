@@ -8,9 +8,9 @@ use super::agreement::{Agreement, agreements};
 use super::effort::Spending;
 use super::repeats::Repeats;
 use super::{Effort, Estimate};
-use crate::judge::Counts;
 use crate::report::keys::{self, Label};
 use crate::report::scored::{ScoredAttempt, ScoredRun, agent_of, model_of, tally};
+use crate::scoring::Counts;
 use crate::types::Dimension;
 
 #[derive(Debug, Serialize)]
@@ -69,7 +69,7 @@ impl RunFigures {
             model: model_of(run.run).map(Into::into),
             releases: run.releases(),
             tasks: run.tasks.len(),
-            counts: run.attempts().map(|each| each.standing.status).collect(),
+            counts: run.attempts().map(|each| each.judged.status).collect(),
             overall: Group::of(&run.attempts().collect::<Vec<_>>()),
             levels: groups(run, |each| keys::level(each.task)),
             domains: groups(run, |each| keys::domain(each.task)),
@@ -83,7 +83,7 @@ impl RunFigures {
             finish_reasons: tally(run.attempts().map(ScoredAttempt::ending)),
             repeats: Repeats::of(run),
             spending: Spending::of(run),
-            judges: tally(run.attempts().filter_map(|each| Some(each.standing.verdict.as_ref()?.source()))),
+            judges: tally(run.attempts().filter_map(|each| Some(each.judged.verdict.as_ref()?.source()))),
             agreement: agreements(run),
         }
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::config::redacted_json;
-use crate::report::scored::{ScoredRun, release_names};
+use crate::report::scored::{ScoredRun, release_names, scoring_in_use};
 use crate::store::Invocation;
 
 /// Enough of a hash to tell it from another.
@@ -33,7 +33,17 @@ pub fn differing_settings(runs: &[ScoredRun]) -> Vec<DifferingSetting> {
         let values = all.iter().map(|settings| settings.as_ref().and_then(|known| known.get(key)).cloned());
         DifferingSetting { key: key.clone(), values: values.map(Option::unwrap_or_default).collect() }
     };
-    keys.into_iter().filter(differs).map(row).collect()
+    keys.into_iter().filter(differs).map(row).chain(scoring(runs)).collect()
+}
+
+/// Who judged each run, unless all were scored alike. Other harnesses' runs show that too.
+fn scoring(runs: &[ScoredRun]) -> Option<DifferingSetting> {
+    let used: Vec<_> = runs.iter().map(|run| scoring_in_use(run.attempts())).collect();
+    let all = used.iter().cloned().reduce(|all, next| all.and(&next))?;
+    (runs.len() > 1 && !all.is_uniform()).then(|| DifferingSetting {
+        key: "scoring".into(),
+        values: used.iter().map(|used| used.in_words().into()).collect(),
+    })
 }
 
 fn settings_of(scored: &ScoredRun) -> Option<BTreeMap<String, Value>> {

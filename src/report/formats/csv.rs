@@ -1,8 +1,8 @@
 //! One table of all figures, with a line for each, so that any CSV reader takes it whole.
 
-use crate::judge::spreadsheet_text;
 use crate::report::tables::{Cell, Table};
 use crate::report::units::Unit;
+use crate::types::spreadsheet_text;
 
 const COLUMNS: [&str; 11] = [
     "table",

@@ -1,7 +1,7 @@
 //! How well one run's share of successes is known.
 
 use super::{Interval, Z};
-use crate::judge::mean_over_tasks;
+use crate::scoring::mean_over_tasks;
 
 /// One task's attempts, which tend to succeed or fail together.
 #[derive(Debug, Clone, Copy)]

@@ -1,21 +1,19 @@
 //! An attempt's story as a Markdown page.
 
-use std::path::Path;
-
 use super::turns::{Card, Kind, Page, Turn};
 use super::{GANTT_FILE, Story};
-use crate::judge::Scoring;
 use crate::report::formats::markdown::{grid, text};
 use crate::report::links::Links;
 use crate::report::scored::ScoredAttempt;
 use crate::report::tables::roles_of_attempt;
-use crate::store::Attempt;
+use crate::scoring::Scoring;
+use crate::store::{Attempt, Run};
 use crate::types::Task;
 
-/// The page is to lie in `dir`, beside [`GANTT_FILE`].
-pub fn attempt_markdown(task: &Task, attempt: &Attempt, dir: &Path) -> anyhow::Result<String> {
-    let links = Links::from(dir)?;
-    let scored = ScoredAttempt::new(task, attempt, Scoring::default());
+/// The page is to lie in the run's folder, beside [`GANTT_FILE`].
+pub fn attempt_markdown(run: &Run, task: &Task, attempt: &Attempt) -> anyhow::Result<String> {
+    let links = Links::from(&run.root)?;
+    let scored = ScoredAttempt::new(task, attempt, &Scoring::of(run));
     let story = Story::of(&scored, &mut |name| links.to(&attempt.image_path(name)?));
 
     let mut blocks = vec!["# Task".into(), verbatim(&story.prompt), "## Answer".into()];
@@ -42,14 +40,17 @@ pub fn attempt_markdown(task: &Task, attempt: &Attempt, dir: &Path) -> anyhow::R
 /// Without the models' input, which is long, and which the viewer shows.
 fn turn(turn: &Turn) -> impl Iterator<Item = String> {
     let cards = turn.cards.iter().filter(|card| card.kind != Kind::Input);
+    let pages = |is_final| turn.pages.iter().filter(move |page| page.is_final == is_final).flat_map(page);
     [format!("## Turn {}", turn.number)]
         .into_iter()
-        .chain(turn.pages.iter().flat_map(page))
+        .chain(pages(false))
         .chain(cards.flat_map(card))
+        .chain(pages(true))
 }
 
 fn page(page: &Page) -> impl Iterator<Item = String> {
-    let place = text(&format!("Page: {} ({})", page.title, page.url));
+    let label = if page.is_final { "Page at the end" } else { "Page" };
+    let place = text(&format!("{label}: {} ({})", page.title, page.url));
     [place].into_iter().chain(page.image.iter().map(|url| format!("![Screenshot]({url})")))
 }
 

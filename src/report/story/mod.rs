@@ -43,7 +43,7 @@ pub struct Story {
 
 impl Story {
     pub fn of(scored: &ScoredAttempt, image_url: ImageUrl) -> Self {
-        let ScoredAttempt { task, attempt, standing } = scored;
+        let ScoredAttempt { task, attempt, judged } = scored;
         let (mut events, gap) = match attempt.trace() {
             Ok(events) if events.is_empty() => {
                 (events, Some("This attempt has no trace, and so no screenshots or times.".into()))
@@ -54,18 +54,17 @@ impl Story {
         if events.is_empty() {
             events = attempt.steps().into_iter().zip(1..).map(note_as_event).collect();
         }
-        let others = scored.verdicts().filter(|&verdict| Some(verdict) != standing.verdict.as_ref());
-        let word = |correct: bool| if correct { Status::Correct } else { Status::Wrong }.as_str();
+        let others = scored.verdicts().filter(|&verdict| Some(verdict) != judged.verdict.as_ref());
         Self {
             prompt: task.prompt.clone(),
             truth: task.truth_text(),
             answer: scored.result().map(|result| result.answer.clone()),
-            status: standing.status,
-            reason: standing.reason.clone(),
-            judge: standing.verdict.as_ref().map(|verdict| verdict.source()),
+            status: judged.status,
+            reason: judged.reason.clone(),
+            judge: judged.verdict.as_ref().map(|verdict| verdict.source()),
             other_verdicts: others
                 .map(|verdict| {
-                    format!("{} by {}: {}", word(verdict.correct), verdict.source(), verdict.reason)
+                    format!("{} by {}: {}", verdict.status().as_str(), verdict.source(), verdict.reason)
                 })
                 .collect(),
             facts: facts(scored),

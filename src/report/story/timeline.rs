@@ -146,7 +146,8 @@ mod tests {
     fn a_lone_role_is_the_model_and_the_start_is_the_browsers() {
         let (url, title, text, screenshot) = Default::default();
         let area = crate::types::Viewport { width: 1, height: 1 };
-        let kind = EventKind::Observation { url, title, text, screenshot, area };
+        let kind =
+            EventKind::Observation { url, title, text, page_text: None, screenshot, area, is_final: false };
         let events = [Event { kind, ..call("", 2000, 1000) }, call("agent", 3000, 7000)];
         assert_eq!(lanes(&Timeline::of(&events)), ["model 7.0 s · 70%", "browser 3.0 s · 30%"]);
     }

@@ -23,6 +23,8 @@ pub struct Page {
     pub title: String,
     pub text: String,
     pub image: Option<String>,
+    /// As the attempt left it.
+    pub is_final: bool,
     area: Viewport,
     marks: Vec<Mark>,
 }
@@ -88,9 +90,9 @@ pub fn of(events: Vec<Event>, image_url: ImageUrl) -> Vec<Turn> {
 impl Turn {
     fn add(&mut self, event: Event, image_url: ImageUrl) {
         let mut card = match event.kind {
-            EventKind::Observation { url, title, text, screenshot, area } => {
+            EventKind::Observation { url, title, text, screenshot, area, is_final, .. } => {
                 let image = screenshot.and_then(|name| image_url(&name));
-                return self.pages.push(Page { url, title, text, image, area, marks: Vec::new() });
+                return self.pages.push(Page { url, title, text, image, is_final, area, marks: Vec::new() });
             }
             EventKind::Message { role, speaker, text, images } => Card {
                 images: images.iter().filter_map(|name| image_url(name)).collect(),

@@ -29,7 +29,7 @@ pub fn tables(figures: &Figures) -> Vec<Table> {
         effort::by_model(runs),
         runs::finish_reasons(runs),
         runs::agreement(runs),
-        runs::standings(runs),
+        runs::statuses(runs),
     ]);
     all.retain(|table| !table.rows.is_empty() && !table.columns.is_empty());
     all

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::{Cell, Table};
-use crate::judge::Counts;
 use crate::report::figures::RunFigures;
 use crate::report::scored::release_names;
 use crate::report::units::Unit;
+use crate::scoring::Counts;
 use crate::types::counted;
 
-pub fn standings(runs: &[RunFigures]) -> Table {
+pub fn statuses(runs: &[RunFigures]) -> Table {
     let mut table = Table::new("runs", "Runs", &["Run"]);
     table.add_columns("", ["Folder", "Agent", "Release", "Tasks"]);
     table.add_columns("Attempts", ["Correct", "Wrong", "Error", "Unjudged", "Missing"]);

@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::charts::{Chart, accuracy_charts, cost_charts};
 use super::page::start_of;
-use crate::judge::{Counts, mean_over_tasks};
 use crate::report::figures::{Comparison, Figures, KnownUsage, RunFigures};
 use crate::report::keys::{self, Label};
 use crate::report::scored::{ScoredAttempt, ScoredRun, ScoredTask, release_names};
 use crate::report::tables::{Cell, Table, tables};
 use crate::report::units::Unit;
+use crate::scoring::{Counts, mean_over_tasks};
 use crate::types::{Status, Task, TaskId, counted};
 
 /// These bound the page's size. An attempt's story has the whole text.
@@ -196,7 +196,7 @@ impl<'a> AttemptEntry<'a> {
         Self {
             run,
             number: scored.attempt.number,
-            status: scored.standing.status,
+            status: scored.judged.status,
             ending: scored.ending(),
             answer: result.map(|result| start_of(&result.answer, ANSWER_BYTES)),
             turns: result.map(|result| result.llm_turns),

@@ -106,6 +106,7 @@ interface SeenPage {
   title: string;
   text: string;
   image: string | null;
+  is_final: boolean;
   area: { width: number; height: number };
   marks: { x: number; y: number; width: number; height: number; label: string; ok: boolean }[];
 }

@@ -14,9 +14,10 @@ function turnColumns(turn) {
 /** @param {SeenPage} page */
 function seenPage(page) {
   // The address is text, not a link: a page chose it.
-  const bar = el("figcaption", "", el("b", { dir: "auto" }, page.title), el("span", { class: "quiet", title: page.url }, page.url));
+  const title = page.is_final ? `At the end: ${page.title}` : page.title;
+  const bar = el("figcaption", "", el("b", { dir: "auto" }, title), el("span", { class: "quiet", title: page.url }, page.url));
   const shot = page.image ? screenshot(page, page.image) : el("p", "absent quiet", "No screenshot was stored.");
-  return el("figure", "window", (page.title || page.url) && bar, shot);
+  return el("figure", "window", (title || page.url) && bar, shot);
 }
 
 /**
@@ -47,7 +48,7 @@ function pageText(page) {
   const title = el("summary", "", el("b", "", "the page, as the agent saw it"));
   const node = el("details", { class: "card page-text", open: showsPageText }, title, el("pre", "", page.text));
   node.addEventListener("toggle", () => (showsPageText = node.open));
-  return page.text ? node : null;
+  return page.text && !page.is_final ? node : null;
 }
 
 /** @param {Card} card */

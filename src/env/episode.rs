@@ -1,0 +1,261 @@
+//! One attempt's world: its site, its browser context, its step limit and its trace.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use url::Url;
+
+use super::{Journal, with_content};
+use crate::browser::{Acted, Download, Element, Observation, PageFault, Screenshot, Session, SharedBrowser};
+use crate::store::{AttemptResult, RELEASE, Stats};
+use crate::types::{Action, Ending, EventKind, Fault, FinishReason, Task, TaskId, without_login};
+
+/// All that an agent can see and do. Whatever passes through it is traced and counted.
+pub struct Episode {
+    /// Private, so that no agent can read the ground truth or the row's other keys.
+    task: Task,
+    start_url: Url,
+    max_steps: u32,
+    journal: Journal,
+    session: Session,
+    own_browser: Option<OwnBrowser>,
+    /// Those of the latest observation, by which the trace says what an action was aimed at.
+    elements: Vec<Element>,
+}
+
+/// A browser process for one agent to drive by itself.
+pub struct OwnBrowser {
+    pub cdp_url: String,
+    /// With its user and password, for an agent that opens contexts of its own.
+    pub start_url: Url,
+    /// Where it may leave files. It lies outside the run, which holds every ground truth, and is not made yet.
+    pub artifact_dir: PathBuf,
+    _process: SharedBrowser,
+}
+
+/// What the agent got of an observation.
+#[derive(Clone, Copy)]
+enum ShownAs<'a> {
+    Text,
+    Reworded(&'a str),
+    Nothing,
+}
+
+impl OwnBrowser {
+    pub(super) fn new(process: SharedBrowser, start_url: Url) -> Self {
+        let (cdp_url, artifact_dir) = (process.cdp_url().into(), process.scratch_dir().join("artifacts"));
+        Self { cdp_url, start_url, artifact_dir, _process: process }
+    }
+}
+
+impl Episode {
+    pub(super) fn new(
+        task: Task,
+        start_url: &Url,
+        max_steps: u32,
+        journal: Journal,
+        mut session: Session,
+        own_browser: Option<OwnBrowser>,
+    ) -> Self {
+        session.stopwatch = journal.stopwatch().clone();
+        let start_url = without_login(start_url);
+        Self { task, start_url, max_steps, journal, session, own_browser, elements: Vec::new() }
+    }
+
+    pub fn task_id(&self) -> &TaskId {
+        &self.task.id
+    }
+
+    pub fn prompt(&self) -> &str {
+        &self.task.prompt
+    }
+
+    /// With no user or password.
+    pub fn start_url(&self) -> &Url {
+        &self.start_url
+    }
+
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    /// For an agent to tell its model. Only [`Self::begin_turn`] enforces it.
+    pub fn max_steps(&self) -> u32 {
+        self.max_steps
+    }
+
+    /// Starts the next turn, and gives the number of turns that are left, with this one. Call it before the
+    /// turn's observation. Past the step limit it fails, which ends the attempt.
+    pub fn begin_turn(&mut self) -> Result<u32, Fault> {
+        match self.max_steps.saturating_sub(self.journal.turns()) {
+            0 => {
+                let message = format!("the agent has used all its {} steps", self.max_steps);
+                Err(Fault::Limit { reason: FinishReason::MaxSteps, message })
+            }
+            left => {
+                self.journal.count_turn();
+                Ok(left)
+            }
+        }
+    }
+
+    /// Looks at the page. The trace gets a screenshot even where the agent wants none, for judges and people.
+    pub async fn observe(&mut self, wanted: Screenshot) -> Result<Observation, Fault> {
+        let started = Instant::now();
+        let for_trace_only = wanted == Screenshot::None && self.journal.is_tracing();
+        let mut page = self.look(if for_trace_only { Screenshot::Marked } else { wanted }).await?;
+        self.trace_observation(started, &page, ShownAs::Text);
+        page.screenshot.take_if(|_| for_trace_only);
+        Ok(page)
+    }
+
+    /// Looks at the page, with its accessibility tree as the text. Only the trace gets the screenshot.
+    pub async fn observe_as_tree(&mut self, for_trace: Screenshot) -> Result<Observation, Fault> {
+        let started = Instant::now();
+        let page = self.look(if self.journal.is_tracing() { for_trace } else { Screenshot::None }).await?;
+        let text = with_content(&page, &self.accessibility_tree().await?);
+        self.trace_observation(started, &page, ShownAs::Reworded(&text));
+        Ok(Observation { text, screenshot: None, ..page })
+    }
+
+    async fn look(&mut self, screenshot: Screenshot) -> Result<Observation, Fault> {
+        Ok(self.journal.stopwatch().charge_if_ok(self.session.observe(screenshot)).await?)
+    }
+
+    fn trace_observation(&mut self, started: Instant, page: &Observation, shown: ShownAs<'_>) {
+        let (text, page_text) = match shown {
+            ShownAs::Reworded(text) => (text.into(), Some(page.text.clone())),
+            ShownAs::Text | ShownAs::Nothing => (page.text.clone(), None),
+        };
+        let observed = EventKind::Observation {
+            url: page.url.clone(),
+            title: page.title.clone(),
+            text,
+            page_text,
+            screenshot: page.screenshot.as_ref().and_then(|image| self.journal.image(image)),
+            area: page.area,
+            is_final: matches!(shown, ShownAs::Nothing),
+        };
+        self.journal.record(started, observed);
+        self.elements.clone_from(&page.elements);
+    }
+
+    /// What the latest observation covers, as a tree of roles and names with the same indexes.
+    pub async fn accessibility_tree(&mut self) -> Result<String, Fault> {
+        Ok(self.journal.stopwatch().charge_if_ok(self.session.accessibility_tree()).await?)
+    }
+
+    /// The whole page, in or out of the viewport.
+    pub async fn markdown(&mut self) -> Result<String, Fault> {
+        Ok(self.journal.stopwatch().charge_if_ok(self.session.markdown()).await?)
+    }
+
+    /// Of the page and its frames, shown or not.
+    pub async fn links(&mut self) -> Result<Vec<Url>, Fault> {
+        Ok(self.session.links().await?)
+    }
+
+    /// The files that were downloaded since the last call.
+    pub fn take_downloads(&mut self) -> Vec<Download> {
+        self.session.take_downloads()
+    }
+
+    /// What went wrong in the pages since the last call.
+    pub fn take_page_faults(&mut self) -> Vec<PageFault> {
+        self.session.take_page_faults()
+    }
+
+    pub async fn act(&mut self, action: &Action) -> Result<Acted, Fault> {
+        let started = Instant::now();
+        let acted = self.journal.stopwatch().charge_if_ok(self.session.act(action)).await?;
+        let element = self.elements.iter().find(|element| Some(element.index) == action.index());
+        let event = EventKind::Action {
+            action: serde_json::to_value(action).unwrap_or_default(),
+            element: element.map(|element| element.line.clone()),
+            target: element.map(|element| element.rect),
+            ok: acted.ok,
+            result: acted.message.clone(),
+        };
+        self.journal.record(started, event);
+        Ok(acted)
+    }
+
+    /// Does the actions up to and including the first that fails.
+    pub async fn act_in_order(&mut self, actions: &[Action]) -> Result<Vec<Acted>, Fault> {
+        let mut results = Vec::new();
+        for action in actions {
+            results.push(self.act(action).await?);
+            if results.last().is_some_and(|acted| !acted.ok) {
+                break;
+            }
+        }
+        Ok(results)
+    }
+
+    /// Loads a page as the start page was loaded: it is no action of an agent, and a page that fails is a fault.
+    pub async fn load(&mut self, url: &Url) -> Result<(), Fault> {
+        Ok(self.session.start(url).await?)
+    }
+
+    pub fn own_browser(&self) -> Option<&OwnBrowser> {
+        self.own_browser.as_ref()
+    }
+
+    /// Leaves dialogs and tabs to the agent that drives [`Self::own_browser`].
+    pub fn hand_over(&mut self) {
+        self.session.hand_over();
+    }
+
+    /// Ends the attempt, however its agent ended: the driver calls this, never the agent. It gives the result to
+    /// store, or the fault that leaves the attempt without one.
+    pub async fn finish(&mut self, ended: Result<Ending, Fault>) -> Result<AttemptResult, Fault> {
+        let ending = self.journal.ending_of(ended);
+        let drove_itself = self.own_browser.is_some();
+        if drove_itself || (ending.is_ok() && self.journal.is_tracing()) {
+            self.take_last_screenshot().await;
+        }
+        // We saw none of that agent's steps, so only now can we tell whether a fault spoilt them.
+        if drove_itself && !matches!(ending, Err(Fault::Fatal(_))) {
+            self.session.check_infrastructure().await?;
+        }
+        Ok(self.result(ending?))
+    }
+
+    /// Judges that go by screenshots must see what the last action did. The answer stands without it: an agent
+    /// may have closed its own browser.
+    async fn take_last_screenshot(&mut self) {
+        let started = Instant::now();
+        match self.look(Screenshot::Plain).await {
+            Ok(page) => self.trace_observation(started, &page, ShownAs::Nothing),
+            Err(fault) => tracing::info!("{}: no last screenshot: {fault}", self.task.id),
+        }
+    }
+
+    fn result(&self, ending: Ending) -> AttemptResult {
+        let totals = self.journal.totals();
+        let usage = totals.usage();
+        AttemptResult {
+            task_prompt: self.task.prompt.clone(),
+            ground_truth: self.task.ground_truth.clone().unwrap_or_default(),
+            success: ending.success,
+            answer: ending.answer,
+            steps: totals.steps,
+            llm_turns: totals.turns,
+            max_steps: self.max_steps,
+            elapsed_time_seconds: self.journal.elapsed().as_millis() as f64 / 1000.0,
+            stats: Stats {
+                total_steps: totals.turns,
+                total_actions: totals.actions,
+                token_usage: usage.into(),
+            },
+            task_id: Some(self.task.id.clone()),
+            finish_reason: Some(ending.reason),
+            usage: Some(usage),
+            usage_by_role: totals.by_role,
+            call_retries: totals.call_retries,
+            webforge_version: Some(RELEASE.into()),
+            lost_resources: self.session.lost_resources(),
+            ..AttemptResult::default()
+        }
+    }
+}

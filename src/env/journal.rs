@@ -1,0 +1,313 @@
+//! The record of one attempt: its trace, its counts and its clock.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use crate::llm::{CallEvent, CallHistory, Meter, Model, Reply, Request};
+use crate::store::TraceWriter;
+use crate::types::{
+    AssistantMessage, AttemptTotals, Ending, ErrorCause, Event, EventKind, Fault, FinishReason, Image,
+    Message, Part, Pending, RoleUsage, Step, Stopwatch, Usage,
+};
+
+/// What the attempt's owner hears as it happens.
+#[derive(Debug)]
+pub enum JournalEntry<'a> {
+    Billed(Usage),
+    /// A reply from the model of this section of the config gave the model's name.
+    Named {
+        section: &'static str,
+        name: &'a str,
+    },
+    Event(&'a Event),
+}
+
+type Listener = Box<dyn Fn(JournalEntry<'_>) + Send + Sync>;
+
+/// Clones share one record, so that it outlives an attempt that is cut off, and roles can work side by side.
+#[derive(Clone)]
+pub struct Journal(Arc<Shared>);
+
+struct Shared {
+    number: u32,
+    began: Instant,
+    trace: TraceWriter,
+    listener: Listener,
+    stopwatch: Stopwatch,
+    totals: Mutex<AttemptTotals>,
+    /// By role.
+    call_histories: Mutex<HashMap<String, CallHistory>>,
+}
+
+impl Journal {
+    /// For attempt `number` of its task, from 1.
+    pub(super) fn new(
+        number: u32,
+        trace: TraceWriter,
+        listener: impl Fn(JournalEntry<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        let listener = Box::new(listener);
+        let (began, (stopwatch, totals, call_histories)) = (Instant::now(), Default::default());
+        Self(Arc::new(Shared { number, began, trace, listener, stopwatch, totals, call_histories }))
+    }
+
+    /// For an episode that is stored nowhere.
+    pub(super) fn untraced() -> Self {
+        Self::new(1, TraceWriter::disabled(), |_| {})
+    }
+
+    pub(super) fn totals(&self) -> AttemptTotals {
+        self.0.totals.lock().clone()
+    }
+
+    pub fn trace(&self) -> &TraceWriter {
+        &self.0.trace
+    }
+
+    pub(super) fn elapsed(&self) -> Duration {
+        self.0.began.elapsed()
+    }
+
+    pub fn stopwatch(&self) -> &Stopwatch {
+        &self.0.stopwatch
+    }
+
+    pub(super) fn turns(&self) -> u32 {
+        self.0.totals.lock().turns
+    }
+
+    pub(super) fn count_turn(&self) {
+        self.0.totals.lock().turns += 1;
+    }
+
+    /// For an agent whose turns and actions we do not see, and which counts them itself.
+    pub fn take_counts(&self, turns: u32, actions: u32) {
+        let totals = &mut *self.0.totals.lock();
+        (totals.turns, totals.actions) = (turns, actions);
+    }
+
+    /// A limit ends the attempt with a result. But the model's context or filter is the agent's doing only once
+    /// the model has written something: until then all that was sent is the task, the start page and our prompt.
+    pub(super) fn ending_of(&self, ended: Result<Ending, Fault>) -> Result<Ending, Fault> {
+        let Err(Fault::Limit { reason, message }) = ended else { return ended };
+        let wrote = |role: &RoleUsage| role.calls > 0 || role.usage.completion_tokens > 0;
+        let has_written = self.0.totals.lock().by_role.iter().any(wrote);
+        let remedy = match reason {
+            FinishReason::ContextOverflow if !has_written => {
+                "Raise the server's context length, or use another model"
+            }
+            FinishReason::ContentFilter if !has_written => "Check the provider's filter settings",
+            _ => {
+                tracing::info!("{message}");
+                return Ok(Ending::cut_short(reason));
+            }
+        };
+        let message = format!("before the agent could act, {message}. {remedy}.");
+        Err(Fault::Infrastructure { cause: ErrorCause::Provider, message })
+    }
+
+    pub fn is_tracing(&self) -> bool {
+        self.0.trace.is_enabled()
+    }
+
+    pub(super) fn image(&self, image: &Image) -> Option<String> {
+        self.0.trace.image(image)
+    }
+
+    /// Records something that began at `started` and ends now.
+    pub fn record(&self, started: Instant, kind: EventKind) {
+        let turn = {
+            let totals = &mut *self.0.totals.lock();
+            totals.actions += u32::from(matches!(kind, EventKind::Action { .. }));
+            totals.turns
+        };
+        self.record_in(turn, started, kind);
+    }
+
+    fn record_in(&self, turn: u32, started: Instant, kind: EventKind) {
+        let millis = |instant: Instant| instant.saturating_duration_since(self.0.began).as_millis() as u64;
+        let start_ms = millis(started);
+        let event = Event { turn, start_ms, duration_ms: millis(Instant::now()) - start_ms, kind };
+        (self.0.listener)(JournalEntry::Event(&event));
+        self.0.trace.event(event);
+    }
+
+    /// Records input to a model that no observation or action holds.
+    pub fn said(&self, role: &str, message: &Message) {
+        let mut images = Vec::new();
+        let (speaker, text) = match message {
+            Message::System(text) => ("system", text.clone()),
+            Message::Tool { text, .. } => ("tool", text.clone()),
+            Message::Assistant(_) => return,
+            Message::User(parts) => {
+                let mut texts = Vec::new();
+                for part in parts {
+                    match part {
+                        Part::Text(text) => texts.push(text.as_str()),
+                        Part::Image(image) => images.extend(self.image(image)),
+                    }
+                }
+                ("user", texts.join("\n"))
+            }
+        };
+        self.record(
+            Instant::now(),
+            EventKind::Message { role: role.into(), speaker: speaker.into(), text, images },
+        );
+    }
+
+    /// Keeps the agent's own note on this turn.
+    pub fn note(&self, observation: String, reasoning: String, action: String) {
+        let step = {
+            let steps = &mut self.0.totals.lock().steps;
+            let step = Step { observation, reasoning, action, ..step_now(steps.len() as u32 + 1) };
+            steps.push(step.clone());
+            step
+        };
+        self.record(Instant::now(), EventKind::Note(step));
+    }
+
+    /// Keeps the start of what the model said in this turn, for an agent that takes no notes. The trace has it whole.
+    pub fn note_reply(&self, reply: &AssistantMessage) {
+        const KEPT_CHARACTERS: usize = 500;
+        let content: String = reply.text.trim().chars().take(KEPT_CHARACTERS).collect();
+        if !content.is_empty() {
+            let tool_calls = Some(reply.calls.iter().map(|call| call.name.clone()).collect());
+            let totals = &mut *self.0.totals.lock();
+            let reasoning = content.clone();
+            totals.steps.push(Step {
+                reasoning,
+                content: Some(content),
+                tool_calls,
+                ..step_now(totals.turns)
+            });
+        }
+    }
+
+    /// Calls the model for `role`.
+    pub async fn ask(&self, role: &str, model: &Model, request: Request<'_>) -> Result<Reply, Fault> {
+        self.ask_streaming(role, model, request, &|_| {}).await
+    }
+
+    /// As [`Self::ask`], and hands `on_text` all of the reply's text so far whenever more arrives.
+    pub async fn ask_streaming(
+        &self,
+        role: &str,
+        model: &Model,
+        request: Request<'_>,
+        on_text: &(dyn Fn(&str) + Sync),
+    ) -> Result<Reply, Fault> {
+        let wait = Mutex::new(Wait::new(self.stopwatch()));
+        let call = Call { journal: self, turn: self.turns(), role, model, on_text, wait };
+        let history = self.0.call_histories.lock().entry(role.into()).or_default().clone();
+        let request = Request { seed_offset: self.0.number - 1, history: Some(&history), ..request };
+        let result = model.ask(request, &call).await;
+        let started = call.wait.lock().since;
+        if result.is_ok() {
+            call.wait.lock().pending.charge();
+        }
+        call.end_wait();
+
+        let reply = result?;
+        self.update_role(role, model.name(), |used| {
+            used.calls += 1;
+            used.seconds += started.elapsed().as_secs_f64();
+        });
+        let answered = EventKind::ModelCall {
+            role: role.into(),
+            model: model.name().into(),
+            text: reply.message.text.clone(),
+            reasoning: reply.message.reasoning.clone(),
+            calls: reply.message.calls.clone(),
+            usage: reply.usage,
+        };
+        self.record_in(call.turn, started, answered);
+        Ok(reply)
+    }
+
+    /// Counts what a model used.
+    pub fn bill(&self, role: &str, model: &str, usage: Usage) {
+        self.update_role(role, model, |used| used.usage += usage);
+        (self.0.listener)(JournalEntry::Billed(usage));
+    }
+
+    fn update_role(&self, role: &str, model: &str, update: impl FnOnce(&mut RoleUsage)) {
+        let roles = &mut self.0.totals.lock().by_role;
+        let position =
+            roles.iter().position(|used| used.role == role && used.model == model).unwrap_or_else(|| {
+                roles.push(RoleUsage { role: role.into(), model: model.into(), ..RoleUsage::default() });
+                roles.len() - 1
+            });
+        update(&mut roles[position]);
+    }
+}
+
+/// One model call of an agent, with its retries.
+struct Call<'a> {
+    journal: &'a Journal,
+    turn: u32,
+    role: &'a str,
+    model: &'a Model,
+    on_text: &'a (dyn Fn(&str) + Sync),
+    wait: Mutex<Wait>,
+}
+
+/// The present try of a call, or the time before the next.
+struct Wait {
+    since: Instant,
+    /// Set once the time is known to be lost.
+    reason: Option<String>,
+    /// A slow model and a silent provider look alike until the try ends.
+    pending: Pending,
+}
+
+impl Wait {
+    fn new(stopwatch: &Stopwatch) -> Self {
+        Self { since: Instant::now(), reason: None, pending: stopwatch.pause() }
+    }
+}
+
+impl Call<'_> {
+    fn wait_for(&self, reason: &str) {
+        self.wait.lock().reason.get_or_insert_with(|| reason.into());
+    }
+
+    fn end_wait(&self) {
+        let ended = std::mem::replace(&mut *self.wait.lock(), Wait::new(self.journal.stopwatch()));
+        if let Some(reason) = ended.reason {
+            self.journal.record_in(self.turn, ended.since, EventKind::Wait { reason });
+        }
+    }
+}
+
+impl Meter for Call<'_> {
+    fn bill(&self, usage: Usage) -> anyhow::Result<()> {
+        self.journal.bill(self.role, self.model.name(), usage);
+        Ok(())
+    }
+
+    fn watch(&self, event: CallEvent<'_>) {
+        match event {
+            CallEvent::Queued => self.wait_for("rate limit"),
+            CallEvent::Failed(reason) => {
+                self.journal.0.totals.lock().call_retries += 1;
+                self.wait_for(reason);
+            }
+            CallEvent::Sending => self.end_wait(),
+            CallEvent::Text(text) => (self.on_text)(text),
+            CallEvent::Named(name) => {
+                (self.journal.0.listener)(JournalEntry::Named { section: self.model.section().key(), name })
+            }
+            CallEvent::Billed(_) => {}
+        }
+    }
+}
+
+fn step_now(step: u32) -> Step {
+    // With no zone, as the Python harness writes it; this is UTC.
+    let timestamp = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S%.6f").to_string();
+    Step { step, timestamp, ..Step::default() }
+}

@@ -1,0 +1,135 @@
+//! The environment in which agents act.
+//!
+//! [`Env::reset`] opens an [`Episode`] on a task, and nothing else opens a browser context. The episode's
+//! [`Journal`] traces and meters it. `tools` is the schema of the actions as a model is offered them, and
+//! `record` stores a finished attempt.
+
+mod episode;
+mod journal;
+mod record;
+mod reword;
+mod time_limit;
+pub mod tools;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use url::Url;
+
+pub use episode::{Episode, OwnBrowser};
+pub use journal::{Journal, JournalEntry};
+pub use record::AttemptRecorder;
+pub use reword::with_content;
+pub use time_limit::within_time_limit;
+
+pub use crate::browser::{
+    Acted, Download, Element, Observation, PageFault, Screenshot, excerpt, join_and_cut,
+};
+use crate::browser::{Chromium, Scope, is_local};
+use crate::config::{AgentSettings, AgentType, Config, ImageSettings};
+use crate::site::SiteServer;
+use crate::types::{BadInput, ErrorCause, Fault, Task};
+
+/// A browser, and the sites that its episodes are served. Clones share both.
+#[derive(Clone)]
+pub struct Env {
+    chromium: Arc<Chromium>,
+    server: Option<Arc<SiteServer>>,
+    image: ImageSettings,
+}
+
+pub struct EpisodeOptions {
+    pub max_steps: u32,
+    /// A page of the task's site to open in place of its start page.
+    pub start_url: Option<Url>,
+    /// Observations show the whole page, whatever `image.viewport_expansion` says.
+    pub whole_page: bool,
+    /// The agent drives a browser process of its own: see [`Episode::hand_over`].
+    pub own_browser: bool,
+    pub journal: Journal,
+}
+
+/// The benchmark's step limit, and no trace.
+impl Default for EpisodeOptions {
+    fn default() -> Self {
+        Self {
+            max_steps: AgentSettings::default().max_steps,
+            start_url: None,
+            whole_page: false,
+            own_browser: false,
+            journal: Journal::untraced(),
+        }
+    }
+}
+
+impl Env {
+    /// Starts the browser. Until it is given a server, the environment has only live sites.
+    pub async fn launch(config: &Config) -> anyhow::Result<Self> {
+        let mut settings = config.browser.clone();
+        // A search engine on this machine is one that the user has named for the agent to open.
+        let search = Url::parse(&config.agent.search_url).ok();
+        let search = search.filter(|url| config.agent.kind == AgentType::Webvoyager && is_local(url));
+        settings.allow.extend(search.map(|url| url.origin().ascii_serialization()));
+        let chromium = Arc::new(Chromium::launch(&settings).await?);
+        Ok(Self { chromium, server: None, image: config.image.clone() })
+    }
+
+    pub fn with_server(&self, server: Option<SiteServer>) -> Self {
+        Self { server: server.map(Arc::new), ..self.clone() }
+    }
+
+    /// The same browser, with this one task's site served on a free port.
+    pub async fn serving(&self, task: &Task, website_dir: &Path) -> Result<Self, BadInput> {
+        const ANY_PORT: Option<u16> = Some(0);
+        let server = SiteServer::start(website_dir, std::slice::from_ref(task), ANY_PORT).await?;
+        Ok(self.with_server(Some(server)))
+    }
+
+    /// `None` for a task that is neither live nor served here.
+    pub fn start_url(&self, task: &Task) -> Option<Url> {
+        self.server.as_ref().map(|server| server.start_url(task)).or_else(|| task.live_url())
+    }
+
+    /// A new episode: a fresh browser context, with the start page loaded.
+    pub async fn reset(&self, task: &Task, options: EpisodeOptions) -> Result<Episode, Fault> {
+        let start = self.start_url(task).ok_or_else(|| Fault::fatal("the task's site is not served"))?;
+        let folder = self.server.as_ref().and_then(|server| server.folder(task));
+        let url = options.start_url.unwrap_or_else(|| start.clone());
+        let (scope, mut image) = (Scope { start, folder }, self.image.clone());
+        if options.whole_page {
+            image.viewport_expansion = -1;
+        }
+        let (mut session, own_browser) = if options.own_browser {
+            let (session, process) = self.chromium.open_shared(scope, &image).await?;
+            (session, Some(OwnBrowser::new(process, url.clone())))
+        } else {
+            (self.chromium.open(scope, &image).await?, None)
+        };
+        session.start(&url).await?;
+        Ok(Episode::new(task.clone(), &url, options.max_steps, options.journal, session, own_browser))
+    }
+
+    pub fn browser_version(&self) -> String {
+        self.chromium.version()
+    }
+
+    /// The local and private origins that the network policy kept pages or agents from.
+    pub fn refused_origins(&self) -> Vec<String> {
+        self.chromium.refused_origins()
+    }
+
+    pub async fn close(&self) {
+        self.chromium.close().await;
+    }
+}
+
+/// Plays once more, from a new episode, if the browser crashed or hung. `play` is told of the fault before it.
+pub async fn retry_after_crash<T, F>(mut play: impl FnMut(Option<Fault>) -> F) -> Result<T, Fault>
+where
+    F: Future<Output = Result<T, Fault>>,
+{
+    match play(None).await {
+        Err(crash @ Fault::Infrastructure { cause: ErrorCause::Browser, .. }) => play(Some(crash)).await,
+        first => first,
+    }
+}

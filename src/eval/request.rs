@@ -1,0 +1,28 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Shard;
+use crate::config::Config;
+use crate::types::{BadInput, Event, Task};
+
+pub type Listener = Arc<dyn Fn(&Event) + Send + Sync>;
+
+/// What to run, and where.
+#[derive(Default)]
+pub struct EvalRequest {
+    pub config: Config,
+    /// The selection, before sharding.
+    pub tasks: Vec<Task>,
+    /// Where the tasks came from; solutions lie beside it.
+    pub task_file: Option<PathBuf>,
+    /// Live tasks need none.
+    pub website_dir: Option<PathBuf>,
+    pub output_dir: PathBuf,
+    /// Of the site server.
+    pub port: Option<u16>,
+    pub shard: Option<Shard>,
+    /// Hears each trace event as it happens, and takes the place of the progress display.
+    pub listener: Option<Listener>,
+    /// What the caller found wrong, to be named together with the rest. Nothing runs unless it is empty.
+    pub problems: BadInput,
+}

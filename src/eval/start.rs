@@ -1,0 +1,117 @@
+//! Checks all that can be checked, and starts all that attempts need, before the first model call.
+
+use std::sync::Arc;
+
+use tokio::task::block_in_place;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::request::Listener;
+use super::sites::Sites;
+use super::spending::Spending;
+use super::{EvalRequest, measurement, stored_results};
+use crate::agent::{self, Agent, AgentSetup};
+use crate::config::{Config, note_secrets_of_tasks};
+use crate::env::Env;
+use crate::site::SiteServer;
+use crate::store::{self, Circumstances, Measurement, RunWriter};
+use crate::types::{BadInput, Task};
+
+/// What the attempts of one command share.
+pub struct EvalContext {
+    pub config: Config,
+    /// This shard's part.
+    pub tasks: Vec<Task>,
+    pub agent: Box<dyn Agent>,
+    pub env: Env,
+    pub sites: Sites,
+    pub output: Arc<RunWriter>,
+    pub spending: Spending,
+    pub listener: Option<Listener>,
+}
+
+struct Checked {
+    agent: Box<dyn Agent>,
+    sites: Sites,
+    server: Option<SiteServer>,
+    measurement: Measurement,
+}
+
+pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
+    note_secrets_of_tasks(request.tasks.iter());
+    // The browser takes longest, so all else happens while it starts.
+    let config = request.config.clone();
+    let launching = AbortOnDropHandle::new(tokio::spawn(async move { Env::launch(&config).await }));
+
+    let tasks = request.shard.map_or_else(|| request.tasks.clone(), |shard| shard.part(&request.tasks));
+    if let Some(shard) = request.shard {
+        divide_rates(&mut request.config, shard.count());
+    }
+    let recorded = store::settings_of_first_release(&request.output_dir);
+    request
+        .config
+        .use_paper_sampling(|key| recorded.as_ref().is_some_and(|settings| settings["llm"][key].is_null()));
+    let (Checked { agent, sites, server, measurement }, env) =
+        match (check(&request, &tasks).await, launching.await?) {
+            (Ok(checked), Ok(env)) => (checked, env),
+            (Ok(_), Err(no_browser)) => return Err(no_browser),
+            (Err(mut bad), Err(no_browser)) => {
+                bad.push(no_browser.to_string());
+                return Err(bad.into());
+            }
+            (Err(bad), Ok(env)) => {
+                env.close().await;
+                return Err(bad.into());
+            }
+        };
+
+    let how = Circumstances {
+        chromium_version: Some(env.browser_version()),
+        shard: request.shard.map(|shard| shard.to_string()),
+        repeats: request.config.pipeline.repeats,
+    };
+    let output = match block_in_place(|| RunWriter::join(&request.output_dir, measurement, how)) {
+        Ok(output) => Arc::new(output),
+        Err(error) => {
+            env.close().await;
+            return Err(error);
+        }
+    };
+    let models = agent.models().into_iter().cloned().collect();
+    let spending = Spending::new(Arc::clone(&output), models, &request.config, request.shard);
+    let env = env.with_server(server);
+    Ok(EvalContext {
+        config: request.config,
+        tasks,
+        agent,
+        env,
+        sites,
+        output,
+        spending,
+        listener: request.listener,
+    })
+}
+
+/// Names every problem of the request, of which `tasks` are this shard's. It writes nothing.
+async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, BadInput> {
+    let mut bad = request.problems.clone();
+    let (sites, server) = Sites::start(request, tasks, &mut bad).await;
+    let Some(agent) =
+        bad.gather(agent::build(&AgentSetup::new(&request.config, request.task_file.as_deref(), tasks)))
+    else {
+        return Err(bad);
+    };
+    let measurement = measurement::of(&request.config, &*agent, &request.tasks);
+    let stored = || {
+        measurement.check(&request.output_dir).and_then(|()| stored_results::check(request, &*agent, &sites))
+    };
+    bad.gather(block_in_place(stored));
+    bad.into_result().map(|()| Checked { agent, sites, server, measurement })
+}
+
+fn divide_rates(config: &mut Config, shards: u32) {
+    let models =
+        [&mut config.llm, &mut config.text_llm, &mut config.secondary_llm, &mut config.secondary_text_llm];
+    for rate in models.into_iter().flatten().filter_map(|llm| llm.requests_per_minute.as_mut()) {
+        *rate /= f64::from(shards);
+    }
+}

@@ -1,0 +1,78 @@
+//! The little that a command keeps in memory of each attempt.
+
+use std::fmt;
+
+use crate::store::{AttemptError, AttemptResult, Outcome};
+use crate::types::{ErrorCause, FinishReason, counted};
+
+#[derive(Debug)]
+pub(super) enum AttemptState {
+    Open,
+    Completed {
+        reason: FinishReason,
+        turns: u32,
+        restarts: u32,
+        call_retries: u32,
+        is_inherited: bool,
+        /// The agent neither acted nor answered.
+        is_idle: bool,
+    },
+    Failed {
+        cause: ErrorCause,
+        message: String,
+        failures: u32,
+    },
+}
+
+impl AttemptState {
+    pub fn of(outcome: &Outcome) -> Self {
+        match outcome {
+            Outcome::Result(result) => Self::completed(result),
+            Outcome::Error(error) => Self::failed(error),
+            // The Python harness does not say what failed. Mostly it is the provider.
+            Outcome::ForeignError(words) => {
+                Self::Failed { cause: ErrorCause::Provider, message: words.clone(), failures: 1 }
+            }
+            Outcome::Damaged(_) | Outcome::Unreadable(_) | Outcome::Missing => Self::Open,
+        }
+    }
+
+    pub fn completed(result: &AttemptResult) -> Self {
+        Self::Completed {
+            reason: result.finish_reason.unwrap_or(FinishReason::Terminated),
+            turns: result.llm_turns,
+            restarts: result.restarts,
+            call_retries: result.call_retries,
+            is_inherited: result.is_imported(),
+            is_idle: result.stats.total_actions == 0 && result.answer.trim().is_empty(),
+        }
+    }
+
+    pub fn failed(error: &AttemptError) -> Self {
+        Self::Failed { cause: error.cause, message: error.message.clone(), failures: error.failures }
+    }
+
+    pub fn is_completed(&self) -> bool {
+        matches!(self, Self::Completed { .. })
+    }
+
+    pub fn idle_reason(&self) -> Option<FinishReason> {
+        if let Self::Completed { reason, is_idle: true, .. } = self { Some(*reason) } else { None }
+    }
+
+    pub fn failures(&self) -> u32 {
+        if let Self::Failed { failures, .. } = self { *failures } else { 0 }
+    }
+}
+
+impl fmt::Display for AttemptState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Open => f.write_str("not run"),
+            Self::Completed { reason, turns, .. } => {
+                write!(f, "{} after {}", reason.as_str(), counted(*turns as usize, "turn"))
+            }
+            Self::Failed { cause, .. } => write!(f, "{} error", cause.as_str()),
+        }
+    }
+}

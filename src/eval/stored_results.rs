@@ -1,0 +1,52 @@
+//! What the results in a folder show of how they were made, held against what this command would measure.
+//!
+//! `run.json` has what holds for all tasks. Sites and solutions are recorded with each result instead, so that
+//! one which has given no result yet can still be repaired. Other harnesses record nothing but their results.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::EvalRequest;
+use super::sites::Sites;
+use crate::agent::Agent;
+use crate::store::{self, AttemptResult};
+use crate::types::{BadInput, Task, TaskId};
+
+/// Refuses the request if its results would not be one measurement with those that are stored.
+pub fn check(request: &EvalRequest, agent: &dyn Agent, sites: &Sites) -> Result<(), BadInput> {
+    let rows: HashMap<&TaskId, &Task> = request.tasks.iter().map(|task| (&task.id, task)).collect();
+    let mut differences = BTreeSet::new();
+    for (task, result) in store::results(&request.output_dir, &request.tasks)? {
+        let id = task.id.as_str();
+        differences.extend(result.site.as_ref().and_then(|version| sites.difference(&task, version)));
+        if result
+            .solution_hash
+            .as_ref()
+            .zip(agent.solution_hash(&task.id))
+            .is_some_and(|(was, is)| *was != is)
+        {
+            differences.insert(format!("the solution of task {id:?} has changed"));
+        }
+        if result.is_imported() {
+            differences.extend(imported_differences(request, &result, rows.get(&task.id).copied()));
+        }
+    }
+    store::refuse(&request.output_dir, &Vec::from_iter(differences))
+}
+
+fn imported_differences(request: &EvalRequest, result: &AttemptResult, row: Option<&Task>) -> Vec<String> {
+    let mut differences = Vec::new();
+    let (given, limit) = (&result.task_prompt, request.config.agent.max_steps);
+    if let Some(row) = row
+        && !given.is_empty()
+        && !given.split_whitespace().eq(row.prompt.split_whitespace())
+    {
+        differences.push(format!("another harness ran task {:?} with another prompt", row.id.as_str()));
+    }
+    if result.max_steps > 0 && result.max_steps != limit {
+        differences.push(format!(
+            "agent.max_steps was {} for another harness, and is now {limit}",
+            result.max_steps
+        ));
+    }
+    differences
+}

@@ -1,0 +1,99 @@
+//! Adding up the statuses of attempts.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::types::Status;
+
+/// Attempts by status. Collect it from statuses.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Counts {
+    pub correct: usize,
+    pub wrong: usize,
+    pub error: usize,
+    pub unjudged: usize,
+    pub missing: usize,
+}
+
+impl Counts {
+    pub fn of(&self, status: Status) -> usize {
+        match status {
+            Status::Correct => self.correct,
+            Status::Wrong => self.wrong,
+            Status::Error => self.error,
+            Status::Unjudged => self.unjudged,
+            Status::Missing => self.missing,
+        }
+    }
+
+    pub fn unresolved(&self) -> usize {
+        self.error + self.unjudged + self.missing
+    }
+
+    pub fn total(&self) -> usize {
+        self.correct + self.wrong + self.unresolved()
+    }
+}
+
+impl FromIterator<Status> for Counts {
+    fn from_iter<I: IntoIterator<Item = Status>>(statuses: I) -> Self {
+        let mut counts = Self::default();
+        for status in statuses {
+            *match status {
+                Status::Correct => &mut counts.correct,
+                Status::Wrong => &mut counts.wrong,
+                Status::Error => &mut counts.error,
+                Status::Unjudged => &mut counts.unjudged,
+                Status::Missing => &mut counts.missing,
+            } += 1;
+        }
+        counts
+    }
+}
+
+/// The mean over tasks of each one's share, so that repeating a task gives it no more weight.
+///
+/// A task is a part of its attempts and the number of them all. There is at least one task.
+pub fn mean_over_tasks(tasks: impl IntoIterator<Item = (usize, usize)>) -> f64 {
+    // Whole numbers are added before they are divided, so that the order of the tasks changes no digit.
+    let (mut parts_by_attempts, mut count) = (BTreeMap::<usize, usize>::new(), 0);
+    for (part, attempts) in tasks {
+        *parts_by_attempts.entry(attempts).or_default() += part;
+        count += 1;
+    }
+    let shares = parts_by_attempts.into_iter().map(|(attempts, parts)| parts as f64 / attempts as f64);
+    shares.sum::<f64>() / f64::from(count)
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Accuracy {
+    /// A share of 1, if every unresolved attempt is wrong.
+    pub low: f64,
+    /// If every one is right.
+    pub high: f64,
+    /// The correct attempts and all attempts. `None` where tasks have different numbers of attempts, as the
+    /// accuracy is then not that fraction.
+    pub fraction: Option<(usize, usize)>,
+}
+
+impl Accuracy {
+    /// From each task's counts. `None` of no tasks.
+    pub fn of(tasks: &[Counts]) -> Option<Self> {
+        let repeats = tasks.first()?.total();
+        let mean =
+            |part: fn(&Counts) -> usize| mean_over_tasks(tasks.iter().map(|task| (part(task), task.total())));
+        let is_even = tasks.iter().all(|task| task.total() == repeats);
+        Some(Self {
+            low: mean(|task| task.correct),
+            high: mean(|task| task.correct + task.unresolved()),
+            fraction: is_even.then(|| (tasks.iter().map(|task| task.correct).sum(), repeats * tasks.len())),
+        })
+    }
+}
+
+impl fmt::Display for Accuracy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.1}%", 100.0 * self.low)?;
+        if self.high > self.low { write!(f, " to {:.1}%", 100.0 * self.high) } else { Ok(()) }
+    }
+}

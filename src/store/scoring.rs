@@ -1,0 +1,42 @@
+//! `scoring.json`: how the run is scored, and so whose verdicts count.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+
+use super::Run;
+use super::files::{read_json, write_json};
+use super::layout::SCORING;
+use super::verdicts::Versioned;
+use crate::types::MethodChoice;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ScoringSettings {
+    pub method: MethodChoice,
+    /// The judge model. `None` where the score needed none.
+    pub model: Option<String>,
+    /// A hash of each of its prompts, by name.
+    pub prompts: BTreeMap<String, String>,
+    /// How many of an attempt's last screenshots the `screenshots` method shows it.
+    pub screenshots: Option<usize>,
+}
+
+impl ScoringSettings {
+    pub(super) fn read(root: &Path) -> anyhow::Result<Option<Self>> {
+        read_json(&root.join(SCORING)).context(
+            "cannot tell how the run is scored (restore the file, or delete it and judge the run again)",
+        )
+    }
+}
+
+impl Run {
+    pub fn save_scoring(&mut self, settings: ScoringSettings) -> anyhow::Result<()> {
+        if self.scoring.as_ref() != Some(&settings) {
+            write_json(&self.root.join(SCORING), &Versioned::new(&settings))?;
+            self.scoring = Some(settings);
+        }
+        Ok(())
+    }
+}
