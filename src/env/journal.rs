@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -37,6 +38,8 @@ struct Shared {
     trace: TraceWriter,
     listener: Listener,
     stopwatch: Stopwatch,
+    /// The one that events belong to. An agent that counts its own turns has only the first.
+    turn: AtomicU32,
     totals: Mutex<AttemptTotals>,
     /// By role.
     call_histories: Mutex<HashMap<String, CallHistory>>,
@@ -50,8 +53,8 @@ impl Journal {
         listener: impl Fn(JournalEntry<'_>) + Send + Sync + 'static,
     ) -> Self {
         let listener = Box::new(listener);
-        let (began, (stopwatch, totals, call_histories)) = (Instant::now(), Default::default());
-        Self(Arc::new(Shared { number, began, trace, listener, stopwatch, totals, call_histories }))
+        let (began, (stopwatch, turn, totals, call_histories)) = (Instant::now(), Default::default());
+        Self(Arc::new(Shared { number, began, trace, listener, stopwatch, turn, totals, call_histories }))
     }
 
     /// For an episode that is stored nowhere.
@@ -63,7 +66,7 @@ impl Journal {
         self.0.totals.lock().clone()
     }
 
-    pub fn trace(&self) -> &TraceWriter {
+    pub(super) fn trace(&self) -> &TraceWriter {
         &self.0.trace
     }
 
@@ -76,11 +79,11 @@ impl Journal {
     }
 
     pub(super) fn turns(&self) -> u32 {
-        self.0.totals.lock().turns
+        self.0.turn.load(Ordering::Relaxed)
     }
 
     pub(super) fn count_turn(&self) {
-        self.0.totals.lock().turns += 1;
+        self.0.totals.lock().turns = self.0.turn.fetch_add(1, Ordering::Relaxed) + 1;
     }
 
     /// For an agent whose turns and actions we do not see, and which counts them itself.
@@ -119,12 +122,8 @@ impl Journal {
 
     /// Records something that began at `started` and ends now.
     pub fn record(&self, started: Instant, kind: EventKind) {
-        let turn = {
-            let totals = &mut *self.0.totals.lock();
-            totals.actions += u32::from(matches!(kind, EventKind::Action { .. }));
-            totals.turns
-        };
-        self.record_in(turn, started, kind);
+        self.0.totals.lock().actions += u32::from(matches!(kind, EventKind::Action { .. }));
+        self.record_in(self.turns(), started, kind);
     }
 
     fn record_in(&self, turn: u32, started: Instant, kind: EventKind) {

@@ -44,6 +44,25 @@ impl AttemptRecorder {
         Ok(state.latest.insert(Journal::new(self.number, trace, listener)).clone())
     }
 
+    /// Runs the try whose journal this is, and waits until its trace is stored. Work that cannot be traced is
+    /// given up at once.
+    pub async fn traced<T>(
+        &self,
+        journal: &Journal,
+        work: impl Future<Output = Option<T>>,
+    ) -> anyhow::Result<Option<T>> {
+        let done = tokio::select! {
+            done = work => done,
+            () = journal.trace().failed() => None,
+        };
+        if let Err(error) = journal.trace().finish().await {
+            // A run that was moved or deleted is the cause that the user needs to hear of.
+            self.state.lock().claim.confirm()?;
+            return Err(error);
+        }
+        Ok(done)
+    }
+
     /// Copies into the run what an agent with its own browser left. That happens when the guard is dropped, and
     /// so also after a signal. The guard must go before the episode, whose folder holds the files.
     pub fn keep_artifacts<'a>(&'a self, episode: &Episode) -> Option<impl Drop + use<'a>> {

@@ -46,11 +46,8 @@ impl Worker {
         let is_void = CancellationToken::new();
         let keeps_trace = self.context.config.agent.save_trace;
         let journal = self.recorder.begin_try(keeps_trace, self.listener(is_void.clone()))?;
-        let played = tokio::select! {
-            played = self.stopper.unless_cancelled(self.play(&journal)) => played,
-            () = journal.trace().failed() => None,
-        };
-        journal.trace().finish().await?;
+        let played =
+            self.recorder.traced(&journal, self.stopper.unless_cancelled(self.play(&journal))).await?;
         played.filter(|_| !is_void.is_cancelled()).transpose()
     }
 

@@ -56,14 +56,20 @@ impl JudgePass<'_> {
 
         let own = statuses(run, &own);
         if stop_reason.is_none() && self.sets_the_score(run, &own, &gaps) {
-            stop_reason = record_scoring(run, settings, &own).err().map(StopReason::Fatal);
+            match record_scoring(run, settings, &own) {
+                Ok(()) => {}
+                // A read-only folder that holds every verdict has the right score without the file.
+                Err(error) if same_verdicts(&own, &statuses(run, &Scoring::of(run))) => {
+                    tracing::warn!("the scoring settings were not recorded: {error:#}");
+                }
+                Err(error) => stop_reason = Some(StopReason::Fatal(error)),
+            }
         }
         // In a folder with no settings, `report --method` is what tells one method's verdicts from another's.
         let only = self.scorer.method.only().filter(|_| run.scoring.is_none());
         let counted = statuses(run, &Scoring { only, errors: self.errors, ..Scoring::of(run) });
         let is_unfinished = stop_reason.is_some() || gaps.iter().flatten().any(|gap| self.is_unfinished(gap));
-        let (statuses, effect) = if own.iter().map(|it| &it.verdict).eq(counted.iter().map(|it| &it.verdict))
-        {
+        let (statuses, effect) = if same_verdicts(&own, &counted) {
             (counted, PassEffect::Counts)
         } else if is_unfinished {
             (counted, PassEffect::Unfinished)
@@ -143,6 +149,10 @@ impl JudgePass<'_> {
 
 fn statuses(run: &Run, scoring: &Scoring) -> Vec<AttemptStatus> {
     run.attempts().map(|(task, attempt)| scoring.status(task, attempt)).collect()
+}
+
+fn same_verdicts(one: &[AttemptStatus], other: &[AttemptStatus]) -> bool {
+    one.iter().map(|it| &it.verdict).eq(other.iter().map(|it| &it.verdict))
 }
 
 /// The scorer knows better than the stored files why an attempt is unjudged.

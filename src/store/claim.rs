@@ -49,6 +49,11 @@ impl Claim {
         set_aside(&self.dir, &to_copy)
     }
 
+    /// Fails if the folder is no longer the run that this command joined.
+    pub fn confirm(&self) -> anyhow::Result<()> {
+        self.run.confirm()
+    }
+
     pub fn start_trace(&self) -> anyhow::Result<TraceWriter> {
         TraceWriter::start(self.dir.join(TRACE_DIR))
     }

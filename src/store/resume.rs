@@ -13,6 +13,20 @@ use crate::types::{BadInput, Task, TaskId, digest};
 
 const MOST_NAMED: usize = 20;
 
+/// Built-in prompts that folders of format 1 record in an earlier wording, each with the one that such a run resumes
+/// with: the system prompt, and the tools of `full`. Each gained one sentence on how to use an action. Both hashes
+/// are named, so that a further change to the text is refused like any other.
+const PROMPT_MIGRATIONS: [(&str, &str); 2] = [
+    (
+        "08ddadf3acab46bb863f16595d1399e1aff3e02e29819d51757edca4c176658b",
+        "bec22c434f92e6a8092804fdcfaaf8c90c3c2b40bf918ba1c9a894a876a95558",
+    ),
+    (
+        "765d9d71c095b5846ad22265a0327ccfe6d440527b2c06a68afdc9fd46d8da61",
+        "fc84fb96e47fcc7258843fa0052c9d2eac7a2c710535c6797b7d7e8ea280c27e",
+    ),
+];
+
 /// What a command would measure.
 pub struct Measurement {
     pub record: RunRecord,
@@ -169,7 +183,10 @@ fn changed_settings(stored: &Value, ours: &Value, plain: &Value) -> Vec<String> 
 
 fn changed_prompts(stored: &BTreeMap<String, String>, ours: &BTreeMap<String, String>) -> Vec<String> {
     let names: BTreeSet<_> = stored.keys().chain(ours.keys()).collect();
-    let changed = names.into_iter().filter(|name| stored.get(*name) != ours.get(*name));
+    let changed = names.into_iter().filter(|name| match (stored.get(*name), ours.get(*name)) {
+        (Some(was), Some(is)) => was != is && !PROMPT_MIGRATIONS.contains(&(was, is)),
+        _ => true,
+    });
     changed.map(|name| format!("the prompt `{name}` has changed")).collect()
 }
 

@@ -23,7 +23,7 @@ fn when_retries_run_out_the_run_goes_on_and_the_next_tries_again() {
     assert_eq!(having(&workspace, "result.json"), ["b"]);
 
     mended.turn_on();
-    workspace.eval(&[]).exits(0).prints("1 begun again after a fault");
+    workspace.eval(&[]).exits(0).prints("1 restarted after a fault");
     assert_eq!(asked(&model), ["a", "a", "a", "a", "b", "a"]);
     assert_eq!(workspace.result("a")["restarts"], 1);
     assert_eq!(having(&workspace, "error.json"), NONE);
@@ -92,7 +92,7 @@ fn the_time_out_does_not_count_waiting_out_a_fault() {
     let workspace = workspace_with(&model, &["slow", "unlucky"]);
     workspace.configure(json!({"agent": {"task_timeout_seconds": 8}}));
     let run = workspace.eval(&["--workers", "2"]).exits(0);
-    run.prints("1 terminated, 1 timeout").prints("1 with a model call sent again");
+    run.prints("1 terminated, 1 timeout").prints("1 with a retried model call");
     assert_eq!(workspace.result("slow")["finish_reason"], "timeout");
     assert!(workspace.result("unlucky")["elapsed_time_seconds"].as_f64().unwrap() > 8.0);
 }

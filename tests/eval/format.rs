@@ -48,10 +48,14 @@ fn a_folder_of_format_version_1_opens_whole() {
 }
 
 #[test]
-fn a_folder_of_format_version_1_is_continued() {
+fn a_folder_of_format_version_1_resumes() {
     let model = FakeModel::start(|_| terminate("Shop"));
     let workspace = format_1();
     let server = format!("llm.base_url={}", model.url);
+    workspace.write("reworded/agent.md", "Do this: {{ task }}");
+    let reworded = workspace.eval(&["--set", &server, "--set", "agent.prompt_dir=reworded"]).exits(2);
+    assert!(!reworded.logs("the prompt `agent` has changed").stderr.contains("`tools`"));
+
     workspace.eval(&["--set", &server, "--set", "pipeline.max_total_tokens=1"]).exits(3).prints("1080 spent");
     workspace.eval(&["--set", &server]).exits(0).prints("Finished 3 of 3");
     let [request] = &model.requests()[..] else { panic!("only the broken attempt is due") };

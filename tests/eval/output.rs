@@ -38,7 +38,8 @@ fn a_run_stores_results_traces_and_what_was_measured() {
 
     let trace = workspace.trace("a");
     let screenshots: Vec<_> = trace.iter().filter_map(|event| event["screenshot"].as_str()).collect();
-    assert_eq!(screenshots, ["001.jpg", "001.jpg", "002.jpg"], "an unchanged page is stored once");
+    assert_eq!(screenshots, ["001.jpg", "001.jpg", "002.jpg", "003.jpg"], "an unchanged page is stored once");
+    assert_eq!(trace.last().unwrap()["final"], true);
     assert!(std::fs::read(workspace.path("output/a/trace/002.jpg")).unwrap().starts_with(b"\xff\xd8"));
 
     let folders = having(&workspace, "result.json");

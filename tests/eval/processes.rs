@@ -113,7 +113,8 @@ fn kill_9_leaves_no_browser_and_the_next_run_clears_up_and_counts_what_was_spent
     let of_killed_try = ["b/earlier/1/trace/001.jpg", "b/earlier/1/trace/002.jpg"];
     assert_eq!(
         of_b,
-        [&of_killed_try[..], &["b/result.json", "b/trace/001.jpg", "b/trace/trace.jsonl"]].concat()
+        [&of_killed_try[..], &["b/result.json", "b/trace/001.jpg", "b/trace/002.jpg", "b/trace/trace.jsonl"]]
+            .concat()
     );
     assert_nothing_stale(&workspace);
 }
@@ -131,7 +132,7 @@ fn a_crash_of_the_browser_or_a_tab_is_retried_once_and_other_attempts_go_on() {
         wait_for("the crash", || killed.iter().all(|&pid| parent(pid).is_none()));
         crash.turn_on();
     }
-    running.finish().exits(3).prints("1 browser").prints("1 begun again");
+    running.finish().exits(3).prints("1 browser").prints("1 restarted");
 
     assert_eq!(asked(&model), ["twice", "twice", "once", "once", "never"]);
     let error = workspace.json("output/twice/error.json");
@@ -143,7 +144,7 @@ fn a_crash_of_the_browser_or_a_tab_is_retried_once_and_other_attempts_go_on() {
 }
 
 #[test]
-fn an_attempt_whose_page_hangs_begins_again() {
+fn an_attempt_whose_page_hangs_restarts() {
     let hang = [Switch::default()];
     let model = awaiting(&hang);
     let workspace = workspace_with(&model, &["a"]);
@@ -152,6 +153,6 @@ fn an_attempt_whose_page_hangs_begins_again() {
     // As an endless script would, but without taking a core from the other tests.
     signal_below(&running, "--type=renderer", Signal::SIGSTOP);
     hang[0].turn_on();
-    running.finish().exits(0).logs("begins again");
+    running.finish().exits(0).logs("the attempt restarts");
     assert_eq!(workspace.result("a")["restarts"], 1);
 }

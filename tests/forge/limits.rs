@@ -91,14 +91,14 @@ fn tools_stay_inside_the_site_and_its_limits() {
 }
 
 #[test]
-fn an_outage_and_a_budget_put_a_candidate_off_without_rejecting_it() {
+fn an_outage_and_a_budget_postpone_a_candidate_without_rejecting_it() {
     static IS_DOWN: AtomicBool = AtomicBool::new(true);
     let model = FakeModel::start(|request| match stage(request) {
         Stage::Plan if IS_DOWN.load(SeqCst) => Reply::error(503, "server_error", "Overloaded."),
         _ => Reply::text("Hmm."),
     });
     let workspace = Workspace::with_model(&model);
-    forge(&workspace, &[]).exits(3).prints("Put off").prints("Overloaded.");
+    forge(&workspace, &[]).exits(3).prints("Postponed").prints("Overloaded.");
     IS_DOWN.store(false, SeqCst);
     let before = model.requests().len();
 

@@ -25,7 +25,7 @@ fn every_method_scores_a_run_whose_agent_saw_no_screenshots() {
     }
     let requests = model.requests();
     let last = requests.iter().rfind(|request| request.text().contains("Status: success")).unwrap();
-    assert_eq!(last.images().len(), 2);
+    assert_eq!(last.images().len(), 3, "before and after the click, and the unmarked last one");
     assert!(last.text().contains("Reveal") && !last.text().contains("It is Paris."), "{}", last.text());
     workspace.eval(&["--repeats", "2"]).exits(0);
     assert_eq!(agent.requests().len(), 4);

@@ -8,6 +8,7 @@ mod folders;
 mod rules;
 mod scoring;
 mod screenshots;
+mod settings;
 
 use std::collections::HashMap;
 

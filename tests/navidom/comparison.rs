@@ -129,7 +129,7 @@ fn navidom_walker(keeps_all: bool) -> FakeModel {
     })
 }
 
-/// `docs/navidom.md` quotes what this prints.
+/// `docs/performance.md` quotes what this prints.
 #[test]
 fn on_a_long_catalogue_the_large_models_get_at_most_a_fifth_of_fulls_prompt_tokens() {
     let full_walker = FakeModel::start(|request| {

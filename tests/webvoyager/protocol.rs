@@ -135,8 +135,9 @@ fn text_only_mode_shows_the_last_trees_and_still_stores_screenshots() {
     let (requests, trace) = walk(settings);
     assert_eq!(screens(&requests[3]), [2, 3]);
     assert!(requests.iter().all(|request| request.images().is_empty() && request.find("Next").is_none()));
-    let seen = trace.iter().rfind(|event| event["type"] == "observation").unwrap();
+    let seen = trace.iter().rfind(|event| event["type"] == "observation" && event["final"] != true).unwrap();
     assert!(seen["screenshot"].is_string());
+    assert!(seen["page_text"].as_str().unwrap().contains("]<"), "the episode's own text is beside the tree");
     assert!(requests[3].page().ends_with(seen["text"].as_str().unwrap()));
 }
 
