@@ -1,77 +1,77 @@
 # Settings for webforge. Fill in `llm`; everything else is optional.
 #
-# A line that is commented out shows the default, or an example where its note starts with "Unset".
-# Any value may hold ${ENV_VAR}, and `--set section.key=value` overrides any setting.
+# A commented-out line shows the default. If its note starts with "Unset", the value is only an example.
+# Any value may contain ${ENV_VAR}, and `--set section.key=value` overrides any setting.
 
 # The agent's model. A field with no value and no default is not sent, unless the API requires it.
 llm:
-  model: gpt-5-mini                    # The model's name; for Azure, the deployment's.
-  base_url: https://api.openai.com/v1  # Where the API is, as in http://localhost:8080/v1.
+  model: gpt-5-mini                    # The model's name; on Azure, the deployment's.
+  base_url: https://api.openai.com/v1  # The API's base URL, such as http://localhost:8080/v1.
   api_key: your-api-key-here           # Or ${OPENAI_API_KEY}. For a local server, remove this line.
   # api_type: openai                   # openai (chat completions), azure, responses or anthropic.
   # api_version: 2024-10-21            # Unset. Azure's api-version, or Anthropic's anthropic-version.
-  # max_tokens: 40960                  # Unset: the paper's 40960 for full and simple. The longest reply; null sends none.
-  # temperature: 1.0                   # Unset: the paper's 1.0 for full and simple; null sends none.
+  # max_tokens: 40960                  # Unset: full and simple send this value, the paper's. null sends no limit.
+  # temperature: 1.0                   # Unset: full and simple send this value, the paper's. null sends none.
   # seed: 42                           # Unset. The provider's sampling seed.
-  # reasoning_effort: medium           # Unset. Passed to the provider, as in low, medium or high.
-  # stream: true                       # Unset: streams only where the agent or the server needs it.
-  # extra_body: {top_p: 0.95}          # Unset. More fields for each request.
-  # extra_headers: {X-Title: webforge} # Unset. More HTTP headers for each request.
-  # requests_per_minute: 60            # Unset: no limit. Shared by all workers.
-  # price: {input: 0.25, cached_input: 0.025, cache_write: 0.25, output: 2.0}  # Unset. For a million tokens.
+  # reasoning_effort: medium           # Unset. Passed to the provider, for example low, medium or high.
+  # stream: true                       # Unset: streams only when the agent or the server needs it.
+  # extra_body: {top_p: 0.95}          # Unset. Fields to merge into each request.
+  # extra_headers: {X-Title: webforge} # Unset. HTTP headers to add to each request.
+  # requests_per_minute: 60            # Unset: no limit. All workers share the limit.
+  # price: {input: 0.25, cached_input: 0.025, cache_write: 0.25, output: 2.0}  # Unset. Per million tokens.
 
-# The model that judges the answers that rules cannot. It takes every key of `llm`, and its temperature is 0
-# unless you set one. While it holds the placeholder key, those answers stay unjudged.
+# The judge model, for answers that the rules cannot decide. It takes the same keys as `llm`.
+# Until you replace the placeholder key, those answers stay unjudged.
 judge_llm:
   model: gpt-5-mini
   base_url: https://api.openai.com/v1
   api_key: your-judge-api-key-here
 
-# More models, each with the keys of `llm`. Unset, each falls back to the first that is set of those named.
-# text_llm: {}                         # The navidom agent's large text model: llm.
-# secondary_llm: {}                    # Its small vision model: llm.
-# secondary_text_llm: {}               # Its small text model: secondary_llm, text_llm, llm.
-# forge_llm: {}                        # The model with which `forge` makes tasks: llm.
+# Optional models, each with the same keys as `llm`.
+# text_llm: {}                         # The navidom agent's large text model. Falls back to llm.
+# secondary_llm: {}                    # Its small vision model. Falls back to llm.
+# secondary_text_llm: {}               # Its small text model. Falls back to secondary_llm, text_llm, then llm.
+# forge_llm: {}                        # The model that generates tasks in `forge`. Falls back to llm.
 
 agent:
   # type: full                         # full, simple, oracle, webvoyager, navidom or command.
-  # max_steps: 50                      # The most turns in an attempt. For webvoyager, 15.
+  # max_steps: 50                      # The maximum turns in an attempt. webvoyager has its own default.
   # history: full                      # compact drops older observations from the conversation.
   # extra_actions: false               # true adds hover, drag and click_at to the paper's actions.
-  # task_timeout_seconds: 1800         # Unset: no limit. The longest attempt, in the agent's own time.
+  # task_timeout_seconds: 1800         # Unset: no limit. An attempt's time limit, counting only the agent's own time.
   # prompt_dir: my-prompts             # Unset. Files here replace the built-in prompts of the same name.
-  # save_trace: true                   # Keep each attempt's messages, actions and screenshots.
-  # llm_timeout_seconds: 600           # The longest model call. The llm_* settings govern every model.
-  # llm_retry_count: 10                # How often a failed call is tried again.
-  # llm_retry_wait_seconds: 10         # The wait from which the backoff starts.
+  # save_trace: true                   # Store each attempt's messages, actions and screenshots.
+  # llm_timeout_seconds: 600           # The timeout of one model call. The llm_* settings apply to every model.
+  # llm_retry_count: 10                # How many times a failed call is retried.
+  # llm_retry_wait_seconds: 10         # The initial wait between retries.
   # command: [python3, my_agent.py]    # Unset. For type command: your program and its arguments.
-  # search_url: https://www.google.com/  # For webvoyager: what its Google action opens.
-  # save_accessibility_tree: false     # For webvoyager: keep the tree in the trace beside screenshots too.
-  # fix_box_color: true                # For webvoyager: draw all boxes in black.
+  # search_url: https://www.google.com/  # For webvoyager: the page that its Google action opens.
+  # save_accessibility_tree: false     # For webvoyager: store the tree even when screenshots are used.
+  # fix_box_color: true                # For webvoyager: draw all set-of-marks boxes in black.
 
 image:
-  # use_image: true                    # false shows the model the page's text only.
-  # resize_width: 1024                 # A wider screenshot is scaled down to this; 0 leaves it.
-  # max_height: 2048                   # A taller screenshot is scaled down to this; 0 leaves it.
+  # use_image: true                    # false sends the model only the page's text.
+  # resize_width: 1024                 # Wider screenshots are scaled down to this; 0 turns that off.
+  # max_height: 2048                   # Taller screenshots are scaled down to this; 0 turns that off.
   # viewport_expansion: 0              # Pixels above and below the viewport to observe; -1 is the whole page.
-  # max_images_per_turn: 3             # Unset: no limit; for webvoyager, 3. The most images in one request.
+  # max_images_per_turn: 3             # Unset: no limit, except for webvoyager. The maximum images in a request.
 
 browser:
   # executable: /usr/bin/chromium      # Unset: Chromium or Chrome is found on the machine.
   # headless: true                     # false shows the window.
-  # viewport: {width: 1280, height: 1100}  # For webvoyager, 1024 by 768.
+  # viewport: {width: 1280, height: 1100}  # In CSS pixels. webvoyager has its own default.
   # locale: en-US                      # The language that pages see.
   # timezone: UTC                      # The IANA time zone that pages see.
   # proxy: http://proxy:3128           # Unset. An http, https, socks4 or socks5 proxy for pages.
-  # settle_timer_ms: 2000              # The longest page timer that is waited for after an action.
-  # settle_max_ms: 10000               # The longest wait for a page in all.
-  # start_time: 2025-03-01T09:30:00Z   # Unset: the real clock. What a page's clock shows at the start.
-  # seed: 1                            # Unset: real randomness. Seeds the random numbers of pages.
-  # allow: [http://localhost:8080]     # Unset: no local or private origin but the task's own.
-  # network: assets                    # Unset: assets for a served site, open for a live one. Or offline.
+  # settle_timer_ms: 2000              # The longest page timer to wait for after an action.
+  # settle_max_ms: 10000               # The longest total wait after an action.
+  # start_time: 2025-03-01T09:30:00Z   # Unset: the real clock. The time at which a page's clock starts.
+  # seed: 1                            # Unset: real randomness. The seed for random numbers in pages.
+  # allow: [http://localhost:8080]     # Unset. Local or private origins to allow besides the task's own.
+  # network: assets                    # Unset: assets for served sites, open for live ones. offline blocks external hosts.
 
 pipeline:
-  # max_workers: 1                     # Attempts that run at once.
-  # repeats: 1                         # Attempts at each task.
+  # max_workers: 1                     # How many attempts run at once.
+  # repeats: 1                         # How many attempts each task gets.
   # max_cost: 25                       # Unset: no limit. No attempt starts once the run has cost this much.
-  # max_total_tokens: 50000000         # Unset: no limit. The same, in tokens.
+  # max_total_tokens: 50000000         # Unset: no limit. The same budget, in tokens.
