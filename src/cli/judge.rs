@@ -66,8 +66,8 @@ struct Options {
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let selection = args.selection.selection();
-    let exit = score(args.config.load([]), &args.options, &selection).await?;
-    print::line(format_args!("For tables and the viewer: {}", args.options.report_command(&selection)))?;
+    let (exit, method) = score(args.config.load([]), &args.options, &selection).await?;
+    print::line(format_args!("For tables and the viewer: {}", args.options.report_command(method, &selection)))?;
     Ok(exit)
 }
 
@@ -84,22 +84,23 @@ pub async fn judge_folder(config: &Config, output_dir: &Path, selection: Selecti
         max_concurrent: MAX_CONCURRENT,
         screenshots: SCREENSHOTS,
     };
-    score(Ok(config.clone()), &options, &selection).await
+    Ok(score(Ok(config.clone()), &options, &selection).await?.0)
 }
 
 pub fn report_command(output_dir: &Path) -> String {
     format!("webforge report {}", print::quoted_path(output_dir))
 }
 
+/// Also gives the `--method` that `report` needs to count what was shown.
 async fn score(
     config: Result<Config, BadInput>,
     options: &Options,
     selection: &Selection,
-) -> anyhow::Result<Exit> {
+) -> anyhow::Result<(Exit, Option<Method>)> {
     let signals = Signals::listen()?;
     let _lock = tokio::select! {
         lock = JudgeLock::acquire(&options.output_dir) => lock,
-        signal = signals.wait() => return Ok(signal.into()),
+        signal = signals.wait() => return Ok((signal.into(), None)),
     };
     let mut bad = BadInput::default();
     let judge = bad.gather(config.and_then(|config| options.judge(&config)));
@@ -127,13 +128,13 @@ async fn score(
         }
         Some(StopReason::Signal(signal)) => {
             tracing::warn!("interrupted; the verdicts so far are kept, and the same command resumes");
-            Ok(signal.into())
+            Ok((signal.into(), outcome.report_method))
         }
         _ => {
             if judge.is_some_and(|judge| judge.has_given_up()) {
                 tracing::warn!("the judge failed many times in a row, so no more calls were made");
             }
-            Ok(exit)
+            Ok((exit, outcome.report_method))
         }
     }
 }
@@ -148,11 +149,11 @@ impl Options {
     }
 
     /// With the flags that make `report` count what `judge` did.
-    fn report_command(&self, selection: &Selection) -> String {
+    fn report_command(&self, method: Option<Method>, selection: &Selection) -> String {
         let mut flags: Vec<(&str, String)> = Vec::new();
         flags.extend(self.task_file.iter().map(|file| ("task-file", file.display().to_string())));
         flags.extend((self.errors == ErrorPolicy::Wrong).then(|| ("errors", "wrong".into())));
-        flags.extend(self.method.only().map(|method| ("method", method.as_str().into())));
+        flags.extend(method.map(|method| ("method", method.as_str().into())));
         flags.extend(selection.flags());
         let flags = flags.iter().map(|(flag, value)| format!(" --{flag} {}", print::quoted(value)));
         report_command(&self.output_dir) + &flags.collect::<String>()

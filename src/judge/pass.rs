@@ -21,6 +21,8 @@ pub struct PassOutcome {
     /// Why the scorer gave no verdict, where it was asked and gave none.
     pub gaps: Vec<Option<NoScore>>,
     pub effect: PassEffect,
+    /// The `--method` with which `report` counts the same method as `statuses`.
+    pub report_method: Option<Method>,
     pub stop_reason: Option<StopReason>,
 }
 
@@ -76,7 +78,8 @@ impl JudgePass<'_> {
         } else {
             (own, PassEffect::Trial(counted))
         };
-        PassOutcome { statuses: with_reasons(statuses, &gaps), gaps, effect, stop_reason }
+        let report_method = if matches!(effect, PassEffect::Unfinished) { only } else { self.scorer.method.only() };
+        PassOutcome { statuses: with_reasons(statuses, &gaps), gaps, effect, report_method, stop_reason }
     }
 
     /// What is free comes first, and each verdict is stored as it comes.
@@ -128,8 +131,10 @@ impl JudgePass<'_> {
     /// its first settings only once nothing is left to ask, since until then any judge's verdicts should count.
     fn sets_the_score(&self, run: &Run, own: &[AttemptStatus], gaps: &[Option<NoScore>]) -> bool {
         let counted = statuses(run, &Scoring::of(run));
-        let keeps_every_verdict =
-            own.iter().zip(&counted).all(|(new, old)| new.verdict.is_some() || old.verdict.is_none());
+        // Where the judge gave none, `own` may still hold the Python harness's verdict, which stands in for any.
+        let keeps_every_verdict = own.iter().zip(&counted).zip(gaps).all(|((new, old), gap)| {
+            old.verdict.is_none() || new.verdict == old.verdict || (new.verdict.is_some() && gap.is_none())
+        });
         let is_complete = gaps.iter().flatten().all(|gap| matches!(gap, NoScore::Abstained(_)));
         self.is_whole_run
             && keeps_every_verdict

@@ -109,6 +109,17 @@ fn a_judge_that_leaves_verdicts_open_changes_no_score_and_shows_the_run_s() {
 }
 
 #[test]
+fn a_judge_that_is_down_brings_back_no_verdict_of_the_python_harness() {
+    let model = judges();
+    let workspace = judged_by(&model);
+    python_result(&workspace, "a", "In Paris", json!({"judge_correct": false, "judge_reason": "Too long."}));
+    judge(&workspace, &["--force"]).exits(0).prints("(1/1)");
+    let down = judge(&workspace, &[&DOWN[..], &["--method", "model"]].concat()).exits(3).prints("(1/1)");
+    assert!(down.stdout.ends_with("webforge report output\n"), "{}", down.stdout);
+    assert_eq!(reported(&workspace), json!([1, 0, 0]));
+}
+
+#[test]
 fn a_method_that_cannot_judge_the_run_changes_no_score() {
     let model = judges();
     let workspace = judged_run(&model);
