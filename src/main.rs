@@ -6,6 +6,7 @@ mod browser;
 mod cli;
 mod config;
 mod dataset;
+mod files;
 mod forge;
 mod http;
 mod judge;

@@ -7,7 +7,10 @@ use include_dir::{Dir, include_dir};
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 
+use crate::files::read_text;
 use crate::types::{BadInput, digest};
+
+const MAX_FILE_MIB: u64 = 16;
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/prompts");
 
@@ -50,20 +53,11 @@ impl Prompts {
 
 fn source(prompt_dir: Option<&Path>, name: &str) -> Result<String, BadInput> {
     let file = format!("{name}.md");
-    let text = match prompt_dir.map(|dir| dir.join(&file)).filter(|path| path.exists()) {
-        Some(path) => std::fs::read_to_string(&path).map_err(|error| {
-            BadInput::new(format!(
-                "cannot read the prompt {}: {error}. Save it as UTF-8 text.",
-                path.display()
-            ))
-        })?,
-        None => {
-            let embedded = EMBEDDED.get_file(&file).and_then(|file| file.contents_utf8());
-            embedded.ok_or_else(|| BadInput::new(format!("there is no prompt named {file}")))?.to_owned()
-        }
-    };
-    // How an editor saved the file is no change to the prompt.
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    if let Some(path) = prompt_dir.map(|dir| dir.join(&file)).filter(|path| path.exists()) {
+        return read_text(&path, "prompt", MAX_FILE_MIB);
+    }
+    let embedded = EMBEDDED.get_file(&file).and_then(|file| file.contents_utf8());
+    embedded.map(Into::into).ok_or_else(|| BadInput::new(format!("there is no prompt named {file}")))
 }
 
 fn faulty(name: &str, error: &minijinja::Error) -> BadInput {

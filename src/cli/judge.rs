@@ -13,7 +13,7 @@ use crate::config::{Config, LlmSection};
 use crate::dataset::Selection;
 use crate::judge::{self, Errors, Examiner, Pass, Stop, Summary};
 use crate::runner::Signals;
-use crate::store::{self, JudgeLock, Run};
+use crate::store::{self, Run};
 use crate::types::{BadInput, Method};
 
 const MAX_CONCURRENT: NonZeroUsize = NonZeroUsize::new(10).unwrap();
@@ -115,7 +115,7 @@ async fn score(
 ) -> anyhow::Result<Exit> {
     let signals = Signals::listen()?;
     let _lock = tokio::select! {
-        lock = JudgeLock::acquire(&options.output_dir) => lock,
+        lock = store::lock_for_judging(&options.output_dir) => lock,
         signal = signals.wait() => return Ok(signal.into()),
     };
     let mut bad = BadInput::default();

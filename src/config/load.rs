@@ -10,9 +10,10 @@ use super::overrides::{Priority, assign};
 use super::schema::{self, Checked, Problem};
 use super::yaml::{self, Node};
 use super::{
-    AgentType, BrowserSettings, Config, LlmSection, env, keep_private, note_secrets_of_settings, read_text,
-    redact, sampling, values, variables,
+    AgentType, BrowserSettings, Config, LlmSection, env, keep_private, note_secrets_of_settings, redact,
+    sampling, values, variables,
 };
+use crate::files::read_text;
 use crate::types::BadInput;
 
 pub const DEFAULT_FILE: &str = "config.yaml";

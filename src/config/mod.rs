@@ -18,7 +18,6 @@ mod secrets;
 mod settings;
 #[cfg(test)]
 mod tests;
-mod text_file;
 mod values;
 mod variables;
 mod yaml;
@@ -31,4 +30,3 @@ pub use secrets::{
     Secret, note_secrets_of_settings, note_secrets_of_tasks, redact, redact_unmistakable, redacted_json,
 };
 pub use settings::*;
-pub use text_file::read_text;

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::read::MAX_FILE_MIB;
 use super::row::standard;
-use crate::config::read_text;
+use crate::files::read_text;
 use crate::types::{BadInput, Task, parse_as_written};
 
 #[derive(Deserialize)]

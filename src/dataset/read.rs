@@ -6,7 +6,8 @@ use std::path::Path;
 use super::row::Row;
 use super::rows::{Rows, without_python_floats};
 use super::{Solution, online_mind2web, webforge, webvoyager};
-use crate::config::{keep_private, read_text};
+use crate::config::keep_private;
+use crate::files::read_text;
 use crate::types::{BadInput, Task};
 
 pub const MAX_FILE_MIB: u64 = 256;

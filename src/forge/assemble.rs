@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::draft::{Draft, Refusal};
 use crate::dataset::{NOISE_SCRIPT, OPERATION_CODE_SCRIPT};
-use crate::store::{remove, write_whole};
+use crate::files::{remove, write_whole};
 use crate::types::TaskId;
 
 pub const SHARED_DIR: &str = "shared";

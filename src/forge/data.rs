@@ -9,7 +9,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use walkdir::WalkDir;
 
-use crate::config::{is_private, read_text, redact};
+use crate::config::{is_private, redact};
+use crate::files::read_text;
 use crate::types::{BadInput, pattern};
 
 const MOST_FILES: usize = 200;
@@ -92,7 +93,8 @@ fn is_confidential(path: &Path) -> bool {
     let text = read_text(path, "the data file", LARGEST_TEXT_MIB).unwrap_or_else(|_| {
         let mut bytes = Vec::new();
         let _ = File::open(path).and_then(|file| file.take(LARGEST_TEXT_MIB << 20).read_to_end(&mut bytes));
-        String::from_utf8_lossy(&bytes).into_owned()
+        // Zero bytes would hide a key in UTF-16 or UTF-32.
+        String::from_utf8_lossy(&bytes).replace('\0', "")
     });
     path.canonicalize().is_ok_and(|file| is_private(&file)) || redact(&text) != text || KEY.is_match(&text)
 }

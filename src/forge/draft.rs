@@ -8,7 +8,7 @@ use anyhow::Context;
 use walkdir::WalkDir;
 
 use super::assemble::SHARED_DIR;
-use crate::store::write_whole;
+use crate::files::write_whole;
 
 pub const START_PAGE: &str = "index.html";
 pub const LARGEST_FILE: usize = 512 << 10;

@@ -1,6 +1,6 @@
 //! The forged data set on disk. `docs/forge.md` lists its files.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
 use super::blueprint::Blueprint;
-use crate::config::read_text;
-use crate::store::{read_json, remove, write_json, write_whole};
+use crate::files::{FolderLock, read_json, read_text, remove, write_json, write_whole};
 use crate::types::{BadInput, Task, TaskId, Usage, digest};
 
 const FORMAT_VERSION: u32 = 1;
@@ -57,7 +56,7 @@ pub struct Folder {
     root: PathBuf,
     seed: String,
     task_file: Mutex<PathBuf>,
-    _lock: File,
+    _lock: FolderLock,
 }
 
 impl Folder {
@@ -80,16 +79,14 @@ impl Folder {
 
     pub fn open(root: &Path) -> anyhow::Result<Self> {
         let work = root.join(WORK);
-        let lock = fs::create_dir_all(&work).and_then(|()| File::create(work.join("lock")));
-        let lock = lock.with_context(|| format!("cannot write to {}", root.display()))?;
-        // A file system that has no locks is no reason to refuse.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+        let lock = fs::create_dir_all(&work).and_then(|()| FolderLock::on_file(&work.join("lock")));
+        let Some(lock) = lock.with_context(|| format!("cannot write to {}", root.display()))? else {
             let busy = format!(
                 "another forge is at work in {}. Wait for it, or name another --out.",
                 root.display()
             );
             return Err(BadInput::new(busy).into());
-        }
+        };
         let marker = read_json(&root.join(MARKER))?;
         let marker = marker.unwrap_or_else(|| Marker {
             format_version: FORMAT_VERSION,

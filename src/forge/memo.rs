@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::candidate::Setback;
-use crate::store::{read_json, write_json};
+use crate::files::{read_json, write_json};
 
 /// A folder with a file for each step that was done.
 pub struct Memo(pub PathBuf);

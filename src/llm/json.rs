@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Once;
 
+use encoding_rs::UTF_8;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -217,11 +218,10 @@ pub fn append(value: &mut Value, fragment: &str) {
 /// Reads a server's JSON. Half a character, as a model can produce, becomes U+FFFD, and a number that a model
 /// wrote keeps its digits.
 pub fn parse(bytes: &[u8]) -> Option<Value> {
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}');
-    parse_as_written(text).ok().or_else(|| {
+    let (text, _) = UTF_8.decode_with_bom_removal(bytes);
+    parse_as_written(&text).ok().or_else(|| {
         let escapes = pattern!(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)");
-        let whole = escapes.replace_all(text, |found: &regex::Captures| {
+        let whole = escapes.replace_all(&text, |found: &regex::Captures| {
             if found.get(1).is_some() { "\u{fffd}" } else { &found[0] }.to_owned()
         });
         parse_as_written(&whole).ok()

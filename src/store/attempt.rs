@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::files::read_json;
 use super::layout::{ERROR, RESULT, attempt_dir};
 use super::{AttemptError, AttemptResult, fingerprint, python_harness, verdicts};
+use crate::files::read_json;
 use crate::types::{ErrorCause, FinishReason, Step, Task, TaskId, Verdict, parse_as_written};
 
 /// The only release whose results do not name it.

@@ -6,12 +6,11 @@ use std::sync::Arc;
 use anyhow::bail;
 
 use super::earlier::{keep_damaged, set_aside};
-use super::files::{remove, remove_partials, write_json};
 use super::layout::{ARTIFACT_DIR, ERROR, RESULT, TRACE_DIR, attempt_dir};
-use super::locks::Lock;
 use super::membership::Membership;
 use super::{Attempt, AttemptError, AttemptResult, Outcome, TraceWriter, artifacts};
 use crate::config::redacted_json;
+use crate::files::{NamedLock, remove, remove_partials, write_json};
 use crate::types::TaskId;
 
 /// The sole right to run an attempt, until it is dropped.
@@ -20,11 +19,16 @@ pub struct Claim {
     dir: PathBuf,
     /// What the folder held when it was claimed, until it is cleared.
     pub found: Outcome,
-    _lock: Lock,
+    _lock: NamedLock,
 }
 
 impl Claim {
-    pub(super) fn new(run: Arc<Membership>, id: &TaskId, number: u32, lock: Lock) -> anyhow::Result<Self> {
+    pub(super) fn new(
+        run: Arc<Membership>,
+        id: &TaskId,
+        number: u32,
+        lock: NamedLock,
+    ) -> anyhow::Result<Self> {
         run.confirm()?;
         let dir = attempt_dir(&run.root, id, number);
         // Listing a folder also makes NFS forget that a file, since written by another machine, was absent.

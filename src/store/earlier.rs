@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::files::remove_partials;
 use super::layout::{ARTIFACT_DIR, EARLIER, TRACE_DIR, VERDICTS};
+use crate::files::remove_partials;
 
 /// Moves the trace, artifacts and verdicts in `dir` aside. Each file that is `to_copy` goes along under a new name, so
 /// that no search for results or errors finds it.

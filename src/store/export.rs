@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::files::read_json;
 use super::layout::RESULT;
 use super::read::entries;
 use super::{
     Attempt, AttemptResult, Run, action_history, check_replaceable, folder_name, write_with_seal_beside,
 };
+use crate::files::read_json;
 use crate::types::{BadInput, Event, Task, TaskId, some_of};
 
 const TRAJECTORY: &str = "trajectory";

@@ -2,53 +2,24 @@
 //!
 //! It is none of `eval`'s locks, whose file stays: the folder may be another harness's, or no run at all.
 
-use std::fs::{self, File, TryLockError};
-use std::io;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
+use crate::files::FolderLock;
+
 const LOCK: &str = ".judge.lock";
-const BETWEEN_TRIES: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Held until it is dropped, or the process ends in any way.
-pub struct JudgeLock {
-    path: PathBuf,
-    _file: File,
-}
-
-impl JudgeLock {
-    /// Waits for as long as another judge lives. `None` where the folder is absent, read-only or has no locks.
-    pub async fn acquire(root: &Path) -> Option<Self> {
-        let path = root.join(LOCK);
-        let mut has_waited = false;
-        loop {
-            if let Some(file) = try_lock(&path).ok()? {
-                return Some(Self { path, _file: file });
-            }
-            if !std::mem::replace(&mut has_waited, true) {
-                tracing::warn!("another judge is at work in {}; waiting for it to end", root.display());
-            }
-            tokio::time::sleep(BETWEEN_TRIES).await;
+/// Waits for as long as another judge lives. `None` where the folder is absent or read-only.
+pub async fn lock_for_judging(root: &Path) -> Option<FolderLock> {
+    let mut has_waited = false;
+    loop {
+        if let Some(lock) = FolderLock::on_temporary_file(&root.join(LOCK)).ok()? {
+            return Some(lock);
         }
-    }
-}
-
-fn try_lock(path: &Path) -> io::Result<Option<File>> {
-    let file = File::options().create(true).append(true).open(path)?;
-    match file.try_lock() {
-        Ok(()) => {
-            // Its last holder may have removed the file since we opened it.
-            let inode = file.metadata()?.ino();
-            Ok(fs::metadata(path).is_ok_and(|named| named.ino() == inode).then_some(file))
+        if !std::mem::replace(&mut has_waited, true) {
+            tracing::warn!("another judge is at work in {}; waiting for it to end", root.display());
         }
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error),
-    }
-}
-
-impl Drop for JudgeLock {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
 }

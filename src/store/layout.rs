@@ -6,8 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Context;
 use serde::Deserialize;
 
-use super::files::read_json;
 use super::read::entries;
+use crate::files::read_json;
 use crate::types::{TaskId, digest};
 
 pub(super) const RUN: &str = "run.json";
@@ -134,7 +134,7 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
-    use crate::store::write_whole;
+    use crate::files::write_whole;
 
     fn name(id: &str) -> String {
         folder_name(&TaskId::new(id))

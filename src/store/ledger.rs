@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::files::{read_json, remove, write_json};
 use super::layout::INVOCATIONS;
 use super::read::entries;
 use super::{Invocation, Totals};
 use crate::config::redacted_json;
+use crate::files::{read_json, remove, write_json};
 
 const EXTENSION: &str = "ledger";
 

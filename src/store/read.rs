@@ -9,7 +9,6 @@ use anyhow::{Context, bail};
 use serde_json::Value;
 
 use super::attempt::{Attempt, Author, Outcome};
-use super::files::read_json;
 use super::layout::RUN;
 use super::ledger::{invocation_files, read_invocation};
 use super::resume::plain_truth;
@@ -17,6 +16,7 @@ use super::truths::Truths;
 use super::{FORMAT_VERSION, Invocation, RunRecord, selections};
 use crate::config::{note_secrets_of_settings, note_secrets_of_tasks};
 use crate::dataset::{self, Selection};
+use crate::files::read_json;
 use crate::types::{BadInput, Benchmark, Task, TaskId, some_of};
 
 /// All attempts in one output folder.

@@ -6,7 +6,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::files::{remove, write_derived, write_whole};
+use crate::files::{remove, write_derived, write_whole};
 use crate::types::{BadInput, short_digest};
 
 /// A comment in HTML, SVG and Markdown alike.

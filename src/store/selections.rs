@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::files::write_json;
 use super::ledger::{invocation_files, read_invocation};
 use super::{Attempt, Invocation, Outcome};
+use crate::files::write_json;
 use crate::types::{Task, TaskId};
 
 /// Each task with its number of attempts. The tasks are taken out of `invocations`, which come oldest first.

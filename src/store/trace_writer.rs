@@ -10,9 +10,9 @@ use anyhow::Context;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use super::files::PARTIAL_PREFIX;
 use super::layout::TRACE;
 use crate::config::redacted_json;
+use crate::files::PARTIAL_PREFIX;
 use crate::types::{Event, Image, digest};
 
 /// Clones write to the same trace. Nothing here waits for the disk.

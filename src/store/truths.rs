@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Run;
-use super::files::{read_json, write_json};
 use super::verdicts::Versioned;
 use crate::dataset;
+use crate::files::{read_json, write_json};
 use crate::types::{BadInput, Task, TaskId};
 
 pub const TRUTHS: &str = "_ground_truths.json";

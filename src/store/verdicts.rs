@@ -12,9 +12,9 @@ use serde_json::{Map, Value, json};
 
 use super::attempt::{Author, is_of_a_later_release};
 use super::earlier::keep_damaged;
-use super::files::{read_json, write_json};
 use super::layout::{RESULT, VERDICTS};
 use super::{Attempt, AttemptResult, FORMAT_VERSION, Outcome, python_harness};
+use crate::files::{read_json, write_json};
 use crate::types::{Method, Task, Usage, Verdict, digest};
 
 const PAID_REPLIES: &str = "judge_replies.json";

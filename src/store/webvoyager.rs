@@ -15,10 +15,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::attempt::Author;
-use super::files::read_json;
 use super::layout::RESULT;
 use super::read::{bare_task, entries};
 use super::{AttemptResult, Outcome, RunTask, Stats};
+use crate::files::read_json;
 use crate::types::{Benchmark, Event, EventKind, FinishReason, TaskId, Usage, Viewport, pattern};
 
 const MESSAGES: &str = "interact_messages.json";

@@ -4,15 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::files::{remove, remove_partials, write_json};
-use super::layout::{ERROR, INVOCATIONS, RUN, part_namesakes};
+use super::layout::{ERROR, INVOCATIONS, LOCKS, RUN, part_namesakes};
 use super::ledger::{Ledger, TotalsReader, invocation_files, ledger_of, remove_orphan_ledgers, settle};
-use super::locks::{Lock, Locks};
 use super::membership::Membership;
 use super::read::{read_invocations, read_record};
 use super::resume::{has_results, refuse};
 use super::{Attempt, Claim, Invocation, Measurement, Outcome, RELEASE, RunRecord, Totals, selections};
 use crate::config::redacted_json;
+use crate::files::{NamedLock, NamedLocks, remove, remove_partials, write_json};
 use crate::types::{TaskId, Usage};
 
 /// Held while `run.json` or an invocation's file is written.
@@ -21,14 +20,14 @@ const RECORDS_LOCK: &str = "records";
 /// One `eval` command's hold on its output folder.
 pub struct RunWriter {
     run: Arc<Membership>,
-    locks: Locks,
+    locks: NamedLocks,
     ledger: Ledger,
     totals: Mutex<Totals>,
     /// The sections and names that `run.json` is known to have.
     reply_models: Mutex<HashSet<(String, String)>>,
     others: Mutex<TotalsReader>,
     /// Tells other commands that this one still runs.
-    _alive: Lock,
+    _alive: NamedLock,
 }
 
 /// What an invocation's file says beyond what is measured.
@@ -41,7 +40,7 @@ pub struct Circumstances {
 impl RunWriter {
     /// Records the command in the folder, and clears up after those that were killed.
     pub fn join(root: &Path, mut measurement: Measurement, how: Circumstances) -> anyhow::Result<Self> {
-        let locks = Locks::open(root)?;
+        let locks = NamedLocks::open(root, LOCKS)?;
         let _records = locks.take(RECORDS_LOCK)?;
         let is_shared = settle_killed(root, &locks, how.shard.as_deref())?;
         // Some cluster disks lock within each machine only, so a shard cannot tell stale files from another's.
@@ -144,7 +143,7 @@ fn alive_lock(invocation: &Path) -> String {
 }
 
 /// Settles the ledgers of commands that have died, and says whether any other may still run.
-fn settle_killed(root: &Path, locks: &Locks, shard: Option<&str>) -> anyhow::Result<bool> {
+fn settle_killed(root: &Path, locks: &NamedLocks, shard: Option<&str>) -> anyhow::Result<bool> {
     let mut any_alive = false;
     for path in invocation_files(root)?.iter().filter(|path| ledger_of(path).exists()) {
         if !locks.is_free(&alive_lock(path)) {

@@ -9,7 +9,6 @@ fn as_saved(text: &str) -> Vec<Vec<u8>> {
         text.into(),
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.into(),
     ]
 }
@@ -98,6 +97,13 @@ fn a_task_file_that_cannot_be_read_is_refused_with_the_cause() {
     list(&workspace, &[]).exits(2).logs("holds no tasks");
     workspace.write("tasks.jsonl", b"\n{\"id\": 1, \"task_prompt\": \"caf\xe9\"}");
     list(&workspace, &[]).exits(2).logs("tasks.jsonl, line 2").logs("save the file as UTF-8");
+    let row = r#"{"id": 1, "task_prompt": "p"}"#;
+    let unmarked = |unit: fn(u16) -> [u8; 2]| row.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+    let utf32 = format!("\u{feff}{row}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+    for bytes in [unmarked(u16::to_le_bytes), unmarked(u16::to_be_bytes), utf32] {
+        workspace.write("tasks.jsonl", bytes);
+        list(&workspace, &[]).exits(2).logs("tasks.jsonl, line 1").logs("save the file as UTF-8");
+    }
     std::fs::File::create(workspace.path("tasks.jsonl")).unwrap().set_len(1 << 30).unwrap();
     list(&workspace, &[]).exits(2).logs("the size limit for a task file is 256 MiB");
 }

@@ -1,13 +1,13 @@
 //! The folder that a data set goes into. Nothing is written outside it, and a file appears only whole.
 
-use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::file::{Content, RemoteFile};
+use crate::files::{FolderLock, read_json, write_json};
 use crate::types::BadInput;
 
 pub const RECORD: &str = "fetch.json";
@@ -32,46 +32,32 @@ impl Record {
     /// `None` if nothing was fetched into `root` yet.
     pub fn read(root: &Path) -> Result<Option<Self>, BadInput> {
         let path = root.join(RECORD);
-        let read = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(anyhow::Error::from),
-        };
-        let record = read.and_then(|bytes| {
-            let record: Self = serde_json::from_slice(&bytes)?;
-            ensure!(record.format_version <= FORMAT_VERSION, "a newer webforge wrote it");
-            Ok(Some(record))
-        });
-        record.map_err(|cause| {
-            BadInput::new(format!("cannot read {}: {cause}; choose another --out", path.display()))
-        })
+        match read_json::<Self>(&path) {
+            Ok(Some(record)) if record.format_version > FORMAT_VERSION => {
+                Err(format!("cannot read {}: a newer webforge wrote it", path.display()))
+            }
+            read => read.map_err(|error| format!("{error:#}")),
+        }
+        .map_err(|cause| BadInput::new(format!("{cause}; choose another --out")))
     }
 }
 
 pub struct Folder {
     pub root: PathBuf,
-    /// Locked for as long as it is open.
-    _handle: File,
+    _lock: FolderLock,
 }
 
 impl Folder {
     pub fn open(root: &Path) -> anyhow::Result<Self> {
-        let opened = fs::create_dir_all(root).and_then(|()| File::open(root));
-        let handle = opened.with_context(|| format!("cannot make the folder {}", root.display()))?;
-        // Some network file systems cannot lock a folder, which is no reason to stop.
-        if let Err(TryLockError::WouldBlock) = handle.try_lock() {
+        let lock = fs::create_dir_all(root).and_then(|()| FolderLock::on_folder(root));
+        let Some(lock) = lock.with_context(|| format!("cannot make the folder {}", root.display()))? else {
             bail!("another `webforge fetch` is writing to {}; wait for it to end", root.display());
-        }
-        Ok(Self { root: root.into(), _handle: handle })
+        };
+        Ok(Self { root: root.into(), _lock: lock })
     }
 
     pub fn write_record(&self, record: &Record) -> anyhow::Result<()> {
-        let partial = self.scratch(RECORD)?;
-        let write = || -> anyhow::Result<()> {
-            fs::write(&partial, serde_json::to_string_pretty(record)? + "\n")?;
-            File::open(&partial)?.sync_data()?;
-            Ok(fs::rename(&partial, self.root.join(RECORD))?)
-        };
-        write().with_context(|| format!("cannot write {RECORD} in {}", self.root.display()))
+        write_json(&self.root.join(RECORD), record)
     }
 
     pub fn path_of(&self, file: &RemoteFile) -> PathBuf {

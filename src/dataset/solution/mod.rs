@@ -6,13 +6,14 @@ mod rows;
 mod step;
 mod template;
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 pub use pattern::Pattern;
 pub use step::{Deed, SolutionStep, Target};
 pub use template::{Template, Values};
 
+use super::read::MAX_FILE_MIB;
+use crate::files::read_text;
 use crate::types::{BadInput, TaskId};
 
 #[derive(Debug, Clone)]
@@ -49,12 +50,10 @@ impl Solution {
             return Ok(None);
         }
         let path = Self::folder(task_file).join(format!("{id}.json"));
-        let text = match std::fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            read => {
-                read.map_err(|error| BadInput::new(format!("cannot read {}: {error}", path.display())))?
-            }
-        };
+        if matches!(path.try_exists(), Ok(false)) {
+            return Ok(None);
+        }
+        let text = read_text(&path, "solution", MAX_FILE_MIB)?;
         Self::parse(&text).map(Some).map_err(|bad| BadInput {
             problems: bad.problems.iter().map(|problem| format!("{}: {problem}", path.display())).collect(),
         })

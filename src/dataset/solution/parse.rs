@@ -26,8 +26,8 @@ struct Written {
 
 impl Solution {
     pub fn parse(json: &str) -> Result<Self, BadInput> {
-        let document: Value = serde_json::from_str(json.trim_start_matches('\u{feff}'))
-            .map_err(|error| BadInput::new(format!("it is not JSON: {error}")))?;
+        let document: Value =
+            serde_json::from_str(json).map_err(|error| BadInput::new(format!("it is not JSON: {error}")))?;
         match document.get("version") {
             Some(version) if *version == VERSION => {}
             Some(version) => {

@@ -9,10 +9,10 @@ use std::thread;
 use anyhow::{Context, anyhow};
 
 use super::page::script_json;
+use crate::files::write_derived;
 use crate::report::links::Links;
 use crate::report::scored::{ScoredAttempt, ScoredRun};
 use crate::report::story::Story;
-use crate::store::write_derived;
 use crate::types::digest;
 
 /// A file is named by so much of the hash of its contents, so that one which exists is never out of date.

@@ -1,4 +1,4 @@
-//! How `eval` commands that share an output folder keep out of each other's way.
+//! Many locks in one output folder, each known by a name, for processes that work there side by side.
 //!
 //! Each lock is one byte of an empty file, held with `fcntl`. Such locks work over NFS, no child process
 //! inherits them, and the system lifts them when their process dies, so none is ever stale.
@@ -12,22 +12,22 @@ use anyhow::{Context, ensure};
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, fcntl};
 
-use super::layout::LOCKS;
 use crate::types::digest;
 
 /// A process must have only one: closing any handle on the file lifts all of its locks.
 #[derive(Clone)]
-pub(super) struct Locks(Arc<File>);
+pub struct NamedLocks(Arc<File>);
 
 /// Held until it is dropped.
-pub(super) struct Lock {
-    locks: Locks,
+pub struct NamedLock {
+    locks: NamedLocks,
     byte: libc::off_t,
 }
 
-impl Locks {
-    pub fn open(root: &Path) -> anyhow::Result<Self> {
-        let path = root.join(LOCKS);
+impl NamedLocks {
+    /// `file_name` is that of the empty file in `root`.
+    pub fn open(root: &Path, file_name: &str) -> anyhow::Result<Self> {
+        let path = root.join(file_name);
         let open = || {
             std::fs::create_dir_all(root)?;
             File::options().create(true).truncate(false).write(true).open(&path)
@@ -37,7 +37,7 @@ impl Locks {
     }
 
     /// `None` if another process has it. On a disk without locks, every lock is granted.
-    pub fn try_take(&self, name: &str) -> Option<Lock> {
+    pub fn try_take(&self, name: &str) -> Option<NamedLock> {
         static WARNED: Once = Once::new();
         let byte = byte_of(name);
         match fcntl(&self.0, FcntlArg::F_SETLK(&range(libc::F_WRLCK as _, byte))) {
@@ -50,11 +50,11 @@ impl Locks {
                 );
             }),
         }
-        Some(Lock { locks: self.clone(), byte })
+        Some(NamedLock { locks: self.clone(), byte })
     }
 
     /// Waits for a lock that is only ever held briefly.
-    pub fn take(&self, name: &str) -> anyhow::Result<Lock> {
+    pub fn take(&self, name: &str) -> anyhow::Result<NamedLock> {
         const PATIENCE: Duration = Duration::from_secs(600);
         let started = Instant::now();
         loop {
@@ -63,7 +63,7 @@ impl Locks {
             }
             ensure!(
                 started.elapsed() < PATIENCE,
-                "another webforge keeps the output folder locked: let it go on if it is suspended, or end it"
+                "another webforge keeps the output folder locked: resume it if it is suspended, or end it"
             );
             std::thread::sleep(Duration::from_millis(10));
         }
@@ -77,7 +77,7 @@ impl Locks {
     }
 }
 
-impl Drop for Lock {
+impl Drop for NamedLock {
     fn drop(&mut self) {
         let _ = fcntl(&self.locks.0, FcntlArg::F_SETLK(&range(libc::F_UNLCK as _, self.byte)));
     }

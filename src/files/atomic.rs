@@ -7,10 +7,10 @@ use std::path::Path;
 
 use anyhow::Context;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
 
 /// Starts the name of a file that is still being written. Only a killed process leaves one behind.
-pub(super) const PARTIAL_PREFIX: &str = ".partial-";
+pub const PARTIAL_PREFIX: &str = ".partial-";
 
 pub fn write_whole(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     replace(path, bytes, fs::File::sync_data)
@@ -21,15 +21,21 @@ pub fn write_derived(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     replace(path, bytes, |_| Ok(()))
 }
 
+/// For a file that will hold a key: only its owner may read it. It never overwrites a file.
+pub fn create_private(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    let write = || -> io::Result<()> {
+        let file = write_partial(path, bytes, 0o600)?;
+        file.as_file().sync_data()?;
+        file.persist_noclobber(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
 fn replace(path: &Path, bytes: &[u8], flush: fn(&fs::File) -> io::Result<()>) -> anyhow::Result<()> {
     let write = || -> io::Result<()> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
         // The umask decides, as for any file: colleagues share output folders.
-        let permissions = fs::Permissions::from_mode(0o666);
-        let mut file =
-            tempfile::Builder::new().prefix(PARTIAL_PREFIX).permissions(permissions).tempfile_in(folder)?;
-        file.write_all(bytes)?;
+        let file = write_partial(path, bytes, 0o666)?;
         flush(file.as_file())?;
         file.persist(path)?;
         Ok(())
@@ -37,20 +43,21 @@ fn replace(path: &Path, bytes: &[u8], flush: fn(&fs::File) -> io::Result<()>) ->
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Writes beside `path`, since only a rename within one file system is atomic.
+fn write_partial(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let permissions = fs::Permissions::from_mode(mode);
+    let mut file =
+        tempfile::Builder::new().prefix(PARTIAL_PREFIX).permissions(permissions).tempfile_in(folder)?;
+    file.write_all(bytes)?;
+    Ok(file)
+}
+
 pub fn write_json(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {
     let mut bytes = serde_json::to_vec_pretty(value)?;
     bytes.push(b'\n');
     write_whole(path, &bytes)
-}
-
-/// `None` if there is no such file.
-pub fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>> {
-    let bytes = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        read => read.with_context(|| format!("cannot read {}", path.display()))?,
-    };
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    serde_json::from_slice(bytes).map(Some).with_context(|| format!("{} is damaged", path.display()))
 }
 
 /// Removes a file or a whole folder, if it is there.
@@ -67,7 +74,7 @@ pub fn remove(path: &Path) -> anyhow::Result<()> {
 }
 
 /// Removes the files that a killed process was writing in `dir`.
-pub(super) fn remove_partials(dir: &Path) -> anyhow::Result<()> {
+pub fn remove_partials(dir: &Path) -> anyhow::Result<()> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
     let mut partials =
         entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PARTIAL_PREFIX));
