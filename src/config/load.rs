@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::models::{BASE_URL, is_placeholder};
 use super::overrides::{Priority, assign};
 use super::schema::{self, Checked, Problem};
-use super::yaml::{self, Node};
+use super::yaml::{self, ConfigNode};
 use super::{
     AgentType, BrowserSettings, Config, LlmSection, env, keep_private, note_secrets_of_settings, redact,
     sampling, values, variables,
@@ -38,16 +38,16 @@ pub fn load(sources: &Sources) -> Result<Config, BadInput> {
     let tree = match sources.file.as_deref().or(default).inspect(|path| keep_private(path)) {
         Some(path) => parse(&read_text(path, "config file", MAX_FILE_MIB)?)
             .map_err(|cause| BadInput::new(format!("{}: {cause}", path.display())))?,
-        None => Node::Null,
+        None => ConfigNode::Null,
     };
     resolve(tree, &sources.overrides, &|name| std::env::var(name).ok())
 }
 
-pub(super) fn parse(text: &str) -> Result<Node, String> {
+pub(super) fn parse(text: &str) -> Result<ConfigNode, String> {
     // Text copied from a web page has no-break spaces, which YAML would take for part of a key.
     let text = &text.replace('\u{a0}', " ");
     match yaml::parse(text) {
-        Ok(tree @ (Node::Map(_) | Node::Null)) => Ok(tree),
+        Ok(tree @ (ConfigNode::Map(_) | ConfigNode::Null)) => Ok(tree),
         Ok(_) => Err("it must hold sections such as `llm:`, each with indented `key: value` lines".into()),
         Err(_) if text.starts_with("```") => Err("remove the ``` lines around the settings".into()),
         Err(cause) if text.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) => {
@@ -57,7 +57,11 @@ pub(super) fn parse(text: &str) -> Result<Node, String> {
     }
 }
 
-pub(super) fn resolve(mut tree: Node, overrides: &[String], lookup: env::Lookup) -> Result<Config, BadInput> {
+pub(super) fn resolve(
+    mut tree: ConfigNode,
+    overrides: &[String],
+    lookup: env::Lookup,
+) -> Result<Config, BadInput> {
     let mut bad = BadInput::default();
     mark_blank_addresses(&mut tree);
     bad.problems.extend(overrides.iter().filter_map(|set| assign(&mut tree, set, Priority::Override).err()));
@@ -103,12 +107,12 @@ pub(super) fn resolve(mut tree: Node, overrides: &[String], lookup: env::Lookup)
 }
 
 /// `base_url:` with nothing after it is a line that was never filled in, and must not pass for one left out.
-fn mark_blank_addresses(tree: &mut Node) {
-    let Node::Map(sections) = tree else { return };
+fn mark_blank_addresses(tree: &mut ConfigNode) {
+    let ConfigNode::Map(sections) = tree else { return };
     for (_, section) in sections {
-        let Node::Map(entries) = section else { continue };
-        let blanks = entries.iter_mut().filter(|(key, value)| key == BASE_URL && *value == Node::Null);
-        blanks.for_each(|(_, value)| *value = Node::text(""));
+        let ConfigNode::Map(entries) = section else { continue };
+        let blanks = entries.iter_mut().filter(|(key, value)| key == BASE_URL && *value == ConfigNode::Null);
+        blanks.for_each(|(_, value)| *value = ConfigNode::text(""));
     }
 }
 

@@ -1,7 +1,7 @@
 //! `--set section.key=value`.
 
 use super::models::BASE_URL;
-use super::yaml::{self, Node};
+use super::yaml::{self, ConfigNode, YamlError};
 
 /// Whether an assignment replaces a value that is already there.
 #[derive(Clone, Copy, PartialEq)]
@@ -10,7 +10,7 @@ pub enum Priority {
     Default,
 }
 
-pub fn assign(tree: &mut Node, assignment: &str, priority: Priority) -> Result<(), String> {
+pub fn assign(tree: &mut ConfigNode, assignment: &str, priority: Priority) -> Result<(), String> {
     let (path, text) = assignment.split_once('=').unwrap_or(("", ""));
     let keys: Vec<_> = path.split('.').map(str::trim).collect();
     if keys.contains(&"") {
@@ -23,16 +23,16 @@ pub fn assign(tree: &mut Node, assignment: &str, priority: Priority) -> Result<(
         ));
     }
     if keys.len() > yaml::MAX_DEPTH {
-        return Err(format!("--set {}…: {}", keys[0], yaml::too_deep()));
+        return Err(format!("--set {}…: {}", keys[0], YamlError::TooDeep));
     }
     // Most likely a variable that the shell lacked, so only the word `null` unsets an address.
     let is_blank_address = text.trim().is_empty() && keys.last() == Some(&BASE_URL);
     let (mut node, mut is_new) = (tree, false);
     for key in keys {
-        if *node == Node::Null {
-            *node = Node::Map(Vec::new());
+        if *node == ConfigNode::Null {
+            *node = ConfigNode::Map(Vec::new());
         }
-        let Node::Map(entries) = node else {
+        let ConfigNode::Map(entries) = node else {
             return match priority {
                 Priority::Override => {
                     Err(format!("--set {path}: what comes before `{key}` is a value, not a section"))
@@ -42,23 +42,28 @@ pub fn assign(tree: &mut Node, assignment: &str, priority: Priority) -> Result<(
         };
         let at = entries.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
             is_new = true;
-            entries.push((key.into(), Node::Null));
+            entries.push((key.into(), ConfigNode::Null));
             entries.len() - 1
         });
         node = &mut entries[at].1;
     }
     if is_new || priority == Priority::Override {
-        *node = if is_blank_address { Node::text("") } else { value(text.trim()) };
+        let given = if is_blank_address { Ok(ConfigNode::text("")) } else { value(text.trim()) };
+        *node = given.map_err(|error| format!("--set {path}: {error}"))?;
     }
     Ok(())
 }
 
 /// YAML's types, without its surprises: unquoted text stays whole even with a `#`, `&` or `: ` in it.
-fn value(text: &str) -> Node {
-    match yaml::parse(text) {
-        Ok(node) if text.starts_with(['{', '[', '"', '\'']) => node,
-        Ok(Node::Null) if matches!(text, "" | "~" | "null" | "Null" | "NULL") => Node::Null,
-        Ok(Node::Scalar { text: spelled, typed }) if spelled == text => Node::Scalar { text: spelled, typed },
-        _ => Node::text(text),
-    }
+fn value(text: &str) -> Result<ConfigNode, YamlError> {
+    let is_yaml = text.starts_with(['{', '[', '"', '\'']);
+    Ok(match yaml::parse(text) {
+        Ok(node) if is_yaml => node,
+        Err(limit @ (YamlError::TooDeep | YamlError::TooLarge)) if is_yaml => return Err(limit),
+        Ok(ConfigNode::Null) if matches!(text, "" | "~" | "null" | "Null" | "NULL") => ConfigNode::Null,
+        Ok(ConfigNode::Scalar { text: spelled, typed }) if spelled == text => {
+            ConfigNode::Scalar { text: spelled, typed }
+        }
+        _ => ConfigNode::text(text),
+    })
 }

@@ -3,16 +3,16 @@
 //! They are not filled in as the config loads, because `forge` reads the same section, and because a run that
 //! began without them must stay one measurement.
 
-use super::yaml::Node;
+use super::yaml::ConfigNode;
 use super::{AgentType, Config};
 
 const TEMPERATURE: &str = "temperature";
 const MAX_TOKENS: &str = "max_tokens";
 
 /// A key that is written with no value is not left out: that is how to send none.
-pub(super) fn left_out(tree: &Node) -> Vec<&'static str> {
-    fn child<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
-        let Node::Map(entries) = node else { return None };
+pub(super) fn left_out(tree: &ConfigNode) -> Vec<&'static str> {
+    fn child<'a>(node: &'a ConfigNode, key: &str) -> Option<&'a ConfigNode> {
+        let ConfigNode::Map(entries) = node else { return None };
         entries.iter().find(|(name, _)| name == key).map(|(_, value)| value)
     }
     let is_left_out = |key: &&str| child(tree, "llm").and_then(|llm| child(llm, key)).is_none();

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Number, Value};
 
-use super::yaml::Node;
+use super::yaml::ConfigNode;
 use super::{Config, env, nearest};
 
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
@@ -48,7 +48,7 @@ pub struct Checked {
     pub problems: Vec<Problem>,
 }
 
-pub fn check(tree: &Node, lookup: env::Lookup) -> Checked {
+pub fn check(tree: &ConfigNode, lookup: env::Lookup) -> Checked {
     let mut walk = Walk { lookup, problems: Vec::new() };
     let settings = walk.value(tree, &SCHEMA, "").unwrap_or_else(|| Map::new().into());
     Checked { settings, problems: walk.problems }
@@ -61,21 +61,23 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// `None` leaves the setting at its default.
-    fn value(&mut self, node: &Node, schema: &Value, path: &str) -> Option<Value> {
+    fn value(&mut self, node: &ConfigNode, schema: &Value, path: &str) -> Option<Value> {
         let schema = without_null(schema);
         let is_free_form = schema.is_boolean();
         match (node, type_of(schema)) {
-            (Node::Null, _) => is_free_form.then_some(Value::Null),
-            (Node::Map(entries), kind) if kind == "object" || is_free_form => self.map(entries, schema, path),
-            (Node::List(items), kind) if kind == "array" || is_free_form => {
+            (ConfigNode::Null, _) => is_free_form.then_some(Value::Null),
+            (ConfigNode::Map(entries), kind) if kind == "object" || is_free_form => {
+                self.map(entries, schema, path)
+            }
+            (ConfigNode::List(items), kind) if kind == "array" || is_free_form => {
                 let inner = schema.get("items").unwrap_or(&Value::Bool(true));
                 // A null in a list of arguments is a mistake, and dropping it would shift the rest.
-                if !inner.is_boolean() && items.contains(&Node::Null) {
+                if !inner.is_boolean() && items.contains(&ConfigNode::Null) {
                     return self.refuse(path, "has an item that is null; put it in quotes".into());
                 }
                 Some(items.iter().filter_map(|item| self.value(item, inner, path)).collect())
             }
-            (Node::Scalar { text, typed }, _) => {
+            (ConfigNode::Scalar { text, typed }, _) => {
                 let text = self.expand(text, path)?;
                 if is_free_form {
                     return Some(if typed.is_boolean() || typed.is_number() {
@@ -90,7 +92,7 @@ impl Walk<'_> {
         }
     }
 
-    fn map(&mut self, entries: &[(String, Node)], schema: &Value, path: &str) -> Option<Value> {
+    fn map(&mut self, entries: &[(String, ConfigNode)], schema: &Value, path: &str) -> Option<Value> {
         let any = if schema.is_boolean() { Some(schema) } else { schema.get("additionalProperties") };
         let (mut map, problems_before) = (Map::new(), self.problems.len());
         for (key, node) in entries {

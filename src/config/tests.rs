@@ -44,6 +44,28 @@ fn text_keeps_its_spelling() {
 }
 
 #[test]
+fn a_spelling_survives_aliases_merges_and_wide_characters() {
+    for name in ["4.10", "1e3", "12e45678", "0x1F", "+1", "True", ".inf", "123456789012345678901234567890"] {
+        let text = format!(
+            "# é😀\nllm: &m {{extra_body: {{é: é}}, model: &n {name} }}\njudge_llm: {{<<: *m}}\nforge_llm:\n  model: *n # é"
+        );
+        let config = as_json(&config(&text, &[&format!("text_llm.model={name}")]));
+        for section in ["llm", "judge_llm", "forge_llm", "text_llm"] {
+            assert_eq!(config[section]["model"], name, "{section}");
+        }
+    }
+}
+
+#[test]
+fn a_free_form_value_has_the_type_that_yaml_gives_it() {
+    let text = "llm:\n  model: m\n  extra_body:\n    <<: [{a: 1, b: 1}, {b: 2, c: 2}]\n    a: 0\n    \
+                list: [no, 007, 1_000, 0x10, 1.50, true, ~, !!str 5]\n    50256: -100\n    null: 1";
+    let sent = json!(config(text, &[]).llm.unwrap().extra_body).to_string();
+    let list = r#"["no","007","1_000",16,1.5,true,null,"5"]"#;
+    assert_eq!(sent, format!(r#"{{"a":0,"list":{list},"50256":-100,"null":1,"b":1,"c":2}}"#));
+}
+
+#[test]
 fn set_overrides_the_file_and_earlier_sets() {
     let sets = [
         "agent.max_steps=2",
@@ -189,15 +211,74 @@ fn a_slip_in_the_syntax_is_named() {
 }
 
 #[test]
+fn a_syntax_error_gives_its_line_and_no_value() {
+    for value in
+        ["!hunter2", "*hunter2", "hunter2: x", "'hunter2' x", "@hunter2", "!!int hunter2", "{<<: hunter2}"]
+    {
+        let problem = parse(&format!("llm:\n  model: m\n  api_key: {value}\n")).unwrap_err();
+        assert!(problem.contains("line 3") && !problem.contains("hunter2"), "{value}: {problem}");
+    }
+}
+
+fn nested(depth: usize) -> String {
+    "[".repeat(depth) + &"]".repeat(depth)
+}
+
+/// Each is small as text, and too deep or too large as a tree.
+fn values_past_the_limits() -> Vec<String> {
+    let doubling = |first: &str, next: &dyn Fn(String) -> String| {
+        let rest = (1..25).map(|n| format!("&a{n} {}, ", next(format!("*a{}", n - 1))));
+        format!("[&a0 {first}, {}]", rest.collect::<String>())
+    };
+    let repeated = |value: String, item: &str| format!("[&a {value}, {}]", item.repeat(10_000));
+    let wide_map = format!("{{{}}}", (0..2000).map(|n| format!("k{n}: 1, ")).collect::<String>());
+    vec![
+        nested(40),
+        "[".repeat(100_000),
+        "{a: ".repeat(20_000),
+        "[']',".repeat(20_000),
+        format!("[&a {}, {}*a{}]", nested(20), "[".repeat(20), "]".repeat(20)),
+        format!("[{}]", "1,".repeat(100_001)),
+        doubling("x", &|last| format!("[{last}, {last}]")),
+        doubling("{}", &|last| format!("{{a: {last}, b: {last}}}")),
+        doubling("{a: 1}", &|last| format!("{{<<: [{last}, {last}]}}")),
+        repeated("x".repeat(50_000), "*a,"),
+        repeated(format!("0.{}", "1".repeat(50_000)), "*a,"),
+        repeated(format!("\"{}\"", "\\n".repeat(25_000)), "*a,"),
+        repeated(wide_map, "{<<: *a},"),
+    ]
+}
+
+#[test]
 fn a_file_past_the_limits_is_refused() {
     let aliases = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect::<String>();
-    for text in [
-        format!("a: {}{}", "[".repeat(40), "]".repeat(40)),
+    let others = [
         "[".repeat(100_000),
         format!("a0: &a0 x\n{aliases}"),
-    ] {
-        assert!(parse(&text).unwrap_err().contains("limit"));
+        format!("a:\n{}x", "- ".repeat(100_000)),
+        format!("? {}\n: 1", "k".repeat(100_000)),
+    ];
+    for text in values_past_the_limits().iter().map(|value| format!("a: {value}")).chain(others) {
+        let problem = parse(&text).map(drop).unwrap_err();
+        assert!(problem.contains("the limit is"), "{text:.40}: {problem:.200}");
     }
+}
+
+#[test]
+fn a_set_past_the_limits_is_refused() {
+    for value in values_past_the_limits() {
+        let problem = read("", &[&format!("llm.extra_body.a={value}")]).map(drop).unwrap_err().to_string();
+        assert!(
+            problem.starts_with("--set llm.extra_body.a:") && problem.contains("the limit is"),
+            "{value:.40}"
+        );
+    }
+}
+
+#[test]
+fn a_file_at_the_limits_is_read() {
+    assert!(parse(&format!("a: {}", nested(31))).is_ok() && parse(&format!("a: {}", nested(32))).is_err());
+    assert!(parse(&format!("a: &a 1\nb: [{}]", "*a,".repeat(99_000))).is_ok());
 }
 
 /// Sections, and the settings that the other models share with `llm`, are left out.
@@ -216,7 +297,7 @@ fn the_example_has_every_setting_with_its_default() {
     let filled = EXAMPLE.replace("your-api-key-here", "EMPTY");
     let everything = commented_out.replace_all(&filled, "$1$2");
     config(&everything, &[]);
-    let tree: Value = serde_yaml::from_str(&everything).unwrap();
+    let tree: Value = serde_saphyr::from_str(&everything).unwrap();
     for key in settings() {
         let pointer = format!("/{}", key.replace('.', "/"));
         assert!(tree.pointer(&pointer).is_some(), "config.example.yaml lacks {key}");

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::credentials::names_a_secret;
 use super::secrets::note_if_random;
-use super::yaml::Node;
+use super::yaml::ConfigNode;
 use super::{Config, LlmSection, env, redact};
 use crate::types::short_digest;
 
@@ -29,7 +29,7 @@ impl Template {
 }
 
 /// Call it once the secrets of the settings are known.
-pub(super) fn read(tree: &Node, lookup: env::Lookup) -> Vec<Template> {
+pub(super) fn read(tree: &ConfigNode, lookup: env::Lookup) -> Vec<Template> {
     let templates = templates(tree, "", lookup);
     // Only now, since such a value may as well be a commit, whose change must still be noticed.
     let names =
@@ -38,17 +38,17 @@ pub(super) fn read(tree: &Node, lookup: env::Lookup) -> Vec<Template> {
     templates
 }
 
-fn templates(node: &Node, pointer: &str, lookup: env::Lookup) -> Vec<Template> {
+fn templates(node: &ConfigNode, pointer: &str, lookup: env::Lookup) -> Vec<Template> {
     let inner = |key: &str, node| {
         templates(node, &format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), lookup)
     };
     match node {
-        Node::Null => Vec::new(),
-        Node::Map(entries) => entries.iter().flat_map(|(key, node)| inner(key, node)).collect(),
-        Node::List(items) => {
+        ConfigNode::Null => Vec::new(),
+        ConfigNode::Map(entries) => entries.iter().flat_map(|(key, node)| inner(key, node)).collect(),
+        ConfigNode::List(items) => {
             items.iter().zip(0..).flat_map(|(node, at)| inner(&at.to_string(), node)).collect()
         }
-        Node::Scalar { text, .. } => {
+        ConfigNode::Scalar { text, .. } => {
             let names = RefCell::new(Vec::new());
             let public =
                 |name: &str| lookup(name).filter(|value| !names_a_secret(name) && redact(value) == *value);

@@ -1,20 +1,25 @@
-//! YAML as a tree that keeps each scalar's spelling, so that a model named `4.10` does not become `4.1`.
+//! Reads YAML with `serde-saphyr`, into a tree that keeps each scalar's spelling: a model named `4.10` must not
+//! become `4.1`.
 
-use std::cell::Cell;
-use std::collections::HashSet;
 use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::granit_parser::ErrorKind::RecursionLimitExceeded;
+use serde_saphyr::localizer::ExternalMessageSource::Parser;
+use serde_saphyr::{Error, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 
 pub const MAX_DEPTH: usize = 32;
 /// With aliases expanded.
 const MAX_VALUES: usize = 100_000;
-const MAX_TEXT_BYTES: usize = 4 << 20;
+const MAX_TEXT_MIB: usize = 4;
+/// The check of each value copies the names above it.
+const MAX_KEY_BYTES: usize = 256;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub enum Node {
+pub enum ConfigNode {
     #[default]
     Null,
     /// As it was written, and as YAML types it.
@@ -22,203 +27,165 @@ pub enum Node {
         text: String,
         typed: Value,
     },
-    List(Vec<Node>),
-    Map(Vec<(String, Node)>),
+    List(Vec<ConfigNode>),
+    Map(Vec<(String, ConfigNode)>),
 }
 
-impl Node {
+impl ConfigNode {
     pub fn text(text: &str) -> Self {
         Self::Scalar { text: text.into(), typed: text.into() }
     }
+}
 
-    /// Resolves `<<: *anchor`. A mapping's own keys win, and then the earlier anchor's.
-    fn merge_anchors(&mut self) {
-        match self {
-            Self::List(items) => items.iter_mut().for_each(Self::merge_anchors),
-            Self::Map(entries) => {
-                entries.iter_mut().for_each(|(_, node)| node.merge_anchors());
-                let Some(at) = entries.iter().position(|(key, _)| key == "<<") else { return };
-                let sources = match entries.remove(at).1 {
-                    Self::List(sources) => sources,
-                    source => vec![source],
-                };
-                let mut taken: HashSet<_> = entries.iter().map(|(key, _)| key.clone()).collect();
-                for source in sources {
-                    match source {
-                        Self::Map(more) => {
-                            entries.extend(more.into_iter().filter(|(key, _)| taken.insert(key.clone())));
-                        }
-                        other => entries.push(("<<".into(), other)),
-                    }
-                }
-            }
-            Self::Null | Self::Scalar { .. } => {}
+/// It holds none of the document's values, which may be keys.
+#[derive(Debug, thiserror::Error)]
+pub enum YamlError {
+    #[error("the nesting is too deep: the limit is {MAX_DEPTH} levels")]
+    TooDeep,
+    #[error(
+        "it is too large with its aliases expanded: the limit is {MAX_VALUES} values and {MAX_TEXT_MIB} MiB"
+    )]
+    TooLarge,
+    /// The cause, with its line.
+    #[error("{0}")]
+    Syntax(String),
+}
+
+pub fn parse(source: &str) -> Result<ConfigNode, YamlError> {
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_nodes: MAX_VALUES,
+            max_aliases: MAX_VALUES,
+            max_anchors: MAX_VALUES,
+            max_merge_keys: MAX_VALUES,
+            max_total_scalar_bytes: MAX_TEXT_MIB << 20,
+            enforce_alias_anchor_ratio: false,
+        },
+        // As in YAML 1.2, `no`, `007` and `1_000` are text where no setting asks for another type.
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        allow_numeric_underscores: false,
+        lowercase_radix_prefixes_only: true,
+        non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
+        null_as_string: true,
+        reject_unsupported_tags: true,
+        with_snippet: false,
+    };
+    let document = serde_saphyr::from_str_with_options(source, options).map_err(explain)?;
+    Ok(spell(document, source))
+}
+
+fn explain(error: Error) -> YamlError {
+    let line = error.location().map_or(1, |location| location.line());
+    match (error.budget_breach(), error.original_error()) {
+        (Some(BudgetBreach::Depth { .. }), _) => YamlError::TooDeep,
+        (Some(_), _) => YamlError::TooLarge,
+        // The scanner looks ahead, and so may reach its own, higher limit before the budget's.
+        (_, Error::ExternalMessage { source, .. }) if matches!(&**source, Parser(cause) if matches!(cause.kind(), RecursionLimitExceeded)) => {
+            YamlError::TooDeep
+        }
+        (_, Error::UnsupportedTag { .. }) => {
+            YamlError::Syntax(format!("put the value that starts with ! in quotes, at line {line}"))
+        }
+        (_, Error::DuplicateMappingKey { key: Some(key), .. }) => {
+            YamlError::Syntax(format!("duplicate key `{key}` (keep only one) at line {line}"))
+        }
+        _ => YamlError::Syntax(error.render_with_formatter(&UserMessageFormatter)),
+    }
+}
+
+/// What the parser gives. Of a number or a boolean, only its place in the source tells the spelling.
+enum Parsed {
+    Null,
+    Text(String),
+    Typed(Value),
+    List(Vec<Spanned<Parsed>>),
+    Map(Vec<(String, Spanned<Parsed>)>),
+}
+
+fn spell(parsed: Spanned<Parsed>, source: &str) -> ConfigNode {
+    match parsed.value {
+        Parsed::Null => ConfigNode::Null,
+        Parsed::Text(text) => ConfigNode::text(&text),
+        Parsed::Typed(typed) => {
+            let span = parsed.defined.span();
+            let place = span.byte_offset().zip(span.byte_len());
+            let written =
+                place.and_then(|(start, length)| source.get(start as usize..(start + length) as usize));
+            // After a tag, as in `!!int '5'`, it may be quoted.
+            let text =
+                written.map_or_else(|| typed.to_string(), |text| text.trim_matches(['"', '\'']).into());
+            ConfigNode::Scalar { text, typed }
+        }
+        Parsed::List(items) => ConfigNode::List(items.into_iter().map(|item| spell(item, source)).collect()),
+        Parsed::Map(entries) => {
+            ConfigNode::Map(entries.into_iter().map(|(key, value)| (key, spell(value, source))).collect())
         }
     }
 }
 
-/// The error holds the cause and its line, but none of the document's values.
-pub fn parse(text: &str) -> Result<Node, String> {
-    // The parser reads the whole document first, in time that grows with the square of its bracket depth.
-    let mut open = 0_usize;
-    for byte in text.bytes() {
-        open = (open + usize::from(b"[{".contains(&byte))).saturating_sub(b"]}".contains(&byte).into());
-        if open > 1000 {
-            return Err(too_deep());
-        }
-    }
-    let document = || serde_yaml::Deserializer::from_str(text);
-    let spent = Cell::default();
-    let mut tree = Shape { depth: 0, spent: &spent }.deserialize(document()).map_err(|e| e.to_string())?;
-    // The parser gives a scalar's spelling only when asked for a string, which takes knowing the shape.
-    Spelling(&mut tree).deserialize(document()).map_err(|error| error.to_string())?;
-    tree.merge_anchors();
-    Ok(tree)
-}
-
-pub fn too_deep() -> String {
-    format!("the nesting is too deep: the limit is {MAX_DEPTH} levels")
-}
-
-#[derive(Clone, Copy)]
-struct Shape<'a> {
-    depth: usize,
-    /// Values and bytes of text so far.
-    spent: &'a Cell<(usize, usize)>,
-}
-
-impl Shape<'_> {
-    fn spend<E: de::Error>(self, bytes: usize) -> Result<(), E> {
-        let (values, text) = self.spent.get();
-        self.spent.set((values + 1, text + bytes));
-        if values >= MAX_VALUES || text + bytes > MAX_TEXT_BYTES {
-            return Err(E::custom(format!(
-                "the config is too large with its aliases expanded: the limit is {MAX_VALUES} values and {} MiB",
-                MAX_TEXT_BYTES >> 20
-            )));
-        }
-        Ok(())
-    }
-
-    fn inner<E: de::Error>(self) -> Result<Self, E> {
-        if self.depth >= MAX_DEPTH {
-            Err(E::custom(too_deep()))
-        } else {
-            Ok(Self { depth: self.depth + 1, ..self })
-        }
+impl<'de> Deserialize<'de> for Parsed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ParsedVisitor)
     }
 }
 
-fn unspelled<E>(typed: impl Into<Value>) -> Result<Node, E> {
-    Ok(Node::Scalar { text: String::new(), typed: typed.into() })
-}
+struct ParsedVisitor;
 
-impl<'de> DeserializeSeed<'de> for Shape<'_> {
-    type Value = Node;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
-        self.spend(0)?;
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Shape<'_> {
-    type Value = Node;
+impl<'de> Visitor<'de> for ParsedVisitor {
+    type Value = Parsed;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a value with no tag (put a value that starts with ! in quotes)")
+        f.write_str("a value, a list or a mapping")
     }
 
-    fn visit_unit<E>(self) -> Result<Node, E> {
-        Ok(Node::Null)
+    fn visit_unit<E>(self) -> Result<Parsed, E> {
+        Ok(Parsed::Null)
     }
 
-    fn visit_none<E>(self) -> Result<Node, E> {
-        Ok(Node::Null)
+    fn visit_bool<E>(self, value: bool) -> Result<Parsed, E> {
+        Ok(Parsed::Typed(value.into()))
     }
 
-    fn visit_bool<E>(self, value: bool) -> Result<Node, E> {
-        unspelled(value)
+    fn visit_i64<E>(self, value: i64) -> Result<Parsed, E> {
+        Ok(Parsed::Typed(value.into()))
     }
 
-    fn visit_i64<E>(self, value: i64) -> Result<Node, E> {
-        unspelled(value)
+    fn visit_u64<E>(self, value: u64) -> Result<Parsed, E> {
+        Ok(Parsed::Typed(value.into()))
     }
 
-    fn visit_u64<E>(self, value: u64) -> Result<Node, E> {
-        unspelled(value)
+    fn visit_i128<E>(self, value: i128) -> Result<Parsed, E> {
+        Ok(Parsed::Typed((value as f64).into()))
     }
 
-    fn visit_i128<E>(self, value: i128) -> Result<Node, E> {
-        unspelled(value as f64)
+    fn visit_u128<E>(self, value: u128) -> Result<Parsed, E> {
+        Ok(Parsed::Typed((value as f64).into()))
     }
 
-    fn visit_u128<E>(self, value: u128) -> Result<Node, E> {
-        unspelled(value as f64)
+    fn visit_f64<E>(self, value: f64) -> Result<Parsed, E> {
+        Ok(Parsed::Typed(value.into()))
     }
 
-    fn visit_f64<E>(self, value: f64) -> Result<Node, E> {
-        unspelled(value)
+    fn visit_str<E>(self, text: &str) -> Result<Parsed, E> {
+        Ok(Parsed::Text(text.into()))
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Node, E> {
-        self.spend(text.len()).map(|()| Node::text(text))
+    fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<Parsed, A::Error> {
+        Vec::deserialize(de::value::SeqAccessDeserializer::new(seq)).map(Parsed::List)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Node, A::Error> {
-        let (inner, mut items) = (self.inner()?, Vec::new());
-        while let Some(item) = seq.next_element_seed(inner)? {
-            items.push(item);
-        }
-        Ok(Node::List(items))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
-        let (inner, mut entries, mut seen) = (self.inner()?, Vec::new(), HashSet::new());
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Parsed, A::Error> {
+        let mut entries = Vec::new();
         while let Some(key) = map.next_key::<String>()? {
-            self.spend(key.len())?;
-            if !seen.insert(key.clone()) {
+            if key.len() > MAX_KEY_BYTES {
                 return Err(de::Error::custom(format!(
-                    "duplicate key `{key}` (keep only one) in the mapping"
+                    "a key is too long: the limit is {MAX_KEY_BYTES} bytes"
                 )));
             }
-            entries.push((key, map.next_value_seed(inner)?));
+            entries.push((key, map.next_value()?));
         }
-        Ok(Node::Map(entries))
-    }
-}
-
-struct Spelling<'a>(&'a mut Node);
-
-impl<'de> DeserializeSeed<'de> for Spelling<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        match self.0 {
-            Node::Null => IgnoredAny::deserialize(deserializer).map(drop),
-            Node::Scalar { text, .. } => String::deserialize(deserializer).map(|spelled| *text = spelled),
-            Node::List(_) | Node::Map(_) => deserializer.deserialize_any(self),
-        }
-    }
-}
-
-impl<'de> Visitor<'de> for Spelling<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list or a mapping")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<(), A::Error> {
-        let Node::List(items) = self.0 else { return Ok(()) };
-        items.iter_mut().try_for_each(|item| seq.next_element_seed(Spelling(item)).map(drop))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let Node::Map(entries) = self.0 else { return Ok(()) };
-        entries.iter_mut().try_for_each(|(_, node)| {
-            map.next_key::<IgnoredAny>()?;
-            map.next_value_seed(Spelling(node))
-        })
+        Ok(Parsed::Map(entries))
     }
 }

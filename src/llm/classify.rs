@@ -99,7 +99,6 @@ pub fn room_left(refusal: &Refusal, asked: Option<u64>) -> Option<u64> {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Row {
-    #[serde(with = "serde_yaml::with::singleton_map")]
     pub means: Meaning,
     #[serde(default)]
     pub finish: Vec<String>,
@@ -120,7 +119,7 @@ pub(super) struct Row {
 }
 
 pub(super) static TABLE: LazyLock<Vec<Row>> =
-    LazyLock::new(|| serde_yaml::from_str(include_str!("replies.yaml")).expect("a valid table"));
+    LazyLock::new(|| serde_saphyr::from_str(include_str!("replies.yaml")).expect("a valid table"));
 
 pub(super) fn row_for(refusal: &Refusal) -> Option<&'static Row> {
     let said = format!("{} {}", refusal.codes.join(" "), refusal.words);
