@@ -6,10 +6,11 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use chromiumoxide::Command;
+use parking_lot::{Mutex, MutexGuard};
 use regex::{Captures, Regex};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -161,7 +162,7 @@ impl Cdp {
     }
 
     fn calls(&self) -> MutexGuard<'_, Calls> {
-        self.link.calls.lock().unwrap_or_else(PoisonError::into_inner)
+        self.link.calls.lock()
     }
 
     fn send(&self, params: &impl Command, reply: Option<oneshot::Sender<Outcome<Box<RawValue>>>>) {

@@ -5,8 +5,9 @@
 //! is never paused: WebSockets, service workers, prefetches.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use url::Url;
 
 use super::addresses::{host_and_port, is_local};
@@ -40,7 +41,7 @@ impl RefusedOrigins {
     fn add(&self, origin: String) {
         /// A page may try every port.
         const MOST: usize = 20;
-        let mut origins = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut origins = self.0.lock();
         if origins.len() < MOST && origins.insert(origin.clone()) {
             tracing::warn!(
                 "refused {origin}, which is local or private. If a task needs it, add it to browser.allow"
@@ -49,7 +50,7 @@ impl RefusedOrigins {
     }
 
     pub fn list(&self) -> Vec<String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        self.0.lock().iter().cloned().collect()
     }
 }
 

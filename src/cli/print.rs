@@ -22,12 +22,8 @@ pub fn line(text: impl Display) -> anyhow::Result<()> {
 
 /// A word as it must be typed in a shell, for the commands that we suggest.
 pub fn quoted(word: &str) -> Cow<'_, str> {
-    let is_plain = |c: char| c.is_alphanumeric() || "_-./=:,+@%".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.into()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''")).into()
-    }
+    // Only a zero byte cannot be quoted, and no argument or path holds one.
+    shlex::try_quote(word).unwrap_or_default()
 }
 
 pub fn quoted_path(path: &Path) -> String {

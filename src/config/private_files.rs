@@ -1,7 +1,9 @@
 //! The user's files that hold keys or answers, wherever they lie. No site serves them, and no model is shown them.
 
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, PoisonError, RwLock};
+use std::sync::LazyLock;
+
+use parking_lot::RwLock;
 
 use super::DEFAULT_FILE;
 
@@ -11,12 +13,12 @@ static PRIVATE: LazyLock<RwLock<Vec<PathBuf>>> =
 
 /// Takes a file, or a folder of JSON files. A site may keep pages of its own in a folder of that name.
 pub fn keep_private(path: &Path) {
-    PRIVATE.write().unwrap_or_else(PoisonError::into_inner).extend(path.canonicalize());
+    PRIVATE.write().extend(path.canonicalize());
 }
 
 /// `file` has its links resolved.
 pub fn is_private(file: &Path) -> bool {
     let json_folder = file.parent().filter(|_| file.extension().is_some_and(|ending| ending == "json"));
-    let private = PRIVATE.read().unwrap_or_else(PoisonError::into_inner);
+    let private = PRIVATE.read();
     private.iter().any(|path| (path == file && file.is_file()) || Some(&**path) == json_folder)
 }

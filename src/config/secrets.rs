@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::{LazyLock, PoisonError, RwLock, RwLockWriteGuard};
+use std::sync::LazyLock;
 
+use parking_lot::{RwLock, RwLockWriteGuard};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -43,13 +44,13 @@ impl Serialize for Secret {
 
 /// The text without any known secret.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    KNOWN.read().unwrap_or_else(PoisonError::into_inner).redact(text, |_| true)
+    KNOWN.read().redact(text, |_| true)
 }
 
 /// For text that bears on a score, such as a prompt or an answer. A secret stays if it could be an ordinary word, or
 /// if a task holds it.
 pub fn redact_unmistakable(text: &str) -> Cow<'_, str> {
-    KNOWN.read().unwrap_or_else(PoisonError::into_inner).redact(text, |secret| secret.is_unmistakable)
+    KNOWN.read().redact(text, |secret| secret.is_unmistakable)
 }
 
 /// The value as JSON with no secret in any string. Masking the finished text instead could break its syntax.
@@ -102,7 +103,7 @@ pub fn note_secrets_of_tasks<'a>(tasks: impl Iterator<Item = &'a Task> + Clone) 
 }
 
 fn known() -> RwLockWriteGuard<'static, Secrets> {
-    KNOWN.write().unwrap_or_else(PoisonError::into_inner)
+    KNOWN.write()
 }
 
 /// The longest first, as one secret may hold another.

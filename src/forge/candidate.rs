@@ -1,7 +1,8 @@
 //! One try at a task: its record, and its calls to the model.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -89,7 +90,7 @@ impl Candidate {
     }
 
     pub fn record(&self) -> MutexGuard<'_, Record> {
-        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+        self.record.lock()
     }
 
     pub fn update(&self, change: impl FnOnce(&mut Record)) -> anyhow::Result<()> {
@@ -112,7 +113,7 @@ impl Candidate {
 
     async fn call(&self, request: Request<'_>) -> Result<Said, Setback> {
         let Forge { model, budget, .. } = &*self.forge;
-        let budget = || budget.lock().unwrap_or_else(PoisonError::into_inner);
+        let budget = || budget.lock();
         if let Some(limit) = budget().reached() {
             return Err(Setback::Budget(limit));
         }
@@ -120,7 +121,7 @@ impl Candidate {
         let bill = |usage: Usage| {
             let saved = self.update(|record| record.spent += usage);
             if let Err(error) = budget().spend(usage).and(saved) {
-                *fault.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+                *fault.lock() = Some(error);
             }
         };
         let watch = |event: CallEvent<'_>| {
@@ -131,7 +132,7 @@ impl Candidate {
         // With one seed for all, every candidate would draft the same task.
         let seed_offset = self.record().number;
         let reply = model.complete(Request { seed_offset, ..request }, &watch).await;
-        if let Some(fault) = fault.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        if let Some(fault) = fault.into_inner() {
             return Err(fault.into());
         }
         let reply = reply?;

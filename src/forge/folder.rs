@@ -2,9 +2,9 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
@@ -162,7 +162,7 @@ impl Folder {
         ]);
         row.extend(task.metadata.clone());
         // The file is added to rather than made anew, which would undo the user's own edits.
-        let path = self.task_file.lock().unwrap_or_else(PoisonError::into_inner);
+        let path = self.task_file.lock();
         let mut rows = String::new();
         if path.exists() {
             rows = read_text(&path, "the task file", LARGEST_TASK_FILE_MIB)

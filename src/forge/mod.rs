@@ -24,7 +24,7 @@ mod summary;
 mod tools;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub use data::DataFiles;
 pub use order::Order;
@@ -37,6 +37,7 @@ use crate::llm::Model;
 use crate::runner::{Budget, Signals};
 use crate::types::BadInput;
 use folder::Folder;
+use parking_lot::Mutex;
 use plan::Taken;
 
 const PROMPTS: [&str; 7] =

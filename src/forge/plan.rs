@@ -1,8 +1,8 @@
 //! The Plan stage: a wild sketch, a sober blueprint, and mends until the blueprint keeps the rules.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::json;
 
 use super::blueprint::Blueprint;
@@ -53,7 +53,7 @@ impl Taken {
     }
 
     fn prompts(&self) -> MutexGuard<'_, BTreeMap<TaskId, String>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     /// Takes `prompt` for a candidate, unless another candidate or an example has one too like it.

@@ -1,9 +1,9 @@
 //! When a request may leave: the configured rate, the server's rate limit, and the wait before a retry.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use futures::FutureExt;
+use parking_lot::{Mutex, MutexGuard};
 use reqwest::header::HeaderMap;
 use tokio::time::{Instant, sleep_until};
 
@@ -31,7 +31,7 @@ impl Pacer {
     }
 
     fn schedule(&self) -> MutexGuard<'_, Schedule> {
-        self.schedule.lock().unwrap_or_else(PoisonError::into_inner)
+        self.schedule.lock()
     }
 
     /// Returns when a request may leave. Calls `on_wait` first, unless that is at once.

@@ -1,10 +1,11 @@
 //! A model at a provider: the tries of one call, and what all calls share.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 
 use super::adapt::{Adaptation, Dialect};
@@ -60,7 +61,7 @@ pub(super) struct HistoryState {
 
 impl CallHistory {
     pub(super) fn state(&self) -> MutexGuard<'_, HistoryState> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 
@@ -144,7 +145,7 @@ impl Model {
 
 impl Shared {
     pub fn learned(&self) -> MutexGuard<'_, Learned> {
-        self.learned.lock().unwrap_or_else(PoisonError::into_inner)
+        self.learned.lock()
     }
 
     /// Looks for settings that this API would pass over in silence.

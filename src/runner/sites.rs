@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::{Job, site_version};
 use crate::agent::Stop;
@@ -48,7 +49,7 @@ impl Sites {
     }
 
     fn measured(&self) -> MutexGuard<'_, HashMap<PathBuf, SiteVersion>> {
-        self.measured.lock().unwrap_or_else(PoisonError::into_inner)
+        self.measured.lock()
     }
 
     /// What the tasks on one site share: its folder, or its host. `None` for a site that is missing.

@@ -1,6 +1,8 @@
 //! What this command spends, kept on disk as it grows, and held against the budget of the whole run.
 
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Once};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::{Budget, Shard};
 use crate::config::{Config, Price};
@@ -37,7 +39,7 @@ impl Spending {
     }
 
     fn own(&self) -> MutexGuard<'_, Own> {
-        self.own.lock().unwrap_or_else(PoisonError::into_inner)
+        self.own.lock()
     }
 
     pub fn usage(&self) -> Usage {

@@ -4,8 +4,9 @@
 //! download. A failure is told before it is answered, so it is known by the time that any page has felt it.
 
 use std::io;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
+use parking_lot::Mutex;
 use url::Url;
 
 use crate::types::shortened;
@@ -24,7 +25,7 @@ impl DeliveryWatch {
     /// Watches the origin of `site`.
     pub fn start(site: &Url) -> Arc<Self> {
         let watch = Arc::new(Self { site: site.clone(), failure: OnceLock::new() });
-        let mut watches = WATCHES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut watches = WATCHES.lock();
         watches.retain(|watch| watch.strong_count() > 0);
         watches.push(Arc::downgrade(&watch));
         watch
@@ -65,7 +66,7 @@ fn tell(is_hit: impl Fn(&Url) -> bool, what: &str, error: &io::Error) {
     };
     let message = format!("webforge's site server could not {what}: {error}. {remedy}");
     tracing::info!("{message}");
-    let watches = WATCHES.lock().unwrap_or_else(PoisonError::into_inner);
+    let watches = WATCHES.lock();
     for watch in watches.iter().filter_map(Weak::upgrade).filter(|watch| is_hit(&watch.site)) {
         watch.failure.get_or_init(|| message.clone());
     }

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 
 use anyhow::Context;
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
@@ -73,7 +74,7 @@ impl TraceWriter {
 
     /// The name under which the image is stored: once, however often it is given. `None` if disabled.
     pub fn image(&self, image: &Image) -> Option<String> {
-        let mut names = self.0.as_ref()?.names_by_hash.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut names = self.0.as_ref()?.names_by_hash.lock();
         let number = names.len() + 1;
         let name = names.entry(digest(image.bytes())).or_insert_with(|| {
             let name = format!("{number:03}.{}", if image.is_png() { "png" } else { "jpg" });

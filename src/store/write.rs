@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::layout::{ERROR, INVOCATIONS, LOCKS, RUN, part_namesakes};
 use super::ledger::{Ledger, TotalsReader, invocation_files, ledger_of, remove_orphan_ledgers, settle};
@@ -102,7 +104,7 @@ impl RunWriter {
 
     /// Cheap enough to call after every reply.
     pub fn update_totals(&self, update: impl FnOnce(&mut Totals)) -> anyhow::Result<()> {
-        let mut totals = self.totals.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut totals = self.totals.lock();
         update(&mut totals);
         self.ledger.append(&totals)
     }
@@ -110,7 +112,7 @@ impl RunWriter {
     /// Records the name that a reply gave for the model of `section`. It is an error if the run has had another.
     pub fn note_reply_model(&self, section: &str, name: &str) -> anyhow::Result<()> {
         // Held throughout, since a file lock does not keep this process's own threads apart.
-        let mut known = self.reply_models.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.reply_models.lock();
         let entry = (section.to_owned(), name.to_owned());
         if !known.contains(&entry) {
             let (root, _records) = (&self.run.root, self.locks.take(RECORDS_LOCK)?);
@@ -125,7 +127,7 @@ impl RunWriter {
 
     /// The totals of every other invocation, whether it has ended, was killed or still runs.
     pub fn totals_of_others(&self) -> anyhow::Result<Vec<Totals>> {
-        let mut reader = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut reader = self.others.lock();
         let files = invocation_files(&self.run.root)?;
         files.iter().filter(|path| **path != self.run.invocation).map(|path| reader.read(path)).collect()
     }
@@ -133,7 +135,7 @@ impl RunWriter {
     pub fn finish(&self) -> anyhow::Result<()> {
         let _records = self.locks.take(RECORDS_LOCK)?;
         settle(&self.run.invocation)?;
-        let is_idle = self.totals.lock().unwrap_or_else(PoisonError::into_inner).produced_nothing;
+        let is_idle = self.totals.lock().produced_nothing;
         if is_idle { selections::drop_repeated_rows(&self.run.root) } else { Ok(()) }
     }
 }

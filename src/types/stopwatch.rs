@@ -1,9 +1,10 @@
 //! The time that counts toward `agent.task_timeout_seconds`: only what is known to be the agent's.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::time::{Instant, sleep};
 
 /// How often a stopwatch that is waited on is read.
@@ -51,7 +52,7 @@ pub struct Pending {
 
 impl Stopwatch {
     fn read(&self) -> MutexGuard<'_, State> {
-        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.0.lock();
         state.read();
         state
     }

@@ -8,11 +8,12 @@ mod loss;
 
 use std::collections::{HashMap, HashSet};
 use std::error::Error;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{OnceCell, oneshot};
 use url::Url;
 
@@ -103,7 +104,7 @@ impl Assets {
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+        self.cache.lock()
     }
 
     fn keep(&self, url: Url, asset: &Arc<Asset>) {

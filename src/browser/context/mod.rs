@@ -15,13 +15,14 @@ mod state;
 mod tabs;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::browser::{
     BrowserContextId, PermissionDescriptor, PermissionSetting, SetPermissionParams,
 };
 use chromiumoxide::cdp::browser_protocol::target::DisposeBrowserContextParams;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::Notify;
 
 pub use downloads::Download;
@@ -74,7 +75,7 @@ impl Context {
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     /// Gives what `look` finds as soon as it finds something, or nothing at the deadline or once all is broken.

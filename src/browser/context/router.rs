@@ -1,9 +1,10 @@
 //! Hands each of the browser's events to the context that it concerns.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 use chromiumoxide::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
+use parking_lot::Mutex;
 
 use super::Context;
 use super::tabs::{Attached, Detached};
@@ -21,13 +22,13 @@ struct Routes {
 
 impl Router {
     pub fn add(&self, context: &Arc<Context>) {
-        let contexts = &mut self.0.lock().unwrap_or_else(PoisonError::into_inner).contexts;
+        let contexts = &mut self.0.lock().contexts;
         contexts.retain(|context| context.strong_count() > 0);
         contexts.push(Arc::downgrade(context));
     }
 
     pub fn route(&self, browser: &Cdp, event: &Event<'_>) {
-        let routes = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let routes = &mut *self.0.lock();
         let concerned = match (event.method, event.session) {
             (_, Some(session)) => routes.by_session.get(session).cloned().into_iter().collect(),
             ("Target.attachedToTarget", None) => routes.attach(browser, event).into_iter().collect(),

@@ -8,11 +8,12 @@ mod room;
 
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::RawFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use command_fds::{CommandFdExt, FdMapping};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use tokio::net::unix::pipe;
@@ -23,8 +24,9 @@ pub use room::{LEAST_ROOM, WORKING_ROOM, lack_of_room};
 
 use crate::config::BrowserSettings;
 
-/// Chromium reads commands from the first of these descriptors, and writes to the second.
-const PIPE_DESCRIPTORS: [RawFd; 2] = [3, 4];
+/// Where Chromium expects its ends of the DevTools pipe.
+const COMMANDS_FD: RawFd = 3;
+const REPLIES_FD: RawFd = 4;
 const QUOTED_LOG_LINES: usize = 5;
 
 /// Dropping it kills the browser with all its helpers, and removes its profile.
@@ -55,9 +57,11 @@ impl Process {
             .stderr(File::create(profile.log())?)
             // A group of its own can be killed as one, and does not get the terminal's Ctrl-C.
             .process_group(0);
-        let theirs = [their_input.as_raw_fd(), their_output.as_raw_fd()];
-        // SAFETY: between fork and exec, the closure makes only async-signal-safe calls.
-        unsafe { command.pre_exec(move || place_pipe(theirs)) };
+        let pipe_ends = vec![
+            FdMapping { parent_fd: their_input.into(), child_fd: COMMANDS_FD },
+            FdMapping { parent_fd: their_output.into(), child_fd: REPLIES_FD },
+        ];
+        command.fd_mappings(pipe_ends).map_err(io::Error::other)?;
         let process = Self { child: command.spawn()?, profile };
         Ok((
             process,
@@ -76,19 +80,6 @@ impl Process {
         let lines: Vec<_> = log.lines().filter(|line| !line.trim().is_empty()).collect();
         lines[lines.len().saturating_sub(QUOTED_LOG_LINES)..].join("\n")
     }
-}
-
-fn place_pipe(ends: [RawFd; 2]) -> io::Result<()> {
-    // Both are moved out of the way first, in case one already has the other's number.
-    // SAFETY: these calls touch descriptors only.
-    let moved = ends.map(|end| unsafe { libc::fcntl(end, libc::F_DUPFD_CLOEXEC, PIPE_DESCRIPTORS[1] + 1) });
-    for (end, place) in moved.into_iter().zip(PIPE_DESCRIPTORS) {
-        // SAFETY: as above.
-        if unsafe { libc::dup2(end, place) } < 0 {
-            return Err(io::Error::last_os_error());
-        }
-    }
-    Ok(())
 }
 
 impl Drop for Process {

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use bytes::Bytes;
+use parking_lot::Mutex;
 use reqwest::header::{ACCEPT_ENCODING, HeaderMap, RANGE};
 use reqwest::{Response, StatusCode};
 use url::{Origin, Url};
@@ -102,7 +102,7 @@ impl Client {
     }
 
     fn client(&self, url: &Url) -> anyhow::Result<reqwest::Client> {
-        let mut clients = self.by_origin.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = self.by_origin.lock();
         if let Some(client) = clients.get(&url.origin()) {
             return Ok(client.clone());
         }
