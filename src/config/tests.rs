@@ -205,6 +205,7 @@ fn a_slip_in_the_syntax_is_named() {
         ("llm:\n\tmodel: m", "not tabs"),
         ("```yaml\nllm:\n```", "remove the ```"),
         ("a: 1\na: 2", "duplicate key `a`"),
+        ("1: a\n'1': b", "duplicate key `1`"),
     ] {
         assert!(parse(text).unwrap_err().contains(remedy), "{text}");
     }

@@ -1,6 +1,7 @@
 //! Reads YAML with `serde-saphyr`, into a tree that keeps each scalar's spelling: a model named `4.10` must not
 //! become `4.1`.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::Deserialize;
@@ -177,12 +178,16 @@ impl<'de> Visitor<'de> for ParsedVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Parsed, A::Error> {
-        let mut entries = Vec::new();
+        let (mut entries, mut seen) = (Vec::new(), HashSet::new());
         while let Some(key) = map.next_key::<String>()? {
             if key.len() > MAX_KEY_BYTES {
                 return Err(de::Error::custom(format!(
                     "a key is too long: the limit is {MAX_KEY_BYTES} bytes"
                 )));
+            }
+            // To YAML, `1` and `"1"` differ. Here every key is text.
+            if !seen.insert(key.clone()) {
+                return Err(de::Error::custom(format!("duplicate key `{key}` (keep only one)")));
             }
             entries.push((key, map.next_value()?));
         }
