@@ -1,4 +1,7 @@
 //! JSON that borrows what it holds, so that a conversation is copied once: into the request's body.
+//!
+//! A `serde_json::Value` would hold a second copy of every image, which costs each worker about a quarter more
+//! memory. A `Serialize` implementation would scan their base64 for escapes, which takes ten times as long.
 
 use std::borrow::Cow;
 use std::sync::Once;
