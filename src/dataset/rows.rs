@@ -42,33 +42,23 @@ impl<'a> Rows<'a> {
         self.advance(self.rest.len() - rest.len());
     }
 
-    /// Names the fault of the row at hand, and moves to where the next one is likely to start.
-    fn skip_broken_row(&mut self, error: &serde_json::Error) -> Located<'a> {
-        let mut lines = self.rest.split_inclusive('\n');
-        let first = lines.next().unwrap_or_default();
-        let is_spread = first.trim() == "{" || first.trim_end().ends_with(',') && self.open_array;
-        let next_row = |line: &&str| match is_spread {
-            true => line.trim_start().starts_with('{') && line.len() - line.trim_start().len() <= 4,
-            false => !line.starts_with([' ', '\t', '}']) || line.trim_start().starts_with('{'),
-        };
-        let length = first.len() + lines.take_while(|line| !next_row(line)).map(str::len).sum::<usize>();
-        let (line, cause) = if !first.starts_with('{') {
+    /// The line and the cause of a syntax error in the row at hand.
+    fn explain(&self, error: &serde_json::Error) -> (usize, String) {
+        let line = self.line + error.line().saturating_sub(1);
+        if !self.rest.starts_with('{') {
             (self.line, "not a JSON object; a task file holds one object a line, or one array of them".into())
-        } else if error.is_eof() || error.line() > self.rest[..length].lines().count() {
+        } else if error.is_eof() {
             (self.line, "invalid JSON: the row is cut off before its closing `}`".into())
         } else if error.column() == 0 {
-            (self.line + error.line().saturating_sub(2), "invalid JSON: a string has no closing quote".into())
+            (line - 1, "invalid JSON: a string has no closing quote".into())
         } else if follows_comma(self.rest, error) {
-            (self.line + error.line() - 1, "invalid JSON: remove the comma before the closing bracket".into())
+            (line, "invalid JSON: remove the comma before the closing bracket".into())
         } else {
             (
-                self.line + error.line() - 1,
-                format!("invalid JSON: {} at column {}", cause_of(error), error.column()),
+                self.line,
+                format!("invalid JSON: {} at line {line}, column {}", cause_of(error), error.column()),
             )
-        };
-        self.advance(length);
-        self.open_array &= !self.rest.is_empty();
-        (line, Err(cause))
+        }
     }
 }
 
@@ -88,7 +78,12 @@ impl<'a> Iterator for Rows<'a> {
                 self.advance(json.get().len());
                 Some((line, Ok(json)))
             }
-            Some(Err(error)) => Some(self.skip_broken_row(&error)),
+            // Nothing tells where the next row starts, so this is the last.
+            Some(Err(error)) => {
+                let (line, cause) = self.explain(&error);
+                (self.rest, self.open_array) = ("", false);
+                Some((line, Err(cause)))
+            }
             // Rows may have been lost, which would change the score.
             None => std::mem::take(&mut self.open_array).then(|| {
                 (self.line, Err("invalid JSON: the file is cut off before the array's closing `]`".into()))

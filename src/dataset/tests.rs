@@ -72,9 +72,6 @@ fn each_bad_row_is_named_by_line_and_cause() {
         (r#"{"id": "a", "task_prompt": "p"}"#, "duplicate id \"a\", first used on line 1"),
         (r#"{"id": "b"}"#, "`task_prompt` is missing"),
         (r#"{"id": [], "task_prompt": "p"}"#, "`id` must be a string or a number"),
-        (r#"{"id": "c", "task_prompt": "p""#, "invalid JSON"),
-        (r#"{"id": "c", "task_prompt": "p", }"#, "invalid JSON: remove the comma"),
-        ("id,task_prompt", "not a JSON object"),
         (r#"{"id": "e", "task_prompt": "p", "url": "ftp://a.test"}"#, "`url` must be a path"),
         (r#"{"id": "f", "task_prompt": "p", "task_prompt": "q"}"#, "`task_prompt` is given twice"),
         (&deep, "`x` is nested too deeply"),
@@ -84,6 +81,21 @@ fn each_bad_row_is_named_by_line_and_cause() {
     assert_eq!((sound.len(), bad.problems.len()), (1, rows.len()), "{bad}");
     for ((line, problem), (_, cause)) in (3..).zip(&bad.problems).zip(rows) {
         assert!(problem.starts_with(&format!("t, line {line}: {cause}")), "{problem}");
+    }
+}
+
+#[test]
+fn invalid_json_is_named_by_line_and_cause_and_ends_the_reading() {
+    let sound = r#"{"id": "a", "task_prompt": "p"}"#;
+    for (row, cause) in [
+        (r#"{"id": "c", "task_prompt": "p""#, "invalid JSON: expected `,` or `}` at line 4, column 1"),
+        (r#"{"id": "c", "task_prompt": "p}"#, "invalid JSON: a string has no closing quote"),
+        (r#"{"id": "c", "task_prompt": "p", }"#, "invalid JSON: remove the comma"),
+        ("id,task_prompt", "not a JSON object"),
+    ] {
+        let (read, bad) = parse_tasks(&format!("{sound}\n\n{row}\n{sound}"), "t");
+        assert_eq!((read.len(), bad.problems.len()), (1, 1), "{bad}");
+        assert!(bad.problems[0].starts_with(&format!("t, line 3: {cause}")), "{bad}");
     }
 }
 

@@ -86,7 +86,7 @@ fn a_pdf_is_read_as_far_as_it_can_be_and_a_bad_one_harms_nothing() {
         (
             "shifted",
             [b"%PDF-1.5\n% moves every object\n", &pdf(&[line("KEY-SHIFTED")])[9..]].concat(),
-            "KEY-SHIFTED",
+            "no text that can be read",
             false,
         ),
         ("damaged", b"%PDF-1.5 and no more".to_vec(), "no text that can be read", false),

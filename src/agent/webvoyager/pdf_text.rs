@@ -3,7 +3,6 @@
 //! On a malformed file the parser may panic, overflow its stack, loop or take all memory. Only a process can
 //! be stopped in all of these cases.
 
-use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -12,7 +11,6 @@ use std::time::Duration;
 
 use anyhow::Context;
 use pdf_extract::{Document, PlainTextOutput, output_doc_page};
-use regex::bytes::Regex;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
@@ -64,11 +62,7 @@ pub fn print_pdf_text() -> anyhow::Result<()> {
     limit_this_process();
     let mut pdf = Vec::new();
     io::stdin().read_to_end(&mut pdf)?;
-    let load = |pdf: &[u8]| {
-        Document::load_mem(pdf).ok().filter(|file| file.is_encrypted() || !file.get_pages().is_empty())
-    };
-    let mut document =
-        load(&pdf).or_else(|| load(&reindexed(&pdf)?)).context("standard input is not a PDF")?;
+    let mut document = Document::load_mem(&pdf).context("standard input is not a PDF")?;
     if document.is_encrypted() {
         // Many files are encrypted with no password, only to forbid editing.
         document.decrypt("").context("the PDF needs a password")?;
@@ -86,25 +80,6 @@ pub fn print_pdf_text() -> anyhow::Result<()> {
     }
     anyhow::ensure!(unread == 0, "{unread} of the PDF's pages could not be read");
     Ok(())
-}
-
-/// The file with a new table of where its objects lie. Viewers open a file whose own is wrong or absent.
-fn reindexed(pdf: &[u8]) -> Option<Vec<u8>> {
-    let pdf = &pdf[pdf.windows(5).position(|window| window == b"%PDF-")?..];
-    let root = Regex::new(r"(?-u)/Root\s+\d+\s+\d+\s+R").ok()?.find_iter(pdf).last()?;
-    let number = |digits: &[u8]| str::from_utf8(digits).ok()?.parse::<u64>().ok();
-    let mut places = BTreeMap::new();
-    for found in Regex::new(r"(?-u)\b(\d{1,7})\s+(\d{1,5})\s+obj\b").ok()?.captures_iter(pdf) {
-        places.insert(number(&found[1])?, (found.get_match().start(), number(&found[2])?));
-    }
-    let size = places.last_key_value()?.0 + 1;
-    let table: String = places
-        .iter()
-        .map(|(id, (start, generation))| format!("{id} 1\n{start:010} {generation:05} n \n"))
-        .collect();
-    let (root, start) = (String::from_utf8_lossy(root.as_bytes()), pdf.len() + 1);
-    let end = format!("\nxref\n{table}trailer\n<</Size {size} {root}>>\nstartxref\n{start}\n%%EOF\n");
-    Some([pdf, end.as_bytes()].concat())
 }
 
 fn limit_this_process() {
