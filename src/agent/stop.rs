@@ -55,7 +55,7 @@ impl From<BrowserError> for Stop {
     fn from(error: BrowserError) -> Self {
         match error {
             BrowserError::Unavailable(message) => Self::Fatal(message),
-            BrowserError::Broken(message) => Self::Broken { cause: ErrorCause::Browser, message },
+            BrowserError::Infrastructure(message) => Self::Broken { cause: ErrorCause::Browser, message },
             BrowserError::Site(message) => Self::Broken { cause: ErrorCause::Site, message },
         }
     }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
-use super::assets::Loss;
+use super::assets::LoadFailure;
 
 /// IANA keeps this name in being. A machine that cannot look it up can tell nothing about any other.
 const KNOWN_NAME: &str = "example.com";
@@ -70,14 +70,14 @@ impl Resolve for PublicOnly {
             let mut found = look_up(name.as_str()).await?;
             found.retain(|address| is_proxy || is_public(address.ip()));
             if found.is_empty() {
-                return Err(Loss::no_public_address().into());
+                return Err(LoadFailure::no_public_address().into());
             }
             Ok(Box::new(found.into_iter()) as Addrs)
         })
     }
 }
 
-pub async fn look_up(name: &str) -> Result<Vec<SocketAddr>, Loss> {
+pub async fn look_up(name: &str) -> Result<Vec<SocketAddr>, LoadFailure> {
     let ask = async |name: &str| tokio::net::lookup_host((name.to_owned(), 0)).await.map(Vec::from_iter);
     match ask(name).await {
         Ok(found) => Ok(found),
@@ -85,12 +85,12 @@ pub async fn look_up(name: &str) -> Result<Vec<SocketAddr>, Loss> {
     }
 }
 
-fn explain(error: &io::Error, finds_other_names: bool) -> Loss {
+fn explain(error: &io::Error, finds_other_names: bool) -> LoadFailure {
     let words = error.to_string();
     if finds_other_names && WORDS_FOR_NO_NAME.iter().any(|it| words.contains(it)) {
-        Loss::Lasting("the host's name does not exist".into())
+        LoadFailure::Permanent("the host's name does not exist".into())
     } else {
-        Loss::unreachable(&words)
+        LoadFailure::unreachable(&words)
     }
 }
 
@@ -101,7 +101,7 @@ mod tests {
     #[test]
     fn a_name_is_believed_absent_only_where_others_are_found() {
         let is_lasting = |words: &str, finds_others| {
-            matches!(explain(&io::Error::other(words), finds_others), Loss::Lasting(_))
+            matches!(explain(&io::Error::other(words), finds_others), LoadFailure::Permanent(_))
         };
         assert!(is_lasting("Name or service not known", true));
         assert!(!is_lasting("Name or service not known", false));

@@ -20,7 +20,7 @@ use tokio::net::unix::pipe;
 use tokio::sync::{mpsc, oneshot};
 
 use super::clock::timeout;
-use super::error::{Failure, Outcome};
+use super::error::{SessionError, SessionResult};
 use crate::types::pattern;
 
 /// A page that takes longer than this over one call hangs.
@@ -48,10 +48,10 @@ struct Calls {
 
 struct Waiter {
     session: Option<Arc<str>>,
-    reply: oneshot::Sender<Outcome<Box<RawValue>>>,
+    reply: oneshot::Sender<SessionResult<Box<RawValue>>>,
 }
 
-pub struct Event<'a> {
+pub struct CdpEvent<'a> {
     pub method: &'a str,
     pub session: Option<&'a str>,
     params: &'a RawValue,
@@ -83,7 +83,7 @@ struct ProtocolError {
     message: String,
 }
 
-impl Event<'_> {
+impl CdpEvent<'_> {
     pub fn parse<T: DeserializeOwned>(&self) -> Option<T> {
         parse(self.params.get())
             .inspect_err(|error| tracing::debug!("unreadable {}: {error}", self.method))
@@ -103,15 +103,15 @@ fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
         .replace_all(json, |found: &Captures<'_>| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned())
 }
 
-fn crashed() -> Failure {
-    Failure::Broken("Chromium crashed or was killed".into())
+fn crashed() -> SessionError {
+    SessionError::Infrastructure("Chromium crashed or was killed".into())
 }
 
 impl Cdp {
     pub fn connect(
         commands: pipe::Sender,
         replies: pipe::Receiver,
-        on_event: impl Fn(&Cdp, &Event<'_>) + Send + Sync + 'static,
+        on_event: impl Fn(&Cdp, &CdpEvent<'_>) + Send + Sync + 'static,
     ) -> Self {
         let (outgoing, queue) = mpsc::unbounded_channel();
         let cdp = Self { link: Arc::new(Link { outgoing, calls: Mutex::default() }), session: None };
@@ -138,7 +138,7 @@ impl Cdp {
     }
 
     /// The command leaves now, not when the future is polled, so that calls can overlap and keep their order.
-    pub fn call<C: Command>(&self, command: C) -> impl Future<Output = Outcome<C::Response>> + use<C> {
+    pub fn call<C: Command>(&self, command: C) -> impl Future<Output = SessionResult<C::Response>> + use<C> {
         let (reply, replied) = oneshot::channel();
         self.send(&command, Some(reply));
         let method = command.identifier();
@@ -146,16 +146,19 @@ impl Cdp {
         async move {
             let Some(reply) = timeout(CALL_DEADLINE, replied).await else {
                 let seconds = CALL_DEADLINE.as_secs();
-                return Err(Failure::Broken(format!("{who} hangs: no answer to {method} in {seconds} s")));
+                return Err(SessionError::Infrastructure(format!(
+                    "{who} hangs: no answer to {method} in {seconds} s"
+                )));
             };
             let result = reply.map_err(|_| crashed())??;
-            parse(result.get())
-                .map_err(|error| Failure::Broken(format!("unreadable answer to {method}: {error}")))
+            parse(result.get()).map_err(|error| {
+                SessionError::Infrastructure(format!("unreadable answer to {method}: {error}"))
+            })
         }
     }
 
     /// Ends the calls that a tab will never answer.
-    pub fn fail_calls(&self, failure: &Failure) {
+    pub fn fail_calls(&self, failure: &SessionError) {
         for (_, waiter) in self.calls().waiting.extract_if(|_, waiter| waiter.session == self.session) {
             let _ = waiter.reply.send(Err(failure.clone()));
         }
@@ -165,7 +168,7 @@ impl Cdp {
         self.link.calls.lock()
     }
 
-    fn send(&self, params: &impl Command, reply: Option<oneshot::Sender<Outcome<Box<RawValue>>>>) {
+    fn send(&self, params: &impl Command, reply: Option<oneshot::Sender<SessionResult<Box<RawValue>>>>) {
         let mut calls = self.calls();
         if calls.is_closed {
             return;
@@ -180,14 +183,14 @@ impl Cdp {
         let _ = self.link.outgoing.send(message);
     }
 
-    async fn read_all(self, replies: pipe::Receiver, on_event: impl Fn(&Cdp, &Event<'_>)) {
+    async fn read_all(self, replies: pipe::Receiver, on_event: impl Fn(&Cdp, &CdpEvent<'_>)) {
         let mut replies = BufReader::with_capacity(READ_BUFFER, replies);
         let mut message = Vec::new();
         while replies.read_until(0, &mut message).await.is_ok() && message.pop() == Some(0) {
             match serde_json::from_str(&String::from_utf8_lossy(&message)) {
                 Ok(Incoming { method: Some(method), session_id: session, result: Some(params), .. }) => {
                     tracing::trace!("event {method}");
-                    on_event(&self, &Event { method, session, params });
+                    on_event(&self, &CdpEvent { method, session, params });
                 }
                 Ok(reply) => self.deliver(reply),
                 Err(error) => tracing::debug!("unreadable message from Chromium: {error}"),
@@ -204,8 +207,9 @@ impl Cdp {
         let error = error.map(|error| error.message).unwrap_or_default();
         tracing::trace!("reply {id} {error}");
         if let Some(waiter) = self.calls().waiting.remove(&id) {
-            let _ =
-                waiter.reply.send(result.map(ToOwned::to_owned).ok_or_else(|| Failure::of_protocol(error)));
+            let _ = waiter
+                .reply
+                .send(result.map(ToOwned::to_owned).ok_or_else(|| SessionError::of_protocol(error)));
         }
     }
 }

@@ -10,25 +10,25 @@ use chromiumoxide::cdp::browser_protocol::target::{
 };
 use tokio::sync::Mutex;
 
-use super::assets::Assets;
+use super::assets::AssetFetcher;
 use super::cdp::Cdp;
-use super::context::{Context, Router, Setup};
-use super::error::{BrowserError, Outcome};
-use super::fence::{Fence, RefusedOrigins, Scope};
+use super::context::{BrowserContext, ContextSetup, EventRouter};
+use super::error::{BrowserError, SessionResult};
 use super::gateway::Gateway;
 use super::health::at_the_start;
-use super::process::{Process, WORKING_ROOM, find_executable, lack_of_room};
+use super::network_policy::{NetworkPolicy, RefusedOrigins, SiteScope};
+use super::process::{ChromiumProcess, LOW_FREE_BYTES, find_executable, lack_of_space};
 use super::session::Session;
 use crate::config::{BrowserSettings, ImageSettings};
 use crate::http::Proxies;
-use crate::site::DeliveryWatch;
+use crate::site::ServeErrorWatch;
 
-/// One browser process, which is started anew when it has died or hangs. It never outlives the program.
+/// One browser process, which is restarted when it has died or hangs. It never outlives the program.
 pub struct Chromium {
     executable: PathBuf,
     settings: BrowserSettings,
     version: String,
-    assets: Arc<Assets>,
+    assets: Arc<AssetFetcher>,
     proxies: Arc<Proxies>,
     refused: Arc<RefusedOrigins>,
     running: Mutex<Option<Arc<Running>>>,
@@ -36,10 +36,10 @@ pub struct Chromium {
 
 struct Running {
     cdp: Cdp,
-    router: Arc<Router>,
+    router: Arc<EventRouter>,
     product: String,
     user_agent: String,
-    process: Process,
+    process: ChromiumProcess,
 }
 
 /// A browser process that an outside agent drives too. Dropping it ends the process.
@@ -56,7 +56,7 @@ impl Chromium {
             executable,
             settings: settings.clone(),
             version: running.product.clone(),
-            assets: Assets::new(settings.proxy.clone()),
+            assets: AssetFetcher::new(settings.proxy.clone()),
             proxies: Arc::new(Proxies::new(settings.proxy.as_deref())),
             refused: Arc::default(),
             running: Mutex::new(Some(Arc::new(running))),
@@ -73,8 +73,8 @@ impl Chromium {
     }
 
     /// A fresh context with one blank tab.
-    pub async fn open(&self, scope: Scope, image: &ImageSettings) -> Result<Session, BrowserError> {
-        let (fence, gateway) = self.fence_in(scope).await?;
+    pub async fn open(&self, scope: SiteScope, image: &ImageSettings) -> Result<Session, BrowserError> {
+        let (policy, gateway) = self.start_gateway(scope).await?;
         let mut running = self.running(None).await?;
         let id = match running.create_context(&gateway).await {
             Ok(id) => id,
@@ -83,24 +83,24 @@ impl Chromium {
                 running.create_context(&gateway).await?
             }
         };
-        self.session_in(&running, Some(id), fence, gateway, image).await
+        self.session_in(&running, Some(id), policy, gateway, image).await
     }
 
     /// A process of its own, with a DevTools port and one blank tab in its default context, which is where
     /// other tools look for it.
     pub async fn open_shared(
         &self,
-        scope: Scope,
+        scope: SiteScope,
         image: &ImageSettings,
     ) -> Result<(Session, SharedBrowser), BrowserError> {
-        let (fence, gateway) = self.fence_in(scope).await?;
+        let (policy, gateway) = self.start_gateway(scope).await?;
         let flags = [
             "--remote-debugging-port=0".to_owned(),
             format!("--proxy-server={}", gateway.address()),
             format!("--proxy-bypass-list={}", gateway.bypass_list()),
         ];
         let running = Running::start(&self.executable, &self.settings, &flags).await?;
-        let session = self.session_in(&running, None, fence, gateway, image).await?;
+        let session = self.session_in(&running, None, policy, gateway, image).await?;
         let cdp_url = format!("http://127.0.0.1:{}", running.devtools_port().await?);
         Ok((session, SharedBrowser { cdp_url, running }))
     }
@@ -109,15 +109,15 @@ impl Chromium {
         self.running.lock().await.take();
     }
 
-    async fn fence_in(&self, scope: Scope) -> Result<(Arc<Fence>, Gateway), BrowserError> {
-        let fence = Arc::new(Fence::new(scope, &self.settings, Arc::clone(&self.refused)));
+    async fn start_gateway(&self, scope: SiteScope) -> Result<(Arc<NetworkPolicy>, Gateway), BrowserError> {
+        let policy = Arc::new(NetworkPolicy::new(scope, &self.settings, Arc::clone(&self.refused)));
         let gateway =
-            Gateway::start(Arc::clone(&fence), Arc::clone(&self.proxies)).await.map_err(|error| {
-                BrowserError::Broken(format!(
+            Gateway::start(Arc::clone(&policy), Arc::clone(&self.proxies)).await.map_err(|error| {
+                BrowserError::Infrastructure(format!(
                     "cannot listen on loopback: {error}. Use fewer --workers, or raise ulimit -n"
                 ))
             })?;
-        Ok((fence, gateway))
+        Ok((policy, gateway))
     }
 
     /// The present process, or a new one if there is none or it is the one that `failed`.
@@ -139,20 +139,20 @@ impl Chromium {
         &self,
         running: &Running,
         id: Option<String>,
-        fence: Arc<Fence>,
+        policy: Arc<NetworkPolicy>,
         gateway: Gateway,
         image: &ImageSettings,
     ) -> Result<Session, BrowserError> {
-        let setup = Setup {
+        let setup = ContextSetup {
             settings: self.settings.clone(),
             user_agent: running.user_agent.clone(),
             downloads: running.process.folder().join("downloads"),
             assets: Arc::clone(&self.assets),
-            deliveries: fence.site().map(DeliveryWatch::start),
-            fence,
+            serve_errors: policy.site().map(ServeErrorWatch::start),
+            policy,
             gateway,
         };
-        let context = Context::new(running.cdp.clone(), id, setup);
+        let context = BrowserContext::new(running.cdp.clone(), id, setup);
         running.router.add(&context);
         Session::new(context, image.clone()).await.map_err(|failure| at_the_start(failure.into()))
     }
@@ -165,19 +165,19 @@ impl Running {
         flags: &[String],
     ) -> Result<Self, BrowserError> {
         let unavailable = |why: String| {
-            let remedy = lack_of_room(WORKING_ROOM)
+            let remedy = lack_of_space(LOW_FREE_BYTES)
                 .unwrap_or_else(|| "Set browser.executable to a working Chrome or Chromium".into());
             BrowserError::Unavailable(format!(
                 "the browser {} does not start: {why}\n{remedy}",
                 executable.display()
             ))
         };
-        let (process, commands, replies) =
-            Process::spawn(executable, settings, flags).map_err(|error| unavailable(error.to_string()))?;
-        let router = Arc::new(Router::default());
+        let (process, commands, replies) = ChromiumProcess::spawn(executable, settings, flags)
+            .map_err(|error| unavailable(error.to_string()))?;
+        let router = Arc::new(EventRouter::default());
         let listener = Arc::clone(&router);
         let cdp = Cdp::connect(commands, replies, move |cdp, event| listener.route(cdp, event));
-        // Each new tab is held until it has been set up, so that no pop-up runs unfenced.
+        // Each new tab is held until it has been set up, so that no pop-up escapes the network policy.
         let tabs = FilterEntry { exclude: None, r#type: Some("page".into()) };
         cdp.post(SetAutoAttachParams {
             flatten: Some(true),
@@ -185,12 +185,11 @@ impl Running {
             ..SetAutoAttachParams::new(true, true)
         });
         let version = cdp.call(GetVersionParams::default()).await;
-        let version =
-            version.map_err(|failure| unavailable(format!("{failure}\n{}", process.last_words())))?;
+        let version = version.map_err(|failure| unavailable(format!("{failure}\n{}", process.log_tail())))?;
         Ok(Self { cdp, router, product: version.product, user_agent: version.user_agent, process })
     }
 
-    async fn create_context(&self, gateway: &Gateway) -> Outcome<String> {
+    async fn create_context(&self, gateway: &Gateway) -> SessionResult<String> {
         let params = CreateBrowserContextParams {
             proxy_server: Some(gateway.address()),
             proxy_bypass_list: Some(gateway.bypass_list()),
@@ -209,7 +208,7 @@ impl Running {
             }
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
-        Err(BrowserError::Broken("Chromium did not open its DevTools port".into()))
+        Err(BrowserError::Infrastructure("Chromium did not open its DevTools port".into()))
     }
 }
 

@@ -28,7 +28,7 @@ pub enum BrowserError {
     Unavailable(String),
     /// The browser, the tab or our own script in it failed, or the page hangs. A new session may do better.
     #[error("{0}")]
-    Broken(String),
+    Infrastructure(String),
     /// The start page, a file of the site, or a script or style sheet from an outside host was not delivered.
     #[error("{0}")]
     Site(String),
@@ -36,7 +36,7 @@ pub enum BrowserError {
 
 /// Only `Refused` and `Lost` may reach the model and cost it a turn.
 #[derive(Debug, Clone, thiserror::Error)]
-pub(super) enum Failure {
+pub(super) enum SessionError {
     /// The page does not allow it. The words are for the model, and name the next step.
     #[error("{0}")]
     Refused(String),
@@ -48,14 +48,14 @@ pub(super) enum Failure {
     #[error("webforge failed in the page, which is a bug to report if it happens again: {0}")]
     Unexpected(String),
     #[error("{0}")]
-    Broken(String),
+    Infrastructure(String),
     #[error("{0}")]
     Site(String),
 }
 
-pub(super) type Outcome<T> = Result<T, Failure>;
+pub(super) type SessionResult<T> = Result<T, SessionError>;
 
-impl Failure {
+impl SessionError {
     /// Sorts an error with which Chromium answered a call.
     pub fn of_protocol(message: String) -> Self {
         let is_gone = WORDS_FOR_GONE.iter().any(|words| message.contains(words));
@@ -63,25 +63,25 @@ impl Failure {
     }
 }
 
-impl From<Failure> for BrowserError {
-    fn from(failure: Failure) -> Self {
+impl From<SessionError> for BrowserError {
+    fn from(failure: SessionError) -> Self {
         match failure {
-            Failure::Site(message) => Self::Site(message),
-            other => Self::Broken(other.to_string()),
+            SessionError::Site(message) => Self::Site(message),
+            other => Self::Infrastructure(other.to_string()),
         }
     }
 }
 
-pub(super) fn refuse<T>(why: impl Into<String>) -> Outcome<T> {
-    Err(Failure::Refused(why.into()))
+pub(super) fn refuse<T>(why: impl Into<String>) -> SessionResult<T> {
+    Err(SessionError::Refused(why.into()))
 }
 
 /// For a call whose subject may rightly be gone, as after a click that leaves the page.
-pub(super) fn unless_gone<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
+pub(super) fn unless_gone<T>(outcome: SessionResult<T>) -> SessionResult<Option<T>> {
     match outcome {
         Ok(value) => Ok(Some(value)),
-        Err(Failure::Refused(_) | Failure::Lost(_)) => Ok(None),
-        Err(broken) => Err(broken),
+        Err(SessionError::Refused(_) | SessionError::Lost(_)) => Ok(None),
+        Err(error) => Err(error),
     }
 }
 
@@ -91,7 +91,8 @@ mod tests {
 
     #[test]
     fn a_protocol_error_is_forgiven_only_if_its_subject_is_gone() {
-        let passes = |message: &str| unless_gone::<()>(Err(Failure::of_protocol(message.into()))).is_ok();
+        let passes =
+            |message: &str| unless_gone::<()>(Err(SessionError::of_protocol(message.into()))).is_ok();
         assert!(passes("Execution context was destroyed."));
         assert!(!passes("Internal error"));
     }

@@ -17,9 +17,9 @@ use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 
 use super::addresses::{self, host_and_port, is_public};
-use super::assets::Loss;
-use super::fence::{Fence, Ruling};
-use crate::http::{self, Connection, Peer, Proxies};
+use super::assets::LoadFailure;
+use super::network_policy::{NetworkPolicy, PolicyDecision};
+use crate::http::{self, Proxies, UpstreamConnection, UpstreamPeer};
 
 /// Chromium's own limit for an address is 2 MiB.
 const LONGEST_HEAD: u64 = 4 << 20;
@@ -36,17 +36,17 @@ pub struct Gateway {
 }
 
 struct Shared {
-    fence: Arc<Fence>,
+    policy: Arc<NetworkPolicy>,
     proxies: Arc<Proxies>,
     /// Why the latest connection failed, by host and port. Chromium would only say that its proxy did.
-    failures: Mutex<HashMap<String, Loss>>,
+    failures: Mutex<HashMap<String, LoadFailure>>,
 }
 
 impl Gateway {
-    pub async fn start(fence: Arc<Fence>, proxies: Arc<Proxies>) -> io::Result<Self> {
+    pub async fn start(policy: Arc<NetworkPolicy>, proxies: Arc<Proxies>) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let (port, shared) =
-            (listener.local_addr()?.port(), Arc::new(Shared { fence, proxies, failures: Mutex::default() }));
+            (listener.local_addr()?.port(), Arc::new(Shared { policy, proxies, failures: Mutex::default() }));
         let accepting = tokio::spawn(accept(listener, Arc::clone(&shared)));
         Ok(Self { port, shared, _accepting: AbortOnDropHandle::new(accepting) })
     }
@@ -57,11 +57,11 @@ impl Gateway {
 
     /// What Chromium connects to by itself. `<-loopback>` ends its habit of doing so for every local address.
     pub fn bypass_list(&self) -> String {
-        let direct = self.shared.fence.granted().filter(|url| self.shared.proxies.for_url(url).is_none());
+        let direct = self.shared.policy.granted().filter(|url| self.shared.proxies.for_url(url).is_none());
         direct.fold("<-loopback>".into(), |list, url| format!("{list};{}", host_and_port(url)))
     }
 
-    pub fn failure(&self, url: &Url) -> Option<Loss> {
+    pub fn failure(&self, url: &Url) -> Option<LoadFailure> {
         self.shared.failures().get(&host_and_port(url)).cloned()
     }
 }
@@ -79,7 +79,7 @@ async fn accept(listener: TcpListener, shared: Arc<Shared>) {
 }
 
 impl Shared {
-    fn failures(&self) -> MutexGuard<'_, HashMap<String, Loss>> {
+    fn failures(&self) -> MutexGuard<'_, HashMap<String, LoadFailure>> {
         self.failures.lock()
     }
 
@@ -87,13 +87,13 @@ impl Shared {
         browser.set_nodelay(true)?;
         let mut browser = BufReader::new(browser);
         let head = tokio::time::timeout(HEAD_PATIENCE, Head::read(&mut browser)).await??;
-        let Some(Connection { mut stream, peer }) = self.connect_or_note(&head.url).await else {
+        let Some(UpstreamConnection { mut stream, peer }) = self.connect_or_note(&head.url).await else {
             // Any answer to a plain request would pass for the site's.
             let answer = if head.is_tunnel() { "HTTP/1.1 502 Bad Gateway\r\n\r\n" } else { "" };
             return browser.write_all(answer.as_bytes()).await;
         };
         match peer {
-            Peer::Host if head.is_tunnel() => browser.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await?,
+            UpstreamPeer::Host if head.is_tunnel() => browser.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await?,
             peer => stream.write_all(&head.addressed_to(&peer)).await?,
         }
         if head.is_tunnel() {
@@ -114,7 +114,7 @@ impl Shared {
         }
     }
 
-    async fn connect_or_note(&self, url: &Url) -> Option<Connection> {
+    async fn connect_or_note(&self, url: &Url) -> Option<UpstreamConnection> {
         let connected = self.connect(url).await;
         let mut failures = self.failures();
         failures.remove(&host_and_port(url));
@@ -126,15 +126,15 @@ impl Shared {
         connected.ok()
     }
 
-    async fn connect(&self, url: &Url) -> Result<Connection, Loss> {
-        if self.fence.rule(url, "Other", "GET") != Ruling::Allow {
-            return Err(Loss::Lasting(self.fence.refuse(url).into()));
+    async fn connect(&self, url: &Url) -> Result<UpstreamConnection, LoadFailure> {
+        if self.policy.decide(url, "Other", "GET") != PolicyDecision::Allow {
+            return Err(LoadFailure::Permanent(self.policy.refuse(url).into()));
         }
         let permitted = |mut found: Vec<std::net::SocketAddr>| {
-            found.retain(|address| is_public(address.ip()) || self.fence.is_granted(url));
+            found.retain(|address| is_public(address.ip()) || self.policy.is_granted(url));
             if found.is_empty() {
-                self.fence.note_refusal(url);
-                return Err(Loss::no_public_address());
+                self.policy.note_refusal(url);
+                return Err(LoadFailure::no_public_address());
             }
             Ok(found)
         };
@@ -150,7 +150,7 @@ impl Shared {
                 proxy.connect(url).await
             }
         };
-        connected.map_err(|error| Loss::unreachable(&error.root_cause().to_string()))
+        connected.map_err(|error| LoadFailure::unreachable(&error.root_cause().to_string()))
     }
 }
 
@@ -187,13 +187,13 @@ impl Head {
     }
 
     /// A plain request is the only one on its connection, since later ones would pass unread.
-    fn addressed_to(&self, peer: &Peer) -> Vec<u8> {
+    fn addressed_to(&self, peer: &UpstreamPeer) -> Vec<u8> {
         let (target, authorization) = match peer {
-            Peer::Host => {
+            UpstreamPeer::Host => {
                 let path = self.target.splitn(4, '/').nth(3).unwrap_or_default();
                 (format!("/{path}"), None)
             }
-            Peer::HttpProxy { authorization } => (self.target.clone(), authorization.as_deref()),
+            UpstreamPeer::HttpProxy { authorization } => (self.target.clone(), authorization.as_deref()),
         };
         let mut head = format!("{} {target} HTTP/1.1\r\n", self.method).into_bytes();
         let is_for_us = |line: &[u8]| line.to_ascii_lowercase().starts_with(b"proxy-connection:");
@@ -221,7 +221,7 @@ mod tests {
         let sent = "POST http://a.example/b/c?d=' HTTP/1.1\r\nHost: a.example\r\nProxy-Connection: keep-alive\r\n\r\nbody";
         browser.write_all(sent.as_bytes()).await.unwrap();
         let mut accepted = BufReader::new(listener.accept().await.unwrap().0);
-        let head = Head::read(&mut accepted).await.unwrap().addressed_to(&Peer::Host);
+        let head = Head::read(&mut accepted).await.unwrap().addressed_to(&UpstreamPeer::Host);
         assert_eq!(head, b"POST /b/c?d=' HTTP/1.1\r\nHost: a.example\r\nConnection: close\r\n\r\n");
         assert_eq!(accepted.fill_buf().await.unwrap(), b"body");
     }

@@ -4,9 +4,9 @@ use chromiumoxide::cdp::browser_protocol::system_info::GetProcessInfoParams;
 
 use super::assets::FETCH_DEADLINE;
 use super::clock::Instant;
-use super::context::State;
-use super::error::{BrowserError, Failure, Outcome};
-use super::process::{LEAST_ROOM, WORKING_ROOM, lack_of_room};
+use super::context::ContextState;
+use super::error::{BrowserError, SessionError, SessionResult};
+use super::process::{LOW_FREE_BYTES, MIN_FREE_BYTES, lack_of_space};
 use super::session::Session;
 
 const NETWORK_PROCESS: &str = "network.mojom.NetworkService";
@@ -19,50 +19,52 @@ impl Session {
         let _paused = self.stopwatch.pause();
         // It may have given up on a page whose script is yet to fail.
         let is_decided =
-            |state: &State| (!state.tabs.iter().any(|tab| tab.needs_outside_file())).then_some(());
+            |state: &ContextState| (!state.tabs.iter().any(|tab| tab.needs_outside_file())).then_some(());
         self.context.wait_for(Instant::now() + FETCH_DEADLINE, is_decided).await;
         self.check_machine(false).await?;
         Ok(self.check_deliveries()?)
     }
 
     /// All that is known without asking.
-    pub(super) fn check_health(&self) -> Outcome<()> {
+    pub(super) fn check_health(&self) -> SessionResult<()> {
         if self.context.browser.is_closed() {
-            Err(Failure::Broken("Chromium crashed or was killed".into()))
+            Err(SessionError::Infrastructure("Chromium crashed or was killed".into()))
         } else if self.context.state().has_crashed {
-            Err(Failure::Broken("the tab crashed".into()))
+            Err(SessionError::Infrastructure("the tab crashed".into()))
         } else {
             self.check_deliveries()
         }
     }
 
     /// Passes an outcome on, unless a fault of the machine or the site lies behind it or spoils it.
-    pub(super) async fn vouch_for<T>(&mut self, outcome: Outcome<T>) -> Result<T, BrowserError> {
-        let has_broken = outcome.as_ref().is_err_and(|failure| !matches!(failure, Failure::Site(_)));
-        self.check_machine(has_broken).await?;
+    pub(super) async fn vouch_for<T>(&mut self, outcome: SessionResult<T>) -> Result<T, BrowserError> {
+        let has_failed = outcome.as_ref().is_err_and(|failure| !matches!(failure, SessionError::Site(_)));
+        self.check_machine(has_failed).await?;
         self.check_deliveries()?;
         Ok(outcome?)
     }
 
-    fn check_deliveries(&self) -> Outcome<()> {
-        match self.context.setup.deliveries.as_ref().and_then(|watch| watch.failure()) {
-            Some(why) => Err(Failure::Site(why.into())),
+    fn check_deliveries(&self) -> SessionResult<()> {
+        match self.context.setup.serve_errors.as_ref().and_then(|watch| watch.failure()) {
+            Some(why) => Err(SessionError::Site(why.into())),
             None => self.context.state().failure.clone().map_or(Ok(()), Err),
         }
     }
 
-    async fn check_machine(&mut self, has_broken: bool) -> Outcome<()> {
+    async fn check_machine(&mut self, has_failed: bool) -> SessionResult<()> {
         // What did not fit has been removed again by now, so after a failure even some room is too little.
-        let is_suspect = has_broken || self.context.state().was_short_of_resources;
+        let is_suspect = has_failed || self.context.state().was_short_of_resources;
         let is_explained = self.check_deliveries().is_err();
-        if let Some(why) = lack_of_room(if is_suspect && !is_explained { WORKING_ROOM } else { LEAST_ROOM }) {
-            return Err(Failure::Broken(why));
+        if let Some(why) =
+            lack_of_space(if is_suspect && !is_explained { LOW_FREE_BYTES } else { MIN_FREE_BYTES })
+        {
+            return Err(SessionError::Infrastructure(why));
         }
         self.check_network_process().await
     }
 
     /// Chromium replaces one that dies and tells nobody, but requests have failed, and cookies are gone.
-    pub(super) async fn check_network_process(&mut self) -> Outcome<()> {
+    pub(super) async fn check_network_process(&mut self) -> SessionResult<()> {
         let Ok(listed) = self.context.browser.call(GetProcessInfoParams::default()).await else {
             // A browser that is gone is found out elsewhere.
             return Ok(());
@@ -74,7 +76,7 @@ impl Session {
         if self.network_process == present || may_be_closing {
             return Ok(());
         }
-        Err(Failure::Broken(
+        Err(SessionError::Infrastructure(
             "Chromium's network process crashed or was killed. If the machine is short of memory, use fewer \
              --workers"
                 .into(),
@@ -84,6 +86,6 @@ impl Session {
 
 /// A browser that has no room even for a start page can serve no attempt, so the run must stop.
 pub(super) fn at_the_start(error: BrowserError) -> BrowserError {
-    let full = lack_of_room(WORKING_ROOM).filter(|_| matches!(error, BrowserError::Broken(_)));
+    let full = lack_of_space(LOW_FREE_BYTES).filter(|_| matches!(error, BrowserError::Infrastructure(_)));
     full.map_or(error, BrowserError::Unavailable)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::world::{Handle, Point, World};
+use super::world::{ElementHandle, IsolatedWorld, Point};
 use crate::types::{Image, Rect, Viewport};
 
 /// The most characters of a page in one observation.
@@ -15,7 +15,7 @@ pub const LONGEST_CONTENT: usize = 40_000;
 pub enum Screenshot {
     None,
     Plain,
-    /// With the indexes drawn on it.
+    /// With set-of-marks: a box and an index on each element.
     Marked,
     MarkedInBlack,
 }
@@ -52,14 +52,14 @@ pub struct Element {
 
 /// `Box` of `page/geometry.js`.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Edges {
+pub(super) struct BoundingBox {
     pub left: f64,
     pub top: f64,
     pub right: f64,
     pub bottom: f64,
 }
 
-impl Edges {
+impl BoundingBox {
     pub fn centre(self) -> Point {
         Point { x: self.left.midpoint(self.right), y: self.top.midpoint(self.bottom) }
     }
@@ -100,12 +100,12 @@ pub(super) struct Line {
     pub tag: String,
     pub state: String,
     #[serde(rename = "box")]
-    pub edges: Option<Edges>,
+    pub edges: Option<BoundingBox>,
     pub path: Vec<u32>,
     pub origin: FrameOrigin,
     /// Filled in here, for an element.
     #[serde(skip)]
-    pub handle: Option<Handle>,
+    pub handle: Option<ElementHandle>,
 }
 
 /// Where a frame's content starts in its parent.
@@ -119,25 +119,25 @@ pub(super) struct FrameOrigin {
 /// A frame that the observation reached.
 #[derive(Clone)]
 pub(super) struct Frame {
-    pub world: World,
+    pub world: IsolatedWorld,
     /// None for the main frame.
-    pub element: Option<Arc<Handle>>,
+    pub element: Option<Arc<ElementHandle>>,
 }
 
 /// The indexes of one document, and its latest observation.
 #[derive(Default)]
-pub(super) struct View {
+pub(super) struct DocumentView {
     /// The id of its main world.
     pub document: String,
     indexes: HashMap<(String, u32), u32>,
-    pub handles: HashMap<u32, (Handle, String)>,
+    pub handles: HashMap<u32, (ElementHandle, String)>,
     pub frames: Vec<Frame>,
     /// In the viewport's pixels.
-    pub area: Edges,
+    pub area: BoundingBox,
     pub tree: String,
 }
 
-impl View {
+impl DocumentView {
     pub fn new(document: &str) -> Self {
         Self { document: document.into(), ..Self::default() }
     }
@@ -170,7 +170,7 @@ impl View {
         (content.trim_end().into(), elements)
     }
 
-    fn element(&mut self, handle: Handle, line: &Line) -> Element {
+    fn element(&mut self, handle: ElementHandle, line: &Line) -> Element {
         let next = self.indexes.len() as u32 + 1;
         let index = *self.indexes.entry((handle.world.id().into(), handle.id)).or_insert(next);
         let (Line { tag, state, .. }, label) = (line, defuse(&line.text));

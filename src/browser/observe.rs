@@ -10,13 +10,15 @@ use futures::future::{BoxFuture, join_all};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::cut::{brief, join_and_cut};
-use super::error::{BrowserError, Failure, Outcome, unless_gone};
-use super::observation::{Edges, Frame, FrameOrigin, Line, LineKind, Observation, Screenshot, View};
-use super::picture;
-use super::sealed;
+use super::error::{BrowserError, SessionError, SessionResult, unless_gone};
+use super::observation::{
+    BoundingBox, DocumentView, Frame, FrameOrigin, Line, LineKind, Observation, Screenshot,
+};
+use super::screenshot;
 use super::session::Session;
-use super::world::{Handle, Point, World};
+use super::shadow_roots;
+use super::truncate::{brief, join_truncated};
+use super::world::{ElementHandle, IsolatedWorld, Point};
 use crate::types::{Rect, Viewport};
 
 /// How often a look at the page may fail, as it does when the page is replaced meanwhile.
@@ -42,7 +44,7 @@ struct Snapshot {
 #[derive(Clone, Copy, Deserialize)]
 struct Place {
     /// What is observed, in the viewport's pixels.
-    area: Edges,
+    area: BoundingBox,
     scroll: Scroll,
 }
 
@@ -50,7 +52,7 @@ impl Place {
     fn on_page(self) -> Rect {
         let Self { area, scroll } = self;
         area.map(|point| Point { x: point.x + scroll.left, y: point.y + scroll.above })
-            .within(Edges::default())
+            .within(BoundingBox::default())
     }
 }
 
@@ -69,15 +71,15 @@ impl Session {
         self.vouch_for(observed).await
     }
 
-    async fn observe_patiently(&mut self, screenshot: Screenshot) -> Outcome<Observation> {
+    async fn observe_patiently(&mut self, screenshot: Screenshot) -> SessionResult<Observation> {
         let mut tries = 1;
         loop {
             self.finish_navigation(self.navigation_deadline()).await;
-            self.pass.take(&self.stopwatch).await;
+            self.cpu_permit.take(&self.stopwatch).await;
             let observed = self.observe_once(screenshot).await;
-            self.pass.give_up();
+            self.cpu_permit.release();
             match observed {
-                Err(Failure::Lost(_) | Failure::Unexpected(_)) if tries < TRIES => {
+                Err(SessionError::Lost(_) | SessionError::Unexpected(_)) if tries < TRIES => {
                     self.settle(Duration::ZERO).await?
                 }
                 observed => return observed,
@@ -86,7 +88,7 @@ impl Session {
         }
     }
 
-    async fn observe_once(&mut self, wanted: Screenshot) -> Outcome<Observation> {
+    async fn observe_once(&mut self, wanted: Screenshot) -> SessionResult<Observation> {
         let tab = self.tab().await?;
         let world = self.world_of(&tab.cdp, &tab.target).await?;
         let (snapshot, capture) = match wanted {
@@ -100,13 +102,13 @@ impl Session {
 
         let view = self.views.entry(tab.id).or_default();
         if view.document != world.id() {
-            *view = View::new(world.id());
+            *view = DocumentView::new(world.id());
         }
         (view.area, view.frames) = (area, frames);
         self.linked_files.extend(files.into_iter().chain([url.clone()]));
         let (content, elements) = view.describe(lines);
         let screenshot = match capture {
-            Some(capture) => Some(picture::finish(capture, wanted, size, &elements).await?),
+            Some(capture) => Some(screenshot::finish(capture, wanted, size, &elements).await?),
             None => None,
         };
         let url = if url.starts_with("chrome-error:") { tab.url } else { url };
@@ -117,7 +119,7 @@ impl Session {
         let notes: Vec<_> =
             self.context.state().notes.drain(..).map(|note| format!("Note: {note}")).collect();
         if !notes.is_empty() {
-            text += &format!("\n{}", join_and_cut(&notes));
+            text += &format!("\n{}", join_truncated(&notes));
         }
         text += "\n\n";
         text += if content.is_empty() { "(Nothing is in view.)" } else { &content };
@@ -125,9 +127,9 @@ impl Session {
     }
 
     /// Chromium spends most of a screenshot's time away from the page's thread, so the page is read meanwhile.
-    async fn snapshot_and_capture(&self, world: &World) -> Outcome<(Snapshot, Vec<u8>)> {
+    async fn snapshot_and_capture(&self, world: &IsolatedWorld) -> SessionResult<(Snapshot, Vec<u8>)> {
         let (expansion, viewport) = (self.image.viewport_expansion, self.context.setup.settings.viewport);
-        let capture = |place: Place| picture::capture(&world.tab, place.on_page(), &self.image, viewport);
+        let capture = |place: Place| screenshot::capture(&world.tab, place.on_page(), &self.image, viewport);
         // A picture that reaches beyond the viewport changes the layout while it is taken.
         if expansion != 0 {
             let snapshot = self.main_snapshot(world, false).await?;
@@ -141,7 +143,7 @@ impl Session {
         Ok((snapshot, jpeg))
     }
 
-    async fn main_snapshot(&self, world: &World, after_frame: bool) -> Outcome<Snapshot> {
+    async fn main_snapshot(&self, world: &IsolatedWorld, after_frame: bool) -> SessionResult<Snapshot> {
         let request = json!({"expansion": self.image.viewport_expansion, "afterFrame": after_frame});
         self.snapshot(Frame { world: world.clone(), element: None }, request, 0).await
     }
@@ -151,14 +153,19 @@ impl Session {
     }
 
     /// A frame's lines, with those of the frames in it spliced in, all in its own pixels.
-    fn snapshot(&self, frame: Frame, mut request: Value, depth: usize) -> BoxFuture<'_, Outcome<Snapshot>> {
-        request["withFiles"] = (!self.context.setup.fence.is_live()).into();
+    fn snapshot(
+        &self,
+        frame: Frame,
+        mut request: Value,
+        depth: usize,
+    ) -> BoxFuture<'_, SessionResult<Snapshot>> {
+        request["withFiles"] = (!self.context.setup.policy.is_live()).into();
         async move {
             let mut snapshot: Snapshot = frame.world.call("snapshot", json!([request])).await?;
-            if snapshot.is_first && unless_gone(sealed::unseal(&frame.world).await)? == Some(true) {
+            if snapshot.is_first && unless_gone(shadow_roots::unseal(&frame.world).await)? == Some(true) {
                 snapshot = frame.world.call("snapshot", json!([request])).await?;
             }
-            let handle = |line: &Line| Handle {
+            let handle = |line: &Line| ElementHandle {
                 world: frame.world.clone(),
                 id: line.id,
                 frame: frame.element.clone(),
@@ -185,7 +192,12 @@ impl Session {
     }
 
     /// What shows of the frame that `line` stands for, in the pixels of its parent.
-    async fn child_snapshot(&self, element: Handle, line: &Line, depth: usize) -> Outcome<Snapshot> {
+    async fn child_snapshot(
+        &self,
+        element: ElementHandle,
+        line: &Line,
+        depth: usize,
+    ) -> SessionResult<Snapshot> {
         let world = self.world_of(&element.world.tab, &element.frame_id().await?).await?;
         let FrameOrigin { x, y, scale } = line.origin;
         let inward = |point: Point| Point { x: (point.x - x) / scale, y: (point.y - y) / scale };
@@ -198,7 +210,8 @@ impl Session {
             inner.depth += line.depth;
             inner.path = [&line.path[..], &[line.id], &inner.path].concat();
         }
-        let centres: Vec<_> = child.lines.iter().filter_map(|inner| inner.edges).map(Edges::centre).collect();
+        let centres: Vec<_> =
+            child.lines.iter().filter_map(|inner| inner.edges).map(BoundingBox::centre).collect();
         let mut is_uncovered = element.call::<Vec<bool>>("uncovered", &[json!(centres)]).await?.into_iter();
         child.lines.retain(|inner| inner.edges.is_none() || is_uncovered.next() == Some(true));
         if child.place.scroll.below > 0.0 {
@@ -208,7 +221,7 @@ impl Session {
         Ok(child)
     }
 
-    async fn tabs_line(&self, current: u32) -> Outcome<String> {
+    async fn tabs_line(&self, current: u32) -> SessionResult<String> {
         let mut tabs: Vec<_> =
             self.context.state().tabs.iter().map(|tab| (tab.id, tab.target.clone())).collect();
         if tabs.len() == 1 {

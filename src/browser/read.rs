@@ -7,9 +7,9 @@ use futures::future::BoxFuture;
 use serde_json::json;
 use url::Url;
 
-use super::error::{BrowserError, Outcome, unless_gone};
+use super::error::{BrowserError, SessionResult, unless_gone};
 use super::session::Session;
-use super::world::{Handle, World};
+use super::world::{ElementHandle, IsolatedWorld};
 
 /// `page/markdown.js` puts this on both sides of a frame's id.
 const FRAME_MARK: char = '\0';
@@ -38,9 +38,9 @@ impl Session {
     }
 
     /// What the elements that match `selector` lead to or show.
-    pub(super) async fn addresses_in(&mut self, selector: &str) -> Outcome<Vec<Url>> {
+    pub(super) async fn addresses_in(&mut self, selector: &str) -> SessionResult<Vec<Url>> {
         let main = self.main_world().await?;
-        let mut worlds: Vec<World> =
+        let mut worlds: Vec<IsolatedWorld> =
             self.context.state().current().into_iter().flat_map(|tab| tab.worlds.values().cloned()).collect();
         worlds.sort_by_key(|world| world.id() != main.id());
         let mut links = Vec::new();
@@ -52,15 +52,16 @@ impl Session {
         Ok(links)
     }
 
-    fn markdown_of(&self, world: World) -> BoxFuture<'_, Outcome<String>> {
+    fn markdown_of(&self, world: IsolatedWorld) -> BoxFuture<'_, SessionResult<String>> {
         async move {
             let marked: String = world.call("markdown", json!([])).await?;
             let mut markdown = String::new();
             for (position, part) in marked.split(FRAME_MARK).enumerate() {
                 match part.parse() {
                     Ok(id) if position % 2 == 1 => {
-                        let frame =
-                            self.frame_markdown(Handle { world: world.clone(), id, frame: None }).await;
+                        let frame = self
+                            .frame_markdown(ElementHandle { world: world.clone(), id, frame: None })
+                            .await;
                         markdown += &unless_gone(frame)?.unwrap_or_default();
                     }
                     _ => markdown += part,
@@ -71,7 +72,7 @@ impl Session {
         .boxed()
     }
 
-    async fn frame_markdown(&self, element: Handle) -> Outcome<String> {
+    async fn frame_markdown(&self, element: ElementHandle) -> SessionResult<String> {
         let world = self.world_of(&element.world.tab, &element.frame_id().await?).await?;
         self.markdown_of(world).await
     }

@@ -8,7 +8,7 @@ use crate::config::BrowserSettings;
 /// The name of our isolated world.
 pub const WORLD: &str = "webforge";
 /// No such name exists.
-const DEAD_HOST: &str = "fence.invalid";
+const DEAD_HOST: &str = "unreachable.invalid";
 
 const HOOKS: &str = concat!(
     include_str!("hooks/channel.js"),
@@ -35,7 +35,7 @@ const PAGE: &str = concat!(
     include_str!("page/api.js"),
 );
 
-pub struct Scripts {
+pub struct InitScripts {
     /// For the page's own world.
     pub hooks: String,
     /// For the isolated world.
@@ -46,7 +46,7 @@ pub struct Scripts {
     pub clipboard_binding: String,
 }
 
-impl Scripts {
+impl InitScripts {
     /// The page's clock starts now, and runs on across its documents.
     pub fn new(settings: &BrowserSettings) -> Self {
         let now = jiff::Timestamp::now().as_millisecond();

@@ -12,13 +12,13 @@ use url::Url;
 
 use super::cdp::Cdp;
 use super::clock::Instant;
-use super::context::{Context, Download, PageFault};
-use super::error::{BrowserError, Failure, Outcome};
-use super::gate::Pass;
+use super::context::{BrowserContext, Download, PageFault};
+use super::cpu_queue::CpuPermit;
+use super::error::{BrowserError, SessionError, SessionResult};
 use super::health::at_the_start;
-use super::observation::View;
+use super::observation::DocumentView;
 use super::scripts::WORLD;
-use super::world::World;
+use super::world::IsolatedWorld;
 use crate::config::ImageSettings;
 use crate::types::{LostResource, Stopwatch, without_login};
 
@@ -27,16 +27,16 @@ const START_PATIENCE: Duration = Duration::from_secs(30);
 
 /// One attempt's browser context and its tabs. Dropping it disposes of the context.
 pub struct Session {
-    pub(super) context: Arc<Context>,
+    pub(super) context: Arc<BrowserContext>,
     pub(super) image: ImageSettings,
     /// What was last observed in each tab, by the tab's id.
-    pub(super) views: HashMap<u32, View>,
+    pub(super) views: HashMap<u32, DocumentView>,
     /// Text that the model has been told came and went, since the latest observation.
     pub(super) told: Vec<String>,
     /// What the observed pages linked to, and their own addresses.
     pub(super) linked_files: HashSet<String>,
     /// Held from an action until its observation, unless the page has to be waited for.
-    pub(super) pass: Pass,
+    pub(super) cpu_permit: CpuPermit,
     /// The agent's time, which stands still while the browser waits for what is not the agent's doing.
     pub stopwatch: Stopwatch,
     /// The id of the one that the session began with.
@@ -53,11 +53,11 @@ pub(super) struct CurrentTab {
 }
 
 impl Session {
-    pub(super) async fn new(context: Arc<Context>, image: ImageSettings) -> Outcome<Self> {
+    pub(super) async fn new(context: Arc<BrowserContext>, image: ImageSettings) -> SessionResult<Self> {
         let mut session = Self {
             context,
             image,
-            pass: Pass::default(),
+            cpu_permit: CpuPermit::default(),
             stopwatch: Stopwatch::default(),
             views: HashMap::new(),
             told: Vec::new(),
@@ -65,7 +65,7 @@ impl Session {
             network_process: None,
             front_tab: 0,
         };
-        session.pass.take(&session.stopwatch).await;
+        session.cpu_permit.take(&session.stopwatch).await;
         session.context.open_tab().await?;
         session.check_network_process().await?;
         Ok(session)
@@ -77,10 +77,10 @@ impl Session {
         self.vouch_for(opened).await.map_err(at_the_start)
     }
 
-    async fn open_start_page(&mut self, url: &Url) -> Outcome<()> {
-        let site_error = |why| Failure::Site(format!("the start page cannot be opened: {why}"));
+    async fn open_start_page(&mut self, url: &Url) -> SessionResult<()> {
+        let site_error = |why| SessionError::Site(format!("the start page cannot be opened: {why}"));
         match self.load(url, Instant::now() + START_PATIENCE).await {
-            Err(Failure::Refused(why)) => return Err(site_error(why)),
+            Err(SessionError::Refused(why)) => return Err(site_error(why)),
             loaded => loaded?,
         }
         self.settle(Duration::ZERO).await?;
@@ -92,7 +92,7 @@ impl Session {
         }
         let status = self.context.state().current().and_then(|tab| tab.status);
         // A live site's own error page may still have its search box, and no later try would get another.
-        let is_live = self.context.setup.fence.is_live();
+        let is_live = self.context.setup.policy.is_live();
         match status
             .filter(|status| if is_live { matches!(status, 403 | 429 | 500..) } else { *status >= 400 })
         {
@@ -122,14 +122,14 @@ impl Session {
     }
 
     /// Brings the current tab to the front, since only there does it draw. A page may have closed the last one.
-    pub(super) async fn tab(&mut self) -> Outcome<CurrentTab> {
+    pub(super) async fn tab(&mut self) -> SessionResult<CurrentTab> {
         self.check_health()?;
         if self.context.state().tabs.is_empty() {
             self.context.open_tab().await?;
         }
         let state = self.context.state();
         self.views.retain(|id, _| state.tabs.iter().any(|tab| tab.id == *id));
-        let tab = state.current().ok_or_else(|| Failure::Lost("the tab closed".into()))?;
+        let tab = state.current().ok_or_else(|| SessionError::Lost("the tab closed".into()))?;
         if mem::replace(&mut self.front_tab, tab.id) != tab.id {
             tab.cdp.post(BringToFrontParams::default());
         }
@@ -140,20 +140,20 @@ impl Session {
         Ok(CurrentTab { id: tab.id, target: tab.target.clone(), cdp: tab.cdp.clone(), url: tab.url.clone() })
     }
 
-    pub(super) async fn main_world(&mut self) -> Outcome<World> {
+    pub(super) async fn main_world(&mut self) -> SessionResult<IsolatedWorld> {
         let tab = self.tab().await?;
         self.world_of(&tab.cdp, &tab.target).await
     }
 
     /// A frame in which no script has run yet, or may run, has no world until it is asked for.
-    pub(super) async fn world_of(&self, tab: &Cdp, frame: &str) -> Outcome<World> {
+    pub(super) async fn world_of(&self, tab: &Cdp, frame: &str) -> SessionResult<IsolatedWorld> {
         let known = || self.context.state().tab_of(tab.session())?.worlds.get(frame).cloned();
         if let Some(world) = known() {
             return Ok(world);
         }
         let create = CreateIsolatedWorldParams::new(frame.to_owned());
         tab.call(CreateIsolatedWorldParams { world_name: Some(WORLD.into()), ..create }).await?;
-        let world = known().ok_or_else(|| Failure::Lost("the frame went away".into()))?;
+        let world = known().ok_or_else(|| SessionError::Lost("the frame went away".into()))?;
         world.evaluate(format!("void (globalThis.webforge ?? {})", self.context.scripts.page)).await?;
         Ok(world)
     }

@@ -13,8 +13,8 @@ use tokio::time::sleep;
 
 use super::assets::FETCH_DEADLINE;
 use super::clock::{Instant, timeout_at};
-use super::context::{BEGIN_PATIENCE, LEAST_PAGE_PATIENCE, State};
-use super::error::{Failure, Outcome, unless_gone};
+use super::context::{BEGIN_PATIENCE, ContextState, LEAST_PAGE_PATIENCE};
+use super::error::{SessionError, SessionResult, unless_gone};
 use super::session::Session;
 
 /// The pause between two questions to a page that is busy.
@@ -73,7 +73,7 @@ impl Session {
     ///
     /// Input reaches a page by another way than calls do, and can overtake them. So before any input is sent,
     /// this or a later call must have been answered.
-    pub(super) fn begin_action(&self) -> impl Future<Output = Vec<Outcome<()>>> + use<> {
+    pub(super) fn begin_action(&self) -> impl Future<Output = Vec<SessionResult<()>>> + use<> {
         let mut state = self.context.state();
         (state.refusal, state.download_expected_until, state.has_begun_download) = (None, None, false);
         let mut told = Vec::new();
@@ -85,7 +85,7 @@ impl Session {
     }
 
     /// Waits until the page is quiet, but `at_least` that long.
-    pub(super) async fn settle(&mut self, at_least: Duration) -> Outcome<()> {
+    pub(super) async fn settle(&mut self, at_least: Duration) -> SessionResult<()> {
         let earliest = Instant::now() + at_least;
         let mut passing = PassingText::default();
         let outside_wait = self.watch(earliest, &mut passing).await?;
@@ -119,7 +119,7 @@ impl Session {
     }
 
     /// Gives the time for which the page waited for outside files that it needs, which comes on top of its limit.
-    async fn watch(&mut self, earliest: Instant, passing: &mut PassingText) -> Outcome<Duration> {
+    async fn watch(&mut self, earliest: Instant, passing: &mut PassingText) -> SessionResult<Duration> {
         let limit = Duration::from_millis(self.context.setup.settings.settle_max_ms);
         let deadline = (Instant::now() + limit).max(earliest);
         let (mut outside_wait, mut failed_polls) = (Duration::ZERO, 0);
@@ -135,23 +135,23 @@ impl Session {
             match timeout_at(end, self.is_settled(earliest, passing)).await.transpose() {
                 Ok(Some(true)) => return Ok(outside_wait),
                 Ok(_) => failed_polls = 0,
-                Err(Failure::Unexpected(_)) if failed_polls < MOST_FAILED_POLLS => {
+                Err(SessionError::Unexpected(_)) if failed_polls < MOST_FAILED_POLLS => {
                     failed_polls += 1;
                     sleep(POLL_WHILE_LOADING).await;
                 }
                 Err(failure) => return Err(failure),
             }
             if needs_outside {
-                self.pass.give_up();
+                self.cpu_permit.release();
                 outside_wait = (outside_wait + (Instant::now() - began)).min(FETCH_DEADLINE);
             }
         }
     }
 
     /// One round of waiting and asking.
-    async fn is_settled(&mut self, earliest: Instant, passing: &mut PassingText) -> Outcome<bool> {
+    async fn is_settled(&mut self, earliest: Instant, passing: &mut PassingText) -> SessionResult<bool> {
         self.context.wait_for(self.navigation_deadline(), has_arrived).await;
-        let has_loaded = |state: &State| (!state.is_loading()).then_some(());
+        let has_loaded = |state: &ContextState| (!state.is_loading()).then_some(());
         let had_loaded =
             self.context.wait_for(Instant::now() + POLL_WHILE_LOADING, has_loaded).await.is_some();
         let is_quiet = unless_gone(self.poll(passing).await)? == Some(true);
@@ -161,14 +161,14 @@ impl Session {
         }
         let is_settled = had_loaded && is_quiet && Instant::now() >= earliest;
         if !is_settled {
-            self.pass.give_up();
+            self.cpu_permit.release();
             sleep(POLL).await;
         }
         Ok(is_settled)
     }
 
     /// Asks every frame once, and says whether all are quiet.
-    async fn poll(&mut self, passing: &mut PassingText) -> Outcome<bool> {
+    async fn poll(&mut self, passing: &mut PassingText) -> SessionResult<bool> {
         let main = self.main_world().await?;
         let mut activity: Activity = main.call("activity", json!([true])).await?;
         let asked: Vec<_> = {
@@ -198,6 +198,6 @@ impl Session {
     }
 }
 
-fn has_arrived(state: &State) -> Option<()> {
+fn has_arrived(state: &ContextState) -> Option<()> {
     (!state.is_navigating()).then_some(())
 }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cdp::{Cdp, parse};
-use super::cut::brief;
-use super::error::{Failure, Outcome};
+use super::error::{SessionError, SessionResult};
+use super::truncate::brief;
 
 /// In CSS pixels of a frame's viewport.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub struct Point {
 
 /// Our isolated world in one document. It ends with the document.
 #[derive(Clone)]
-pub struct World {
+pub struct IsolatedWorld {
     pub tab: Cdp,
     id: Arc<str>,
     /// Its short name, which another process may use again.
@@ -32,14 +32,14 @@ pub struct World {
 
 /// An element, or a frame's own element, in the world that knows it by `id`.
 #[derive(Clone)]
-pub struct Handle {
-    pub world: World,
+pub struct ElementHandle {
+    pub world: IsolatedWorld,
     pub id: u32,
     /// The frame element that `world` lies in.
-    pub frame: Option<Arc<Handle>>,
+    pub frame: Option<Arc<ElementHandle>>,
 }
 
-impl World {
+impl IsolatedWorld {
     pub fn new(tab: Cdp, id: &str, context: i64) -> Self {
         Self { tab, id: id.into(), context: ExecutionContextId::new(context) }
     }
@@ -53,19 +53,19 @@ impl World {
         &self,
         function: &'static str,
         arguments: Value,
-    ) -> impl Future<Output = Outcome<T>> + use<T> {
+    ) -> impl Future<Output = SessionResult<T>> + use<T> {
         let reply = self.evaluate(format!("webforge.call(\"{function}\", {arguments})"));
         async move {
             let reply = reply.await?;
             let json = reply.value.as_ref().and_then(Value::as_str).unwrap_or_default();
             let answer: Result<T, String> = parse(json).map_err(|error| {
-                Failure::Unexpected(format!("unreadable answer from {function}: {error}"))
+                SessionError::Unexpected(format!("unreadable answer from {function}: {error}"))
             })?;
-            answer.map_err(Failure::Refused)
+            answer.map_err(SessionError::Refused)
         }
     }
 
-    pub fn evaluate(&self, expression: String) -> impl Future<Output = Outcome<RemoteObject>> + use<> {
+    pub fn evaluate(&self, expression: String) -> impl Future<Output = SessionResult<RemoteObject>> + use<> {
         let reply = self.tab.call(EvaluateParams {
             unique_context_id: Some(self.id().into()),
             await_promise: Some(true),
@@ -77,7 +77,7 @@ impl World {
                 Some(thrown) => {
                     let words = reply.result.description.unwrap_or(thrown.text);
                     tracing::debug!("a page script threw: {words}");
-                    Err(Failure::Unexpected(brief(&words)))
+                    Err(SessionError::Unexpected(brief(&words)))
                 }
                 None => Ok(reply.result),
             }
@@ -85,13 +85,13 @@ impl World {
     }
 }
 
-impl Handle {
+impl ElementHandle {
     /// Calls a function whose first argument is this element, followed by `rest`.
     pub fn call<T: DeserializeOwned>(
         &self,
         function: &'static str,
         rest: &[Value],
-    ) -> impl Future<Output = Outcome<T>> + use<T> {
+    ) -> impl Future<Output = SessionResult<T>> + use<T> {
         self.world.call(function, [&[self.id.into()], rest].concat().into())
     }
 
@@ -101,9 +101,9 @@ impl Handle {
     }
 
     /// The protocol's id of the frame that this element holds.
-    pub async fn frame_id(&self) -> Outcome<String> {
+    pub async fn frame_id(&self) -> SessionResult<String> {
         let element = self.world.evaluate(format!("webforge.elementIfPresent({})", self.id)).await?;
-        let object_id = element.object_id.ok_or_else(|| Failure::Lost("the frame is gone".into()))?;
+        let object_id = element.object_id.ok_or_else(|| SessionError::Lost("the frame is gone".into()))?;
         let params =
             DescribeNodeParams { object_id: Some(object_id.clone()), ..DescribeNodeParams::default() };
         let described = self.world.tab.call(params);
@@ -113,6 +113,6 @@ impl Handle {
             .node
             .frame_id
             .map(Into::into)
-            .ok_or_else(|| Failure::Lost("the frame is empty".into()))
+            .ok_or_else(|| SessionError::Lost("the frame is empty".into()))
     }
 }

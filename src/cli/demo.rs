@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::flags::SelectionFlags;
 use super::logging::presentable;
 use super::{Exit, eval, judge, print, report};
-use crate::config::{self, AgentType, Config, LlmSection, Sources};
+use crate::config::{self, AgentType, Config, ConfigSources, LlmSection};
 use crate::dataset;
 use crate::runner::{self, Job, Signals};
 use crate::types::BadInput;
@@ -90,7 +90,7 @@ impl Args {
             ["agent.type=oracle", ORACLE_WORKERS].into_iter().filter(|_| is_oracle).map(String::from);
         let workers = self.workers.map(|workers| format!("pipeline.max_workers={workers}"));
         let overrides = defaults.chain(self.overrides.clone()).chain(workers).collect();
-        config::load(&Sources { file: self.config.clone(), default_file: false, overrides })
+        config::load(&ConfigSources { file: self.config.clone(), default_file: false, overrides })
     }
 }
 

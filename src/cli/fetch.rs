@@ -10,7 +10,7 @@ use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
 use super::flags::SelectionFlags;
 use super::logging::say;
 use super::{Exit, print};
-use crate::dataset::hub::{Download, Plan, Source};
+use crate::dataset::hub::{DownloadPlan, HubDownload, HubSource};
 use crate::dataset::{Selection, read_tasks};
 use crate::runner::Signals;
 
@@ -46,7 +46,8 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 async fn fetch(args: Args) -> anyhow::Result<()> {
-    let download = Download::begin(&Source { repo: args.repo, revision: args.revision }, &args.out).await?;
+    let download =
+        HubDownload::begin(&HubSource { repo: args.repo, revision: args.revision }, &args.out).await?;
     let selection = args.selection.selection();
     let tasks = selection.apply(read_tasks(&download.task_file())?)?;
     let source = format!("{} at {}", download.repo(), download.commit());
@@ -67,7 +68,7 @@ async fn fetch(args: Args) -> anyhow::Result<()> {
 }
 
 /// It repeats the selection, since only those sites are there.
-fn eval_command(download: &Download, selection: &Selection) -> String {
+fn eval_command(download: &HubDownload, selection: &Selection) -> String {
     let flag = |name: &str, value: &str| {
         format!(" --{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, print::quoted(value))
     };
@@ -80,14 +81,14 @@ fn eval_command(download: &Download, selection: &Selection) -> String {
 
 /// A bar on a terminal, and elsewhere a line now and then.
 struct Progress<'a> {
-    plan: &'a Plan,
+    plan: &'a DownloadPlan,
     bar: ProgressBar,
     files: Cell<usize>,
     last_line: Cell<Instant>,
 }
 
 impl<'a> Progress<'a> {
-    fn new(plan: &'a Plan) -> anyhow::Result<Self> {
+    fn new(plan: &'a DownloadPlan) -> anyhow::Result<Self> {
         let style = ProgressStyle::with_template("{wide_bar} {msg}, {eta} left")?;
         let bar = ProgressBar::new(plan.bytes()).with_style(style).with_finish(ProgressFinish::AndClear);
         let progress = Self { plan, bar, files: Cell::new(0), last_line: Cell::new(Instant::now()) };

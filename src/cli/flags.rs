@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::config::{self, Config, Sources};
-use crate::dataset::{Filter, Selection};
+use crate::config::{self, Config, ConfigSources};
+use crate::dataset::{Selection, TaskFilter};
 use crate::types::BadInput;
 
 #[derive(clap::Args, Debug, Clone, Default)]
@@ -21,7 +21,7 @@ impl ConfigFlags {
     /// `shorthands` are the overrides that a subcommand's own flags stand for.
     pub fn load(&self, shorthands: impl IntoIterator<Item = String>) -> Result<Config, BadInput> {
         let overrides = self.overrides.iter().cloned().chain(shorthands).collect();
-        config::load(&Sources { file: self.config.clone(), default_file: true, overrides })
+        config::load(&ConfigSources { file: self.config.clone(), default_file: true, overrides })
     }
 }
 
@@ -34,7 +34,7 @@ pub struct SelectionFlags {
     /// Only rows with this value, or with !=, <, <=, > or >= in place of =, as in 'level>=2'. Repeatable: a row
     /// must pass each, but only one = of a key
     #[arg(long = "filter", value_name = "KEY=VALUE")]
-    filters: Vec<Filter>,
+    filters: Vec<TaskFilter>,
     /// Only the first N of the selected tasks
     #[arg(long, value_name = "N")]
     limit: Option<usize>,

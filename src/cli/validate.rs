@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::flags::{ConfigFlags, SelectionFlags};
 use super::{Exit, print};
 use crate::browser::{Chromium, Screenshot};
-use crate::config::{Config, Network};
+use crate::config::{Config, NetworkMode};
 use crate::dataset::{self, Solution};
 use crate::runner::Signals;
 use crate::site;
@@ -59,7 +59,7 @@ struct Inputs {
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let Inputs { mut config, tasks, malformed } = args.inputs()?;
     // A proof should not rest on what an outside host serves today.
-    config.browser.network.get_or_insert(Network::Offline);
+    config.browser.network.get_or_insert(NetworkMode::Offline);
     let signals = Signals::listen()?;
     let chromium = Chromium::launch(&config.browser).await?;
     let validator = Validator { chromium: &chromium, image: &config.image, screenshot: Screenshot::None };

@@ -11,7 +11,7 @@ use url::Url;
 use super::LlmSection;
 use crate::types::MASK;
 
-pub enum Found {
+pub enum Credential {
     Bare(String),
     /// A password, where it stands between a URL's user and host.
     InUrl(String),
@@ -29,13 +29,13 @@ pub fn names_a_secret(name: &str) -> bool {
         || PARTS.iter().any(|part| format!("_{stem}_").contains(part))
 }
 
-pub fn in_environment() -> Vec<Found> {
+pub fn in_environment() -> Vec<Credential> {
     let variables =
         std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     variables.flat_map(|(name, value)| in_named_value(&name, &value)).collect()
 }
 
-pub fn in_settings(settings: &Value) -> Vec<Found> {
+pub fn in_settings(settings: &Value) -> Vec<Credential> {
     let text = |value: &'_ Value| value.as_str().unwrap_or_default().to_owned();
     let mut found = Vec::new();
     for llm in LlmSection::ALL.map(|section| &settings[section.key()]) {
@@ -58,7 +58,7 @@ pub fn in_settings(settings: &Value) -> Vec<Found> {
 }
 
 /// At any depth, by the name of the field that holds it.
-fn in_fields(name: &str, value: &Value) -> Vec<Found> {
+fn in_fields(name: &str, value: &Value) -> Vec<Credential> {
     match value {
         Value::String(text) => in_named_value(name, text),
         Value::Array(items) => items.iter().flat_map(|item| in_fields(name, item)).collect(),
@@ -68,7 +68,7 @@ fn in_fields(name: &str, value: &Value) -> Vec<Found> {
 }
 
 /// As in `--api-key X`, `--api-key=X` and `env API_KEY=X`, also in JSON and in the script of `sh -c`.
-fn in_command(command: &[String]) -> Vec<Found> {
+fn in_command(command: &[String]) -> Vec<Credential> {
     let words =
         command.iter().flat_map(|word| word.split_whitespace()).map(|word| word.trim_matches(['"', '\'']));
     let objects = command.iter().filter_map(|word| serde_json::from_str(&word[word.find('{')?..]).ok());
@@ -94,7 +94,7 @@ fn in_command(command: &[String]) -> Vec<Found> {
 }
 
 /// Such names also go with the path of a key's file, and with numbers such as a limit.
-fn in_named_value(name: &str, value: &str) -> Vec<Found> {
+fn in_named_value(name: &str, value: &str) -> Vec<Credential> {
     let is_number = value.len() < 12 && value.bytes().all(|byte| byte.is_ascii_digit());
     if (names_a_secret(name) || has_the_form_of_a_key(value)) && !is_number && !Path::new(value).exists() {
         return in_credential(value);
@@ -103,7 +103,7 @@ fn in_named_value(name: &str, value: &str) -> Vec<Found> {
 }
 
 /// A server may echo only the token of `Bearer <token>`, or one cookie or key of several.
-fn in_credential(value: &str) -> Vec<Found> {
+fn in_credential(value: &str) -> Vec<Credential> {
     let value = value.trim();
     let token = value
         .split_once(' ')
@@ -114,7 +114,7 @@ fn in_credential(value: &str) -> Vec<Found> {
     parts.chain([token]).filter_map(bare).collect()
 }
 
-fn in_url(text: &str) -> Vec<Found> {
+fn in_url(text: &str) -> Vec<Credential> {
     let mut found = password_in(text);
     if let Ok(url) = Url::parse(text) {
         found.extend(bare(url.username()).filter(|_| url.password().is_none() && url.username().len() >= 16));
@@ -126,7 +126,7 @@ fn in_url(text: &str) -> Vec<Found> {
 }
 
 /// The password of a URL: as it is written there, by itself, and as the header that carries it.
-pub fn password_in(text: &str) -> Vec<Found> {
+pub fn password_in(text: &str) -> Vec<Credential> {
     let Some(url) = Url::parse(text).ok().filter(|url| url.password().is_some()) else { return Vec::new() };
     let decoded = |part| percent_decode_str(part).decode_utf8_lossy().into_owned();
     let password = url.password().unwrap_or_default();
@@ -136,19 +136,19 @@ pub fn password_in(text: &str) -> Vec<Found> {
     let header = STANDARD_NO_PAD.encode(format!("{}:{}", decoded(url.username()), decoded(password)));
     let spellings = [password.to_owned(), decoded(password)];
     let alone = spellings.iter().chain([&header]).filter_map(|spelling| bare(spelling));
-    alone.chain(spellings.clone().map(Found::InUrl)).collect()
+    alone.chain(spellings.clone().map(Credential::InUrl)).collect()
 }
 
 /// By a long run of letters and digits, which no name of a model has.
-pub fn if_random(value: &str) -> Option<Found> {
+pub fn if_random(value: &str) -> Option<Credential> {
     let is_random =
         |run: &str| run.len() >= 16 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic);
     bare(value)
         .filter(|_| !Path::new(value).exists() && value.split(|c: char| !c.is_alphanumeric()).any(is_random))
 }
 
-fn bare(secret: &str) -> Option<Found> {
-    (!is_dummy(secret) && !is_scheme(secret) && !is_masked(secret)).then(|| Found::Bare(secret.into()))
+fn bare(secret: &str) -> Option<Credential> {
+    (!is_dummy(secret) && !is_scheme(secret) && !is_masked(secret)).then(|| Credential::Bare(secret.into()))
 }
 
 /// As a run records it.
@@ -214,7 +214,7 @@ mod tests {
         ];
         let found = in_command(&command.map(String::from));
         let texts: Vec<_> =
-            found.iter().map(|(Found::Bare(text) | Found::InUrl(text))| text.as_str()).collect();
+            found.iter().map(|(Credential::Bare(text) | Credential::InUrl(text))| text.as_str()).collect();
         let expected = [
             "first-one",
             "second-one",

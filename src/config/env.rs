@@ -1,9 +1,9 @@
 //! `${ENV_VAR}` in the config's strings.
 
-pub type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub type EnvLookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// Fills in `${NAME}` and `${NAME:-fallback}`; `$${` stands for `${`. The error is an unset variable's name.
-pub fn expand(text: &str, lookup: Lookup) -> Result<String, String> {
+pub fn expand(text: &str, lookup: EnvLookup) -> Result<String, String> {
     let (mut expanded, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once("${") {
         rest = after;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::models::{BASE_URL, is_placeholder};
-use super::overrides::{Priority, assign};
-use super::schema::{self, Checked, Problem};
+use super::overrides::{AssignPriority, assign};
+use super::schema::{self, CheckedSettings, SettingProblem};
 use super::yaml::{self, ConfigNode};
 use super::{
     AgentType, BrowserSettings, Config, LlmSection, env, keep_private, note_secrets_of_settings, redact,
@@ -23,7 +23,7 @@ const MAX_FILE_MIB: u64 = 1;
 
 /// Where settings come from.
 #[derive(Debug, Default)]
-pub struct Sources {
+pub struct ConfigSources {
     /// A file that the user named, and which must exist.
     pub file: Option<PathBuf>,
     /// Whether `./config.yaml` is read, if it exists, when no file was named.
@@ -32,7 +32,7 @@ pub struct Sources {
     pub overrides: Vec<String>,
 }
 
-pub fn load(sources: &Sources) -> Result<Config, BadInput> {
+pub fn load(sources: &ConfigSources) -> Result<Config, BadInput> {
     let default =
         Some(Path::new(DEFAULT_FILE)).filter(|path| sources.default_file && path.symlink_metadata().is_ok());
     let tree = match sources.file.as_deref().or(default).inspect(|path| keep_private(path)) {
@@ -60,11 +60,12 @@ pub(super) fn parse(text: &str) -> Result<ConfigNode, String> {
 pub(super) fn resolve(
     mut tree: ConfigNode,
     overrides: &[String],
-    lookup: env::Lookup,
+    lookup: env::EnvLookup,
 ) -> Result<Config, BadInput> {
     let mut bad = BadInput::default();
     mark_blank_addresses(&mut tree);
-    bad.problems.extend(overrides.iter().filter_map(|set| assign(&mut tree, set, Priority::Override).err()));
+    bad.problems
+        .extend(overrides.iter().filter_map(|set| assign(&mut tree, set, AssignPriority::Override).err()));
 
     let given = schema::check(&tree, lookup).settings;
     let agent: AgentType = serde_json::from_value(given["agent"]["type"].clone()).unwrap_or_default();
@@ -78,17 +79,17 @@ pub(super) fn resolve(
         let section = default.split('.').next().unwrap_or_default();
         // A default must not make a model look configured.
         if given.get(section).is_some() || model_section(section).is_none() {
-            bad.problems.extend(assign(&mut tree, default, Priority::Default).err());
+            bad.problems.extend(assign(&mut tree, default, AssignPriority::Default).err());
         }
     }
 
     let sampling_left_out = sampling::left_out(&tree);
-    let Checked { mut settings, mut problems } = schema::check(&tree, lookup);
+    let CheckedSettings { mut settings, mut problems } = schema::check(&tree, lookup);
     values::tidy(&mut settings, &mut problems);
     note_secrets_of_settings(&settings);
     let templates = variables::read(&tree, lookup);
     let mut deferred = take_placeholders(&mut settings, &mut problems);
-    for Problem { key, complaint, is_unset_variable } in problems {
+    for SettingProblem { key, complaint, is_unset_variable } in problems {
         let message = redact(&format!("{key} {complaint}")).into_owned();
         match model_section(&key) {
             Some(section) if is_unset_variable => {
@@ -124,7 +125,7 @@ fn model_section(key: &str) -> Option<&'static str> {
 /// Removes each model's section that was never filled in, with its problems, and says why it is gone.
 fn take_placeholders(
     settings: &mut Value,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<SettingProblem>,
 ) -> BTreeMap<&'static str, Vec<String>> {
     let mut reasons = BTreeMap::new();
     let Value::Object(sections) = settings else { return reasons };

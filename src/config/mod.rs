@@ -22,7 +22,7 @@ mod values;
 mod variables;
 mod yaml;
 
-pub use load::{DEFAULT_FILE, EXAMPLE, Sources, load};
+pub use load::{ConfigSources, DEFAULT_FILE, EXAMPLE, load};
 pub use models::LlmSection;
 pub use nearest::nearest;
 pub use private_files::{is_private, keep_private};

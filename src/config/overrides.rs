@@ -5,12 +5,12 @@ use super::yaml::{self, ConfigNode, YamlError};
 
 /// Whether an assignment replaces a value that is already there.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Priority {
+pub enum AssignPriority {
     Override,
     Default,
 }
 
-pub fn assign(tree: &mut ConfigNode, assignment: &str, priority: Priority) -> Result<(), String> {
+pub fn assign(tree: &mut ConfigNode, assignment: &str, priority: AssignPriority) -> Result<(), String> {
     let (path, text) = assignment.split_once('=').unwrap_or(("", ""));
     let keys: Vec<_> = path.split('.').map(str::trim).collect();
     if keys.contains(&"") {
@@ -34,10 +34,10 @@ pub fn assign(tree: &mut ConfigNode, assignment: &str, priority: Priority) -> Re
         }
         let ConfigNode::Map(entries) = node else {
             return match priority {
-                Priority::Override => {
+                AssignPriority::Override => {
                     Err(format!("--set {path}: what comes before `{key}` is a value, not a section"))
                 }
-                Priority::Default => Ok(()),
+                AssignPriority::Default => Ok(()),
             };
         };
         let at = entries.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
@@ -47,7 +47,7 @@ pub fn assign(tree: &mut ConfigNode, assignment: &str, priority: Priority) -> Re
         });
         node = &mut entries[at].1;
     }
-    if is_new || priority == Priority::Override {
+    if is_new || priority == AssignPriority::Override {
         let given = if is_blank_address { Ok(ConfigNode::text("")) } else { value(text.trim()) };
         *node = given.map_err(|error| format!("--set {path}: {error}"))?;
     }

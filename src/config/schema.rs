@@ -28,7 +28,7 @@ pub fn known_keys() -> Vec<String> {
     keys
 }
 
-pub struct Problem {
+pub struct SettingProblem {
     pub key: String,
     /// Continues a sentence that begins with the key.
     pub complaint: String,
@@ -36,27 +36,27 @@ pub struct Problem {
     pub is_unset_variable: bool,
 }
 
-impl Problem {
+impl SettingProblem {
     pub fn new(key: &str, complaint: impl Into<String>) -> Self {
         Self { key: key.into(), complaint: complaint.into(), is_unset_variable: false }
     }
 }
 
-pub struct Checked {
+pub struct CheckedSettings {
     /// The sound settings, without nulls and empty sections.
     pub settings: Value,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<SettingProblem>,
 }
 
-pub fn check(tree: &ConfigNode, lookup: env::Lookup) -> Checked {
+pub fn check(tree: &ConfigNode, lookup: env::EnvLookup) -> CheckedSettings {
     let mut walk = Walk { lookup, problems: Vec::new() };
     let settings = walk.value(tree, &SCHEMA, "").unwrap_or_else(|| Map::new().into());
-    Checked { settings, problems: walk.problems }
+    CheckedSettings { settings, problems: walk.problems }
 }
 
 struct Walk<'a> {
-    lookup: env::Lookup<'a>,
-    problems: Vec<Problem>,
+    lookup: env::EnvLookup<'a>,
+    problems: Vec<SettingProblem>,
 }
 
 impl Walk<'_> {
@@ -118,13 +118,14 @@ impl Walk<'_> {
     fn expand(&mut self, text: &str, path: &str) -> Option<String> {
         let unset = |name| {
             let complaint = format!("names the environment variable {name}, which is not set; export it");
-            self.problems.push(Problem { is_unset_variable: true, ..Problem::new(path, complaint) });
+            self.problems
+                .push(SettingProblem { is_unset_variable: true, ..SettingProblem::new(path, complaint) });
         };
         env::expand(text, self.lookup).map_err(unset).ok()
     }
 
     fn refuse(&mut self, path: &str, complaint: String) -> Option<Value> {
-        self.problems.push(Problem::new(path, complaint));
+        self.problems.push(SettingProblem::new(path, complaint));
         None
     }
 

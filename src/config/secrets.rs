@@ -123,7 +123,7 @@ impl Secrets {
         })
     }
 
-    fn add(&mut self, found: impl IntoIterator<Item = credentials::Found>) {
+    fn add(&mut self, found: impl IntoIterator<Item = credentials::Credential>) {
         for spelling in found.into_iter().flat_map(spellings) {
             if self.0.iter().all(|known| known.text != spelling.text) {
                 self.0.push(spelling);
@@ -144,13 +144,13 @@ impl Secrets {
 }
 
 /// As it is, and as JSON and URLs spell it.
-fn spellings(found: credentials::Found) -> Vec<Spelling> {
+fn spellings(found: credentials::Credential) -> Vec<Spelling> {
     match found {
         // Inside its URL, even the shortest password can be told from ordinary text.
-        credentials::Found::InUrl(password) => {
+        credentials::Credential::InUrl(password) => {
             vec![Spelling { text: format!(":{password}@"), mask: format!(":{MASK}@"), is_unmistakable: true }]
         }
-        credentials::Found::Bare(secret) => {
+        credentials::Credential::Bare(secret) => {
             let quoted = Value::from(&*secret).to_string();
             let in_json = &quoted[1..quoted.len() - 1];
             let in_url = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Secret;
-use super::variables::Template;
+use super::variables::EnvTemplate;
 use crate::types::Viewport;
 
 /// A week: far above real use, and safe to add to a clock or to multiply for a backoff.
@@ -36,7 +36,7 @@ pub struct Config {
     #[serde(skip)]
     pub(super) sampling_left_out: Vec<&'static str>,
     #[serde(skip)]
-    pub(super) templates: Vec<Template>,
+    pub(super) templates: Vec<EnvTemplate>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -121,7 +121,7 @@ impl AgentType {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum History {
+pub enum HistoryMode {
     #[default]
     Full,
     Compact,
@@ -134,7 +134,7 @@ pub struct AgentSettings {
     pub kind: AgentType,
     #[schemars(range(min = 1))]
     pub max_steps: u32,
-    pub history: History,
+    pub history: HistoryMode,
     pub extra_actions: bool,
     #[schemars(range(min = 0.001, max = MAX_SECONDS))]
     pub task_timeout_seconds: Option<f64>,
@@ -161,7 +161,7 @@ impl Default for AgentSettings {
         Self {
             kind: AgentType::Full,
             max_steps: 50,
-            history: History::Full,
+            history: HistoryMode::Full,
             extra_actions: false,
             task_timeout_seconds: None,
             prompt_dir: None,
@@ -207,7 +207,7 @@ impl Default for ImageSettings {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Network {
+pub enum NetworkMode {
     /// Pages may load fonts, styles, images and scripts from public hosts; the agent stays on its site.
     Assets,
     Offline,
@@ -232,7 +232,7 @@ pub struct BrowserSettings {
     pub start_time: Option<jiff::Timestamp>,
     pub seed: Option<i64>,
     /// Unset is `assets` for a served site and `open` for a live one.
-    pub network: Option<Network>,
+    pub network: Option<NetworkMode>,
     /// The origins that a task may reach besides its own, whatever `network` says.
     pub allow: Vec<String>,
 }

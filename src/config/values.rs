@@ -9,33 +9,36 @@ use url::Url;
 
 use super::LlmSection;
 use super::models::BASE_URL;
-use super::schema::Problem;
+use super::schema::SettingProblem;
 
 type Tidied = Result<String, String>;
 
 /// Rewrites each such setting in its standard form, and takes out those that are blank or unsound.
 /// No complaint quotes a value that could hold a secret.
-pub fn tidy(settings: &mut Value, problems: &mut Vec<Problem>) {
+pub fn tidy(settings: &mut Value, problems: &mut Vec<SettingProblem>) {
     for section in LlmSection::ALL.map(LlmSection::key) {
         let is_filled = |key| settings[section][key].as_str().map(|text: &str| !text.trim().is_empty());
         if is_filled(BASE_URL) == Some(false) && ["model", "api_key"].map(is_filled).contains(&Some(true)) {
             let complaint = "is blank: give the address, or remove the setting to call the API's own maker";
-            problems.push(Problem::new(&format!("{section}.{BASE_URL}"), complaint));
+            problems.push(SettingProblem::new(&format!("{section}.{BASE_URL}"), complaint));
         }
         let headers = settings[section]["extra_headers"].as_object().into_iter().flatten();
         for (name, value) in headers {
             let key = format!("{section}.extra_headers");
             if HeaderName::try_from(name).is_err() {
-                problems.push(Problem::new(&key, "has a name that HTTP does not allow; write `Name: value`"));
+                problems.push(SettingProblem::new(
+                    &key,
+                    "has a name that HTTP does not allow; write `Name: value`",
+                ));
             } else if HeaderValue::try_from(value.as_str().unwrap_or_default()).is_err() {
-                problems.push(Problem::new(&format!("{key}.{name}"), "must be one line of text"));
+                problems.push(SettingProblem::new(&format!("{key}.{name}"), "must be one line of text"));
             }
         }
     }
     for entry in settings.pointer_mut("/browser/allow").and_then(Value::as_array_mut).into_iter().flatten() {
         match origin(entry.as_str().unwrap_or_default().trim()) {
             Ok(origin) => *entry = origin.into(),
-            Err(complaint) => problems.push(Problem::new("browser.allow", complaint)),
+            Err(complaint) => problems.push(SettingProblem::new("browser.allow", complaint)),
         }
     }
     let zone = settings["browser"]["timezone"].as_str().and_then(|name| TimeZone::get(name.trim()).ok());
@@ -44,7 +47,9 @@ pub fn tidy(settings: &mut Value, problems: &mut Vec<Problem>) {
         let Some(Value::String(text)) = values.remove(key) else { return };
         match Some(text.trim()).filter(|text| !text.is_empty()).map(rule) {
             Some(Ok(text)) => drop(values.insert(key.into(), text.into())),
-            Some(Err(complaint)) => problems.push(Problem::new(&format!("{section}.{key}"), complaint)),
+            Some(Err(complaint)) => {
+                problems.push(SettingProblem::new(&format!("{section}.{key}"), complaint))
+            }
             None => {}
         }
     };

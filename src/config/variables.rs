@@ -12,7 +12,7 @@ use super::{Config, LlmSection, env, redact};
 use crate::types::short_digest;
 
 #[derive(Debug, Clone)]
-pub struct Template {
+pub struct EnvTemplate {
     /// The setting's place, as a JSON pointer.
     pointer: String,
     text: String,
@@ -21,7 +21,7 @@ pub struct Template {
     public_part: Option<String>,
 }
 
-impl Template {
+impl EnvTemplate {
     /// It may hold a key that nothing marks as one.
     fn is_free_text(&self) -> bool {
         ["/command/", "/extra_body/", "/search_url"].iter().any(|key| self.pointer.contains(key))
@@ -29,7 +29,7 @@ impl Template {
 }
 
 /// Call it once the secrets of the settings are known.
-pub(super) fn read(tree: &ConfigNode, lookup: env::Lookup) -> Vec<Template> {
+pub(super) fn read(tree: &ConfigNode, lookup: env::EnvLookup) -> Vec<EnvTemplate> {
     let templates = templates(tree, "", lookup);
     // Only now, since such a value may as well be a commit, whose change must still be noticed.
     let names =
@@ -38,7 +38,7 @@ pub(super) fn read(tree: &ConfigNode, lookup: env::Lookup) -> Vec<Template> {
     templates
 }
 
-fn templates(node: &ConfigNode, pointer: &str, lookup: env::Lookup) -> Vec<Template> {
+fn templates(node: &ConfigNode, pointer: &str, lookup: env::EnvLookup) -> Vec<EnvTemplate> {
     let inner = |key: &str, node| {
         templates(node, &format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), lookup)
     };
@@ -58,7 +58,7 @@ fn templates(node: &ConfigNode, pointer: &str, lookup: env::Lookup) -> Vec<Templ
             });
             let names = names.into_inner();
             let public_part = filled.ok().filter(|_| names.iter().any(|name| public(name).is_some()));
-            let template = Template { pointer: pointer.into(), text: text.clone(), names, public_part };
+            let template = EnvTemplate { pointer: pointer.into(), text: text.clone(), names, public_part };
             Vec::from_iter((!template.names.is_empty()).then_some(template))
         }
     }
@@ -69,7 +69,7 @@ impl Config {
     /// is still noticed. Of free text only a hash is given.
     pub fn unexpand(&self, settings: &mut Value) -> Map<String, Value> {
         let mut expanded = Map::new();
-        for template @ Template { pointer, text, public_part, .. } in &self.templates {
+        for template @ EnvTemplate { pointer, text, public_part, .. } in &self.templates {
             let Some(setting) = settings.pointer_mut(pointer) else { continue };
             let value = std::mem::replace(setting, text.as_str().into());
             let hashed = public_part.as_ref().map(|part| format!("{text} ({})", short_digest(part)).into());
@@ -83,13 +83,14 @@ impl Config {
 
     /// The environment variables that are named only for models other than the agent's.
     pub fn variables_of_other_models(&self) -> BTreeSet<String> {
-        let is_others = |template: &&Template| {
+        let is_others = |template: &&EnvTemplate| {
             let mut others = LlmSection::ALL.into_iter().filter(|&section| section != LlmSection::Main);
             others.any(|section| template.pointer.split('/').nth(1) == Some(section.key()))
         };
         let (others, own): (Vec<_>, Vec<_>) = self.templates.iter().partition(is_others);
-        let names =
-            |templates: Vec<&Template>| BTreeSet::from_iter(templates.iter().flat_map(|it| it.names.clone()));
+        let names = |templates: Vec<&EnvTemplate>| {
+            BTreeSet::from_iter(templates.iter().flat_map(|it| it.names.clone()))
+        };
         &names(others) - &names(own)
     }
 }

@@ -13,14 +13,14 @@ use crate::types::{Decimal, Dimension, Task, parse_unrounded};
 const OPERATORS: &str = "=, !=, <, <=, > or >=";
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Filter {
+pub struct TaskFilter {
     pub key: String,
-    pub operator: Operator,
+    pub operator: FilterOperator,
     pub value: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Operator {
+pub enum FilterOperator {
     Equal,
     NotEqual,
     Less,
@@ -29,7 +29,7 @@ pub enum Operator {
     AtLeast,
 }
 
-impl Operator {
+impl FilterOperator {
     const ALL: [Self; 6] =
         [Self::Equal, Self::NotEqual, Self::Less, Self::AtMost, Self::Greater, Self::AtLeast];
 
@@ -53,7 +53,7 @@ fn is_operator_sign(c: char) -> bool {
     "=!<>~".contains(c)
 }
 
-impl FromStr for Filter {
+impl FromStr for TaskFilter {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -63,13 +63,13 @@ impl FromStr for Filter {
         if key.is_empty() || sign.is_empty() {
             return Err(format!("write a key, then {OPERATORS}, then a value, as in 'level>=2'"));
         }
-        let Some(operator) = Operator::ALL.into_iter().find(|operator| operator.sign() == sign) else {
+        let Some(operator) = FilterOperator::ALL.into_iter().find(|operator| operator.sign() == sign) else {
             return Err(format!(
                 "`{sign}` is not an operator; use {OPERATORS}. A value that begins with such a sign needs a \
                  space before it"
             ));
         };
-        if value.is_empty() && operator != Operator::Equal {
+        if value.is_empty() && operator != FilterOperator::Equal {
             return Err(format!("`{sign}` needs a value after it"));
         }
         if operator.is_by_size() && Decimal::parse(value).is_none() {
@@ -79,14 +79,14 @@ impl FromStr for Filter {
     }
 }
 
-impl fmt::Display for Filter {
+impl fmt::Display for TaskFilter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let space = if self.value.starts_with(is_operator_sign) { " " } else { "" };
         write!(f, "{}{}{space}{}", self.key, self.operator.sign(), self.value)
     }
 }
 
-impl Filter {
+impl TaskFilter {
     /// Whether each task passes, or why the filter has no meaning for these tasks.
     pub(super) fn test(&self, tasks: &[Task]) -> Result<Vec<bool>, String> {
         self.check_key(tasks)?;
@@ -94,7 +94,7 @@ impl Filter {
             return tasks.iter().map(|task| self.passes_by_size(task)).collect();
         }
         let matches = self.matches(tasks);
-        if self.operator == Operator::Equal {
+        if self.operator == FilterOperator::Equal {
             return Ok(matches);
         }
         if !matches.contains(&true) {
@@ -168,9 +168,11 @@ impl Filter {
             ));
         };
         Ok(match number.compare(&bound) {
-            order if order.is_lt() => matches!(self.operator, Operator::Less | Operator::AtMost),
-            order if order.is_gt() => matches!(self.operator, Operator::Greater | Operator::AtLeast),
-            _ => matches!(self.operator, Operator::AtMost | Operator::AtLeast),
+            order if order.is_lt() => matches!(self.operator, FilterOperator::Less | FilterOperator::AtMost),
+            order if order.is_gt() => {
+                matches!(self.operator, FilterOperator::Greater | FilterOperator::AtLeast)
+            }
+            _ => matches!(self.operator, FilterOperator::AtMost | FilterOperator::AtLeast),
         })
     }
 }

@@ -23,8 +23,10 @@ mod webvoyager;
 pub use answers::attach_answers;
 pub use bundled::{NOISE_SCRIPT, OPERATION_CODE_SCRIPT, unpack_bundled};
 pub use dates::warn_of_passed_dates;
-pub use filter::Filter;
+pub use filter::TaskFilter;
 pub use operation_code::operation_code;
 pub use read::{read_sound_tasks, read_tasks};
 pub use selection::Selection;
-pub use solution::{Deed, Pattern, Solution, SolutionStep, Target, Template, Values};
+pub use solution::{
+    ElementLocator, Solution, SolutionAction, SolutionPattern, SolutionStep, SolutionTemplate, SolutionValues,
+};

@@ -1,12 +1,13 @@
 //! Online-Mind2Web's rows. The benchmark has no ground truths.
 
-use super::read::Format;
-use super::row::Row;
+use super::read::BenchmarkFormat;
+use super::row::TaskRow;
 use crate::types::{Benchmark, Task};
 
-pub const FORMAT: Format = Format { prompt_key: "confirmed_task", url_key: "website", read };
+pub const FORMAT: BenchmarkFormat =
+    BenchmarkFormat { prompt_key: "confirmed_task", url_key: "website", read };
 
-fn read(row: &mut Row) -> Task {
+fn read(row: &mut TaskRow) -> Task {
     Task {
         id: row.id("task_id"),
         benchmark: Benchmark::OnlineMind2web,

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::row::Row;
-use super::rows::{Rows, without_python_floats};
+use super::row::TaskRow;
+use super::rows::{JsonRows, without_python_floats};
 use super::{Solution, online_mind2web, webforge, webvoyager};
 use crate::config::keep_private;
 use crate::files::read_text;
@@ -15,15 +15,15 @@ pub const MAX_FILE_MIB: u64 = 256;
 const MAX_PROBLEMS: usize = 50;
 
 /// One benchmark's rows.
-pub struct Format {
+pub struct BenchmarkFormat {
     /// The key that holds the prompt, by which its rows are recognised.
     pub prompt_key: &'static str,
     /// The key that holds the start page, by which a row that lacks its prompt is recognised.
     pub url_key: &'static str,
-    pub read: fn(&mut Row) -> Task,
+    pub read: fn(&mut TaskRow) -> Task,
 }
 
-const FORMATS: [&Format; 3] = [&webforge::FORMAT, &webvoyager::FORMAT, &online_mind2web::FORMAT];
+const FORMATS: [&BenchmarkFormat; 3] = [&webforge::FORMAT, &webvoyager::FORMAT, &online_mind2web::FORMAT];
 
 /// Reads a task file, in the file's order.
 pub fn read_tasks(path: &Path) -> Result<Vec<Task>, BadInput> {
@@ -46,12 +46,12 @@ pub(super) fn parse_tasks(text: &str, name: &str) -> (Vec<Task>, BadInput) {
     let (mut tasks, mut bad, mut first_lines) = (Vec::new(), BadInput::default(), HashMap::new());
     // A row with neither key is taken to be like the one before, so that the error names the right key.
     let mut format = FORMATS[0];
-    for (line, json) in Rows::new(&without_python_floats(text)) {
+    for (line, json) in JsonRows::new(&without_python_floats(text)) {
         if bad.problems.len() >= MAX_PROBLEMS {
             bad.push(format!("{name}: too many problems; line {line} and the rest were not read"));
             break;
         }
-        let problems = json.and_then(Row::parse).map(|mut row| {
+        let problems = json.and_then(TaskRow::parse).map(|mut row| {
             let by_prompt = FORMATS.into_iter().find(|format| row.has(format.prompt_key));
             let by_url = || FORMATS.into_iter().find(|format| row.has(format.url_key));
             format = by_prompt.or_else(by_url).unwrap_or(format);

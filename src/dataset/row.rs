@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 64;
 
 /// A format takes the keys that it knows, in any letter case; the rest become metadata.
 /// Where a key is unsound, the problem is noted and a stand-in returned, so that all are named at once.
-pub struct Row<'a> {
+pub struct TaskRow<'a> {
     fields: Vec<Field<'a>>,
     pub problems: Vec<String>,
 }
@@ -28,7 +28,7 @@ struct Field<'a> {
     json: &'a str,
 }
 
-impl<'a> Row<'a> {
+impl<'a> TaskRow<'a> {
     pub fn parse(json: &'a RawValue) -> Result<Self, String> {
         if json.get().len() > MAX_ROW_MIB << 20 {
             return Err(format!("the row is too large: the size limit is {MAX_ROW_MIB} MiB"));

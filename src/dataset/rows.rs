@@ -9,15 +9,15 @@ use serde_json::value::RawValue;
 use crate::types::pattern;
 
 /// A row's JSON or why there is none, and the line to look at.
-pub type Located<'a> = (usize, Result<&'a RawValue, String>);
+pub type LocatedRow<'a> = (usize, Result<&'a RawValue, String>);
 
-pub struct Rows<'a> {
+pub struct JsonRows<'a> {
     rest: &'a str,
     line: usize,
     open_array: bool,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> JsonRows<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut rows = Self { rest: text, line: 1, open_array: false };
         rows.skip_separators();
@@ -62,10 +62,10 @@ impl<'a> Rows<'a> {
     }
 }
 
-impl<'a> Iterator for Rows<'a> {
-    type Item = Located<'a>;
+impl<'a> Iterator for JsonRows<'a> {
+    type Item = LocatedRow<'a>;
 
-    fn next(&mut self) -> Option<Located<'a>> {
+    fn next(&mut self) -> Option<LocatedRow<'a>> {
         self.skip_separators();
         if self.open_array && self.rest.starts_with(']') {
             self.open_array = false;

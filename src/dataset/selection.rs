@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::filter::{Filter, Operator};
+use super::filter::{FilterOperator, TaskFilter};
 use crate::config::nearest;
 use crate::types::{BadInput, Task};
 
@@ -13,14 +13,14 @@ pub struct Selection {
     /// Keys and the values that they must have. A key that is given twice may have either value.
     pub filters: Vec<(String, String)>,
     /// The filters with another operator than `=`, each of which a task must pass.
-    pub comparisons: Vec<Filter>,
+    pub comparisons: Vec<TaskFilter>,
     pub limit: Option<usize>,
 }
 
 impl Selection {
-    pub fn new(ids: Vec<String>, filters: Vec<Filter>, limit: Option<usize>) -> Self {
+    pub fn new(ids: Vec<String>, filters: Vec<TaskFilter>, limit: Option<usize>) -> Self {
         let (equal, comparisons): (Vec<_>, _) =
-            filters.into_iter().partition(|filter| filter.operator == Operator::Equal);
+            filters.into_iter().partition(|filter| filter.operator == FilterOperator::Equal);
         let filters = equal.into_iter().map(|filter| (filter.key, filter.value)).collect();
         Self { ids, filters, comparisons, limit }
     }
@@ -35,7 +35,7 @@ impl Selection {
 
     /// The selected tasks, in their own order. A selection that leaves none is an error.
     pub fn apply(&self, tasks: Vec<Task>) -> Result<Vec<Task>, BadInput> {
-        let mut by_key: BTreeMap<String, Vec<Filter>> = BTreeMap::new();
+        let mut by_key: BTreeMap<String, Vec<TaskFilter>> = BTreeMap::new();
         self.equalities().for_each(|filter| by_key.entry(filter.key.clone()).or_default().push(filter));
         let tests = (by_key.iter().map(|(key, filters)| test_any(key, filters, &tasks)))
             .chain(self.comparisons.iter().map(|filter| filter.test(&tasks)));
@@ -61,9 +61,9 @@ impl Selection {
         Ok(selected)
     }
 
-    fn equalities(&self) -> impl Iterator<Item = Filter> {
-        let operator = Operator::Equal;
-        self.filters.iter().cloned().map(move |(key, value)| Filter { key, operator, value })
+    fn equalities(&self) -> impl Iterator<Item = TaskFilter> {
+        let operator = FilterOperator::Equal;
+        self.filters.iter().cloned().map(move |(key, value)| TaskFilter { key, operator, value })
     }
 
     fn unknown_ids(&self, tasks: &[Task]) -> Vec<String> {
@@ -82,7 +82,7 @@ impl Selection {
 }
 
 /// Whether each task passes any of the filters on `key`, or why none does.
-fn test_any(key: &str, filters: &[Filter], tasks: &[Task]) -> Result<Vec<bool>, String> {
+fn test_any(key: &str, filters: &[TaskFilter], tasks: &[Task]) -> Result<Vec<bool>, String> {
     const MAX_SHOWN: usize = 12;
     let passes = filters.iter().map(|filter| filter.test(tasks)).collect::<Result<Vec<_>, _>>()?;
     let passed: Vec<bool> = (0..tasks.len()).map(|place| passes.iter().any(|passed| passed[place])).collect();

@@ -3,15 +3,15 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Url;
 
-use super::read::Format;
-use super::row::{Row, is_web_url};
+use super::read::BenchmarkFormat;
+use super::row::{TaskRow, is_web_url};
 use crate::types::{Benchmark, Task, plain_name};
 
-pub const FORMAT: Format = Format { prompt_key: "task_prompt", url_key: "url", read };
+pub const FORMAT: BenchmarkFormat = BenchmarkFormat { prompt_key: "task_prompt", url_key: "url", read };
 
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 
-fn read(row: &mut Row) -> Task {
+fn read(row: &mut TaskRow) -> Task {
     let id = row.id("id");
     let prompt = row.text(FORMAT.prompt_key);
     let url = match row.optional_text(FORMAT.url_key) {

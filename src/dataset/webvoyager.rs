@@ -1,12 +1,12 @@
 //! WebVoyager's rows, with those that it took from GAIA.
 
-use super::read::Format;
-use super::row::Row;
+use super::read::BenchmarkFormat;
+use super::row::TaskRow;
 use crate::types::{Benchmark, Task};
 
-pub const FORMAT: Format = Format { prompt_key: "ques", url_key: "web", read };
+pub const FORMAT: BenchmarkFormat = BenchmarkFormat { prompt_key: "ques", url_key: "web", read };
 
-fn read(row: &mut Row) -> Task {
+fn read(row: &mut TaskRow) -> Task {
     Task {
         id: row.id("id"),
         benchmark: Benchmark::Webvoyager,

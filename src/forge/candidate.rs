@@ -54,7 +54,7 @@ impl From<BrowserError> for Setback {
     fn from(error: BrowserError) -> Self {
         match error {
             BrowserError::Unavailable(_) => Self::Fault(error.into()),
-            BrowserError::Broken(message) | BrowserError::Site(message) => Self::Broken(message),
+            BrowserError::Infrastructure(message) | BrowserError::Site(message) => Self::Broken(message),
         }
     }
 }

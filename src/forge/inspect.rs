@@ -10,7 +10,7 @@ use super::blueprint::Blueprint;
 use super::candidate::{Candidate, Setback};
 use super::draft::Draft;
 use crate::agent::Replay;
-use crate::browser::{BrowserError, Observation, PageFault, Scope, Screenshot};
+use crate::browser::{BrowserError, Observation, PageFault, Screenshot, SiteScope};
 use crate::config::ImageSettings;
 use crate::dataset::Solution;
 use crate::site::SiteServer;
@@ -68,8 +68,9 @@ impl Work<'_> {
         };
         let url = server.start_url(&task);
         let whole_page = ImageSettings { viewport_expansion: -1, ..config.image.clone() };
-        let mut session =
-            chromium.open(Scope { start: url.clone(), folder: server.folder(&task) }, &whole_page).await?;
+        let mut session = chromium
+            .open(SiteScope { start: url.clone(), folder: server.folder(&task) }, &whole_page)
+            .await?;
         let seen = match session.start(&url).await {
             Ok(()) => session.observe(self.screenshot()).await,
             Err(error) => Err(error),

@@ -32,7 +32,7 @@ pub use summary::Summary;
 
 use crate::agent::Prompts;
 use crate::browser::Chromium;
-use crate::config::{Config, LlmSection, Network};
+use crate::config::{Config, LlmSection, NetworkMode};
 use crate::llm::Model;
 use crate::runner::{Budget, Signals};
 use crate::types::BadInput;
@@ -71,7 +71,7 @@ pub async fn run(
     let (Some(model), Some(prompts), true) = (model, prompts, bad.is_empty()) else { return Err(bad.into()) };
 
     // A site must be self-contained, and what a model wrote has no business with other hosts.
-    config.browser.network = Some(Network::Offline);
+    config.browser.network = Some(NetworkMode::Offline);
     let chromium = Chromium::launch(&config.browser).await?;
     let folder = Folder::open(out)?;
     let records = folder.records()?;

@@ -8,7 +8,7 @@ use super::candidate::Setback;
 use super::inspect::{Work, values_of};
 use crate::agent::Replay;
 use crate::browser::Observation;
-use crate::dataset::{Deed, Solution, SolutionStep};
+use crate::dataset::{Solution, SolutionAction, SolutionStep};
 use crate::judge::json_objects;
 use crate::llm::Request;
 use crate::types::{Message, Part};
@@ -58,7 +58,7 @@ fn question(work: &Work<'_>, solution: &Solution, replay: &Replay) -> Result<Mes
     let Forge { prompts, config, .. } = &*work.candidate.forge;
     let values = json!({
         "task": work.task().prompt,
-        "steps": solution.steps.iter().map(|step| step.deed.to_string()).collect::<Vec<_>>(),
+        "steps": solution.steps.iter().map(|step| step.action.to_string()).collect::<Vec<_>>(),
         "values": values_of(replay),
         "answer": replay.answer.as_ref().ok(),
     });
@@ -98,8 +98,12 @@ fn telling_views<'a>(solution: &Solution, replay: &'a Replay) -> Vec<&'a (usize,
 
 /// For each `look`, the last step that acted before it, or 0.
 fn steps_before_looks(solution: &Solution) -> Vec<usize> {
-    let looks = solution.steps.iter().enumerate().filter(|(_, step)| matches!(step.deed, Deed::Look { .. }));
-    let last_action = |before: &[SolutionStep]| before.iter().rposition(|step| step.deed.acts());
+    let looks = solution
+        .steps
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| matches!(step.action, SolutionAction::Look { .. }));
+    let last_action = |before: &[SolutionStep]| before.iter().rposition(|step| step.action.acts());
     looks.map(|(position, _)| last_action(&solution.steps[..position]).map_or(0, |last| last + 1)).collect()
 }
 

@@ -1,9 +1,9 @@
 //! What every HTTP client here shares: its set-up, and waiting for a server that asks for it.
 
 mod client;
-mod pace;
 mod proxy;
+mod rate_limit;
 
 pub use client::{client_for, root_cause, with_roots};
-pub use pace::{Pacer, backoff, retry_after, seconds};
-pub use proxy::{Connection, Peer, Proxies, connect};
+pub use proxy::{Proxies, UpstreamConnection, UpstreamPeer, connect};
+pub use rate_limit::{RateLimiter, backoff, retry_after, seconds};

@@ -19,16 +19,16 @@ use super::client::{install_cryptography, is_loopback};
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(30);
 
-pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+pub trait AsyncStream: AsyncRead + AsyncWrite + Send + Unpin {}
 
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> AsyncStream for T {}
 
-pub struct Connection {
-    pub stream: Box<dyn Stream>,
-    pub peer: Peer,
+pub struct UpstreamConnection {
+    pub stream: Box<dyn AsyncStream>,
+    pub peer: UpstreamPeer,
 }
 
-pub enum Peer {
+pub enum UpstreamPeer {
     Host,
     /// It has yet to be told where to go.
     HttpProxy {
@@ -56,12 +56,12 @@ impl Proxy {
         self.0.uri().host().unwrap_or_default()
     }
 
-    pub async fn connect(&self, url: &Url) -> anyhow::Result<Connection> {
+    pub async fn connect(&self, url: &Url) -> anyhow::Result<UpstreamConnection> {
         let connecting = tokio::time::timeout(CONNECT_PATIENCE, self.connect_in_any_time(url));
         connecting.await.context("the proxy does not answer")?
     }
 
-    async fn connect_in_any_time(&self, url: &Url) -> anyhow::Result<Connection> {
+    async fn connect_in_any_time(&self, url: &Url) -> anyhow::Result<UpstreamConnection> {
         const SOCKS_PORT: u16 = 1080;
         let (proxy, tcp) = (self.0.uri().clone(), set_up(HttpConnector::new()));
         let socks = format!("socks://{}:{}", self.host(), proxy.port_u16().unwrap_or(SOCKS_PORT)).parse()?;
@@ -83,13 +83,13 @@ impl Proxy {
                     if scheme == Some("https") { self.encrypt(stream).await? } else { Box::new(stream) };
                 let authorization =
                     self.0.basic_auth().and_then(|value| value.to_str().ok()).map(String::from);
-                return Ok(Connection { stream, peer: Peer::HttpProxy { authorization } });
+                return Ok(UpstreamConnection { stream, peer: UpstreamPeer::HttpProxy { authorization } });
             }
         };
-        Ok(Connection { stream: Box::new(stream.into_inner()), peer: Peer::Host })
+        Ok(UpstreamConnection { stream: Box::new(stream.into_inner()), peer: UpstreamPeer::Host })
     }
 
-    async fn encrypt(&self, stream: impl Stream + 'static) -> anyhow::Result<Box<dyn Stream>> {
+    async fn encrypt(&self, stream: impl AsyncStream + 'static) -> anyhow::Result<Box<dyn AsyncStream>> {
         static CONFIG: tokio::sync::OnceCell<Arc<rustls::ClientConfig>> = tokio::sync::OnceCell::const_new();
         install_cryptography();
         let config =
@@ -100,10 +100,10 @@ impl Proxy {
 }
 
 /// Connects to the host of `url` at one of `addresses`. Its name is not looked up again, as it may then lead elsewhere.
-pub async fn connect(url: &Url, addresses: Vec<SocketAddr>) -> anyhow::Result<Connection> {
+pub async fn connect(url: &Url, addresses: Vec<SocketAddr>) -> anyhow::Result<UpstreamConnection> {
     let resolver = tower::service_fn(move |_| ready(std::io::Result::Ok(addresses.clone().into_iter())));
     let stream = set_up(HttpConnector::new_with_resolver(resolver)).oneshot(uri_of(url)?).await?;
-    Ok(Connection { stream: Box::new(stream.into_inner()), peer: Peer::Host })
+    Ok(UpstreamConnection { stream: Box::new(stream.into_inner()), peer: UpstreamPeer::Host })
 }
 
 fn set_up<R>(mut connector: HttpConnector<R>) -> HttpConnector<R> {

@@ -1,10 +1,10 @@
-//! Changes to requests that a server's refusals call for. None touches tools or reasoning settings.
+//! Changes to requests that a server's errors call for. None touches tools or reasoning settings.
 
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::refusal::Refusal;
-use super::wire::Outgoing;
+use super::api_error::ApiError;
+use super::wire::OutgoingRequest;
 
 /// Fields that a request means the same without, or nearly.
 const OPTIONAL: [&str; 7] = [
@@ -19,7 +19,7 @@ const OPTIONAL: [&str; 7] = [
 
 /// How this server wants its requests. It only ever gains adaptations, so adapting comes to an end.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Dialect {
+pub struct ServerDialect {
     pub omitted: BTreeSet<String>,
     pub max_completion_tokens: bool,
     pub max_output: Option<u64>,
@@ -30,12 +30,12 @@ pub struct Dialect {
     pub fill_signatures: bool,
     pub fill_reasoning: bool,
     pub stale_thinking: StaleThinking,
-    pub caching: Caching,
+    pub caching: PromptCaching,
 }
 
 /// How Anthropic's prompt cache is asked for. Some gateways know only the older way, and some neither.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Caching {
+pub enum PromptCaching {
     #[default]
     Automatic,
     OnBlocks,
@@ -64,10 +64,10 @@ pub enum Adaptation {
     FillSignatures,
     FillReasoning,
     StaleThinking(StaleThinking),
-    Caching(Caching),
+    Caching(PromptCaching),
 }
 
-impl Dialect {
+impl ServerDialect {
     /// Returns whether that changed anything.
     pub fn learn(&mut self, adaptation: &Adaptation) -> bool {
         let before = self.clone();
@@ -103,64 +103,65 @@ impl fmt::Display for Adaptation {
             Self::FillReasoning => f.write_str("a message with no reasoning_content gets a blank one"),
             Self::StaleThinking(StaleThinking::Omitted) => f.write_str("earlier thinking is not sent back"),
             Self::StaleThinking(_) => f.write_str("the server drops thinking whose history was rewritten"),
-            Self::Caching(Caching::Off) => f.write_str("prompts are not cached"),
+            Self::Caching(PromptCaching::Off) => f.write_str("prompts are not cached"),
             Self::Caching(_) => f.write_str("cache_control is set on blocks, not on the request"),
         }
     }
 }
 
 /// What might cure the refusal, the best first. Some may change nothing in the request that was sent.
-pub fn candidates(refusal: &Refusal, sent: &Outgoing<'_>) -> Vec<Adaptation> {
+pub fn candidates(api_error: &ApiError, sent: &OutgoingRequest<'_>) -> Vec<Adaptation> {
     let mut found = Vec::new();
-    let is_bad_request = matches!(refusal.status, None | Some(400 | 422));
+    let is_bad_request = matches!(api_error.status, None | Some(400 | 422));
     if is_bad_request {
-        found.extend(history_forms(refusal));
-        found.extend(streaming(refusal, sent).map(Adaptation::Stream));
+        found.extend(history_forms(api_error));
+        found.extend(streaming(api_error, sent).map(Adaptation::Stream));
     }
-    found.extend(output_limit(refusal, sent, is_bad_request));
+    found.extend(output_limit(api_error, sent, is_bad_request));
     if is_bad_request {
-        found.extend(omissions(refusal, sent));
+        found.extend(omissions(api_error, sent));
     }
     found
 }
 
-fn history_forms(refusal: &Refusal) -> impl Iterator<Item = Adaptation> {
+fn history_forms(api_error: &ApiError) -> impl Iterator<Item = Adaptation> {
     let stale = pattern!("bound to a different conversation|block_binding|thinking-binding");
     let cures = [
         (stale, Adaptation::StaleThinking(StaleThinking::DroppedByServer)),
         (stale, Adaptation::StaleThinking(StaleThinking::Omitted)),
-        (pattern!("cache_control"), Adaptation::Caching(Caching::OnBlocks)),
-        (pattern!("cache_control"), Adaptation::Caching(Caching::Off)),
+        (pattern!("cache_control"), Adaptation::Caching(PromptCaching::OnBlocks)),
+        (pattern!("cache_control"), Adaptation::Caching(PromptCaching::Off)),
         (pattern!("missing a thought_signature"), Adaptation::FillSignatures),
         (pattern!("reasoning_content.{0,40}(is missing|must be passed back)"), Adaptation::FillReasoning),
         (pattern!(r"unexpected role \W?user\W? after role \W?tool"), Adaptation::TurnAfterTools),
     ];
-    cures.into_iter().filter(|(complaint, _)| refusal.says(complaint)).map(|(_, cure)| cure)
+    cures.into_iter().filter(|(complaint, _)| api_error.says(complaint)).map(|(_, cure)| cure)
 }
 
 /// Whether to stream, if the server wants the opposite of what was sent.
-fn streaming(refusal: &Refusal, sent: &Outgoing<'_>) -> Option<bool> {
+fn streaming(api_error: &ApiError, sent: &OutgoingRequest<'_>) -> Option<bool> {
     let needs_stream = pattern!(
         r"only supports? stream|non-stream|stream\w*\W{0,2} (must be|is required)|enable (the )?stream",
         r"|requires? stream|must (use|have) stream",
     );
     let objects = if sent.stream {
-        refusal.refuses("stream") || refusal.refuses("streaming")
+        api_error.refuses("stream") || api_error.refuses("streaming")
     } else {
-        refusal.says(needs_stream) || refusal.param == "stream"
+        api_error.says(needs_stream) || api_error.param == "stream"
     };
     objects.then_some(!sent.stream)
 }
 
-fn omissions(refusal: &Refusal, sent: &Outgoing<'_>) -> Vec<Adaptation> {
+fn omissions(api_error: &ApiError, sent: &OutgoingRequest<'_>) -> Vec<Adaptation> {
     let bears_on_measure =
         pattern!("think|reason|effort|output_config|template|^(tools|model|messages|input|provider)$");
     let extra = sent.settings.extra_body.keys().map(String::as_str);
     let optional = OPTIONAL.into_iter().chain(extra.filter(|field| !bears_on_measure.is_match(field)));
     // A refusal that echoes the request names every field, so one that is singled out goes first. The user's
     // own fields must be singled out: their names may be plain words, as in "Provider returned error".
-    let refused = optional.filter(|field| refusal.refuses(field));
-    let mentioned = OPTIONAL.into_iter().filter(|field| refusal.param.is_empty() && mentions(refusal, field));
+    let refused = optional.filter(|field| api_error.refuses(field));
+    let mentioned =
+        OPTIONAL.into_iter().filter(|field| api_error.param.is_empty() && mentions(api_error, field));
     let mut found = Vec::new();
     for field in refused.chain(mentioned) {
         if field == "temperature" {
@@ -172,44 +173,48 @@ fn omissions(refusal: &Refusal, sent: &Outgoing<'_>) -> Vec<Adaptation> {
 }
 
 /// Whether the field is named near the start of the refusal, ahead of any echo of the request.
-fn mentions(refusal: &Refusal, field: &str) -> bool {
+fn mentions(api_error: &ApiError, field: &str) -> bool {
     let words =
-        refusal.words.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        api_error.words.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     // As plain English, "include" is in many a message.
     field != "include" && words.take(24).any(|word| word.eq_ignore_ascii_case(field))
 }
 
 /// Some gateways pass a provider's 400 on as a 500, where only a stated limit is sure to be about the request.
-fn output_limit(refusal: &Refusal, sent: &Outgoing<'_>, is_bad_request: bool) -> Option<Adaptation> {
+fn output_limit(
+    api_error: &ApiError,
+    sent: &OutgoingRequest<'_>,
+    is_bad_request: bool,
+) -> Option<Adaptation> {
     /// A smaller number in the message is no limit, but a bound of the range or a part of a name.
     const SMALLEST: u64 = 500;
     let asked = sent.max_tokens?;
     let field = pattern!(r"max(imum)?[_ ]?(completion[_ ]?|output[_ ]?|new[_ ]?)?tokens");
-    if !refusal.says(field) && !field.is_match(&refusal.param) {
+    if !api_error.says(field) && !field.is_match(&api_error.param) {
         return None;
     }
     let too_many = pattern!(
         r"range|between|范围|too (large|high|big)|at most|greater|less than|lower than|exceed|maximum|<=| > "
     );
-    if refusal.says(too_many) {
-        let stated = refusal.numbers().filter(|most| (SMALLEST..asked).contains(most)).max();
+    if api_error.says(too_many) {
+        let stated = api_error.numbers().filter(|most| (SMALLEST..asked).contains(most)).max();
         let half = Some(asked / 2).filter(|&half| is_bad_request && half >= SMALLEST);
         return stated.or(half).map(Adaptation::MaxOutput);
     }
-    let renamed = refusal.refuses("max_tokens") || refusal.says(pattern!("max_completion_tokens"));
+    let renamed = api_error.refuses("max_tokens") || api_error.says(pattern!("max_completion_tokens"));
     (renamed && is_bad_request).then_some(Adaptation::MaxCompletionTokens)
 }
 
 /// How many images the server takes, if it refused this many. It may be none.
-pub fn image_cap(refusal: &Refusal, sent: &Outgoing<'_>) -> Option<usize> {
+pub fn image_cap(api_error: &ApiError, sent: &OutgoingRequest<'_>) -> Option<usize> {
     /// Anthropic takes large images only up to this many.
     const MANY_IMAGES: usize = 20;
     let count = sent.images_sent();
     let fewer = count.checked_sub(1)?;
-    if refusal.says(pattern!("many-image requests")) {
+    if api_error.says(pattern!("many-image requests")) {
         return (count > MANY_IMAGES).then_some(MANY_IMAGES);
     }
-    let stated = refusal.numbers().map(|number| number as usize).filter(|number| *number < count).max();
+    let stated = api_error.numbers().map(|number| number as usize).filter(|number| *number < count).max();
     // A history grows by one image a turn, so the first refusal most likely comes one above the cap.
     Some(stated.unwrap_or(if sent.dialect.max_images.is_none() { fewer } else { count * 3 / 4 }))
 }

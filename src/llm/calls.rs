@@ -10,9 +10,9 @@ use super::json::text;
 use crate::types::{Message, ToolCall, ToolSpec, parse_as_written};
 
 /// Gives each call of a conversation an id of its own.
-pub struct Ids(HashSet<String>);
+pub struct ToolCallIds(HashSet<String>);
 
-impl Ids {
+impl ToolCallIds {
     pub fn after(history: &[Message]) -> Self {
         let calls = history.iter().flat_map(|message| match message {
             Message::Assistant(reply) => reply.calls.as_slice(),

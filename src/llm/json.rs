@@ -13,26 +13,26 @@ use serde_json::{Map, Value};
 use crate::config::redact_unmistakable;
 use crate::types::{Image, number_in, parse_as_written};
 
-pub enum Json<'a> {
+pub enum RequestJson<'a> {
     /// An object leaves out a field with this value.
     Absent,
     Text(&'a str),
     Value(Cow<'a, Value>),
     Base64(&'a Image),
     DataUrl(&'a Image),
-    Array(Vec<Json<'a>>),
-    Object(Vec<(&'a str, Json<'a>)>),
+    Array(Vec<RequestJson<'a>>),
+    Object(Vec<(&'a str, RequestJson<'a>)>),
 }
 
-/// `object! { "key": value }`, for any value that turns into [`Json`].
+/// `object! { "key": value }`, for any value that turns into [`RequestJson`].
 macro_rules! object {
     ($($key:literal: $value:expr),* $(,)?) => {
-        $crate::llm::json::Json::Object(vec![$(($key, $crate::llm::json::Json::from($value))),*])
+        $crate::llm::json::RequestJson::Object(vec![$(($key, $crate::llm::json::RequestJson::from($value))),*])
     };
 }
 pub(super) use object;
 
-impl<'a> Json<'a> {
+impl<'a> RequestJson<'a> {
     /// An array, or nothing where it would be empty.
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
         let items: Vec<_> = items.into_iter().collect();
@@ -148,31 +148,31 @@ fn without_keys(text: &str) -> Cow<'_, str> {
     masked
 }
 
-impl<'a> From<&'a str> for Json<'a> {
+impl<'a> From<&'a str> for RequestJson<'a> {
     fn from(text: &'a str) -> Self {
         Self::Text(text)
     }
 }
 
-impl<'a> From<&'a String> for Json<'a> {
+impl<'a> From<&'a String> for RequestJson<'a> {
     fn from(text: &'a String) -> Self {
         Self::Text(text)
     }
 }
 
-impl<'a> From<&'a Value> for Json<'a> {
+impl<'a> From<&'a Value> for RequestJson<'a> {
     fn from(value: &'a Value) -> Self {
         Self::Value(Cow::Borrowed(value))
     }
 }
 
-impl From<Vec<Self>> for Json<'_> {
+impl From<Vec<Self>> for RequestJson<'_> {
     fn from(items: Vec<Self>) -> Self {
         Self::Array(items)
     }
 }
 
-impl<T: Into<Self>> From<Option<T>> for Json<'_> {
+impl<T: Into<Self>> From<Option<T>> for RequestJson<'_> {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Absent, Into::into)
     }
@@ -180,7 +180,7 @@ impl<T: Into<Self>> From<Option<T>> for Json<'_> {
 
 macro_rules! from_owned {
     ($($kind:ty),*) => {$(
-        impl From<$kind> for Json<'_> {
+        impl From<$kind> for RequestJson<'_> {
             fn from(value: $kind) -> Self {
                 Self::Value(Cow::Owned(value.into()))
             }
@@ -242,7 +242,7 @@ mod tests {
         let image = Image::new(b"abc".to_vec());
         let patch = json!({"reasoning": {"summary": "auto"}, "store": null, "seed": 2, "top_k": [1]});
         let mut body = object! {
-            "unset": None::<u64>, "text": "a\"\n", "url": Json::DataUrl(&image),
+            "unset": None::<u64>, "text": "a\"\n", "url": RequestJson::DataUrl(&image),
             "reasoning": object! { "effort": "low" }, "store": false, "seed": 1_u64,
         };
         body.merge(patch.as_object().unwrap());

@@ -1,9 +1,9 @@
 //! One interface to every model provider.
 //!
-//! [`Model::complete`] tries until it has an answer. Each try waits its turn, is written in a wire
+//! [`Model::complete`] retries until it has an answer. Each request waits its turn, is written in a wire
 //! format (`wire`) as this server wants it (`adapt`), and is sent to the `endpoint` (`exchange`). When the
-//! server objects (`refusal`), `classify` says what that means and `recovery` what follows: less `room` for the
-//! reply, another adaptation, a retry, or an error with its `remedy`.
+//! server objects (`api_error`), `classify` says what that means and `recovery` what follows: a lower
+//! `output_limit`, another adaptation, a retry, or a `fatal` error with its remedy.
 
 /// A regular expression that ignores letter case, compiled when it is first needed.
 macro_rules! pattern {
@@ -16,21 +16,21 @@ macro_rules! pattern {
 }
 
 mod adapt;
+mod api_error;
 mod calls;
 mod classify;
-mod dropping;
 mod endpoint;
 mod exchange;
+mod fatal;
 mod json;
 mod model;
+mod output_limit;
 mod recovery;
-mod refusal;
-mod remedy;
 mod reply;
-mod room;
 mod sse;
 #[cfg(test)]
 mod tests;
+mod truncation;
 mod wire;
 
 pub use model::{CallHistory, Model};
@@ -56,7 +56,7 @@ pub struct Request<'a> {
 #[derive(Debug, Clone)]
 pub struct Reply {
     pub message: AssistantMessage,
-    /// Of the try that was answered.
+    /// Of the request that was answered.
     pub usage: Usage,
     /// The reply ran into `max_tokens`.
     pub truncated: bool,
@@ -76,15 +76,15 @@ impl Reply {
 pub enum CallEvent<'a> {
     /// The call waits for its turn under a rate limit, until the next `Sending`.
     Queued,
-    /// A try leaves now.
+    /// A request leaves now.
     Sending,
-    /// All of the reply's text so far, in this try.
+    /// All of the reply's text so far, since the last `Sending`.
     Text(&'a str),
     /// A reply gave this as the name of its model.
     Named(&'a str),
-    /// A try was paid for, whether or not its reply was of use. Every answered try has one.
+    /// A request was paid for, whether or not its reply was of use. Every answered request has one.
     Billed(Usage),
-    /// The try failed through no fault of the agent. Another `Sending` follows, or an error.
+    /// The request failed through no fault of the agent. Another `Sending` follows, or an error.
     Failed(&'a str),
 }
 

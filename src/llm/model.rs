@@ -1,4 +1,4 @@
-//! A model at a provider: the tries of one call, and what all calls share.
+//! A model at a provider: the retries of one call, and what all calls share.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -8,43 +8,43 @@ use bytes::Bytes;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 
-use super::adapt::{Adaptation, Dialect};
-use super::classify::Meaning;
-use super::dropping::PromptCounts;
+use super::adapt::{Adaptation, ServerDialect};
+use super::api_error::tidy;
+use super::classify::ReplyClass;
 use super::endpoint::Endpoint;
-use super::exchange::{Exchange, Failure, Outcome};
+use super::exchange::{ExchangeError, ExchangeResult, HttpExchange};
 use super::json::text;
-use super::recovery::Setback;
-use super::refusal::tidy;
-use super::room::OutputRoom;
-use super::wire::{self, Format, Outgoing, RequestKind};
+use super::output_limit::OutputLimit;
+use super::recovery::RetryDecision;
+use super::truncation::PromptCounts;
+use super::wire::{self, OutgoingRequest, RequestKind, WireFormat};
 use super::{CallEvent, LlmError, Reply, Request, reply};
-use crate::config::{ApiType, Config, History, LlmSection, LlmSettings};
-use crate::http::{Pacer, backoff, seconds};
+use crate::config::{ApiType, Config, HistoryMode, LlmSection, LlmSettings};
+use crate::http::{RateLimiter, backoff, seconds};
 use crate::types::{BadInput, Usage};
 
 type Watch<'a> = &'a (dyn Fn(CallEvent<'_>) + Sync);
 
 /// A model at a provider. Clones share the rate limit and what was learned of the server.
 #[derive(Clone)]
-pub struct Model(Arc<Shared>);
+pub struct Model(Arc<ModelState>);
 
-pub(super) struct Shared {
+pub(super) struct ModelState {
     pub section: LlmSection,
     pub settings: LlmSettings,
-    pub format: &'static dyn Format,
+    pub format: &'static dyn WireFormat,
     pub endpoint: Endpoint,
-    pacer: Pacer,
+    rate_limiter: RateLimiter,
     time_limit: Duration,
     retries: u32,
     first_wait: Duration,
     agent_rewrites_history: bool,
-    learned: Mutex<Learned>,
+    learned: Mutex<ServerProfile>,
 }
 
 #[derive(Default)]
-pub(super) struct Learned {
-    pub dialect: Dialect,
+pub(super) struct ServerProfile {
+    pub dialect: ServerDialect,
     pub answered: HashSet<RequestKind>,
     adaptations: Vec<String>,
 }
@@ -65,9 +65,9 @@ impl CallHistory {
     }
 }
 
-/// What the tries of one call share.
-pub(super) struct Call {
-    pub room: OutputRoom,
+/// What one call keeps across its retries.
+pub(super) struct CallState {
+    pub output_limit: OutputLimit,
     pub history: CallHistory,
     pub is_measured: bool,
 }
@@ -77,15 +77,15 @@ impl Model {
     pub fn new(config: &Config, section: LlmSection) -> Result<Self, BadInput> {
         let settings = config.llm(section)?.clone();
         let section = config.llm_in_use(section);
-        let shared = Shared {
+        let shared = ModelState {
             section,
             format: wire::format(settings.api_type),
             endpoint: Endpoint::new(&settings, section)?,
-            pacer: Pacer::new(settings.requests_per_minute),
+            rate_limiter: RateLimiter::new(settings.requests_per_minute),
             time_limit: seconds(config.agent.llm_timeout_seconds),
             retries: config.agent.llm_retry_count,
             first_wait: seconds(config.agent.llm_retry_wait_seconds),
-            agent_rewrites_history: config.agent.history == History::Compact
+            agent_rewrites_history: config.agent.history == HistoryMode::Compact
                 || config.image.max_images_per_turn.is_some(),
             learned: Mutex::default(),
             settings,
@@ -103,28 +103,28 @@ impl Model {
         self.0.section
     }
 
-    /// Retries what can be cured. Dropping the future abandons the call.
+    /// Retries what can be fixed. Dropping the future abandons the call.
     pub async fn complete(&self, request: Request<'_>, watch: Watch<'_>) -> Result<Reply, LlmError> {
         let shared = &*self.0;
         let section = shared.section.key();
-        let mut call = Call {
-            room: OutputRoom::Configured,
+        let mut call = CallState {
+            output_limit: OutputLimit::Configured,
             history: request.history.cloned().unwrap_or_default(),
             is_measured: request.history.is_some(),
         };
         let mut retries = 0;
         loop {
-            shared.pacer.turn(|| watch(CallEvent::Queued)).await;
+            shared.rate_limiter.turn(|| watch(CallEvent::Queued)).await;
             let (reason, hint, is_rate_limit) = match shared.try_once(request, &mut call, watch).await {
                 Ok(reply) => return Ok(reply),
-                Err(Setback::End(error)) => return Err(error),
-                Err(Setback::Adapted) => continue,
-                Err(Setback::Retry { reason, hint, is_rate_limit }) => (reason, hint, is_rate_limit),
+                Err(RetryDecision::End(error)) => return Err(error),
+                Err(RetryDecision::Adapted) => continue,
+                Err(RetryDecision::Retry { reason, hint, is_rate_limit }) => (reason, hint, is_rate_limit),
             };
             watch(CallEvent::Failed(&reason));
             let wait = backoff(shared.first_wait, retries, hint);
             if is_rate_limit {
-                shared.pacer.pause(wait);
+                shared.rate_limiter.pause(wait);
             }
             if retries == shared.retries {
                 return Err(LlmError::Unavailable(format!(
@@ -143,8 +143,8 @@ impl Model {
     }
 }
 
-impl Shared {
-    pub fn learned(&self) -> MutexGuard<'_, Learned> {
+impl ModelState {
+    pub fn learned(&self) -> MutexGuard<'_, ServerProfile> {
         self.learned.lock()
     }
 
@@ -169,7 +169,7 @@ impl Shared {
     }
 
     /// Warns once, and keeps the change for the run's record, since a warning scrolls away.
-    pub fn record(&self, learned: &mut Learned, change: &str, why: &str) {
+    pub fn record(&self, learned: &mut ServerProfile, change: &str, why: &str) {
         let entry = format!("{}: {change}", self.section.key());
         if !learned.adaptations.contains(&entry) {
             tracing::warn!("{entry} ({why})");
@@ -180,10 +180,10 @@ impl Shared {
     pub fn outgoing<'a>(
         &'a self,
         request: Request<'a>,
-        dialect: &'a Dialect,
-        room: OutputRoom,
-    ) -> Outgoing<'a> {
-        let mut outgoing = Outgoing::new(request, &self.settings, dialect, room);
+        dialect: &'a ServerDialect,
+        output_limit: OutputLimit,
+    ) -> OutgoingRequest<'a> {
+        let mut outgoing = OutgoingRequest::new(request, &self.settings, dialect, output_limit);
         outgoing.rewrites_history |= self.agent_rewrites_history;
         outgoing
     }
@@ -191,15 +191,15 @@ impl Shared {
     async fn try_once(
         &self,
         request: Request<'_>,
-        call: &mut Call,
+        call: &mut CallState,
         watch: Watch<'_>,
-    ) -> Result<Reply, Setback> {
+    ) -> Result<Reply, RetryDecision> {
         watch(CallEvent::Sending);
         let mut dialect = self.learned().dialect.clone();
         if let Some(most) = call.history.state().max_images {
             dialect.learn(&Adaptation::MaxImages(most));
         }
-        let outgoing = self.outgoing(request, &dialect, call.room);
+        let outgoing = self.outgoing(request, &dialect, call.output_limit);
         let body = Bytes::from(outgoing.to_bytes(self.format));
         tracing::debug!(
             section = self.section.key(),
@@ -207,14 +207,14 @@ impl Shared {
             stream = outgoing.stream,
             "sending"
         );
-        let exchange = Exchange {
+        let exchange = HttpExchange {
             endpoint: &self.endpoint,
             format: self.format,
             header: self.format.header(&outgoing),
             time_limit: self.time_limit,
             on_text: &|text| watch(CallEvent::Text(text)),
         };
-        let Outcome { reply, failure } = exchange.run(body).await;
+        let ExchangeResult { reply, failure } = exchange.run(body).await;
 
         let mut usage = reply::priced(self.format.usage(&reply["usage"]), self.settings.price);
         let (name, is_whole) = (tidy(text(&reply["model"])), failure.is_none());
@@ -222,8 +222,8 @@ impl Shared {
         usage.uncounted_replies = u32::from(!is_counted);
         let result = match failure {
             None => self.accept(reply, &outgoing, usage, call),
-            Some(Failure::Refused(refusal)) => self.meet(&refusal, &outgoing, call),
-            Some(Failure::Broken(reason)) => Err(Setback::retry(reason)),
+            Some(ExchangeError::Refused(api_error)) => self.meet(&api_error, &outgoing, call),
+            Some(ExchangeError::Transport(reason)) => Err(RetryDecision::retry(reason)),
         };
         if (is_whole && result.is_ok()) || is_counted || usage.cost.is_some() {
             watch(CallEvent::Billed(usage));
@@ -240,30 +240,36 @@ impl Shared {
     }
 
     /// Reads a reply that came whole, and may still be of no use.
-    fn accept(&self, reply: Value, sent: &Outgoing<'_>, usage: Usage, call: &Call) -> Result<Reply, Setback> {
+    fn accept(
+        &self,
+        reply: Value,
+        sent: &OutgoingRequest<'_>,
+        usage: Usage,
+        call: &CallState,
+    ) -> Result<Reply, RetryDecision> {
         let counter = format!("{} {:?}", reply["provider"], sent.dialect.stale_thinking);
         let (mut message, finish) = self.format.read(reply, &sent.request);
         let is_empty = message.text.trim().is_empty() && message.calls.is_empty();
         let said = format!("the reply ended with {}", finish.words);
         match finish.meaning {
-            Some(Meaning::Finished) if is_empty => {
+            Some(ReplyClass::Finished) if is_empty => {
                 if !call.is_measured || finish.words.is_empty() || !reply::is_silent_model(&message, usage) {
-                    return Err(Setback::retry("the reply is empty".into()));
+                    return Err(RetryDecision::retry("the reply is empty".into()));
                 }
             }
-            Some(Meaning::Finished | Meaning::OutOfTokens) => {}
-            Some(Meaning::MalformedCall) if call.is_measured => {
+            Some(ReplyClass::Finished | ReplyClass::OutOfTokens) => {}
+            Some(ReplyClass::MalformedCall) if call.is_measured => {
                 (message.calls, message.wire) = Default::default()
             }
-            Some(meaning) => return Err(self.setback(meaning, said, None, sent)),
+            Some(meaning) => return Err(self.decision(meaning, said, None, sent)),
             // Only whole calls show that the model was done.
             None if reply::has_whole_calls(&message) => {}
-            None => return Err(Setback::retry(said)),
+            None => return Err(RetryDecision::retry(said)),
         }
         // The count of a call that the server threw out is no measure for the next, and an error would forgive it.
-        let has_malformed_call = finish.is(Meaning::MalformedCall);
+        let has_malformed_call = finish.is(ReplyClass::MalformedCall);
         if !has_malformed_call && call.history.state().counts.shows_a_loss(sent, usage, counter) {
-            return Err(Setback::End(LlmError::Unavailable(format!(
+            return Err(RetryDecision::End(LlmError::Unavailable(format!(
                 "the server of `{}` drops messages that do not fit its context: it counted only {} tokens of a \
                  longer prompt. Raise its context length, which for Ollama is OLLAMA_CONTEXT_LENGTH.",
                 self.section.key(),
@@ -275,6 +281,6 @@ impl Shared {
         if !usage.is_counted() {
             self.record(learned, "tokens and cost are not known", "a reply came with no usage");
         }
-        Ok(Reply { message, usage, truncated: finish.is(Meaning::OutOfTokens), has_malformed_call })
+        Ok(Reply { message, usage, truncated: finish.is(ReplyClass::OutOfTokens), has_malformed_call })
     }
 }

@@ -1,21 +1,21 @@
-//! What follows a try that brought no reply: a changed request, a retry, or the end of the call.
+//! What follows a request that brought no reply: a changed request, a retry, or the end of the call.
 
 use std::time::Duration;
 
-use super::adapt::{self, Adaptation, Dialect};
-use super::classify::{Meaning, classify, room_left};
-use super::model::{Call, Shared};
-use super::refusal::{Refusal, tidy};
-use super::remedy::{Context, Need};
-use super::room::OutputRoom;
-use super::wire::Outgoing;
+use super::adapt::{self, Adaptation, ServerDialect};
+use super::api_error::{ApiError, tidy};
+use super::classify::{ReplyClass, classify, tokens_left};
+use super::fatal::{FatalCause, ProviderContext};
+use super::model::{CallState, ModelState};
+use super::output_limit::OutputLimit;
+use super::wire::OutgoingRequest;
 use super::{LlmError, Reply};
 use crate::config::ApiType;
 
 /// With less room than this, it would be the account's tier that cuts replies short.
 const LEAST_UNDER_ALLOWANCE: u64 = 4096;
 
-pub enum Setback {
+pub enum RetryDecision {
     /// The request has changed, so sending it again is no retry.
     Adapted,
     Retry {
@@ -26,56 +26,62 @@ pub enum Setback {
     End(LlmError),
 }
 
-impl Setback {
+impl RetryDecision {
     pub fn retry(reason: String) -> Self {
         Self::Retry { reason, hint: None, is_rate_limit: false }
     }
 }
 
-impl Shared {
+impl ModelState {
     /// Decides what follows the refusal of `sent`. A call that only the server found malformed is a reply.
     pub(super) fn meet(
         &self,
-        refusal: &Refusal,
-        sent: &Outgoing<'_>,
-        call: &mut Call,
-    ) -> Result<Reply, Setback> {
-        let (meaning, said) = (classify(refusal), refusal.to_string());
+        api_error: &ApiError,
+        sent: &OutgoingRequest<'_>,
+        call: &mut CallState,
+    ) -> Result<Reply, RetryDecision> {
+        let (meaning, said) = (classify(api_error), api_error.to_string());
         let cure = match meaning {
-            Meaning::MalformedCall if call.is_measured => return Ok(Reply::malformed_call()),
-            Meaning::NoRoom | Meaning::NoRoomUnlessUnset | Meaning::OverAllowance => {
-                self.ask_for_less(meaning, refusal, sent, call)
+            ReplyClass::MalformedCall if call.is_measured => return Ok(Reply::malformed_call()),
+            ReplyClass::NoRoom | ReplyClass::NoRoomUnlessUnset | ReplyClass::OverAllowance => {
+                self.ask_for_less(meaning, api_error, sent, call)
             }
-            Meaning::TooLarge => self.send_fewer_images(refusal, sent, call),
-            Meaning::TooManyImages => match adapt::image_cap(refusal, sent) {
-                Some(0) => Some(self.need(Need::Vision, &said, sent)),
-                cap => self.adapt(cap.map(Adaptation::MaxImages), refusal, sent, call),
+            ReplyClass::TooLarge => self.send_fewer_images(api_error, sent, call),
+            ReplyClass::TooManyImages => match adapt::image_cap(api_error, sent) {
+                Some(0) => Some(self.need(FatalCause::Vision, &said, sent)),
+                cap => self.adapt(cap.map(Adaptation::MaxImages), api_error, sent, call),
             },
-            Meaning::Rejected | Meaning::Passing | Meaning::Needs(Need::Vision | Need::Reasoning) => {
-                self.adapt(adapt::candidates(refusal, sent), refusal, sent, call)
+            ReplyClass::Rejected
+            | ReplyClass::Transient
+            | ReplyClass::Needs(FatalCause::Vision | FatalCause::Reasoning) => {
+                self.adapt(adapt::candidates(api_error, sent), api_error, sent, call)
             }
             _ => None,
         };
-        Err(cure.unwrap_or_else(|| self.setback(meaning, said, refusal.retry_after, sent)))
+        Err(cure.unwrap_or_else(|| self.decision(meaning, said, api_error.retry_after, sent)))
     }
 
     /// What follows where no change to the request is a cure.
-    pub(super) fn setback(
+    pub(super) fn decision(
         &self,
-        meaning: Meaning,
+        meaning: ReplyClass,
         said: String,
         hint: Option<Duration>,
-        sent: &Outgoing<'_>,
-    ) -> Setback {
-        Setback::End(match meaning {
-            Meaning::Passing | Meaning::RateLimit | Meaning::MalformedCall => {
-                return Setback::Retry { reason: said, hint, is_rate_limit: meaning == Meaning::RateLimit };
+        sent: &OutgoingRequest<'_>,
+    ) -> RetryDecision {
+        RetryDecision::End(match meaning {
+            ReplyClass::Transient | ReplyClass::RateLimit | ReplyClass::MalformedCall => {
+                return RetryDecision::Retry {
+                    reason: said,
+                    hint,
+                    is_rate_limit: meaning == ReplyClass::RateLimit,
+                };
             }
-            Meaning::Needs(need) => return self.need(need, &said, sent),
-            Meaning::PromptTooLong | Meaning::NoRoom | Meaning::NoRoomUnlessUnset => {
+            ReplyClass::Needs(need) => return self.need(need, &said, sent),
+            ReplyClass::PromptTooLong | ReplyClass::NoRoom | ReplyClass::NoRoomUnlessUnset => {
                 LlmError::ContextOverflow(said)
             }
-            Meaning::Filtered => LlmError::ContentFilter(said),
+            ReplyClass::Filtered => LlmError::ContentFilter(said),
             _ => LlmError::Unavailable(format!(
                 "the provider of `{}` refused the request: {said}",
                 self.section.key()
@@ -84,79 +90,89 @@ impl Shared {
     }
 
     /// A provider that has answered other requests of this kind is set up rightly, and refuses only this one.
-    fn need(&self, need: Need, said: &str, sent: &Outgoing<'_>) -> Setback {
+    fn need(&self, need: FatalCause, said: &str, sent: &OutgoingRequest<'_>) -> RetryDecision {
         let address = &tidy(&self.endpoint.address());
-        let message =
-            need.explain(said, &Context { section: self.section, api_type: self.settings.api_type, address });
+        let message = need.explain(
+            said,
+            &ProviderContext { section: self.section, api_type: self.settings.api_type, address },
+        );
         let is_general = need.is_the_accounts() || !self.learned().answered.contains(&sent.kind());
-        Setback::End(if is_general { LlmError::Fatal(message) } else { LlmError::Unavailable(message) })
+        RetryDecision::End(if is_general { LlmError::Fatal(message) } else { LlmError::Unavailable(message) })
     }
 
     fn ask_for_less(
         &self,
-        meaning: Meaning,
-        refusal: &Refusal,
-        sent: &Outgoing<'_>,
-        call: &mut Call,
-    ) -> Option<Setback> {
-        let stated = room_left(refusal, sent.max_tokens);
+        meaning: ReplyClass,
+        api_error: &ApiError,
+        sent: &OutgoingRequest<'_>,
+        call: &mut CallState,
+    ) -> Option<RetryDecision> {
+        let stated = tokens_left(api_error, sent.max_tokens);
         let may_be_unset = sent.max_tokens.is_some() && self.settings.api_type != ApiType::Anthropic;
-        let (room, change) = match meaning {
-            Meaning::OverAllowance => (
-                call.room
-                    .less(sent.max_tokens, Some(stated.filter(|&room| room >= LEAST_UNDER_ALLOWANCE)?))?,
+        let (output_limit, change) = match meaning {
+            ReplyClass::OverAllowance => (
+                call.output_limit.less(
+                    sent.max_tokens,
+                    Some(stated.filter(|&output_limit| output_limit >= LEAST_UNDER_ALLOWANCE)?),
+                )?,
                 "max_tokens gives way where a minute's allowance of tokens is less",
             ),
             _ => (
                 match meaning {
-                    Meaning::NoRoomUnlessUnset if may_be_unset => OutputRoom::Unset,
-                    _ => call.room.less(sent.max_tokens, stated)?,
+                    ReplyClass::NoRoomUnlessUnset if may_be_unset => OutputLimit::Unset,
+                    _ => call.output_limit.less(sent.max_tokens, stated)?,
                 },
                 "max_tokens gives way where the context has less room left",
             ),
         };
-        call.room = room;
+        call.output_limit = output_limit;
         if !self.changes(sent, sent.dialect, call) {
-            return Some(Setback::End(LlmError::Unavailable(format!(
+            return Some(RetryDecision::End(LlmError::Unavailable(format!(
                 "the prompt may fit beside less output, but {0}.extra_body fixes the limit: set {0}.max_tokens \
-                 instead. The provider said: {refusal}",
+                 instead. The provider said: {api_error}",
                 self.section.key()
             ))));
         }
-        self.record(&mut self.learned(), change, &refusal.to_string());
-        Some(Setback::Adapted)
+        self.record(&mut self.learned(), change, &api_error.to_string());
+        Some(RetryDecision::Adapted)
     }
 
     /// The size is that of one attempt's pages, and says nothing of another's.
-    fn send_fewer_images(&self, refusal: &Refusal, sent: &Outgoing<'_>, call: &Call) -> Option<Setback> {
+    fn send_fewer_images(
+        &self,
+        api_error: &ApiError,
+        sent: &OutgoingRequest<'_>,
+        call: &CallState,
+    ) -> Option<RetryDecision> {
         let fewer = Some(sent.images_sent() * 3 / 4).filter(|&fewer| fewer > 0)?;
         call.history.state().max_images = Some(fewer);
         let change = "an attempt whose request is too large leaves its oldest images out";
-        self.record(&mut self.learned(), change, &refusal.to_string());
-        Some(Setback::Adapted)
+        self.record(&mut self.learned(), change, &api_error.to_string());
+        Some(RetryDecision::Adapted)
     }
 
     /// Learns the first of the adaptations that makes a difference, for all later calls.
     fn adapt(
         &self,
         adaptations: impl IntoIterator<Item = Adaptation>,
-        refusal: &Refusal,
-        sent: &Outgoing<'_>,
-        call: &Call,
-    ) -> Option<Setback> {
-        // Judged by what this try sent, since another worker may have learned the same meanwhile.
+        api_error: &ApiError,
+        sent: &OutgoingRequest<'_>,
+        call: &CallState,
+    ) -> Option<RetryDecision> {
+        // Judged by what was sent, since another worker may have learned the same meanwhile.
         let adaptation = adaptations.into_iter().find(|adaptation| {
             let mut dialect = sent.dialect.clone();
             dialect.learn(adaptation) && self.changes(sent, &dialect, call)
         })?;
         let learned = &mut *self.learned();
         if learned.dialect.learn(&adaptation) {
-            self.record(learned, &adaptation.to_string(), &refusal.to_string());
+            self.record(learned, &adaptation.to_string(), &api_error.to_string());
         }
-        Some(Setback::Adapted)
+        Some(RetryDecision::Adapted)
     }
 
-    fn changes(&self, sent: &Outgoing<'_>, dialect: &Dialect, call: &Call) -> bool {
-        self.outgoing(sent.request, dialect, call.room).to_bytes(self.format) != sent.to_bytes(self.format)
+    fn changes(&self, sent: &OutgoingRequest<'_>, dialect: &ServerDialect, call: &CallState) -> bool {
+        self.outgoing(sent.request, dialect, call.output_limit).to_bytes(self.format)
+            != sent.to_bytes(self.format)
     }
 }

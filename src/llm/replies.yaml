@@ -37,13 +37,13 @@
 - means: out_of_tokens
   finish: [length, max_tokens, model_length, max_output_tokens]
   source: litellm, litellm_core_utils/core_helpers.py; mistralai, models/chatcompletionchoice.py
-- means: passing
+- means: transient
   finish: [error, error_finish, network_error, insufficient_system_resource]
   source: https://github.com/pydantic/pydantic-ai/issues/2844
-- means: passing
+- means: transient
   finish: [abort]
   source: https://github.com/vllm-project/vllm/issues/57082
-- means: passing
+- means: transient
   finish: [failed, in_progress, cancelled, queued, incomplete]
   source: openai 3.76.1, types/responses/response_status.py
 - means: finished
@@ -92,11 +92,11 @@
   words: 'in.flight'
   example: 'This request would exceed your available credits given your current in-flight requests.'
   source: https://github.com/aiosbrain/aios-team-brain/pull/658
-- means: passing
+- means: transient
   words: 'context size has been exceeded'
   example: 'Context size has been exceeded.' # llama.cpp's slots share one cache, which other requests have filled.
   source: https://github.com/ggml-org/llama.cpp/issues/23652
-- means: passing
+- means: transient
   words: 'function id .* degraded'
   example: 'Function id 0: DEGRADED'
   source: https://github.com/diegosouzapw/OmniRoute/issues/8248
@@ -388,6 +388,6 @@
 - means: {needs: address}
   status: [301, 302, 303, 307, 308, 404, 405, 410]
   source: RFC 9110, 15.4 and 15.5
-- means: passing
+- means: transient
   status: [408, 409, 425, 498, 499]
   source: openai 3.76.1, _base_client.py, for 408 and 409; RFC 8470, for 425

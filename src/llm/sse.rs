@@ -5,13 +5,13 @@
 
 /// Takes a stream in pieces that are cut anywhere, and gives the data of each event.
 #[derive(Default)]
-pub struct EventParser {
+pub struct SseParser {
     line: Vec<u8>,
     data: Vec<u8>,
     after_carriage_return: bool,
 }
 
-impl EventParser {
+impl SseParser {
     /// The events that these bytes complete.
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<Vec<u8>> {
         let mut events = Vec::new();

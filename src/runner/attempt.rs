@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::start::Rig;
 use super::summary::Standing;
 use crate::agent::{Attempt, Journal, Outside, Progress, Stop};
-use crate::browser::Scope;
+use crate::browser::SiteScope;
 use crate::store::{AttemptError, AttemptResult, Claim, RELEASE, SiteVersion, Stats, TraceWriter};
 use crate::types::{Brief, Ending, ErrorCause, FinishReason, Task, without_login};
 
@@ -146,7 +146,7 @@ impl Worker {
     }
 
     /// The attempt, with its browser on the start page.
-    async fn begin(&self, scope: Scope, journal: Journal) -> Result<Attempt, Stop> {
+    async fn begin(&self, scope: SiteScope, journal: Journal) -> Result<Attempt, Stop> {
         let (Rig { agent, chromium, config, .. }, start_url) = (&*self.rig, scope.start.clone());
         let (mut session, outside) = if agent.drives_own_browser() {
             let (session, browser) = chromium.open_shared(scope, &config.image).await?;

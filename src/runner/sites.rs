@@ -7,7 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::{Job, site_version};
 use crate::agent::Stop;
-use crate::browser::Scope;
+use crate::browser::SiteScope;
 use crate::site::{self, SiteFolder, SiteServer};
 use crate::store::SiteVersion;
 use crate::types::{BadInput, ErrorCause, Task, TaskId, some_of};
@@ -72,11 +72,11 @@ impl Sites {
     }
 
     /// Where an attempt starts, and on which version of a served site. This reads the disk.
-    pub fn open(&self, task: &Task) -> Result<(Scope, Option<SiteVersion>), Stop> {
+    pub fn open(&self, task: &Task) -> Result<(SiteScope, Option<SiteVersion>), Stop> {
         let site_error = |message: String| Stop::Broken { cause: ErrorCause::Site, message };
         let (Some(server), Some(folder)) = (&self.server, self.folders.get(&task.id)) else {
             let url = task.live_url().ok_or_else(|| Stop::Fatal("the task's site is not served".into()))?;
-            return Ok((Scope { start: url, folder: None }, None));
+            return Ok((SiteScope { start: url, folder: None }, None));
         };
         let root = folder.clone().map_err(site_error)?;
         let was = self.measured().get(&root).cloned();
@@ -86,7 +86,7 @@ impl Sites {
             let remedy = "Change it back and run the same command again, or give another --output-dir.";
             return Err(Stop::Fatal(format!("{} during the run. {remedy}", changed(&root))));
         }
-        Ok((Scope { start: server.start_url(task), folder: server.folder(task) }, Some(is)))
+        Ok((SiteScope { start: server.start_url(task), folder: server.folder(task) }, Some(is)))
     }
 
     /// From now on, the task's site must stay this version.

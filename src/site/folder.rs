@@ -24,13 +24,13 @@ pub struct SiteFolder {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Found {
+pub enum ResolvedFile {
     File(PathBuf),
     /// The `index.html` of the folder that was named.
     Index(PathBuf),
 }
 
-impl Found {
+impl ResolvedFile {
     pub fn path(&self) -> &Path {
         let (Self::File(path) | Self::Index(path)) = self;
         path
@@ -79,23 +79,23 @@ impl SiteFolder {
     }
 
     /// The file that a URL's path names, if it may be served and can be reached.
-    pub fn find(&self, url_path: &str) -> Option<Found> {
+    pub fn find(&self, url_path: &str) -> Option<ResolvedFile> {
         self.look_up(url_path).ok().flatten()
     }
 
     /// Tells a file that is absent or withheld (`None`) from a disk that fails. This touches the disk.
-    pub fn look_up(&self, url_path: &str) -> io::Result<Option<Found>> {
+    pub fn look_up(&self, url_path: &str) -> io::Result<Option<ResolvedFile>> {
         let Some(path) = decode(url_path) else { return Ok(None) };
         let inside = self.prefixes.iter().filter_map(|prefix| path.strip_prefix(prefix).ok());
         for named in inside.chain([path.as_path()]).map(|inner| self.root.join(inner)) {
             if named.is_dir() {
                 for index in ["index.html", "index.htm"] {
                     if let Some(file) = self.servable(&named.join(index))? {
-                        return Ok(Some(Found::Index(file)));
+                        return Ok(Some(ResolvedFile::Index(file)));
                     }
                 }
             } else if let Some(file) = self.servable(&named)? {
-                return Ok(Some(Found::File(file)));
+                return Ok(Some(ResolvedFile::File(file)));
             }
         }
         // The whole site may have gone, as with a disk that is no longer mounted.

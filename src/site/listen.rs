@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpStream};
 
-use super::deliveries;
+use super::serve_errors;
 use crate::types::BadInput;
 
 const DEFAULT_PORT: u16 = 8000;
@@ -21,12 +21,12 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 const ACCEPT_TRIES: u32 = 20;
 
 /// Unlike a bare listener, it does not keep quiet about connections that it cannot accept.
-pub struct Doorway {
+pub struct SiteListener {
     pub listener: TcpListener,
     pub port: u16,
 }
 
-impl axum::serve::Listener for Doorway {
+impl axum::serve::Listener for SiteListener {
     type Io = TcpStream;
     type Addr = SocketAddr;
 
@@ -40,7 +40,7 @@ impl axum::serve::Listener for Doorway {
                         return (stream, visitor);
                     }
                     Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
-                    Err(error) if tries == ACCEPT_TRIES => deliveries::report_unaccepted(self.port, &error),
+                    Err(error) if tries == ACCEPT_TRIES => serve_errors::report_unaccepted(self.port, &error),
                     Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
                 }
             }

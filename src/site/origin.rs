@@ -35,7 +35,7 @@ pub fn url(label: &str, port: u16, path: &str) -> Url {
         .expect("a label is a valid host, and any text is a valid path")
 }
 
-pub enum Addressee {
+pub enum RequestHost {
     Site {
         label: String,
     },
@@ -45,15 +45,15 @@ pub enum Addressee {
 }
 
 /// Whom a `Host` header means. The port is not compared, since a tunnel changes it.
-pub fn addressee(host: &str) -> Addressee {
+pub fn request_host(host: &str) -> RequestHost {
     let name = match host.rsplit_once(':') {
         Some((name, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => name,
         _ => host,
     };
     let name = name.to_ascii_lowercase();
     match name.strip_suffix(".localhost") {
-        Some(label) => Addressee::Site { label: label.into() },
-        None if matches!(name.as_str(), "localhost" | "127.0.0.1" | "[::1]") => Addressee::BareHost,
-        None => Addressee::Foreign,
+        Some(label) => RequestHost::Site { label: label.into() },
+        None if matches!(name.as_str(), "localhost" | "127.0.0.1" | "[::1]") => RequestHost::BareHost,
+        None => RequestHost::Foreign,
     }
 }

@@ -11,10 +11,14 @@ use futures::{StreamExt, TryStreamExt};
 use tower_http::services::ServeFile;
 
 use super::charset;
-use super::deliveries::Delivery;
-use super::folder::Found;
+use super::folder::ResolvedFile;
+use super::serve_errors::ServedRequest;
 
-pub async fn with(found: io::Result<Option<Found>>, request: Request, delivery: Delivery) -> Response {
+pub async fn with(
+    found: io::Result<Option<ResolvedFile>>,
+    request: Request,
+    served: ServedRequest,
+) -> Response {
     let (mut head, body) = request.into_parts();
     // An answer that comes before an upload has been read resets the connection.
     let mut upload = body.into_data_stream();
@@ -27,26 +31,26 @@ pub async fn with(found: io::Result<Option<Found>>, request: Request, delivery: 
     }
     let response = match found {
         // Relative links in the page need the slash.
-        Ok(Some(Found::Index(_))) if !head.uri.path().ends_with('/') => {
+        Ok(Some(ResolvedFile::Index(_))) if !head.uri.path().ends_with('/') => {
             let folder = head.uri.path().rsplit('/').next().unwrap_or_default();
             let query = head.uri.query().map(|query| format!("?{query}")).unwrap_or_default();
             Ok(Redirect::to(&format!("./{folder}/{query}")).into_response())
         }
-        Ok(Some(Found::File(path) | Found::Index(path))) => {
+        Ok(Some(ResolvedFile::File(path) | ResolvedFile::Index(path))) => {
             // Its dates are in whole seconds, and a site under construction changes faster.
             head.headers.remove(header::IF_MODIFIED_SINCE);
-            file(&path, Request::from_parts(head, Body::empty()), delivery.clone()).await
+            file(&path, Request::from_parts(head, Body::empty()), served.clone()).await
         }
         Ok(None) => Ok(not_found()),
         Err(error) => Err(error),
     };
     response.unwrap_or_else(|error| {
-        delivery.report(&error);
+        served.report(&error);
         StatusCode::INTERNAL_SERVER_ERROR.into_response()
     })
 }
 
-async fn file(path: &Path, request: Request, delivery: Delivery) -> io::Result<Response> {
+async fn file(path: &Path, request: Request, served: ServedRequest) -> io::Result<Response> {
     let (mut head, body) = ServeFile::new(path).try_call(request).await?.into_parts();
     let media_type = head.headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
     if let Some(media_type) = media_type.map(String::from)
@@ -56,7 +60,7 @@ async fn file(path: &Path, request: Request, delivery: Delivery) -> io::Result<R
         head.headers.insert(header::CONTENT_TYPE, labelled);
     }
     let chunks = Body::new(body).into_data_stream().map_err(io::Error::other);
-    Ok(Response::from_parts(head, Body::from_stream(chunks.inspect_err(move |error| delivery.report(error)))))
+    Ok(Response::from_parts(head, Body::from_stream(chunks.inspect_err(move |error| served.report(error)))))
 }
 
 /// The same page for a file that is withheld as for one that is absent.

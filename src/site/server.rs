@@ -12,10 +12,10 @@ use axum::response::{IntoResponse, Redirect, Response};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
-use super::deliveries::Delivery;
-use super::folder::{self, Found, SiteFolder};
+use super::folder::{self, ResolvedFile, SiteFolder};
 use super::front_page::FrontPage;
-use super::origin::{self, Addressee};
+use super::origin::{self, RequestHost};
+use super::serve_errors::ServedRequest;
 use super::{listen, respond};
 use crate::types::{BadInput, Task};
 
@@ -34,20 +34,20 @@ struct Sites {
 }
 
 enum Answer {
-    File(io::Result<Option<Found>>),
+    File(io::Result<Option<ResolvedFile>>),
     Other(Response),
 }
 
 impl Sites {
     /// This touches the disk.
     fn answer(&self, uri: &Uri, headers: &HeaderMap) -> Answer {
-        match (origin::addressee(host_in(headers)), self.front_page.get()) {
-            (Addressee::Site { label }, _) => Answer::File(self.find(&label, uri.path())),
-            (Addressee::BareHost, Some(page)) => {
+        match (origin::request_host(host_in(headers)), self.front_page.get()) {
+            (RequestHost::Site { label }, _) => Answer::File(self.find(&label, uri.path())),
+            (RequestHost::BareHost, Some(page)) => {
                 page.at(uri.path()).map_or_else(|| self.answer_by_path(uri, headers), Answer::Other)
             }
-            (Addressee::BareHost, None) => Answer::File(Ok(None)),
-            (Addressee::Foreign, _) => Answer::Other(StatusCode::MISDIRECTED_REQUEST.into_response()),
+            (RequestHost::BareHost, None) => Answer::File(Ok(None)),
+            (RequestHost::Foreign, _) => Answer::Other(StatusCode::MISDIRECTED_REQUEST.into_response()),
         }
     }
 
@@ -67,7 +67,7 @@ impl Sites {
         }
     }
 
-    fn find(&self, label: &str, url_path: &str) -> io::Result<Option<Found>> {
+    fn find(&self, label: &str, url_path: &str) -> io::Result<Option<ResolvedFile>> {
         let Some(site) = self.by_label.get(label) else { return Ok(None) };
         Ok(site.look_up(url_path)?.filter(|found| {
             // The site of task `a/b` lies inside that of task `a`.
@@ -92,7 +92,7 @@ impl SiteServer {
         let (sites, stop) = (Arc::new(sites), CancellationToken::new());
         let app = Router::new().fallback(route).with_state(Arc::clone(&sites));
         for listener in listeners {
-            let listener = listen::Doorway { listener, port };
+            let listener = listen::SiteListener { listener, port };
             let serving =
                 axum::serve(listener, app.clone()).with_graceful_shutdown(stop.clone().cancelled_owned());
             tokio::spawn(serving.into_future());
@@ -119,10 +119,10 @@ impl SiteServer {
 
 async fn route(State(sites): State<Arc<Sites>>, request: Request) -> Response {
     let (uri, headers) = (request.uri().clone(), request.headers().clone());
-    let delivery = Delivery { host: host_in(&headers).into(), path: uri.path().into() };
+    let served = ServedRequest { host: host_in(&headers).into(), path: uri.path().into() };
     let answer = tokio::task::spawn_blocking(move || sites.answer(&uri, &headers)).await;
     match answer.unwrap_or_else(|error| Answer::File(Err(error.into()))) {
-        Answer::File(found) => respond::with(found, request, delivery).await,
+        Answer::File(found) => respond::with(found, request, served).await,
         Answer::Other(response) => response,
     }
 }

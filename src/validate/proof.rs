@@ -7,7 +7,7 @@ use super::site::{Site, twice};
 use super::{crawl, encodings};
 use crate::agent::{self, Attempt, Journal, Replay, Stop};
 use crate::browser::{BrowserError, Session};
-use crate::dataset::{Deed, Solution};
+use crate::dataset::{Solution, SolutionAction};
 use crate::store::TraceWriter;
 use crate::types::{BadInput, Brief, Task};
 
@@ -37,7 +37,7 @@ pub fn usable(
         }
     };
     for (number, step) in (1..).zip(&solution.steps) {
-        if let Deed::Look { picture, .. } = &step.deed {
+        if let SolutionAction::Look { picture, .. } = &step.action {
             let message =
                 format!("it states what only a picture shows ({picture}), which no replay can confirm");
             findings.note(Check::Solution, &step_name(number), message);
@@ -140,7 +140,7 @@ async fn act_out(
     match agent::replay(&mut attempt, solution, MAX_STEPS, left_out, site.validator.screenshot).await {
         Ok(replay) => Ok((replay, attempt.session)),
         Err(Stop::Fatal(cause)) => Err(BrowserError::Unavailable(cause)),
-        Err(stop) => Err(BrowserError::Broken(stop.to_string())),
+        Err(stop) => Err(BrowserError::Infrastructure(stop.to_string())),
     }
 }
 

@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use super::Validator;
 use super::finding::{Check, Findings};
-use crate::browser::{BrowserError, PageFault, Scope, Session};
+use crate::browser::{BrowserError, PageFault, Session, SiteScope};
 use crate::site::{SiteFolder, SiteServer};
 use crate::types::Task;
 
@@ -32,7 +32,7 @@ impl<'a> Site<'a> {
     pub async fn visit(&self, url: &Url) -> Result<Session, BrowserError> {
         let Validator { chromium, image, .. } = self.validator;
         let mut session = chromium
-            .open(Scope { start: self.start.clone(), folder: Some(self.folder.clone()) }, image)
+            .open(SiteScope { start: self.start.clone(), folder: Some(self.folder.clone()) }, image)
             .await?;
         session.start(url).await?;
         Ok(session)
@@ -114,12 +114,12 @@ where
     F: Future<Output = Result<T, BrowserError>>,
 {
     let outcome = match attempt().await {
-        Err(BrowserError::Broken(_)) => attempt().await,
+        Err(BrowserError::Infrastructure(_)) => attempt().await,
         first => first,
     };
     match outcome {
         Ok(value) => Ok(Ok(value)),
-        Err(BrowserError::Broken(cause) | BrowserError::Site(cause)) => Ok(Err(cause)),
+        Err(BrowserError::Infrastructure(cause) | BrowserError::Site(cause)) => Ok(Err(cause)),
         Err(unavailable) => Err(unavailable),
     }
 }

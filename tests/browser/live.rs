@@ -5,7 +5,7 @@ use std::net::{TcpListener, UdpSocket};
 
 use serde_json::{Value, json};
 
-use super::fences::probes;
+use super::network_policy::probes;
 use crate::support::{FakeModel, Finished, Host, Running, Workspace, act, reply, terminate};
 
 fn page(body: &str) -> String {

@@ -3,9 +3,9 @@
 mod acting;
 mod clipboard;
 mod faults;
-mod fences;
 mod fields;
 mod live;
+mod network_policy;
 mod outcome;
 mod outside;
 mod pictures;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use regex::{Regex, RegexBuilder};
 
 use crate::browser::Element;
-use crate::dataset::{Deed, Target, Template, Values};
+use crate::dataset::{ElementLocator, SolutionAction, SolutionTemplate, SolutionValues};
 
 /// How closely a label must agree with the one that is wanted. Letter case and spacing never count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,16 +33,20 @@ impl Wanted {
         Ok(Self { label: Words::new(label)?, landmark: None, tags: &[] })
     }
 
-    pub fn new(deed: &Deed, target: &Target, values: &Values) -> Result<Self, String> {
-        let words = |template: &Template| Words::new(&template.render(values)?);
+    pub fn new(
+        deed: &SolutionAction,
+        target: &ElementLocator,
+        values: &SolutionValues,
+    ) -> Result<Self, String> {
+        let words = |template: &SolutionTemplate| Words::new(&template.render(values)?);
         let landmark = match (&target.after, &target.before) {
             (Some(text), _) => Some(Landmark::After(words(text)?)),
             (_, Some(text)) => Some(Landmark::Before(words(text)?)),
             _ => None,
         };
         let tags: &[&str] = match deed {
-            Deed::Type { .. } => &["input", "textarea"],
-            Deed::Select { .. } => &["select"],
+            SolutionAction::Type { .. } => &["input", "textarea"],
+            SolutionAction::Select { .. } => &["select"],
             _ => &[],
         };
         Ok(Self { label: words(&target.label)?, landmark, tags })
@@ -179,7 +183,7 @@ Bowl | $8.00
     fn find(step: Value, fit: Fit) -> Result<Option<u32>, String> {
         let steps = json!([step, {"do": "read", "pattern": "(?<a>.)"}]);
         let solution = json!({"version": 1, "steps": steps, "answer": "{{ a }}"}).to_string();
-        let deed = Solution::parse(&solution).unwrap().steps.remove(0).deed;
+        let deed = Solution::parse(&solution).unwrap().steps.remove(0).action;
         let element_line = Regex::new(r"(?m)^\[(\d+)\]<(\w+).*>(.*)").unwrap();
         let elements = element_line.captures_iter(SHOP).map(|line| Element {
             index: line[1].parse().unwrap(),
@@ -189,7 +193,7 @@ Bowl | $8.00
             rect: Default::default(),
             path: Vec::new(),
         });
-        Wanted::new(&deed, deed.target().unwrap(), &Values::new())?.find(
+        Wanted::new(&deed, deed.target().unwrap(), &SolutionValues::new())?.find(
             SHOP,
             &elements.collect::<Vec<_>>(),
             fit,

@@ -8,7 +8,9 @@ use super::locate::{Fit, Wanted};
 use super::visit::{Halt, Visit};
 use crate::agent::{Attempt, Stop};
 use crate::browser::{Observation, Screenshot};
-use crate::dataset::{Deed, Pattern, Solution, SolutionStep, Target, Values};
+use crate::dataset::{
+    ElementLocator, Solution, SolutionAction, SolutionPattern, SolutionStep, SolutionValues,
+};
 use crate::types::Action;
 
 /// The waits, in seconds, before each look for something that a slow page may yet show.
@@ -22,7 +24,7 @@ pub struct Replay {
     /// One for each turn, with the last step that had acted before it, or 0.
     pub observations: Vec<(usize, Observation)>,
     /// All that was read and computed.
-    pub values: Values,
+    pub values: SolutionValues,
 }
 
 impl Replay {
@@ -53,13 +55,13 @@ pub async fn replay(
 ) -> Result<Replay, Stop> {
     let mut player = Player {
         visit: Visit::new(attempt, max_steps, &solution.dismiss, screenshot),
-        values: Values::new(),
+        values: SolutionValues::new(),
         message: String::new(),
     };
     let mut actions = Vec::new();
     let mut failure = None;
     for (number, step) in (1..).zip(&solution.steps).filter(|(number, _)| Some(*number) != left_out) {
-        let deed = step.deed.wording(&player.values);
+        let deed = step.action.wording(&player.values);
         player.visit.purpose = format!("Step {number}: {}", step.why.as_ref().unwrap_or(&deed));
         match player.follow(step).await {
             Ok(None) => {}
@@ -92,7 +94,7 @@ pub async fn replay(
 
 struct Player<'a> {
     visit: Visit<'a>,
-    values: Values,
+    values: SolutionValues,
     /// What the browser said of the last step's action. It alone has the text of an alert or a toast.
     message: String,
 }
@@ -102,7 +104,7 @@ impl Player<'_> {
     async fn follow(&mut self, step: &SolutionStep) -> Result<Option<Action>, Halt> {
         loop {
             let Some(action) = self.work_out(step).await? else { return Ok(None) };
-            match self.visit.act(&action, step.deed.wording(&self.values)).await {
+            match self.visit.act(&action, step.action.wording(&self.values)).await {
                 // A pop-up can come between the look and the click.
                 Err(Halt::Failed(_)) if self.visit.dismisses_something().await? => {}
                 acted => {
@@ -115,32 +117,32 @@ impl Player<'_> {
 
     /// The action that a step asks for. A step that only reads or computes is done here.
     async fn work_out(&mut self, step: &SolutionStep) -> Result<Option<Action>, Halt> {
-        Ok(match &step.deed {
-            Deed::Click(target) => {
+        Ok(match &step.action {
+            SolutionAction::Click(target) => {
                 self.locate(step, target).await?.map(|index| Action::ClickElement { index })
             }
-            Deed::Type { target, text } => {
+            SolutionAction::Type { target, text } => {
                 let text = text.render(&self.values)?;
                 self.locate(step, target).await?.map(|index| Action::InputText { index, text })
             }
-            Deed::Select { target, option } => {
+            SolutionAction::Select { target, option } => {
                 let text = option.render(&self.values)?;
                 self.locate(step, target).await?.map(|index| Action::SelectDropdownOption { index, text })
             }
-            Deed::Press { keys } => Some(Action::SendKeys { keys: keys.clone() }),
-            Deed::Back => Some(Action::GoBack),
-            Deed::Wait { seconds } => Some(Action::Wait { seconds: *seconds }),
-            Deed::Read(pattern) => {
+            SolutionAction::Press { keys } => Some(Action::SendKeys { keys: keys.clone() }),
+            SolutionAction::Back => Some(Action::GoBack),
+            SolutionAction::Wait { seconds } => Some(Action::Wait { seconds: *seconds }),
+            SolutionAction::Read(pattern) => {
                 let read = self.read(pattern).await?;
                 self.values.extend(read);
                 None
             }
-            Deed::ReadAll { name, pattern } => {
+            SolutionAction::ReadAll { name, pattern } => {
                 let rows = self.read_all(pattern).await?;
                 self.set(name, json!(rows))
             }
-            Deed::Compute { name, value } => self.set(name, value.evaluate(&self.values)?),
-            Deed::Look { name, value, .. } => self.set(name, value.clone()),
+            SolutionAction::Compute { name, value } => self.set(name, value.evaluate(&self.values)?),
+            SolutionAction::Look { name, value, .. } => self.set(name, value.clone()),
         })
     }
 
@@ -155,8 +157,8 @@ impl Player<'_> {
     }
 
     /// The element's index; `None` only for an optional step.
-    async fn locate(&mut self, step: &SolutionStep, target: &Target) -> Result<Option<u32>, Halt> {
-        let wanted = Wanted::new(&step.deed, target, &self.values)?;
+    async fn locate(&mut self, step: &SolutionStep, target: &ElementLocator) -> Result<Option<u32>, Halt> {
+        let wanted = Wanted::new(&step.action, target, &self.values)?;
         if step.optional {
             let page = self.visit.page().await?;
             return Ok(wanted.find(&page.content, &page.elements, Fit::Whole)?);
@@ -183,7 +185,7 @@ impl Player<'_> {
         Err(wanted.absence(labels.iter().map(String::as_str)).into())
     }
 
-    async fn read(&mut self, pattern: &Pattern) -> Result<Values, Halt> {
+    async fn read(&mut self, pattern: &SolutionPattern) -> Result<SolutionValues, Halt> {
         for pause in PATIENCE {
             self.wait(pause).await?;
             let first = |text: &str| Ok(pattern.matches(text, &self.values)?.into_iter().next());
@@ -195,7 +197,7 @@ impl Player<'_> {
         Err(self.no_match().await)
     }
 
-    async fn read_all(&mut self, pattern: &Pattern) -> Result<Vec<Values>, Halt> {
+    async fn read_all(&mut self, pattern: &SolutionPattern) -> Result<Vec<SolutionValues>, Halt> {
         for pause in PATIENCE {
             self.wait(pause).await?;
             let mut rows = Vec::new();

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::browser::Observation;
-use crate::config::History as Mode;
+use crate::config::HistoryMode as Mode;
 use crate::types::{Message, Part};
 
 /// How many observations a compact history always keeps.

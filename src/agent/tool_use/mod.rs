@@ -10,8 +10,8 @@ use async_trait::async_trait;
 use serde_json::json;
 
 use super::{Agent, Attempt, Prompts, Setup, Stop};
-use crate::browser::{Acted, Observation, Screenshot, join_and_cut};
-use crate::config::{AgentSettings, AgentType, History as HistoryMode, ImageSettings, LlmSection};
+use crate::browser::{Acted, Observation, Screenshot, join_truncated};
+use crate::config::{AgentSettings, AgentType, HistoryMode, ImageSettings, LlmSection};
 use crate::llm::{LlmError, Model, Request};
 use crate::types::{Action, BadInput, Ending, EventKind, FinishReason, Message, ToolCall, digest};
 use history::History;
@@ -124,7 +124,7 @@ impl ToolAgent {
                 if reply.truncated {
                     parts.push("(Cut off at the length limit: ask for less at a time.)".into());
                 }
-                Acted { ok: true, message: join_and_cut(&parts) }
+                Acted { ok: true, message: join_truncated(&parts) }
             }
             // The agent's own conversation is unharmed, so it can go on another way.
             Err(error @ (LlmError::ContextOverflow(_) | LlmError::ContentFilter(_))) => Acted {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::{Target, keyboard, pointer};
-use crate::browser::error::{Outcome, refuse, unless_gone};
+use crate::browser::error::{SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
-use crate::browser::world::Handle;
+use crate::browser::world::ElementHandle;
 
 const LONGEST_QUOTE: usize = 200;
 
@@ -49,13 +49,13 @@ enum Choice {
     Open,
 }
 
-pub async fn options(target: &Target) -> Outcome<String> {
+pub async fn options(target: &Target) -> SessionResult<String> {
     let options: String = target.cannot("list the options of", target.handle.call("options", &[]).await)?;
     Ok(format!("The options of {} are:\n{options}", target.name))
 }
 
 impl Session {
-    pub(super) async fn input_text(&mut self, target: &Target, text: &str) -> Outcome<String> {
+    pub(super) async fn input_text(&mut self, target: &Target, text: &str) -> SessionResult<String> {
         match target.cannot("type into", target.handle.call("fillKind", &[text.into()]).await)? {
             FillKind::Choose => self.select(target, text).await,
             FillKind::Type => self.type_into(target, text).await,
@@ -69,7 +69,7 @@ impl Session {
         }
     }
 
-    pub(super) async fn select(&mut self, target: &Target, text: &str) -> Outcome<String> {
+    pub(super) async fn select(&mut self, target: &Target, text: &str) -> SessionResult<String> {
         let list = &target.handle;
         let mut is_opened = false;
         let label = loop {
@@ -96,12 +96,12 @@ impl Session {
         Ok(format!("Selected {} in {}.", quote(&label), target.name))
     }
 
-    async fn click_and_settle(&mut self, element: &Handle) -> Outcome<()> {
+    async fn click_and_settle(&mut self, element: &ElementHandle) -> SessionResult<()> {
         pointer::click(&element.world.tab, pointer::aim(element, false).await?, 1).await?;
         self.settle(Duration::ZERO).await
     }
 
-    async fn type_into(&mut self, target: &Target, text: &str) -> Outcome<String> {
+    async fn type_into(&mut self, target: &Target, text: &str) -> SessionResult<String> {
         let (clicked, tab) = (&target.handle, &target.handle.world.tab);
         pointer::click(tab, target.cannot("type into", pointer::aim(clicked, false).await)?, 1).await?;
         let selected = match unless_gone(clicked.call("selectForTyping", &[]).await)? {
@@ -139,10 +139,10 @@ impl Session {
     async fn verify(
         &mut self,
         target: &Target,
-        field: &Handle,
+        field: &ElementHandle,
         wanted: &str,
         agrees: impl Fn(&str, &str) -> bool,
-    ) -> Outcome<Option<Held>> {
+    ) -> SessionResult<Option<Held>> {
         self.settle(Duration::ZERO).await?;
         let Some(held) = unless_gone(field.call::<Held>("readBack", &[]).await)? else { return Ok(None) };
         let name = &target.name;

@@ -6,7 +6,7 @@ use chromiumoxide::cdp::browser_protocol::input::{
 use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
 
 use crate::browser::cdp::Cdp;
-use crate::browser::error::{Outcome, refuse, unless_gone};
+use crate::browser::error::{SessionResult, refuse, unless_gone};
 
 /// A longer text is inserted at once, as if pasted.
 const MOST_KEYSTROKES: usize = 100;
@@ -102,7 +102,7 @@ fn editing_command(key: Key, modifiers: i64) -> Option<&'static str> {
     commands.iter().find(|(letter, _)| applies && *letter == key.key).map(|&(_, command)| command)
 }
 
-async fn press_together(tab: &Cdp, keys: &[Key]) -> Outcome<()> {
+async fn press_together(tab: &Cdp, keys: &[Key]) -> SessionResult<()> {
     let mut modifiers = 0;
     let mut last = None;
     for &key in keys {
@@ -120,12 +120,12 @@ async fn press_together(tab: &Cdp, keys: &[Key]) -> Outcome<()> {
     }
 }
 
-pub async fn press(tab: &Cdp, name: &str) -> Outcome<()> {
+pub async fn press(tab: &Cdp, name: &str) -> SessionResult<()> {
     press_together(tab, key_named(name).as_slice()).await
 }
 
 /// Types into whatever has the focus.
-pub async fn type_text(tab: &Cdp, text: &str) -> Outcome<()> {
+pub async fn type_text(tab: &Cdp, text: &str) -> SessionResult<()> {
     // As keys, line breaks and tabs would submit or leave; and after one is inserted, the caret is misplaced.
     if text.contains(char::is_control) || text.chars().count() > MOST_KEYSTROKES {
         return insert(tab, text, "Unidentified").await;
@@ -140,7 +140,7 @@ pub async fn type_text(tab: &Cdp, text: &str) -> Outcome<()> {
 }
 
 /// Search boxes and counters listen for keys, so text that no key has still comes between a down and an up.
-async fn insert(tab: &Cdp, text: &str, key: &str) -> Outcome<()> {
+async fn insert(tab: &Cdp, text: &str, key: &str) -> SessionResult<()> {
     let stroke = |kind| DispatchKeyEventParams { key: Some(key.into()), ..DispatchKeyEventParams::new(kind) };
     tab.post(stroke(DispatchKeyEventType::RawKeyDown));
     tab.call(InsertTextParams::new(text)).await?;
@@ -148,7 +148,7 @@ async fn insert(tab: &Cdp, text: &str, key: &str) -> Outcome<()> {
 }
 
 /// Takes a key, a chord, several of them with spaces between, or else plain text.
-pub async fn send_keys(tab: &Cdp, keys: &str) -> Outcome<String> {
+pub async fn send_keys(tab: &Cdp, keys: &str) -> SessionResult<String> {
     let joined = keys.replace(" + ", "+");
     let words = joined
         .split_whitespace()

@@ -9,12 +9,12 @@ mod scroll;
 use std::mem;
 use std::time::Duration;
 
-use super::cut::join_and_cut;
-use super::error::{BrowserError, Failure, Outcome, refuse, unless_gone};
+use super::error::{BrowserError, SessionError, SessionResult, refuse, unless_gone};
 use super::session::Session;
-use super::world::{Handle, Point};
+use super::truncate::join_truncated;
+use super::world::{ElementHandle, Point};
 use crate::types::Action;
-use scroll::Towards;
+use scroll::ScrollDirection;
 
 const LONGEST_WAIT_SECONDS: f64 = 120.0;
 const LONGEST_NAME: usize = 60;
@@ -30,16 +30,16 @@ pub struct Acted {
 
 /// The element that an action names.
 struct Target {
-    handle: Handle,
+    handle: ElementHandle,
     /// Its index and label, for messages.
     name: String,
 }
 
 impl Target {
     /// Puts the attempt in front of the page's reason why it cannot be done.
-    fn cannot<T>(&self, verb: &str, outcome: Outcome<T>) -> Outcome<T> {
+    fn cannot<T>(&self, verb: &str, outcome: SessionResult<T>) -> SessionResult<T> {
         match outcome {
-            Err(Failure::Refused(why)) => refuse(format!("Cannot {verb} {}: {why}", self.name)),
+            Err(SessionError::Refused(why)) => refuse(format!("Cannot {verb} {}: {why}", self.name)),
             other => other,
         }
     }
@@ -54,9 +54,9 @@ impl Session {
         }
     }
 
-    async fn act_and_report(&mut self, action: &Action) -> Outcome<Acted> {
+    async fn act_and_report(&mut self, action: &Action) -> SessionResult<Acted> {
         self.finish_navigation(self.navigation_deadline()).await;
-        self.pass.take(&self.stopwatch).await;
+        self.cpu_permit.take(&self.stopwatch).await;
         let tab_before = self.tab().await?.id;
         let tabs_before = self.context.state().tabs_opened;
         if let Action::InputText { text, .. } | Action::SendKeys { keys: text } = action {
@@ -68,13 +68,13 @@ impl Session {
         }
         let done = match self.perform(action).await {
             Ok(done) => Ok(done),
-            Err(Failure::Refused(why)) => Err(why),
-            Err(Failure::Lost(_)) => {
+            Err(SessionError::Refused(why)) => Err(why),
+            Err(SessionError::Lost(_)) => {
                 self.settle(Duration::ZERO).await?;
                 Err("The page changed before this could be done. Use an index from the next observation."
                     .into())
             }
-            Err(broken) => return Err(broken),
+            Err(error) => return Err(error),
         };
         let tab = self.tab().await?;
         let mut state = self.context.state();
@@ -88,10 +88,10 @@ impl Session {
             lines.push(format!("{what}. You are now in tab {}.", tab.id));
         }
         lines.extend(mem::take(&mut state.notes));
-        Ok(Acted { ok, message: join_and_cut(&lines) })
+        Ok(Acted { ok, message: join_truncated(&lines) })
     }
 
-    async fn perform(&mut self, action: &Action) -> Outcome<String> {
+    async fn perform(&mut self, action: &Action) -> SessionResult<String> {
         let done = match *action {
             Action::GoToUrl { ref url } => self.go_to(url).await?,
             Action::GoBack => self.go_back().await?,
@@ -106,10 +106,10 @@ impl Session {
             Action::ClickAt { x, y } => self.click_at(Point { x, y }).await?,
             Action::SendKeys { ref keys } => keyboard::send_keys(&self.tab().await?.cdp, keys).await?,
             Action::ScrollDown { scroll_amount, index } => {
-                self.scroll(Towards::Below, scroll_amount, index).await?
+                self.scroll(ScrollDirection::Below, scroll_amount, index).await?
             }
             Action::ScrollUp { scroll_amount, index } => {
-                self.scroll(Towards::Above, scroll_amount, index).await?
+                self.scroll(ScrollDirection::Above, scroll_amount, index).await?
             }
             Action::ScrollToText { ref text } => self.scroll_to_text(text).await?,
             // These wait in their own time.
@@ -130,13 +130,13 @@ impl Session {
         self.context.state().typed += &text.to_lowercase();
     }
 
-    async fn wait(&mut self, seconds: f64) -> Outcome<String> {
+    async fn wait(&mut self, seconds: f64) -> SessionResult<String> {
         let seconds = if seconds > 0.0 { seconds.min(LONGEST_WAIT_SECONDS) } else { 0.0 };
         self.settle(Duration::from_secs_f64(seconds)).await?;
         Ok(format!("Waited {seconds} s."))
     }
 
-    fn target(&self, index: u32) -> Outcome<Target> {
+    fn target(&self, index: u32) -> SessionResult<Target> {
         let state = self.context.state();
         let known = state.current().and_then(|tab| Some((tab, self.views.get(&tab.id)?)));
         let Some((tab, (handle, label), document)) =

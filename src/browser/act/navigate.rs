@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
 use crate::browser::clock::{Instant, timeout_at};
-use crate::browser::error::{Failure, Outcome, refuse};
+use crate::browser::error::{SessionError, SessionResult, refuse};
 use crate::browser::session::Session;
 use crate::site::is_page;
 
@@ -19,15 +19,15 @@ const NOT_FAILURES: [&str; 2] = ["net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_COD
 
 impl Session {
     /// Returns once the page has begun to arrive.
-    pub(in crate::browser) async fn load(&mut self, url: &Url, deadline: Instant) -> Outcome<()> {
-        if let Some(objection) = self.context.setup.fence.objection(url) {
+    pub(in crate::browser) async fn load(&mut self, url: &Url, deadline: Instant) -> SessionResult<()> {
+        if let Some(objection) = self.context.setup.policy.objection(url) {
             return refuse(objection);
         }
         let tab = self.tab().await?.cdp;
         let navigation = timeout_at(deadline, tab.call(NavigateParams::new(url.as_str()))).await;
         let error = match navigation {
-            Some(Err(Failure::Lost(error))) => Some(error),
-            Some(Err(Failure::Unexpected(error))) if error.contains("invalid URL") => Some(error),
+            Some(Err(SessionError::Lost(error))) => Some(error),
+            Some(Err(SessionError::Unexpected(error))) if error.contains("invalid URL") => Some(error),
             Some(arrived) => arrived?.error_text.filter(|error| !NOT_FAILURES.contains(&error.as_str())),
             None => {
                 tab.call(StopLoadingParams::default()).await?;
@@ -44,11 +44,13 @@ impl Session {
         ))
     }
 
-    pub(super) async fn go_to(&mut self, address: &str) -> Outcome<String> {
+    pub(super) async fn go_to(&mut self, address: &str) -> SessionResult<String> {
         let url = self.resolve(address).await?;
         self.note_typed(&percent_decode_str(&url[Position::BeforePath..]).decode_utf8_lossy());
         match self.load(&url, self.navigation_deadline()).await {
-            Err(Failure::Refused(why)) => return refuse(format!("{why}. Check the address, or go back.")),
+            Err(SessionError::Refused(why)) => {
+                return refuse(format!("{why}. Check the address, or go back."));
+            }
             loaded => loaded?,
         }
         let status =
@@ -59,14 +61,14 @@ impl Session {
         ))
     }
 
-    pub(super) async fn open_tab(&mut self, address: &str) -> Outcome<String> {
+    pub(super) async fn open_tab(&mut self, address: &str) -> SessionResult<String> {
         let url = self.resolve(address).await?;
         self.context.open_tab().await?;
         let id = self.tab().await?.id;
         Ok(format!("{} in the new tab {id}.", self.go_to(url.as_str()).await?))
     }
 
-    pub(super) async fn go_back(&mut self) -> Outcome<String> {
+    pub(super) async fn go_back(&mut self) -> SessionResult<String> {
         let tab = self.tab().await?.cdp;
         let history = tab.call(GetNavigationHistoryParams::default()).await?;
         let earlier = usize::try_from(history.current_index - 1).ok().and_then(|at| history.entries.get(at));
@@ -77,7 +79,7 @@ impl Session {
         Ok(format!("Went back to {}", entry.url))
     }
 
-    pub(super) fn switch_tab(&self, id: u32) -> Outcome<String> {
+    pub(super) fn switch_tab(&self, id: u32) -> SessionResult<String> {
         let mut state = self.context.state();
         if state.make_current(id) {
             return Ok(format!("Switched to tab {id}."));
@@ -87,7 +89,7 @@ impl Session {
         refuse(format!("There is no tab {id}. The open tabs are {open:?}."))
     }
 
-    pub(super) async fn close_tab(&mut self) -> Outcome<String> {
+    pub(super) async fn close_tab(&mut self) -> SessionResult<String> {
         if self.context.state().tabs.len() < 2 {
             return refuse(
                 "This is the only tab, so it stays open. Use go_back or go_to_url to leave the page.",
@@ -100,12 +102,12 @@ impl Session {
     }
 
     /// Reads an address as models write them: whole, relative to the page, or without its scheme.
-    async fn resolve(&mut self, address: &str) -> Outcome<Url> {
+    async fn resolve(&mut self, address: &str) -> SessionResult<Url> {
         let page = Url::parse(&self.tab().await?.url).ok();
         let Some(url) = interpret(address.trim(), page.as_ref()) else {
             return refuse(format!("\"{address}\" is not an address. Give a whole http or https URL."));
         };
-        if let Some(objection) = self.context.setup.fence.objection(&url) {
+        if let Some(objection) = self.context.setup.policy.objection(&url) {
             return refuse(format!("{objection}."));
         }
         if self.is_source_file(&url).await? {
@@ -117,16 +119,16 @@ impl Session {
     }
 
     /// A served site has no back end, so its scripts and data hold the answer.
-    async fn is_source_file(&mut self, url: &Url) -> Outcome<bool> {
+    async fn is_source_file(&mut self, url: &Url) -> SessionResult<bool> {
         const LINKING: &str = "a, area, img, iframe, frame, embed, object";
-        let fence = Arc::clone(&self.context.setup.fence);
+        let policy = Arc::clone(&self.context.setup.policy);
         let file_at =
-            |url: &Url| fence.scope.folder.as_ref().filter(|_| fence.is_site(url))?.find(url.path());
+            |url: &Url| policy.scope.folder.as_ref().filter(|_| policy.is_site(url))?.find(url.path());
         let Some(file) = file_at(url).filter(|file| !is_page(file.path())) else { return Ok(false) };
         let mut links = self.addresses_in(LINKING).await?;
         links.extend(self.linked_files.iter().filter_map(|link| Url::parse(link).ok()));
         let is_linked =
-            links.iter().chain([&fence.scope.start]).any(|link| file_at(link).as_ref() == Some(&file));
+            links.iter().chain([&policy.scope.start]).any(|link| file_at(link).as_ref() == Some(&file));
         // It may be opened in a new tab, which has no links.
         self.linked_files.extend(is_linked.then(|| url.to_string()));
         Ok(!is_linked)

@@ -14,9 +14,9 @@ use tokio::time::sleep;
 use super::{Target, fields};
 use crate::browser::cdp::Cdp;
 use crate::browser::clock::Instant;
-use crate::browser::error::{Failure, Outcome, refuse, unless_gone};
+use crate::browser::error::{SessionError, SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
-use crate::browser::world::{Handle, Point};
+use crate::browser::world::{ElementHandle, Point};
 
 /// An element that never comes to rest is clicked where it is after this long.
 const STILLNESS_PATIENCE: Duration = Duration::from_secs(1);
@@ -46,7 +46,7 @@ enum ClickKind {
 }
 
 /// Where in the tab's viewport the pointer lands on the element, once that is in view and still.
-pub async fn aim(element: &Handle, even_disabled: bool) -> Outcome<Point> {
+pub async fn aim(element: &ElementHandle, even_disabled: bool) -> SessionResult<Point> {
     let deadline = Instant::now() + STILLNESS_PATIENCE;
     let mut centre = false;
     loop {
@@ -58,13 +58,13 @@ pub async fn aim(element: &Handle, even_disabled: bool) -> Outcome<Point> {
         }
         match out_of_frames(element, point).await {
             // In view of its own frame, it may still be out of view of the page.
-            Err(Failure::Refused(_)) if !centre => centre = true,
+            Err(SessionError::Refused(_)) if !centre => centre = true,
             reached => return reached,
         }
     }
 }
 
-async fn out_of_frames(element: &Handle, mut point: Point) -> Outcome<Point> {
+async fn out_of_frames(element: &ElementHandle, mut point: Point) -> SessionResult<Point> {
     for frame in std::iter::successors(element.frame.as_deref(), |frame| frame.frame.as_deref()) {
         point = frame.call("throughFrame", &[json!(point)]).await?;
     }
@@ -86,7 +86,7 @@ fn with_button(kind: DispatchMouseEventType, Point { x, y }: Point, clicks: i64)
 }
 
 /// The events are sent together: alone, a move would wait for the next frame.
-pub async fn click(tab: &Cdp, point: Point, clicks: i64) -> Outcome<()> {
+pub async fn click(tab: &Cdp, point: Point, clicks: i64) -> SessionResult<()> {
     let presses = (1..=clicks).flat_map(|count| {
         [DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased]
             .map(|kind| with_button(kind, point, count))
@@ -97,7 +97,7 @@ pub async fn click(tab: &Cdp, point: Point, clicks: i64) -> Outcome<()> {
 }
 
 /// Lets the button go wherever the element is by then.
-async fn click_and_follow(element: &Handle, point: Point) -> Outcome<()> {
+async fn click_and_follow(element: &ElementHandle, point: Point) -> SessionResult<()> {
     let tab = &element.world.tab;
     tab.post(moved(point));
     unless_gone(tab.call(with_button(DispatchMouseEventType::MousePressed, point, 1)).await)?;
@@ -108,12 +108,12 @@ async fn click_and_follow(element: &Handle, point: Point) -> Outcome<()> {
     unless_gone(tab.call(with_button(DispatchMouseEventType::MouseReleased, end, 1)).await).map(drop)
 }
 
-pub async fn wheel(tab: &Cdp, Point { x, y }: Point, pixels: f64) -> Outcome<()> {
+pub async fn wheel(tab: &Cdp, Point { x, y }: Point, pixels: f64) -> SessionResult<()> {
     let event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseWheel, x, y);
     tab.call(DispatchMouseEventParams { delta_x: Some(0.0), delta_y: Some(pixels), ..event }).await.map(drop)
 }
 
-pub async fn click_element(target: &Target) -> Outcome<String> {
+pub async fn click_element(target: &Target) -> SessionResult<String> {
     let Target { handle, name } = target;
     let (kind, point) = tokio::join!(handle.call("clickKind", &[]), aim(handle, false));
     let (kind, point) = (target.cannot("click", kind)?, target.cannot("click", point)?);
@@ -133,7 +133,7 @@ pub async fn click_element(target: &Target) -> Outcome<String> {
     }
 }
 
-pub async fn hover(target: &Target) -> Outcome<String> {
+pub async fn hover(target: &Target) -> SessionResult<String> {
     let point = target.cannot("hover over", aim(&target.handle, true).await)?;
     target.handle.world.tab.call(moved(point)).await?;
     Ok(format!("The pointer is now over {}.", target.name))
@@ -141,7 +141,7 @@ pub async fn hover(target: &Target) -> Outcome<String> {
 
 impl Session {
     /// `point` is in the pixels of the observed area.
-    pub(super) async fn click_at(&mut self, Point { x, y }: Point) -> Outcome<String> {
+    pub(super) async fn click_at(&mut self, Point { x, y }: Point) -> SessionResult<String> {
         #[derive(Deserialize)]
         struct Revealed {
             #[serde(flatten)]
@@ -164,7 +164,7 @@ impl Session {
     }
 
     /// Serves both the browser's own drag and drop, and pages that follow the mouse themselves.
-    pub(super) async fn drag(&self, source: &Target, goal: &Target) -> Outcome<String> {
+    pub(super) async fn drag(&self, source: &Target, goal: &Target) -> SessionResult<String> {
         let tab = &source.handle.world.tab;
         goal.cannot("drop onto", aim(&goal.handle, true).await)?;
         let from = source.cannot("drag", aim(&source.handle, false).await)?;
@@ -182,7 +182,7 @@ impl Session {
     }
 
     /// Moves the pressed mouse onto the goal, and gives the point where it ends.
-    async fn carry(&self, from: Point, goal: &Target) -> Outcome<Point> {
+    async fn carry(&self, from: Point, goal: &Target) -> SessionResult<Point> {
         let tab = &goal.handle.world.tab;
         // Before anything moves: what is dragged may come to cover the goal.
         let to = out_of_frames(&goal.handle, goal.handle.call("dropPoint", &[json!(from)]).await?).await?;

@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::pointer;
-use crate::browser::error::{Outcome, refuse, unless_gone};
+use crate::browser::error::{SessionResult, refuse, unless_gone};
 use crate::browser::observation::Frame;
 use crate::browser::session::Session;
-use crate::browser::world::{Handle, Point};
+use crate::browser::world::{ElementHandle, Point};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Towards {
+pub enum ScrollDirection {
     Above,
     Below,
 }
@@ -42,13 +42,13 @@ struct Found {
 impl Session {
     pub(super) async fn scroll(
         &mut self,
-        towards: Towards,
+        towards: ScrollDirection,
         pixels: Option<u32>,
         index: Option<u32>,
-    ) -> Outcome<String> {
+    ) -> SessionResult<String> {
         let (direction, end, sign) = match towards {
-            Towards::Above => ("up", "top", -1.0),
-            Towards::Below => ("down", "bottom", 1.0),
+            ScrollDirection::Above => ("up", "top", -1.0),
+            ScrollDirection::Below => ("down", "bottom", 1.0),
         };
         let scroller = match index {
             Some(index) => {
@@ -82,7 +82,7 @@ impl Session {
         Ok(format!("Scrolled {what} {direction} by {moved} px{rest}."))
     }
 
-    pub(super) async fn scroll_to_text(&mut self, text: &str) -> Outcome<String> {
+    pub(super) async fn scroll_to_text(&mut self, text: &str) -> SessionResult<String> {
         if text.trim().is_empty() {
             return refuse("There is no text to look for. Give some words of the page.");
         }
@@ -106,19 +106,19 @@ impl Session {
         refuse(format!("The page does not show \"{text}\". Try fewer words, or scroll in case more loads."))
     }
 
-    async fn best_scroller(&mut self, towards: Towards) -> Outcome<Option<Handle>> {
+    async fn best_scroller(&mut self, towards: ScrollDirection) -> SessionResult<Option<ElementHandle>> {
         let (tab, main) = (self.tab().await?.id, self.main_world().await?);
         let observed = self.views.get(&tab).filter(|view| view.document == main.id());
         let frames =
             observed.map_or_else(|| vec![Frame { world: main, element: None }], |view| view.frames.clone());
-        let mut best: Option<(Candidate, Handle)> = None;
+        let mut best: Option<(Candidate, ElementHandle)> = None;
         for Frame { world, element } in frames {
             let found: Option<Candidate> =
                 unless_gone(world.call("bestScroller", json!([towards, null])).await)?.flatten();
             if let Some(found) = found
                 && best.as_ref().is_none_or(|(best, _)| (found.claim, found.area) > (best.claim, best.area))
             {
-                let handle = Handle { world, id: found.id, frame: element };
+                let handle = ElementHandle { world, id: found.id, frame: element };
                 best = Some((found, handle));
             }
         }
@@ -127,7 +127,10 @@ impl Session {
 }
 
 /// The nearest thing around the element that can move that way, in its frame or one further out.
-async fn scroller_around(element: &Handle, towards: Towards) -> Outcome<Option<Handle>> {
+async fn scroller_around(
+    element: &ElementHandle,
+    towards: ScrollDirection,
+) -> SessionResult<Option<ElementHandle>> {
     let mut next = Some(element);
     while let Some(inner) = next {
         let found: Option<Candidate> = inner.world.call("bestScroller", json!([towards, inner.id])).await?;

@@ -4,7 +4,7 @@
 //! minutes. Contexts share no cache either, while this one serves the whole run. It holds only what arrived:
 //! no attempt inherits another's failure.
 
-mod loss;
+mod load_failure;
 
 use std::collections::{HashMap, HashSet};
 use std::error::Error;
@@ -17,7 +17,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{OnceCell, oneshot};
 use url::Url;
 
-pub use loss::{Loss, is_needed};
+pub use load_failure::{LoadFailure, is_needed};
 
 use super::addresses::PublicOnly;
 use super::clock::timeout;
@@ -38,7 +38,7 @@ pub struct Asset {
 
 /// How long a page waits for the host to begin its answer, and then for the rest.
 #[derive(Clone, Copy)]
-pub struct Patience {
+pub struct AssetTimeouts {
     pub answer: Duration,
     pub body: Duration,
 }
@@ -50,25 +50,25 @@ struct Cache {
     reported_hosts: HashSet<String>,
 }
 
-pub struct Assets {
+pub struct AssetFetcher {
     proxy: Option<String>,
     /// Made on first use: most sites need none, and it takes a while to load the certificates.
     client: OnceCell<reqwest::Client>,
     cache: Mutex<Cache>,
 }
 
-impl Assets {
+impl AssetFetcher {
     pub fn new(proxy: Option<String>) -> Arc<Self> {
         Arc::new(Self { proxy, client: OnceCell::new(), cache: Mutex::default() })
     }
 
-    /// Redirects are handed back to the browser, so that the fence rules on each step.
+    /// Redirects are handed back to the browser, so that the network policy decides each step.
     pub async fn get(
         self: &Arc<Self>,
         url: &Url,
         user_agent: &str,
-        patience: Patience,
-    ) -> Result<Arc<Asset>, Loss> {
+        timeouts: AssetTimeouts,
+    ) -> Result<Arc<Asset>, LoadFailure> {
         if let Some(asset) = self.cache().assets.get(url) {
             return Ok(Arc::clone(asset));
         }
@@ -76,29 +76,29 @@ impl Assets {
         let request = self.client().await?.get(url.clone()).header("user-agent", user_agent);
         let (answered, has_answered) = oneshot::channel();
         let (assets, url) = (Arc::clone(self), url.clone());
-        // The fetch goes on after the page has given up, for the sake of later pages.
+        // The fetch keeps running after the page has given up, for the sake of later pages.
         let fetch = tokio::spawn(async move {
             let asset = timeout(FETCH_DEADLINE, download(request, answered)).await;
-            let asset = Arc::new(asset.ok_or_else(Loss::silence)??);
+            let asset = Arc::new(asset.ok_or_else(LoadFailure::silence)??);
             assets.keep(url, &asset);
             Ok(asset)
         });
-        let _ = timeout(patience.answer, has_answered).await.ok_or_else(Loss::silence)?;
-        timeout(patience.body, fetch).await.and_then(Result::ok).ok_or_else(Loss::silence)?
+        let _ = timeout(timeouts.answer, has_answered).await.ok_or_else(LoadFailure::silence)?;
+        timeout(timeouts.body, fetch).await.and_then(Result::ok).ok_or_else(LoadFailure::silence)?
     }
 
     /// Logs the first loss of each host.
-    pub fn report(&self, host: &str, loss: &Loss) {
+    pub fn report(&self, host: &str, loss: &LoadFailure) {
         if self.cache().reported_hosts.insert(host.into()) {
             tracing::warn!("pages are shown without an asset from {host}: {loss}");
         }
     }
 
-    async fn client(self: &Arc<Self>) -> Result<&reqwest::Client, Loss> {
+    async fn client(self: &Arc<Self>) -> Result<&reqwest::Client, LoadFailure> {
         let assets = Arc::clone(self);
         let build = || async {
             let built = tokio::task::spawn_blocking(move || assets.build_client()).await;
-            built.map_err(|error| Loss::unreachable(&error.to_string()))?.map_err(loss_of)
+            built.map_err(|error| LoadFailure::unreachable(&error.to_string()))?.map_err(loss_of)
         };
         self.client.get_or_try_init(build).await
     }
@@ -132,14 +132,17 @@ impl Assets {
     }
 }
 
-async fn download(request: reqwest::RequestBuilder, answered: oneshot::Sender<()>) -> Result<Asset, Loss> {
+async fn download(
+    request: reqwest::RequestBuilder,
+    answered: oneshot::Sender<()>,
+) -> Result<Asset, LoadFailure> {
     let mut response = request.send().await.map_err(loss_of)?;
     let _ = answered.send(());
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(loss_of)? {
         body.extend_from_slice(&chunk);
         if body.len() > LARGEST_ASSET {
-            return Err(Loss::Outage(format!("it is larger than {} MB", LARGEST_ASSET >> 20)));
+            return Err(LoadFailure::Transient(format!("it is larger than {} MB", LARGEST_ASSET >> 20)));
         }
     }
     let header =
@@ -149,8 +152,8 @@ async fn download(request: reqwest::RequestBuilder, answered: oneshot::Sender<()
 }
 
 /// A failed name lookup has been sorted already.
-fn loss_of(error: reqwest::Error) -> Loss {
+fn loss_of(error: reqwest::Error) -> LoadFailure {
     let mut causes = std::iter::successors(error.source(), |cause| (*cause).source());
-    let sorted = causes.find_map(|cause| cause.downcast_ref::<Loss>()).cloned();
-    sorted.unwrap_or_else(|| Loss::unreachable(&crate::http::root_cause(error)))
+    let sorted = causes.find_map(|cause| cause.downcast_ref::<LoadFailure>()).cloned();
+    sorted.unwrap_or_else(|| LoadFailure::unreachable(&crate::http::root_cause(error)))
 }

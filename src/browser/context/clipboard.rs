@@ -3,13 +3,13 @@
 
 use serde_json::{Value, json};
 
-use super::{Context, State};
-use crate::browser::cdp::Event;
-use crate::browser::world::World;
+use super::{BrowserContext, ContextState};
+use crate::browser::cdp::CdpEvent;
+use crate::browser::world::IsolatedWorld;
 
-impl Context {
+impl BrowserContext {
     /// A frame has copied something, or with no payload asks what there is.
-    pub(super) fn on_clipboard_call(&self, state: &mut State, event: &Event<'_>) -> Option<()> {
+    pub(super) fn on_clipboard_call(&self, state: &mut ContextState, event: &CdpEvent<'_>) -> Option<()> {
         let call: Value = event.parse()?;
         // An outside agent may have bindings of its own.
         let payload = call["payload"].as_str().filter(|_| call["name"] == self.scripts.clipboard_binding)?;
@@ -24,7 +24,7 @@ impl Context {
         Some(())
     }
 
-    pub(super) fn tell_clipboard(&self, world: &World, clipboard: &str) {
+    pub(super) fn tell_clipboard(&self, world: &IsolatedWorld, clipboard: &str) {
         let (name, detail) = (json!(self.scripts.clipboard_binding), json!(clipboard));
         drop(world.evaluate(format!(
             "void performance.dispatchEvent(new CustomEvent({name}, {{detail: {detail}}}))"

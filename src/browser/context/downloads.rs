@@ -9,12 +9,12 @@ use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use serde::Deserialize;
 use url::Url;
 
-use super::Context;
-use super::state::{Navigation, State};
-use crate::browser::cdp::Event;
-use crate::browser::cut::brief;
-use crate::browser::error::Failure;
-use crate::browser::process::{LEAST_ROOM, lack_of_room};
+use super::BrowserContext;
+use super::state::{ContextState, Navigation};
+use crate::browser::cdp::CdpEvent;
+use crate::browser::error::SessionError;
+use crate::browser::process::{MIN_FREE_BYTES, lack_of_space};
+use crate::browser::truncate::brief;
 
 const LARGEST_DOWNLOAD: f64 = 64e6;
 /// How many are kept for an agent that never asks for them.
@@ -27,7 +27,7 @@ pub struct Download {
     pub bytes: Vec<u8>,
 }
 
-pub struct Downloading {
+pub struct PendingDownload {
     name: String,
     /// It comes from the served site, or from the page's own memory.
     is_local: bool,
@@ -48,7 +48,7 @@ struct DownloadEvent {
     total_bytes: f64,
 }
 
-impl Context {
+impl BrowserContext {
     pub(super) fn allow_downloads(&self) {
         self.browser.post(SetDownloadBehaviorParams {
             browser_context_id: self.protocol_id(),
@@ -58,7 +58,7 @@ impl Context {
         });
     }
 
-    pub(super) fn on_download_event(&self, state: &mut State, event: &Event<'_>) -> Option<()> {
+    pub(super) fn on_download_event(&self, state: &mut ContextState, event: &CdpEvent<'_>) -> Option<()> {
         let download: DownloadEvent = event.parse()?;
         if event.method == "Browser.downloadWillBegin" {
             return self.on_download_begun(state, download);
@@ -86,7 +86,9 @@ impl Context {
         } else {
             match fs::read(&path) {
                 Ok(bytes) => keep(state, Download { name: ended.name, bytes }),
-                Err(error) => on_failed(state, &Downloading { is_local: true, ..ended }, &error.to_string()),
+                Err(error) => {
+                    on_failed(state, &PendingDownload { is_local: true, ..ended }, &error.to_string())
+                }
             }
         }
         // Chromium keeps the part that it got of a failed one, in case it is resumed.
@@ -95,7 +97,7 @@ impl Context {
         Some(())
     }
 
-    fn on_download_begun(&self, state: &mut State, download: DownloadEvent) -> Option<()> {
+    fn on_download_begun(&self, state: &mut ContextState, download: DownloadEvent) -> Option<()> {
         let (frame, is_only_tab) = (&download.frame_id, state.tabs.len() == 1);
         let tab = state.tabs.iter_mut().find(|tab| tab.target == *frame || tab.worlds.contains_key(frame))?;
         tab.navigation = Navigation::Idle;
@@ -108,8 +110,8 @@ impl Context {
         }
         state.has_begun_download = true;
         let is_local = Url::parse(&download.url)
-            .is_ok_and(|url| self.setup.fence.is_site(&url) || !url.scheme().starts_with("http"));
-        let begun = Downloading {
+            .is_ok_and(|url| self.setup.policy.is_site(&url) || !url.scheme().starts_with("http"));
+        let begun = PendingDownload {
             name: brief(&download.suggested_filename),
             is_local,
             size: 0.0,
@@ -120,7 +122,7 @@ impl Context {
     }
 }
 
-fn keep(state: &mut State, download: Download) {
+fn keep(state: &mut ContextState, download: Download) {
     state.note(describe(&download.name, &download.bytes));
     state.downloads.drain(..state.downloads.len().saturating_sub(KEPT_DOWNLOADS - 1));
     state.downloads.push(download);
@@ -128,14 +130,14 @@ fn keep(state: &mut State, download: Download) {
 
 /// Chromium gives no cause. Nothing arrives of a file that is missing, and an outside agent may cancel or move its own.
 fn on_failed(
-    state: &mut State,
-    Downloading { name, is_local, size, has_begun_to_arrive }: &Downloading,
+    state: &mut ContextState,
+    PendingDownload { name, is_local, size, has_begun_to_arrive }: &PendingDownload,
     cause: &str,
 ) {
-    if let Some(why) = lack_of_room(*size as u64 + LEAST_ROOM) {
-        state.fail(Failure::Broken(format!("the download of \"{name}\" failed, since {why}")));
+    if let Some(why) = lack_of_space(*size as u64 + MIN_FREE_BYTES) {
+        state.fail(SessionError::Infrastructure(format!("the download of \"{name}\" failed, since {why}")));
     } else if *is_local && *has_begun_to_arrive && !state.is_handed_over() {
-        state.fail(Failure::Broken(format!(
+        state.fail(SessionError::Infrastructure(format!(
             "the download of \"{name}\" failed: {cause}. Check that the temporary folder (TMPDIR) can be written to"
         )));
     } else {

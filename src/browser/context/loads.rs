@@ -10,13 +10,13 @@ use base64::engine::general_purpose::STANDARD;
 use chromiumoxide::cdp::browser_protocol::fetch::{FulfillRequestParams, HeaderEntry};
 use url::Url;
 
-use super::Context;
+use super::BrowserContext;
 
 /// By the query of the request, which stands for a page and its place among the frames.
 #[derive(Default)]
-pub struct Loads(HashMap<String, u64>);
+pub struct LoadCounts(HashMap<String, u64>);
 
-impl Loads {
+impl LoadCounts {
     /// The answer to the request that is paused under `id`.
     pub(super) fn count(&mut self, id: String, url: &Url) -> FulfillRequestParams {
         let loads = self.0.entry(url.query().unwrap_or_default().into()).or_default();
@@ -29,7 +29,7 @@ impl Loads {
     }
 }
 
-impl Context {
+impl BrowserContext {
     pub(super) fn is_load_counter(&self, url: &Url) -> bool {
         url.as_str().starts_with(&self.scripts.load_counter)
     }

@@ -9,17 +9,17 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
-use super::{Context, State};
-use crate::browser::cdp::Event;
+use super::{BrowserContext, ContextState};
+use crate::browser::cdp::CdpEvent;
 
-impl Context {
+impl BrowserContext {
     pub(super) fn has_login(&self) -> bool {
-        let start = &self.setup.fence.scope.start;
+        let start = &self.setup.policy.scope.start;
         !start.username().is_empty() || start.password().is_some()
     }
 
-    pub(super) fn on_challenge(&self, state: &mut State, event: &Event<'_>) -> Option<()> {
-        let (challenge, start) = (event.parse::<Value>()?, &self.setup.fence.scope.start);
+    pub(super) fn on_challenge(&self, state: &mut ContextState, event: &CdpEvent<'_>) -> Option<()> {
+        let (challenge, start) = (event.parse::<Value>()?, &self.setup.policy.scope.start);
         let id = challenge["requestId"].as_str()?.to_owned();
         let asker = Url::parse(challenge["authChallenge"]["origin"].as_str()?).ok();
         let is_own = |asker: Url| {

@@ -1,13 +1,13 @@
 //! One browser context, kept up to date by the browser's events.
 //!
-//! `router` finds the context that an event is for; `tabs`, `pages`, `requests` (with `outside`, `loads` and
+//! `router` finds the context that an event is for; `tabs`, `pages`, `requests` (with `external_assets`, `loads` and
 //! `login`), `downloads` and `clipboard` handle it; and `state` is what they leave for the session to read.
 
 mod clipboard;
 mod downloads;
+mod external_assets;
 mod loads;
 mod login;
-mod outside;
 mod pages;
 mod requests;
 mod router;
@@ -27,66 +27,70 @@ use tokio::sync::Notify;
 
 pub use downloads::Download;
 pub use pages::BEGIN_PATIENCE;
-pub use router::Router;
-pub use state::{PageFault, State};
+pub use router::EventRouter;
+pub use state::{ContextState, PageFault};
 
-use super::assets::Assets;
-use super::cdp::{Cdp, Event};
+use super::assets::AssetFetcher;
+use super::cdp::{Cdp, CdpEvent};
 use super::clock::{Instant, timeout_at};
-use super::fence::Fence;
 use super::gateway::Gateway;
-use super::scripts::Scripts;
+use super::network_policy::NetworkPolicy;
+use super::scripts::InitScripts;
 use crate::config::BrowserSettings;
-use crate::site::DeliveryWatch;
+use crate::site::ServeErrorWatch;
 
 /// Some waits end by the clock or with the process, of which no event tells.
 const RECHECK: Duration = Duration::from_millis(50);
 /// However low `settle_max_ms` is set, a page is given this long to arrive.
 pub const LEAST_PAGE_PATIENCE: Duration = Duration::from_secs(10);
 
-pub struct Setup {
+pub struct ContextSetup {
     pub settings: BrowserSettings,
     pub user_agent: String,
     pub downloads: PathBuf,
-    pub assets: Arc<Assets>,
-    pub fence: Arc<Fence>,
+    pub assets: Arc<AssetFetcher>,
+    pub policy: Arc<NetworkPolicy>,
     pub gateway: Gateway,
     /// None for a live task.
-    pub deliveries: Option<Arc<DeliveryWatch>>,
+    pub serve_errors: Option<Arc<ServeErrorWatch>>,
 }
 
-pub struct Context {
+pub struct BrowserContext {
     pub browser: Cdp,
-    pub setup: Setup,
-    pub scripts: Scripts,
+    pub setup: ContextSetup,
+    pub scripts: InitScripts,
     /// None for the browser's default context.
     id: Option<String>,
-    state: Mutex<State>,
+    state: Mutex<ContextState>,
     changed: Notify,
 }
 
-impl Context {
-    pub fn new(browser: Cdp, id: Option<String>, setup: Setup) -> Arc<Self> {
-        let scripts = Scripts::new(&setup.settings);
+impl BrowserContext {
+    pub fn new(browser: Cdp, id: Option<String>, setup: ContextSetup) -> Arc<Self> {
+        let scripts = InitScripts::new(&setup.settings);
         let context = Self { browser, setup, scripts, id, state: Mutex::default(), changed: Notify::new() };
         context.allow_downloads();
         context.allow_copying();
         Arc::new(context)
     }
 
-    pub fn state(&self) -> MutexGuard<'_, State> {
+    pub fn state(&self) -> MutexGuard<'_, ContextState> {
         self.state.lock()
     }
 
-    /// Gives what `look` finds as soon as it finds something, or nothing at the deadline or once all is broken.
-    pub async fn wait_for<T>(&self, deadline: Instant, look: impl Fn(&State) -> Option<T>) -> Option<T> {
+    /// Gives what `look` finds as soon as it finds something, or nothing at the deadline or after a failure.
+    pub async fn wait_for<T>(
+        &self,
+        deadline: Instant,
+        look: impl Fn(&ContextState) -> Option<T>,
+    ) -> Option<T> {
         loop {
             let changed = self.changed.notified();
             let found = look(&self.state());
             if found.is_some()
                 || Instant::now() >= deadline
                 || self.browser.is_closed()
-                || self.state().is_broken()
+                || self.state().has_failed()
             {
                 return found;
             }
@@ -123,7 +127,7 @@ impl Context {
     }
 
     /// `None` is an event that is of no concern here.
-    fn handle(self: &Arc<Self>, event: &Event<'_>) -> Option<()> {
+    fn handle(self: &Arc<Self>, event: &CdpEvent<'_>) -> Option<()> {
         let state = &mut *self.state();
         match event.method.split_once('.')?.0 {
             _ if event.method == "Runtime.bindingCalled" => self.on_clipboard_call(state, event),

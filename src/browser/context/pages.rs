@@ -6,12 +6,12 @@ use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Context;
-use super::state::{Navigation, PageFault, State, Tab};
-use crate::browser::cdp::Event;
+use super::BrowserContext;
+use super::state::{ContextState, Navigation, PageFault, Tab};
+use crate::browser::cdp::CdpEvent;
 use crate::browser::clock::Instant;
 use crate::browser::scripts::WORLD;
-use crate::browser::world::World;
+use crate::browser::world::IsolatedWorld;
 
 /// How long a navigation, tab or download that a page asked for may take to begin.
 pub const BEGIN_PATIENCE: Duration = Duration::from_secs(3);
@@ -47,8 +47,8 @@ struct Dialog {
     default_prompt: Option<String>,
 }
 
-impl Context {
-    pub(super) fn on_page_event(&self, state: &mut State, event: &Event<'_>) -> Option<()> {
+impl BrowserContext {
+    pub(super) fn on_page_event(&self, state: &mut ContextState, event: &CdpEvent<'_>) -> Option<()> {
         let is_handed_over = state.is_handed_over();
         let tab = state.tab_of(event.session)?;
         match event.method {
@@ -167,9 +167,9 @@ fn accept(tab: &Tab, Dialog { r#type: kind, message, default_prompt }: Dialog) -
     note
 }
 
-fn add_world(tab: &mut Tab, context: &Value) -> Option<World> {
+fn add_world(tab: &mut Tab, context: &Value) -> Option<IsolatedWorld> {
     let frame = context["auxData"]["frameId"].as_str().filter(|_| context["name"] == WORLD)?;
-    let world = World::new(tab.cdp.clone(), context["uniqueId"].as_str()?, context["id"].as_i64()?);
+    let world = IsolatedWorld::new(tab.cdp.clone(), context["uniqueId"].as_str()?, context["id"].as_i64()?);
     tab.worlds.insert(frame.into(), world.clone());
     Some(world)
 }

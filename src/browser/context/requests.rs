@@ -1,4 +1,4 @@
-//! A tab's requests: fencing them, knowing which are still loading, and noting those that fail.
+//! A tab's requests: applying the network policy, knowing which are still loading, and noting those that fail.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,15 +11,15 @@ use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use serde::Deserialize;
 use url::Url;
 
-use super::Context;
-use super::outside::{Awaited, OutsideRequest};
-use super::state::{Navigation, OpenRequest, PageFault, State};
-use crate::browser::assets::{Loss, is_needed};
-use crate::browser::cdp::Event;
+use super::BrowserContext;
+use super::external_assets::{AssetRequest, PendingAsset};
+use super::state::{ContextState, Navigation, OpenRequest, PageFault};
+use crate::browser::assets::{LoadFailure, is_needed};
+use crate::browser::cdp::CdpEvent;
 use crate::browser::clock::Instant;
-use crate::browser::cut::brief;
-use crate::browser::error::Failure;
-use crate::browser::fence::Ruling;
+use crate::browser::error::SessionError;
+use crate::browser::network_policy::PolicyDecision;
+use crate::browser::truncate::brief;
 
 /// `fetch` and `XMLHttpRequest` are followed in the page instead, where it is known what caused them.
 const AWAITED_TYPES: [&str; 5] = ["Document", "Font", "Image", "Script", "Stylesheet"];
@@ -77,19 +77,23 @@ struct Response {
     status: u16,
 }
 
-impl Context {
+impl BrowserContext {
     /// Pausing takes time, and a live page makes hundreds of requests that the gateway can rule on by itself.
     pub(super) fn requests_to_pause(&self) -> EnableParams {
         let pages = RequestPattern::builder().resource_type(ResourceType::Document);
         let counter = RequestPattern::builder().url_pattern(format!("{}*", self.scripts.load_counter));
-        let are_all_due = !self.setup.fence.is_live() || self.has_login();
+        let are_all_due = !self.setup.policy.is_live() || self.has_login();
         EnableParams {
             patterns: (!are_all_due).then(|| vec![pages.build(), counter.build()]),
             handle_auth_requests: Some(self.has_login()),
         }
     }
 
-    pub(super) fn on_request_event(self: &Arc<Self>, state: &mut State, event: &Event<'_>) -> Option<()> {
+    pub(super) fn on_request_event(
+        self: &Arc<Self>,
+        state: &mut ContextState,
+        event: &CdpEvent<'_>,
+    ) -> Option<()> {
         let handle = match event.method {
             "Fetch.requestPaused" => Self::rule_on,
             "Network.requestWillBeSent" => Self::on_sent,
@@ -101,23 +105,28 @@ impl Context {
         handle(self, state, event.session, event.parse()?)
     }
 
-    fn on_sent(self: &Arc<Self>, state: &mut State, session: Option<&str>, sent: RequestEvent) -> Option<()> {
+    fn on_sent(
+        self: &Arc<Self>,
+        state: &mut ContextState,
+        session: Option<&str>,
+        sent: RequestEvent,
+    ) -> Option<()> {
         let RequestEvent { request_id: id, loader_id, frame_id, document_url, r#type, request, .. } = sent;
         let tab = state.tab_of(session)?;
         let url = Url::parse(&request.url).ok();
         let url = url.filter(|url| url.scheme().starts_with("http") && !self.is_load_counter(url))?;
-        let fence = &self.setup.fence;
+        let policy = &self.setup.policy;
         let is_page = r#type == "Document" && frame_id == tab.target;
-        let is_own = fence.is_site(&url)
-            || (fence.is_live()
+        let is_own = policy.is_site(&url)
+            || (policy.is_live()
                 && (is_page || Url::parse(&tab.url).is_ok_and(|page| page.origin() == url.origin())));
         // A worker's script has no loader, and its end is never reported here.
         let is_followed = !loader_id.is_empty();
         if is_followed && AWAITED_TYPES.contains(&r#type.as_str()) {
             let is_vital = is_own || matches!(r#type.as_str(), "Script" | "Stylesheet");
             let max = Duration::from_millis(self.setup.settings.settle_max_ms);
-            let patience = if is_vital { max } else { self.timer_limit() };
-            tab.loading.insert(id.clone(), Instant::now() + patience);
+            let timeouts = if is_vital { max } else { self.timer_limit() };
+            tab.loading.insert(id.clone(), Instant::now() + timeouts);
         }
         if url.path() != "/favicon.ico" && (is_own || !is_page) {
             tab.requests.insert(id.clone(), OpenRequest { url: url.clone(), is_own });
@@ -127,19 +136,19 @@ impl Context {
         }
         let (cdp, page) = (tab.cdp.clone(), tab.url.clone());
         state.fault(PageFault::OutsideHost { page, url: url.to_string() });
-        let is_for_the_site = Url::parse(&document_url).is_ok_and(|document| fence.is_site(&document));
-        let goes_out_itself = fence.rule(&url, &r#type, &request.method) == Ruling::Allow;
+        let is_for_the_site = Url::parse(&document_url).is_ok_and(|document| policy.is_site(&document));
+        let goes_out_itself = policy.decide(&url, &r#type, &request.method) == PolicyDecision::Allow;
         if is_followed && is_for_the_site && goes_out_itself && is_needed(&url, &r#type) {
-            let awaited = Awaited::new(state, frame_id, true);
+            let awaited = PendingAsset::new(state, frame_id, true);
             state.tab_of(session)?.outside.insert(id.clone(), awaited);
-            tokio::spawn(Arc::clone(self).give_up_in_time(OutsideRequest { tab: cdp, id, url }));
+            tokio::spawn(Arc::clone(self).give_up_in_time(AssetRequest { tab: cdp, id, url }));
         }
         Some(())
     }
 
     fn on_answered(
         self: &Arc<Self>,
-        state: &mut State,
+        state: &mut ContextState,
         session: Option<&str>,
         answer: RequestEvent,
     ) -> Option<()> {
@@ -148,18 +157,23 @@ impl Context {
         if r#type == "Document" && frame_id == tab.target {
             tab.status = Some(status);
         }
-        let loss = Loss::of_status(status)?;
+        let loss = LoadFailure::of_status(status)?;
         let OpenRequest { url, is_own } = tab.requests.remove(&id)?;
         let (page, tab) = (tab.url.clone(), tab.cdp.clone());
         if is_own {
             state.fault(PageFault::Request { page, url: url.into(), status: Some(status) });
         } else {
-            self.lose(state, &OutsideRequest { tab, id, url }, &loss);
+            self.lose(state, &AssetRequest { tab, id, url }, &loss);
         }
         Some(())
     }
 
-    fn on_ended(self: &Arc<Self>, state: &mut State, session: Option<&str>, end: RequestEvent) -> Option<()> {
+    fn on_ended(
+        self: &Arc<Self>,
+        state: &mut ContextState,
+        session: Option<&str>,
+        end: RequestEvent,
+    ) -> Option<()> {
         let RequestEvent { request_id: id, error_text: error, canceled, .. } = end;
         let tab = state.tab_of(session)?;
         tab.loading.remove(&id);
@@ -171,15 +185,16 @@ impl Context {
         let page = tab.url.clone();
         let is_cut_off = CONNECTION_ERRORS.iter().any(|start| error.starts_with(start));
         if !is_own {
-            let cause = is_cut_off
-                .then(|| self.setup.gateway.failure(&url).unwrap_or_else(|| Loss::unreachable(&error)));
-            let request = OutsideRequest { tab: tab.cdp.clone(), id, url };
-            self.lose(state, &request, &cause.unwrap_or(Loss::Lasting(error)));
+            let cause = is_cut_off.then(|| {
+                self.setup.gateway.failure(&url).unwrap_or_else(|| LoadFailure::unreachable(&error))
+            });
+            let request = AssetRequest { tab: tab.cdp.clone(), id, url };
+            self.lose(state, &request, &cause.unwrap_or(LoadFailure::Permanent(error)));
         } else {
             // An outside agent can fail a request with any error that it likes.
-            let is_ours = self.setup.fence.is_site(&url) && !state.is_handed_over();
+            let is_ours = self.setup.policy.is_site(&url) && !state.is_handed_over();
             if is_ours && is_cut_off && url.as_str().len() <= LONGEST_FAIR_URL {
-                state.fail(Failure::Site(format!(
+                state.fail(SessionError::Site(format!(
                     "webforge's site server did not deliver {} ({error}). Check that nothing changes the site's \
                      files during the run, and that the machine is not short of open files or memory",
                     brief(url.as_str())
@@ -193,14 +208,14 @@ impl Context {
 
     fn rule_on(
         self: &Arc<Self>,
-        state: &mut State,
+        state: &mut ContextState,
         session: Option<&str>,
         paused: RequestEvent,
     ) -> Option<()> {
         let is_only_tab = state.tabs.len() == 1;
         let tab = state.tab_of(session)?;
         let RequestEvent { request_id: id, network_id, frame_id, r#type, request, .. } = paused;
-        let (cdp, fence) = (tab.cdp.clone(), &self.setup.fence);
+        let (cdp, policy) = (tab.cdp.clone(), &self.setup.policy);
         let Ok(url) = Url::parse(&request.url) else {
             cdp.post(FailRequestParams::new(id, ErrorReason::BlockedByClient));
             return None;
@@ -209,16 +224,16 @@ impl Context {
             cdp.post(state.loads.count(id, &url));
             return None;
         }
-        match fence.rule(&url, &r#type, &request.method) {
-            Ruling::Allow => cdp.post(ContinueRequestParams::new(id)),
-            Ruling::Supply => {
+        match policy.decide(&url, &r#type, &request.method) {
+            PolicyDecision::Allow => cdp.post(ContinueRequestParams::new(id)),
+            PolicyDecision::Supply => {
                 let is_needed = is_needed(&url, &r#type);
-                let request = OutsideRequest { tab: cdp, id: network_id.unwrap_or_else(|| id.clone()), url };
-                let awaited = Awaited::new(state, frame_id, is_needed);
+                let request = AssetRequest { tab: cdp, id: network_id.unwrap_or_else(|| id.clone()), url };
+                let awaited = PendingAsset::new(state, frame_id, is_needed);
                 state.tab_of(session)?.outside.insert(request.id.clone(), awaited);
                 tokio::spawn(Arc::clone(self).supply(request, id, is_needed));
             }
-            Ruling::Refuse if r#type == "Document" && frame_id == tab.target => {
+            PolicyDecision::Refuse if r#type == "Document" && frame_id == tab.target => {
                 // An aborted navigation leaves the page as it is, where any other error would replace it.
                 cdp.post(FailRequestParams::new(id, ErrorReason::Aborted));
                 tab.navigation = Navigation::Idle;
@@ -226,11 +241,11 @@ impl Context {
                     self.browser.post(CloseTargetParams::new(tab.target.clone()));
                     state.tabs.retain(|tab| tab.cdp.session() != session);
                 }
-                state.refusal = fence.objection(&url);
+                state.refusal = policy.objection(&url);
             }
-            Ruling::Refuse => {
+            PolicyDecision::Refuse => {
                 cdp.post(FailRequestParams::new(id, ErrorReason::BlockedByClient));
-                state.note_loss(&url, &Loss::Lasting(fence.refuse(&url).into()));
+                state.note_loss(&url, &LoadFailure::Permanent(policy.refuse(&url).into()));
             }
         }
         Some(())

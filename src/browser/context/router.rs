@@ -6,28 +6,28 @@ use std::sync::{Arc, Weak};
 use chromiumoxide::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
 use parking_lot::Mutex;
 
-use super::Context;
-use super::tabs::{Attached, Detached};
-use crate::browser::cdp::{Cdp, Event};
-use crate::browser::error::Failure;
+use super::BrowserContext;
+use super::tabs::{TargetAttached, TargetDetached};
+use crate::browser::cdp::{Cdp, CdpEvent};
+use crate::browser::error::SessionError;
 
 #[derive(Default)]
-pub struct Router(Mutex<Routes>);
+pub struct EventRouter(Mutex<Routes>);
 
 #[derive(Default)]
 struct Routes {
-    contexts: Vec<Weak<Context>>,
-    by_session: HashMap<String, Weak<Context>>,
+    contexts: Vec<Weak<BrowserContext>>,
+    by_session: HashMap<String, Weak<BrowserContext>>,
 }
 
-impl Router {
-    pub fn add(&self, context: &Arc<Context>) {
+impl EventRouter {
+    pub fn add(&self, context: &Arc<BrowserContext>) {
         let contexts = &mut self.0.lock().contexts;
         contexts.retain(|context| context.strong_count() > 0);
         contexts.push(Arc::downgrade(context));
     }
 
-    pub fn route(&self, browser: &Cdp, event: &Event<'_>) {
+    pub fn route(&self, browser: &Cdp, event: &CdpEvent<'_>) {
         let routes = &mut *self.0.lock();
         let concerned = match (event.method, event.session) {
             (_, Some(session)) => routes.by_session.get(session).cloned().into_iter().collect(),
@@ -42,10 +42,11 @@ impl Router {
 }
 
 impl Routes {
-    fn attach(&mut self, browser: &Cdp, event: &Event<'_>) -> Option<Weak<Context>> {
-        let Attached { session_id, target_info } = event.parse()?;
-        let owns =
-            |context: &Arc<Context>| context.id.is_none() || context.id == target_info.browser_context_id;
+    fn attach(&mut self, browser: &Cdp, event: &CdpEvent<'_>) -> Option<Weak<BrowserContext>> {
+        let TargetAttached { session_id, target_info } = event.parse()?;
+        let owns = |context: &Arc<BrowserContext>| {
+            context.id.is_none() || context.id == target_info.browser_context_id
+        };
         let Some(owner) = self.contexts.iter().filter_map(Weak::upgrade).find(owns) else {
             browser.for_session(&session_id).post(RunIfWaitingForDebuggerParams::default());
             return None;
@@ -54,9 +55,9 @@ impl Routes {
         Some(Arc::downgrade(&owner))
     }
 
-    fn detach(&mut self, browser: &Cdp, event: &Event<'_>) -> Option<Weak<Context>> {
-        let Detached { session_id } = event.parse()?;
-        browser.for_session(&session_id).fail_calls(&Failure::Lost("the tab closed".into()));
+    fn detach(&mut self, browser: &Cdp, event: &CdpEvent<'_>) -> Option<Weak<BrowserContext>> {
+        let TargetDetached { session_id } = event.parse()?;
+        browser.for_session(&session_id).fail_calls(&SessionError::Lost("the tab closed".into()));
         self.by_session.remove(&session_id)
     }
 }

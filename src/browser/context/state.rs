@@ -4,15 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use url::Url;
 
-use super::downloads::{Download, Downloading};
-use super::loads::Loads;
-use super::outside::Awaited;
-use crate::browser::assets::Loss;
+use super::downloads::{Download, PendingDownload};
+use super::external_assets::PendingAsset;
+use super::loads::LoadCounts;
+use crate::browser::assets::LoadFailure;
 use crate::browser::cdp::Cdp;
 use crate::browser::clock::Instant;
-use crate::browser::cut::brief;
-use crate::browser::error::Failure;
-use crate::browser::world::World;
+use crate::browser::error::SessionError;
+use crate::browser::truncate::brief;
+use crate::browser::world::IsolatedWorld;
 use crate::types::{LostResource, Stopwatch};
 
 /// A page that raises dialogs or errors in a loop must fill neither the prompt nor the memory.
@@ -31,7 +31,7 @@ pub enum PageFault {
 }
 
 #[derive(Default)]
-pub struct State {
+pub struct ContextState {
     /// In the order in which they were last used: the current tab is the last.
     pub tabs: Vec<Tab>,
     pub tabs_opened: u32,
@@ -39,7 +39,7 @@ pub struct State {
     pub tab_expected_until: Option<Instant>,
     /// What the model has yet to be told.
     pub notes: Vec<String>,
-    /// Why the fence turned back a navigation since the action began.
+    /// Why the network policy turned back a navigation since the action began.
     pub refusal: Option<String>,
     pub faults: Vec<PageFault>,
     pub lost_resources: Vec<LostResource>,
@@ -47,13 +47,13 @@ pub struct State {
     pub silent_hosts: HashSet<String>,
     /// All text that the agent has handed to the pages, in lower case.
     pub typed: String,
-    pub loads: Loads,
+    pub loads: LoadCounts,
     /// As `hooks/clipboard.js` reported it.
     pub clipboard: String,
     /// The requests that were given the start URL's password.
     pub signed_in: HashSet<String>,
     /// By their ids.
-    pub downloading: HashMap<String, Downloading>,
+    pub downloading: HashMap<String, PendingDownload>,
     pub downloads: Vec<Download>,
     pub has_begun_download: bool,
     /// A page has asked for a download that has not begun yet, and is given until then.
@@ -62,7 +62,7 @@ pub struct State {
     pub dragged: Option<serde_json::Value>,
     pub has_crashed: bool,
     /// The first fault that robbed a page of something. Nothing that the pages show can be trusted after it.
-    pub failure: Option<Failure>,
+    pub failure: Option<SessionError>,
     /// Chromium dropped a request for want of something, which may be room in the temporary folder.
     pub was_short_of_resources: bool,
     /// Set while an outside agent is driving.
@@ -86,14 +86,14 @@ pub struct Tab {
     /// The HTTP status of its page.
     pub status: Option<u16>,
     /// Our isolated world in each frame, by the frame's id.
-    pub worlds: HashMap<String, World>,
+    pub worlds: HashMap<String, IsolatedWorld>,
     pub navigation: Navigation,
     /// Frames and requests that are loading, by id, each with the time until which it is waited for.
     pub loading: HashMap<String, Instant>,
     /// By id.
     pub requests: HashMap<String, OpenRequest>,
     /// By the id of the request.
-    pub outside: HashMap<String, Awaited>,
+    pub outside: HashMap<String, PendingAsset>,
     pub has_dialog: bool,
 }
 
@@ -120,12 +120,12 @@ impl Tab {
         self.outside.values().any(|awaited| awaited.is_needed)
     }
 
-    pub fn main_world(&self) -> Option<&World> {
+    pub fn main_world(&self) -> Option<&IsolatedWorld> {
         self.worlds.get(&self.target)
     }
 }
 
-impl State {
+impl ContextState {
     pub fn current(&self) -> Option<&Tab> {
         self.tabs.last()
     }
@@ -160,16 +160,16 @@ impl State {
         self.outside_agents_time.is_some()
     }
 
-    pub fn is_broken(&self) -> bool {
+    pub fn has_failed(&self) -> bool {
         self.has_crashed || self.failure.is_some()
     }
 
-    pub fn fail(&mut self, failure: Failure) {
+    pub fn fail(&mut self, failure: SessionError) {
         self.failure.get_or_insert(failure);
     }
 
     /// The first reason for each address stands, since Chromium only repeats it in vaguer words.
-    pub fn note_loss(&mut self, url: &Url, loss: &Loss) {
+    pub fn note_loss(&mut self, url: &Url, loss: &LoadFailure) {
         let url = brief(url.as_str());
         if self.lost_resources.len() < MOST_LOSSES && self.lost_resources.iter().all(|lost| lost.url != url) {
             self.lost_resources.push(LostResource { url, reason: loss.to_string() });

@@ -15,11 +15,11 @@ use chromiumoxide::cdp::browser_protocol::{network, page};
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
 
-use super::Context;
-use super::state::{Navigation, State, Tab};
-use crate::browser::cdp::{Cdp, Event};
+use super::BrowserContext;
+use super::state::{ContextState, Navigation, Tab};
+use crate::browser::cdp::{Cdp, CdpEvent};
 use crate::browser::clock::{Instant, timeout};
-use crate::browser::error::{Failure, Outcome};
+use crate::browser::error::{SessionError, SessionResult};
 use crate::browser::scripts::WORLD;
 
 const ATTACH_DEADLINE: Duration = Duration::from_secs(30);
@@ -27,7 +27,7 @@ const SET_UP_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Attached {
+pub struct TargetAttached {
     pub session_id: String,
     pub target_info: TargetInfo,
 }
@@ -44,34 +44,39 @@ pub struct TargetInfo {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Detached {
+pub struct TargetDetached {
     pub session_id: String,
 }
 
-impl Context {
+impl BrowserContext {
     /// Opens a blank tab, which becomes the current one.
-    pub async fn open_tab(&self) -> Outcome<()> {
+    pub async fn open_tab(&self) -> SessionResult<()> {
         let params = CreateTargetParams {
             browser_context_id: self.protocol_id(),
             ..CreateTargetParams::new("about:blank")
         };
         let target: String = self.browser.call(params).await?.target_id.into();
-        let attached = |state: &State| Some(state.tabs.iter().find(|tab| tab.target == target)?.cdp.clone());
+        let attached =
+            |state: &ContextState| Some(state.tabs.iter().find(|tab| tab.target == target)?.cdp.clone());
         let attached = self.wait_for(Instant::now() + ATTACH_DEADLINE, attached).await;
-        let tab = attached.ok_or_else(|| Failure::Broken("Chromium did not open a tab".into()))?;
+        let tab =
+            attached.ok_or_else(|| SessionError::Infrastructure("Chromium did not open a tab".into()))?;
         // Once this is answered, so is all of the set-up.
         tab.call(runtime::GetIsolateIdParams::default()).await.map(drop)
     }
 
-    pub(super) fn on_tab_event(&self, state: &mut State, event: &Event<'_>) -> Option<()> {
+    pub(super) fn on_tab_event(&self, state: &mut ContextState, event: &CdpEvent<'_>) -> Option<()> {
         match event.method {
             "Target.attachedToTarget" => self.adopt(state, event.parse()?),
             "Target.detachedFromTarget" => {
-                let Detached { session_id } = event.parse()?;
+                let TargetDetached { session_id } = event.parse()?;
                 state.tabs.retain(|tab| tab.cdp.session() != Some(&session_id));
             }
             "Inspector.targetCrashed" => {
-                state.tab_of(event.session)?.cdp.fail_calls(&Failure::Broken("the tab crashed".into()));
+                state
+                    .tab_of(event.session)?
+                    .cdp
+                    .fail_calls(&SessionError::Infrastructure("the tab crashed".into()));
                 state.has_crashed = true;
             }
             _ => return None,
@@ -79,7 +84,7 @@ impl Context {
         Some(())
     }
 
-    fn adopt(&self, state: &mut State, Attached { session_id, target_info }: Attached) {
+    fn adopt(&self, state: &mut ContextState, TargetAttached { session_id, target_info }: TargetAttached) {
         let cdp = self.browser.for_session(&session_id);
         // A tab that is cut off from its opener gets no process, and so takes no command, until it is let go.
         let has_process = target_info.opener_id.is_none() || target_info.can_access_opener;
@@ -102,7 +107,7 @@ impl Context {
     }
 
     /// The commands run in order, and the tab is held until the last.
-    fn set_up(&self, tab: &Cdp, patience: Duration) {
+    fn set_up(&self, tab: &Cdp, timeouts: Duration) {
         let settings = &self.setup.settings;
         let (width, height) = (i64::from(settings.viewport.width), i64::from(settings.viewport.height));
         tab.post(SetDeviceMetricsOverrideParams {
@@ -134,7 +139,7 @@ impl Context {
         // A navigation holds back the commands that the page has not yet taken, which would then come too late.
         let (taken, tab) = (tab.call(runtime::GetIsolateIdParams::default()), tab.clone());
         tokio::spawn(async move {
-            timeout(patience, taken).await;
+            timeout(timeouts, taken).await;
             tab.post(runtime::RunIfWaitingForDebuggerParams::default());
         });
     }

@@ -1,10 +1,10 @@
 //! Starts and ends a Chromium process.
 
+mod disk_space;
 mod environment;
 mod executable;
 mod flags;
 mod profile;
-mod room;
 
 use std::fs::{self, File};
 use std::io;
@@ -18,9 +18,9 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use tokio::net::unix::pipe;
 
+pub use disk_space::{LOW_FREE_BYTES, MIN_FREE_BYTES, lack_of_space};
 pub use executable::find_executable;
-use profile::Profile;
-pub use room::{LEAST_ROOM, WORKING_ROOM, lack_of_room};
+use profile::ChromiumProfile;
 
 use crate::config::BrowserSettings;
 
@@ -30,19 +30,19 @@ const REPLIES_FD: RawFd = 4;
 const QUOTED_LOG_LINES: usize = 5;
 
 /// Dropping it kills the browser with all its helpers, and removes its profile.
-pub struct Process {
+pub struct ChromiumProcess {
     child: Child,
-    profile: Profile,
+    profile: ChromiumProfile,
 }
 
-impl Process {
+impl ChromiumProcess {
     /// Also gives our ends of the DevTools pipe.
     pub fn spawn(
         executable: &Path,
         settings: &BrowserSettings,
         extra_flags: &[String],
     ) -> io::Result<(Self, pipe::Sender, pipe::Receiver)> {
-        let profile = Profile::create()?;
+        let profile = ChromiumProfile::create()?;
         let (their_input, commands) = io::pipe()?;
         let (replies, their_output) = io::pipe()?;
         let mut command = Command::new(executable);
@@ -75,14 +75,14 @@ impl Process {
     }
 
     /// The end of what the browser printed.
-    pub fn last_words(&self) -> String {
+    pub fn log_tail(&self) -> String {
         let log = fs::read_to_string(self.profile.log()).unwrap_or_default();
         let lines: Vec<_> = log.lines().filter(|line| !line.trim().is_empty()).collect();
         lines[lines.len().saturating_sub(QUOTED_LOG_LINES)..].join("\n")
     }
 }
 
-impl Drop for Process {
+impl Drop for ChromiumProcess {
     fn drop(&mut self) {
         let _ = killpg(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGKILL);
         let _ = self.child.wait();

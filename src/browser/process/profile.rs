@@ -13,12 +13,12 @@ const PREFERENCES: &str =
     r#"{"plugins":{"always_open_pdf_externally":true},"credentials_enable_service":false}"#;
 
 /// It is removed when dropped. One that a killed program left is removed when the next is made.
-pub struct Profile {
+pub struct ChromiumProfile {
     dir: TempDir,
     _lock: File,
 }
 
-impl Profile {
+impl ChromiumProfile {
     pub fn create() -> io::Result<Self> {
         let dir = TempDir::with_prefix(PREFIX)?;
         // Locked under another name first, so that nobody finds it unlocked.

@@ -9,22 +9,22 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use super::client::{Client, Fault, Tries, chunk};
-use super::file::{Content, Hash, RemoteFile};
+use super::client::{HubClient, HubError, RetryCounts, chunk};
+use super::file::{ContentHash, FileContent, RemoteFile};
 use crate::types::BadInput;
 
 /// A full page of a listing takes about a quarter of a MiB.
 const LONGEST_PAGE: usize = 256 << 20;
 
 /// One commit of a data set.
-pub struct Snapshot {
-    pub client: Client,
+pub struct RepoSnapshot {
+    pub client: HubClient,
     pub repo: String,
     pub commit: String,
 }
 
 #[derive(Default)]
-pub struct Listing {
+pub struct RepoListing {
     pub files: Vec<RemoteFile>,
     pub folders: Vec<String>,
 }
@@ -51,9 +51,9 @@ struct Blob {
     size: u64,
 }
 
-impl Snapshot {
+impl RepoSnapshot {
     /// Pins a branch, a tag or a commit.
-    pub async fn of(client: Client, repo: &str, revision: &str) -> anyhow::Result<Self> {
+    pub async fn of(client: HubClient, repo: &str, revision: &str) -> anyhow::Result<Self> {
         let url =
             client.url(["api", "datasets"].into_iter().chain(repo.split('/')).chain(["revision", revision]));
         let (Revision { sha }, _) =
@@ -75,7 +75,7 @@ impl Snapshot {
     }
 
     /// The top of the repository.
-    pub async fn top(&self) -> anyhow::Result<Listing> {
+    pub async fn top(&self) -> anyhow::Result<RepoListing> {
         self.list(self.url(&["api", "datasets"], "tree", "")).await
     }
 
@@ -88,14 +88,14 @@ impl Snapshot {
         Ok(files)
     }
 
-    async fn list(&self, first: Url) -> anyhow::Result<Listing> {
-        let (mut listing, mut seen, mut next) = (Listing::default(), HashSet::new(), Some(first));
+    async fn list(&self, first: Url) -> anyhow::Result<RepoListing> {
+        let (mut listing, mut seen, mut next) = (RepoListing::default(), HashSet::new(), Some(first));
         while let Some(url) = next {
             ensure!(seen.insert(url.clone()), "the pages of the Hub's listing go round in a circle");
             let entries: Vec<Entry>;
             (entries, next) = match page(&self.client, &url).await {
                 // On a later page it would pass half a folder off as the whole.
-                Err(Fault::Refused { status: StatusCode::NOT_FOUND, .. }) if seen.len() == 1 => break,
+                Err(HubError::Refused { status: StatusCode::NOT_FOUND, .. }) if seen.len() == 1 => break,
                 page => page.map_err(|fault| explain(fault, &self.repo, &self.commit))?,
             };
             for entry in entries {
@@ -111,27 +111,27 @@ impl Snapshot {
 
 impl Entry {
     fn into_file(self) -> anyhow::Result<RemoteFile> {
-        let kind = if self.lfs.is_some() { Hash::Lfs } else { Hash::Git };
+        let kind = if self.lfs.is_some() { ContentHash::Lfs } else { ContentHash::Git };
         let Blob { oid, size } = self.lfs.unwrap_or(self.blob);
         let hash = hex::decode(oid).ok().filter(|hash| !hash.is_empty()).with_context(|| {
             format!("the Hub gives no hash for {:?}; for a gated repository, set HF_TOKEN", self.path)
         })?;
-        RemoteFile::new(self.path, Content { size, hash: kind(hash) })
+        RemoteFile::new(self.path, FileContent { size, hash: kind(hash) })
     }
 }
 
 /// A JSON reply, and the URL of the next page.
-async fn page<T: DeserializeOwned>(client: &Client, url: &Url) -> Result<(T, Option<Url>), Fault> {
-    let mut tries = Tries::default();
+async fn page<T: DeserializeOwned>(client: &HubClient, url: &Url) -> Result<(T, Option<Url>), HubError> {
+    let mut retries = RetryCounts::default();
     loop {
         match try_page(client, url).await {
-            Err(fault) => client.wait_out(fault, &mut tries).await?,
+            Err(fault) => client.wait_to_retry(fault, &mut retries).await?,
             page => return page,
         }
     }
 }
 
-async fn try_page<T: DeserializeOwned>(client: &Client, url: &Url) -> Result<(T, Option<Url>), Fault> {
+async fn try_page<T: DeserializeOwned>(client: &HubClient, url: &Url) -> Result<(T, Option<Url>), HubError> {
     let mut response = client.get(url, 0).await?;
     let next = next_link(response.headers()).map(|link| response.url().join(link)).transpose();
     let next = next.context("the link to the next page is no valid URL")?;
@@ -143,7 +143,7 @@ async fn try_page<T: DeserializeOwned>(client: &Client, url: &Url) -> Result<(T,
     }
     match serde_json::from_slice(&body) {
         Ok(value) => Ok((value, next)),
-        Err(error) if error.is_eof() => Err(Fault::Passing("the Hub's reply is cut short".into())),
+        Err(error) if error.is_eof() => Err(HubError::Transient("the Hub's reply is cut short".into())),
         Err(_) => Err(anyhow!("the reply is not the Hub's: check HF_ENDPOINT, and any proxy").into()),
     }
 }
@@ -156,8 +156,8 @@ fn next_link(headers: &HeaderMap) -> Option<&str> {
 }
 
 /// Adds the remedy.
-pub fn explain(fault: Fault, repo: &str, revision: &str) -> anyhow::Error {
-    let Fault::Refused { status, code, words } = &fault else { return fault.into() };
+pub fn explain(fault: HubError, repo: &str, revision: &str) -> anyhow::Error {
+    let HubError::Refused { status, code, words } = &fault else { return fault.into() };
     match (code.as_str(), status.as_u16()) {
         ("RevisionNotFound", _) => {
             BadInput::new(format!("{repo} has no revision {revision:?}; check --revision ({words})")).into()

@@ -1,4 +1,4 @@
-//! Requests to the Hub: who is shown the token, where redirects lead, and what is tried again.
+//! Requests to the Hub: who is shown the token, where redirects lead, and what is retried.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use reqwest::header::{ACCEPT_ENCODING, HeaderMap, RANGE};
 use reqwest::{Response, StatusCode};
 use url::{Origin, Url};
 
-use crate::http::{Pacer, backoff, client_for, retry_after, root_cause, seconds};
+use crate::http::{RateLimiter, backoff, client_for, retry_after, root_cause, seconds};
 use crate::types::BadInput;
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
@@ -21,34 +21,34 @@ const MAX_REDIRECTS: usize = 10;
 
 /// Why a request brought nothing.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
-    /// Another try may do.
+pub enum HubError {
+    /// A retry may succeed.
     #[error("{0}")]
-    Passing(String),
+    Transient(String),
     #[error("the Hub's rate limit does not lift")]
     RateLimit(Option<Duration>),
     /// `code` is the Hub's name for the error, such as `RepoNotFound`.
     #[error("{words}")]
     Refused { status: StatusCode, code: String, words: String },
     #[error(transparent)]
-    Lasting(#[from] anyhow::Error),
+    Permanent(#[from] anyhow::Error),
 }
 
-/// The tries that one request has used up.
+/// The retries that one request has used up.
 #[derive(Default)]
-pub struct Tries {
+pub struct RetryCounts {
     failed: u32,
     limited: u32,
 }
 
-pub struct Client {
+pub struct HubClient {
     endpoint: Url,
     token: Option<String>,
     by_origin: Mutex<HashMap<Origin, reqwest::Client>>,
-    pacer: Pacer,
+    rate_limiter: RateLimiter,
 }
 
-impl Client {
+impl HubClient {
     /// Reads the variables that the Hub's own tools do.
     pub fn from_env() -> Result<Self, BadInput> {
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
@@ -60,7 +60,7 @@ impl Client {
         if token.as_ref().is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
             return Err(BadInput::new("the Hub token holds a space or a line break: set HF_TOKEN again"));
         }
-        Ok(Self { endpoint, token, by_origin: Mutex::default(), pacer: Pacer::new(None) })
+        Ok(Self { endpoint, token, by_origin: Mutex::default(), rate_limiter: RateLimiter::new(None) })
     }
 
     /// The Hub's URL with these steps added, each of them escaped.
@@ -72,9 +72,9 @@ impl Client {
         url
     }
 
-    /// One try, which asks for the bytes from `offset` on.
-    pub async fn get(&self, url: &Url, offset: u64) -> Result<Response, Fault> {
-        self.pacer.turn(|| {}).await;
+    /// One request, which asks for the bytes from `offset` on.
+    pub async fn get(&self, url: &Url, offset: u64) -> Result<Response, HubError> {
+        self.rate_limiter.turn(|| {}).await;
         let mut url = url.clone();
         for _ in 0..MAX_REDIRECTS {
             let response = self.send(&url, offset).await?;
@@ -88,7 +88,7 @@ impl Client {
         Err(anyhow!("the Hub redirects more than {MAX_REDIRECTS} times").into())
     }
 
-    async fn send(&self, url: &Url, offset: u64) -> Result<Response, Fault> {
+    async fn send(&self, url: &Url, offset: u64) -> Result<Response, HubError> {
         // An offset counts the file's own bytes, not compressed ones.
         let mut request = self.client(url)?.get(url.clone()).header(ACCEPT_ENCODING, "identity");
         if let Some(token) = self.token.as_ref().filter(|_| url.origin() == self.endpoint.origin()) {
@@ -98,7 +98,9 @@ impl Client {
             request = request.header(RANGE, format!("bytes={offset}-"));
         }
         let host = url.origin().ascii_serialization();
-        in_time(request.send()).await.map_err(|cause| Fault::Passing(format!("cannot reach {host}: {cause}")))
+        in_time(request.send())
+            .await
+            .map_err(|cause| HubError::Transient(format!("cannot reach {host}: {cause}")))
     }
 
     fn client(&self, url: &Url) -> anyhow::Result<reqwest::Client> {
@@ -111,7 +113,7 @@ impl Client {
         Ok(client)
     }
 
-    fn refusal(&self, response: &Response) -> Fault {
+    fn refusal(&self, response: &Response) -> HubError {
         let (status, headers) = (response.status(), response.headers());
         let mut words = format!("HTTP {status}");
         if let Some(said) = header(headers, "x-error-message") {
@@ -119,26 +121,32 @@ impl Client {
             words = format!("{words}: {said}");
         }
         match status.as_u16() {
-            429 => Fault::RateLimit(quota_reset(headers).or_else(|| retry_after(headers))),
-            408 | 500.. => Fault::Passing(words),
-            _ => Fault::Refused { status, code: header(headers, "x-error-code").unwrap_or("").into(), words },
+            429 => HubError::RateLimit(quota_reset(headers).or_else(|| retry_after(headers))),
+            408 | 500.. => HubError::Transient(words),
+            _ => HubError::Refused {
+                status,
+                code: header(headers, "x-error-code").unwrap_or("").into(),
+                words,
+            },
         }
     }
 
-    /// Waits for the next try, or gives the fault back if there is to be none.
-    pub async fn wait_out(&self, fault: Fault, tries: &mut Tries) -> Result<(), Fault> {
+    /// Waits until the next retry, or gives the fault back if there is to be none.
+    pub async fn wait_to_retry(&self, fault: HubError, retries: &mut RetryCounts) -> Result<(), HubError> {
         match fault {
-            Fault::Passing(cause) if tries.failed < 5 => {
-                let wait = backoff(seconds(0.5), tries.failed, None);
-                tries.failed += 1;
+            HubError::Transient(cause) if retries.failed < 5 => {
+                let wait = backoff(seconds(0.5), retries.failed, None);
+                retries.failed += 1;
                 tracing::warn!("{cause}; trying again in {wait:.1?}");
                 tokio::time::sleep(wait).await;
             }
-            Fault::RateLimit(hint) if tries.limited < 12 && hint.is_none_or(|hint| hint <= LONGEST_WAIT) => {
-                let wait = backoff(seconds(5.0), tries.limited, hint);
-                tries.limited += 1;
+            HubError::RateLimit(hint)
+                if retries.limited < 12 && hint.is_none_or(|hint| hint <= LONGEST_WAIT) =>
+            {
+                let wait = backoff(seconds(5.0), retries.limited, hint);
+                retries.limited += 1;
                 let advice = if self.token.is_none() { " (HF_TOKEN raises the limit)" } else { "" };
-                if self.pacer.pause(wait) {
+                if self.rate_limiter.pause(wait) {
                     tracing::warn!("the Hub's rate limit is reached: waiting {wait:.0?}{advice}");
                 }
             }
@@ -149,8 +157,10 @@ impl Client {
 }
 
 /// The next piece of a body.
-pub async fn chunk(response: &mut Response) -> Result<Option<Bytes>, Fault> {
-    in_time(response.chunk()).await.map_err(|cause| Fault::Passing(format!("a download broke off: {cause}")))
+pub async fn chunk(response: &mut Response) -> Result<Option<Bytes>, HubError> {
+    in_time(response.chunk())
+        .await
+        .map_err(|cause| HubError::Transient(format!("a download broke off: {cause}")))
 }
 
 pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {

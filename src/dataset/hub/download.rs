@@ -8,10 +8,10 @@ use anyhow::{Context, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use percent_encoding::percent_decode_str;
 
-use super::api::Snapshot;
-use super::client::Client;
+use super::api::RepoSnapshot;
+use super::client::HubClient;
 use super::file::{RemoteFile, leads_down};
-use super::folder::{Folder, RECORD, Record};
+use super::folder::{DownloadFolder, FetchRecord, RECORD};
 use super::transfer;
 use crate::types::{BadInput, Task};
 
@@ -24,21 +24,21 @@ const WORKERS: usize = 8;
 const FEW_SITES: usize = 30;
 
 /// What is left unset is what the folder already holds, or else the newest WebForge-Bench.
-pub struct Source {
+pub struct HubSource {
     pub repo: Option<String>,
     pub revision: Option<String>,
 }
 
-pub struct Download {
-    snapshot: Snapshot,
-    folder: Folder,
+pub struct HubDownload {
+    snapshot: RepoSnapshot,
+    folder: DownloadFolder,
     has_solutions: bool,
 }
 
 /// The files of some tasks, with those of the same content together.
-pub struct Plan(Vec<Vec<RemoteFile>>);
+pub struct DownloadPlan(Vec<Vec<RemoteFile>>);
 
-impl Plan {
+impl DownloadPlan {
     pub fn files(&self) -> usize {
         self.0.iter().map(Vec::len).sum()
     }
@@ -48,17 +48,17 @@ impl Plan {
     }
 }
 
-impl Download {
+impl HubDownload {
     /// Pins the revision and fetches the task file.
-    pub async fn begin(source: &Source, root: &Path) -> anyhow::Result<Self> {
-        let record = Record::read(root)?;
+    pub async fn begin(source: &HubSource, root: &Path) -> anyhow::Result<Self> {
+        let record = FetchRecord::read(root)?;
         let snapshot = pin(source, record.as_ref(), root).await?;
         let top = snapshot.top().await?;
         let tasks = top.files.iter().find(|file| file.path() == TASKS).ok_or_else(|| {
             BadInput::new(format!("{} has no {TASKS} at this revision; check --repo", snapshot.repo))
         })?;
 
-        let folder = Folder::open(root)?;
+        let folder = DownloadFolder::open(root)?;
         if record.is_none() {
             let path = folder.path_of(tasks);
             if path.exists() && !tasks.content.is_in(&path).await {
@@ -68,7 +68,7 @@ impl Download {
                 ))
                 .into());
             }
-            folder.write_record(&Record::new(&snapshot.repo, &snapshot.commit))?;
+            folder.write_record(&FetchRecord::new(&snapshot.repo, &snapshot.commit))?;
         }
         transfer::ensure(&snapshot, &folder, slice::from_ref(tasks)).await?;
         Ok(Self { snapshot, folder, has_solutions: top.folders.iter().any(|name| name == SOLUTIONS) })
@@ -91,7 +91,7 @@ impl Download {
     }
 
     /// Lists the sites of these tasks, and their solutions if the repository has any.
-    pub async fn plan(&self, tasks: &[Task]) -> anyhow::Result<Plan> {
+    pub async fn plan(&self, tasks: &[Task]) -> anyhow::Result<DownloadPlan> {
         let served: Vec<_> = tasks.iter().filter(|task| task.live_url().is_none()).collect();
         let mut files = self.site_files(&served.iter().flat_map(|task| site_folders(task)).collect()).await?;
         let found: HashSet<_> = files.iter().flat_map(|file| folders_above(file.path())).collect();
@@ -114,7 +114,7 @@ impl Download {
             let solutions = self.snapshot.files_in(SOLUTIONS).await?;
             files.extend(solutions.into_iter().filter(|file| wanted.contains(file.path())));
         }
-        Ok(Plan(by_content(files)))
+        Ok(DownloadPlan(by_content(files)))
     }
 
     async fn site_files(&self, folders: &BTreeSet<String>) -> anyhow::Result<Vec<RemoteFile>> {
@@ -128,19 +128,19 @@ impl Download {
     }
 
     /// Tells `on_done` the number and size of files as they are made sure of, and returns how many were new.
-    pub async fn fetch(&self, plan: &Plan, on_done: impl Fn(usize, u64)) -> anyhow::Result<usize> {
+    pub async fn fetch(&self, plan: &DownloadPlan, on_done: impl Fn(usize, u64)) -> anyhow::Result<usize> {
         let transfers = stream::iter(&plan.0).map(async |twins| {
             let new = transfer::ensure(&self.snapshot, &self.folder, twins).await?;
             on_done(twins.len(), bytes_in(twins));
             anyhow::Ok(new)
         });
         let new = transfers.buffer_unordered(WORKERS).try_fold(0, async |sum, new| Ok(sum + new)).await;
-        new.context("the data set is not whole yet, and the same command again continues")
+        new.context("the data set is not whole yet, and the same command resumes it")
     }
 }
 
 /// A folder holds one commit, since the tasks of one on the sites of another would be scored wrongly.
-async fn pin(source: &Source, record: Option<&Record>, root: &Path) -> anyhow::Result<Snapshot> {
+async fn pin(source: &HubSource, record: Option<&FetchRecord>, root: &Path) -> anyhow::Result<RepoSnapshot> {
     let repo = source.repo.as_deref().or(record.map(|record| &*record.repo)).unwrap_or(WEBFORGE_BENCH);
     let is_name = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
     if !leads_down(repo) || !repo.chars().all(is_name) || repo.split('/').count() > 2 {
@@ -150,7 +150,7 @@ async fn pin(source: &Source, record: Option<&Record>, root: &Path) -> anyhow::R
     }
     let pinned = record.filter(|record| record.repo == repo).map(|record| &*record.revision);
     let revision = source.revision.as_deref().or(pinned).unwrap_or("main");
-    let snapshot = Snapshot::of(Client::from_env()?, repo, revision).await?;
+    let snapshot = RepoSnapshot::of(HubClient::from_env()?, repo, revision).await?;
     match record {
         Some(held) if pinned != Some(&snapshot.commit) => Err(BadInput::new(format!(
             "{} holds {} at {} (see its {RECORD}), not {repo} at {}; choose another --out",

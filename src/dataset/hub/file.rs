@@ -12,17 +12,17 @@ use sha2::Sha256;
 pub struct RemoteFile {
     /// It leads only downwards, on any file system.
     path: String,
-    pub content: Content,
+    pub content: FileContent,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Content {
+pub struct FileContent {
     pub size: u64,
-    pub hash: Hash,
+    pub hash: ContentHash,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Hash {
+pub enum ContentHash {
     /// Git's name for a blob: SHA-1 over a header and the bytes.
     Git(Vec<u8>),
     /// SHA-256 over the bytes, for a large file.
@@ -30,7 +30,7 @@ pub enum Hash {
 }
 
 impl RemoteFile {
-    pub fn new(path: String, content: Content) -> anyhow::Result<Self> {
+    pub fn new(path: String, content: FileContent) -> anyhow::Result<Self> {
         ensure!(
             leads_down(&path),
             "the Hub lists the path {path:?}, which would leave the folder; do not trust this repository"
@@ -47,9 +47,9 @@ pub fn leads_down(path: &str) -> bool {
     path.split(['/', '\\']).all(|name| !matches!(name, "" | "." | "..")) && !path.contains(char::is_control)
 }
 
-impl Content {
+impl FileContent {
     pub fn name(&self) -> String {
-        let (Hash::Git(hash) | Hash::Lfs(hash)) = &self.hash;
+        let (ContentHash::Git(hash) | ContentHash::Lfs(hash)) = &self.hash;
         format!("{}-{}", hex::encode(hash), self.size)
     }
 
@@ -66,8 +66,10 @@ impl Content {
         }
         let file = File::open(path)?;
         Ok(match &self.hash {
-            Hash::Git(hash) => *hash == digest(Sha1::new_with_prefix(format!("blob {}\0", self.size)), file)?,
-            Hash::Lfs(hash) => *hash == digest(Sha256::new(), file)?,
+            ContentHash::Git(hash) => {
+                *hash == digest(Sha1::new_with_prefix(format!("blob {}\0", self.size)), file)?
+            }
+            ContentHash::Lfs(hash) => *hash == digest(Sha256::new(), file)?,
         })
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::file::{Content, RemoteFile};
+use super::file::{FileContent, RemoteFile};
 use crate::files::{FolderLock, read_json, write_json};
 use crate::types::BadInput;
 
@@ -17,14 +17,14 @@ const PARTIAL: &str = ".partial";
 
 /// Where the folder's files came from.
 #[derive(Serialize, Deserialize)]
-pub struct Record {
+pub struct FetchRecord {
     format_version: u32,
     pub repo: String,
     /// The commit.
     pub revision: String,
 }
 
-impl Record {
+impl FetchRecord {
     pub fn new(repo: &str, commit: &str) -> Self {
         Self { format_version: FORMAT_VERSION, repo: repo.into(), revision: commit.into() }
     }
@@ -42,12 +42,12 @@ impl Record {
     }
 }
 
-pub struct Folder {
+pub struct DownloadFolder {
     pub root: PathBuf,
     _lock: FolderLock,
 }
 
-impl Folder {
+impl DownloadFolder {
     pub fn open(root: &Path) -> anyhow::Result<Self> {
         let lock = fs::create_dir_all(root).and_then(|()| FolderLock::on_folder(root));
         let Some(lock) = lock.with_context(|| format!("cannot make the folder {}", root.display()))? else {
@@ -56,7 +56,7 @@ impl Folder {
         Ok(Self { root: root.into(), _lock: lock })
     }
 
-    pub fn write_record(&self, record: &Record) -> anyhow::Result<()> {
+    pub fn write_record(&self, record: &FetchRecord) -> anyhow::Result<()> {
         write_json(&self.root.join(RECORD), record)
     }
 
@@ -65,7 +65,7 @@ impl Folder {
     }
 
     /// Where these bytes gather, in this run or the next.
-    pub fn partial(&self, content: &Content) -> anyhow::Result<PathBuf> {
+    pub fn partial(&self, content: &FileContent) -> anyhow::Result<PathBuf> {
         self.scratch(&content.name())
     }
 
@@ -107,7 +107,7 @@ impl Folder {
     }
 }
 
-impl Drop for Folder {
+impl Drop for DownloadFolder {
     fn drop(&mut self) {
         // It stays if it holds a download to resume.
         let _ = fs::remove_dir(self.root.join(PARTIAL));

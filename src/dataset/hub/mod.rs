@@ -1,6 +1,6 @@
 //! Downloads a data set from the Hugging Face Hub.
 //!
-//! A [`Download`] pins one commit of a repository to one folder. `api` says what the commit holds, `client`
+//! A [`HubDownload`] pins one commit of a repository to one folder. `api` says what the commit holds, `client`
 //! gets requests through, and `transfer` brings each file into the `folder` once its hash is right.
 
 mod api;
@@ -10,4 +10,4 @@ mod file;
 mod folder;
 mod transfer;
 
-pub use download::{Download, Plan, Source};
+pub use download::{DownloadPlan, HubDownload, HubSource};

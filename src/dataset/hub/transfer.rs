@@ -7,14 +7,18 @@ use reqwest::{Response, StatusCode};
 use tokio::fs;
 use tokio::io::AsyncWriteExt;
 
-use super::api::{Snapshot, explain};
-use super::client::{Fault, Tries, chunk, header};
+use super::api::{RepoSnapshot, explain};
+use super::client::{HubError, RetryCounts, chunk, header};
 use super::file::RemoteFile;
-use super::folder::Folder;
+use super::folder::DownloadFolder;
 
 /// Makes sure of `twins`, files with the same content, and says how many were not there yet.
 /// Sites share scripts and images, and the Hub's quota counts requests, so each content is asked for once.
-pub async fn ensure(snapshot: &Snapshot, folder: &Folder, twins: &[RemoteFile]) -> anyhow::Result<usize> {
+pub async fn ensure(
+    snapshot: &RepoSnapshot,
+    folder: &DownloadFolder,
+    twins: &[RemoteFile],
+) -> anyhow::Result<usize> {
     let (mut missing, mut intact) = (Vec::new(), None);
     for file in twins {
         let path = folder.path_of(file);
@@ -41,7 +45,7 @@ pub async fn ensure(snapshot: &Snapshot, folder: &Folder, twins: &[RemoteFile]) 
     Ok(missing.len())
 }
 
-async fn download(snapshot: &Snapshot, file: &RemoteFile, partial: &Path) -> anyhow::Result<()> {
+async fn download(snapshot: &RepoSnapshot, file: &RemoteFile, partial: &Path) -> anyhow::Result<()> {
     // The first may have been spoilt on its way, or by what an earlier run left.
     for _ in 0..2 {
         fill(snapshot, file, partial)
@@ -55,21 +59,21 @@ async fn download(snapshot: &Snapshot, file: &RemoteFile, partial: &Path) -> any
     bail!("twice, the download did not match the hash that the Hub lists; it was not kept")
 }
 
-async fn fill(snapshot: &Snapshot, file: &RemoteFile, partial: &Path) -> Result<(), Fault> {
-    let (mut tries, mut most) = (Tries::default(), 0);
+async fn fill(snapshot: &RepoSnapshot, file: &RemoteFile, partial: &Path) -> Result<(), HubError> {
+    let (mut retries, mut most) = (RetryCounts::default(), 0);
     loop {
         let Err(fault) = try_fill(snapshot, file, partial).await else { return Ok(()) };
         // A poor line that still gets further each time will finish.
         let size = fs::metadata(partial).await.map_or(0, |found| found.len());
         if size > most {
-            (tries, most) = (Tries::default(), size);
+            (retries, most) = (RetryCounts::default(), size);
         }
-        snapshot.client.wait_out(fault, &mut tries).await?;
+        snapshot.client.wait_to_retry(fault, &mut retries).await?;
     }
 }
 
-async fn try_fill(snapshot: &Snapshot, file: &RemoteFile, partial: &Path) -> Result<(), Fault> {
-    let disk = |error| Fault::from(anyhow!("cannot write {}: {error}", partial.display()));
+async fn try_fill(snapshot: &RepoSnapshot, file: &RemoteFile, partial: &Path) -> Result<(), HubError> {
+    let disk = |error| HubError::from(anyhow!("cannot write {}: {error}", partial.display()));
     let mut out = fs::File::options().create(true).append(true).open(partial).await.map_err(disk)?;
     let mut size = out.metadata().await.map_err(disk)?.len();
     if size >= file.content.size {
@@ -77,7 +81,7 @@ async fn try_fill(snapshot: &Snapshot, file: &RemoteFile, partial: &Path) -> Res
     }
     let mut response = match snapshot.client.get(&snapshot.file_url(file), size).await {
         // The server's file is shorter than the listing says, as the hash will show.
-        Err(Fault::Refused { status: StatusCode::RANGE_NOT_SATISFIABLE, .. }) => return Ok(()),
+        Err(HubError::Refused { status: StatusCode::RANGE_NOT_SATISFIABLE, .. }) => return Ok(()),
         response => response?,
     };
     if !continues_at(&response, size) {
@@ -93,7 +97,7 @@ async fn try_fill(snapshot: &Snapshot, file: &RemoteFile, partial: &Path) -> Res
         size += piece.len() as u64;
     }
     if size < file.content.size && !is_delimited {
-        return Err(Fault::Passing("a download ended early".into()));
+        return Err(HubError::Transient("a download ended early".into()));
     }
     Ok(())
 }

@@ -8,9 +8,9 @@ mod template;
 
 use std::path::{Path, PathBuf};
 
-pub use pattern::Pattern;
-pub use step::{Deed, SolutionStep, Target};
-pub use template::{Template, Values};
+pub use pattern::SolutionPattern;
+pub use step::{ElementLocator, SolutionAction, SolutionStep};
+pub use template::{SolutionTemplate, SolutionValues};
 
 use super::read::MAX_FILE_MIB;
 use crate::files::read_text;
@@ -21,7 +21,7 @@ pub struct Solution {
     /// Labels that are clicked whenever they show, since a pop-up may come between any two steps.
     pub dismiss: Vec<String>,
     pub steps: Vec<SolutionStep>,
-    pub answer: Template,
+    pub answer: SolutionTemplate,
     /// The JSON as it was written.
     pub source: String,
 }
@@ -31,10 +31,10 @@ impl Solution {
     pub fn states_answer(&self) -> bool {
         let mut stated = Vec::new();
         for step in &self.steps {
-            let is_derived = matches!(step.deed, Deed::Compute { .. })
-                && step.deed.uses().iter().any(|name| stated.contains(name));
-            if is_derived || matches!(step.deed, Deed::Look { .. }) {
-                stated.extend(step.deed.sets());
+            let is_derived = matches!(step.action, SolutionAction::Compute { .. })
+                && step.action.uses().iter().any(|name| stated.contains(name));
+            if is_derived || matches!(step.action, SolutionAction::Look { .. }) {
+                stated.extend(step.action.sets());
             }
         }
         self.answer.names().iter().any(|name| stated.contains(name))

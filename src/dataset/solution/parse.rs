@@ -6,12 +6,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Deed, Pattern, Solution, SolutionStep, Target, Template};
+use super::{ElementLocator, Solution, SolutionAction, SolutionPattern, SolutionStep, SolutionTemplate};
 use crate::types::BadInput;
 
 const VERSION: u64 = 1;
 const LONGEST_WAIT_SECONDS: f64 = 30.0;
-const DEEDS: &str = "click, type, select, press, back, wait, read, read_all, compute or look";
+const ACTIONS: &str = "click, type, select, press, back, wait, read, read_all, compute or look";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,7 +21,7 @@ struct Written {
     #[serde(default)]
     dismiss: Vec<String>,
     steps: Vec<Value>,
-    answer: Template,
+    answer: SolutionTemplate,
 }
 
 impl Solution {
@@ -63,9 +63,9 @@ impl Solution {
             names.iter().any(|name| known.get(name) != Some(&false))
         };
         for (number, step) in (1..).zip(&self.steps) {
-            let derived = draws_on_page(format!("step {number}"), step.deed.uses(), &is_from_page);
-            let from_page = derived || !matches!(step.deed, Deed::Compute { .. });
-            is_from_page.extend(step.deed.sets().into_iter().map(|name| (name, from_page)));
+            let derived = draws_on_page(format!("step {number}"), step.action.uses(), &is_from_page);
+            let from_page = derived || !matches!(step.action, SolutionAction::Compute { .. });
+            is_from_page.extend(step.action.sets().into_iter().map(|name| (name, from_page)));
         }
         if !draws_on_page("answer".into(), self.answer.names(), &is_from_page) {
             bad.push(
@@ -83,7 +83,7 @@ fn step(written: Value) -> Result<SolutionStep, String> {
     };
     let mut keys = Keys { left: keys, known: Vec::new() };
     let step = SolutionStep {
-        deed: deed(&mut keys)?,
+        action: action(&mut keys)?,
         decisive: keys.optional("decisive")?.unwrap_or_default(),
         optional: keys.optional("optional")?.unwrap_or_default(),
         why: keys.optional("why")?,
@@ -94,36 +94,36 @@ fn step(written: Value) -> Result<SolutionStep, String> {
             keys.known.join(", ")
         ));
     }
-    if step.decisive && (step.optional || !step.deed.acts()) {
+    if step.decisive && (step.optional || !step.action.acts()) {
         return Err("only a step that acts on the page, and is not optional, can be decisive".into());
     }
-    if step.optional && step.deed.target().is_none() {
+    if step.optional && step.action.target().is_none() {
         return Err("only a click, type or select can be optional".into());
     }
     Ok(step)
 }
 
-fn deed(keys: &mut Keys) -> Result<Deed, String> {
-    let name: String = keys.optional("do")?.ok_or(format!("\"do\" is missing: it is {DEEDS}"))?;
+fn action(keys: &mut Keys) -> Result<SolutionAction, String> {
+    let name: String = keys.optional("do")?.ok_or(format!("\"do\" is missing: it is {ACTIONS}"))?;
     Ok(match name.to_lowercase().as_str() {
-        "click" => Deed::Click(keys.target()?),
-        "type" => Deed::Type { target: keys.target()?, text: keys.required("text")? },
-        "select" => Deed::Select { target: keys.target()?, option: keys.required("option")? },
-        "press" => Deed::Press { keys: keys.required("keys")? },
-        "back" => Deed::Back,
+        "click" => SolutionAction::Click(keys.target()?),
+        "type" => SolutionAction::Type { target: keys.target()?, text: keys.required("text")? },
+        "select" => SolutionAction::Select { target: keys.target()?, option: keys.required("option")? },
+        "press" => SolutionAction::Press { keys: keys.required("keys")? },
+        "back" => SolutionAction::Back,
         "wait" => match keys.required("seconds")? {
-            seconds @ 0.0..=LONGEST_WAIT_SECONDS => Deed::Wait { seconds },
+            seconds @ 0.0..=LONGEST_WAIT_SECONDS => SolutionAction::Wait { seconds },
             _ => return Err(format!("\"seconds\" must be from 0 to {LONGEST_WAIT_SECONDS}")),
         },
-        "read" => Deed::Read(keys.pattern()?),
-        "read_all" => Deed::ReadAll { name: keys.required("name")?, pattern: keys.pattern()? },
-        "compute" => Deed::Compute { name: keys.required("name")?, value: keys.required("value")? },
-        "look" => Deed::Look {
+        "read" => SolutionAction::Read(keys.pattern()?),
+        "read_all" => SolutionAction::ReadAll { name: keys.required("name")?, pattern: keys.pattern()? },
+        "compute" => SolutionAction::Compute { name: keys.required("name")?, value: keys.required("value")? },
+        "look" => SolutionAction::Look {
             name: keys.required("name")?,
             value: keys.required("value")?,
             picture: keys.required("picture")?,
         },
-        _ => return Err(format!("\"do\" is \"{name}\", but must be {DEEDS}")),
+        _ => return Err(format!("\"do\" is \"{name}\", but must be {ACTIONS}")),
     })
 }
 
@@ -144,7 +144,7 @@ impl Keys {
         self.optional(key)?.ok_or_else(|| format!("\"{key}\" is missing"))
     }
 
-    fn target(&mut self) -> Result<Target, String> {
+    fn target(&mut self) -> Result<ElementLocator, String> {
         if self.left.contains_key("index") {
             return Err("name the element by its \"label\", never by \"index\"".into());
         }
@@ -153,11 +153,11 @@ impl Keys {
         if after.is_some() && before.is_some() {
             return Err("give \"after\" or \"before\", not both".into());
         }
-        Ok(Target { label, after, before })
+        Ok(ElementLocator { label, after, before })
     }
 
-    fn pattern(&mut self) -> Result<Pattern, String> {
-        Pattern::new(self.required("pattern")?, self.optional("as_text")?.unwrap_or_default())
+    fn pattern(&mut self) -> Result<SolutionPattern, String> {
+        SolutionPattern::new(self.required("pattern")?, self.optional("as_text")?.unwrap_or_default())
     }
 }
 

@@ -6,18 +6,18 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
-use super::{Template, Values};
+use super::{SolutionTemplate, SolutionValues};
 use crate::types::pattern;
 
 #[derive(Debug, Clone)]
-pub struct Pattern {
-    source: Template,
+pub struct SolutionPattern {
+    source: SolutionTemplate,
     groups: Vec<String>,
     as_text: bool,
 }
 
-impl Pattern {
-    pub(super) fn new(source: Template, as_text: bool) -> Result<Self, String> {
+impl SolutionPattern {
+    pub(super) fn new(source: SolutionTemplate, as_text: bool) -> Result<Self, String> {
         // The values are not known yet, and any word can stand in for them.
         let regex = compile(&source.with_stand_in("x"))?;
         let groups: Vec<_> = regex.capture_names().flatten().map(String::from).collect();
@@ -38,7 +38,11 @@ impl Pattern {
     }
 
     /// Each match, with the whole lines that it touches and the values of its groups.
-    pub fn matches(&self, text: &str, values: &Values) -> Result<Vec<(String, Values)>, String> {
+    pub fn matches(
+        &self,
+        text: &str,
+        values: &SolutionValues,
+    ) -> Result<Vec<(String, SolutionValues)>, String> {
         let regex = compile(&self.source.render_pattern(values)?)?;
         let matches = regex.captures_iter(text).map(|captures| {
             let whole = captures.get_match();
@@ -71,7 +75,7 @@ fn number(text: &str) -> Option<Value> {
     is_number.then(|| text.replace(',', "").parse().ok().map(Value::Number)).flatten()
 }
 
-impl fmt::Display for Pattern {
+impl fmt::Display for SolutionPattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.source.fmt(f)
     }
@@ -84,8 +88,11 @@ mod tests {
     use super::*;
 
     fn read(as_text: bool, text: &str) -> Value {
-        let pattern = Pattern::new(Template::new("^Is (?<value>.+)$".into()).unwrap(), as_text).unwrap();
-        pattern.matches(&format!("Title\nIs {text}\nEnd"), &Values::new()).unwrap()[0].1["value"].clone()
+        let pattern =
+            SolutionPattern::new(SolutionTemplate::new("^Is (?<value>.+)$".into()).unwrap(), as_text)
+                .unwrap();
+        pattern.matches(&format!("Title\nIs {text}\nEnd"), &SolutionValues::new()).unwrap()[0].1["value"]
+            .clone()
     }
 
     #[test]

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use super::template::Expression;
-use super::{Pattern, Template, Values};
+use super::{SolutionPattern, SolutionTemplate, SolutionValues};
 
 #[derive(Debug, Clone)]
 pub struct SolutionStep {
-    pub deed: Deed,
+    pub action: SolutionAction,
     /// Without this step, the solution must not reach the ground truth.
     pub decisive: bool,
     /// The step is passed over if its element is not in view.
@@ -17,24 +17,24 @@ pub struct SolutionStep {
 
 /// Names an element by what a person would read.
 #[derive(Debug, Clone)]
-pub struct Target {
-    pub label: Template,
+pub struct ElementLocator {
+    pub label: SolutionTemplate,
     /// Of several with that label, the first after this text.
-    pub after: Option<Template>,
+    pub after: Option<SolutionTemplate>,
     /// Of several with that label, the last before this text.
-    pub before: Option<Template>,
+    pub before: Option<SolutionTemplate>,
 }
 
 #[derive(Debug, Clone)]
-pub enum Deed {
-    Click(Target),
+pub enum SolutionAction {
+    Click(ElementLocator),
     Type {
-        target: Target,
-        text: Template,
+        target: ElementLocator,
+        text: SolutionTemplate,
     },
     Select {
-        target: Target,
-        option: Template,
+        target: ElementLocator,
+        option: SolutionTemplate,
     },
     Press {
         keys: String,
@@ -44,11 +44,11 @@ pub enum Deed {
         seconds: f64,
     },
     /// Each named group of the first match becomes a value.
-    Read(Pattern),
+    Read(SolutionPattern),
     /// `name` becomes the list of all matches on the page.
     ReadAll {
         name: String,
-        pattern: Pattern,
+        pattern: SolutionPattern,
     },
     Compute {
         name: String,
@@ -62,8 +62,8 @@ pub enum Deed {
     },
 }
 
-impl Deed {
-    pub fn target(&self) -> Option<&Target> {
+impl SolutionAction {
+    pub fn target(&self) -> Option<&ElementLocator> {
         match self {
             Self::Click(target) | Self::Type { target, .. } | Self::Select { target, .. } => Some(target),
             _ => None,
@@ -76,10 +76,11 @@ impl Deed {
     }
 
     /// What it does, in words, with the values that have been read filled in.
-    pub fn wording(&self, values: &Values) -> String {
-        let quoted =
-            |text: &Template| format!("\"{}\"", text.render(values).unwrap_or_else(|_| text.to_string()));
-        let named = |Target { label, after, before }: &Target| match (after, before) {
+    pub fn wording(&self, values: &SolutionValues) -> String {
+        let quoted = |text: &SolutionTemplate| {
+            format!("\"{}\"", text.render(values).unwrap_or_else(|_| text.to_string()))
+        };
+        let named = |ElementLocator { label, after, before }: &ElementLocator| match (after, before) {
             (Some(text), _) => format!("{} after {}", quoted(label), quoted(text)),
             (_, Some(text)) => format!("{} before {}", quoted(label), quoted(text)),
             _ => quoted(label),
@@ -109,7 +110,7 @@ impl Deed {
         let naming = self.target().into_iter().flat_map(|target| {
             [Some(&target.label), target.after.as_ref(), target.before.as_ref()].into_iter().flatten()
         });
-        naming.flat_map(Template::names).chain(own).collect()
+        naming.flat_map(SolutionTemplate::names).chain(own).collect()
     }
 
     /// The names of the values that it sets.
@@ -125,8 +126,8 @@ impl Deed {
 }
 
 /// As it was written, before any value is read.
-impl fmt::Display for Deed {
+impl fmt::Display for SolutionAction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.wording(&Values::new()))
+        f.write_str(&self.wording(&SolutionValues::new()))
     }
 }

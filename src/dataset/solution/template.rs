@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, de};
 use super::rows;
 use crate::types::pattern;
 
-pub type Values = BTreeMap<String, serde_json::Value>;
+pub type SolutionValues = BTreeMap<String, serde_json::Value>;
 
 /// Solutions are written by models too, so the work that one may ask for has a bound.
 const FUEL: u64 = 200_000;
@@ -72,9 +72,9 @@ fn without_builtins(names: HashSet<String>) -> Vec<String> {
 }
 
 #[derive(Debug, Clone)]
-pub struct Template(String);
+pub struct SolutionTemplate(String);
 
-impl Template {
+impl SolutionTemplate {
     pub(super) fn new(source: String) -> Result<Self, String> {
         FOR_TEXT.template_from_str(&source).map_err(|error| explain(&source, &error))?;
         Ok(Self(source))
@@ -93,17 +93,17 @@ impl Template {
     }
 
     /// The values stay text: one that was read off a page is never run as a template.
-    pub fn render(&self, values: &Values) -> Result<String, String> {
+    pub fn render(&self, values: &SolutionValues) -> Result<String, String> {
         FOR_TEXT.render_str(&self.0, Serde(values)).map_err(|error| explain(&self.0, &error))
     }
 
     /// As a regular expression, in which each value matches only itself.
-    pub(super) fn render_pattern(&self, values: &Values) -> Result<String, String> {
+    pub(super) fn render_pattern(&self, values: &SolutionValues) -> Result<String, String> {
         FOR_PATTERNS.render_str(&self.0, Serde(values)).map_err(|error| explain(&self.0, &error))
     }
 }
 
-impl<'de> Deserialize<'de> for Template {
+impl<'de> Deserialize<'de> for SolutionTemplate {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match serde_json::Value::deserialize(deserializer)? {
             serde_json::Value::String(source) => Self::new(source).map_err(de::Error::custom),
@@ -113,7 +113,7 @@ impl<'de> Deserialize<'de> for Template {
     }
 }
 
-impl fmt::Display for Template {
+impl fmt::Display for SolutionTemplate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
@@ -147,7 +147,7 @@ impl Expression {
         without_builtins(compiled.map(|compiled| compiled.undeclared_variables(false)).unwrap_or_default())
     }
 
-    pub fn evaluate(&self, values: &Values) -> Result<serde_json::Value, String> {
+    pub fn evaluate(&self, values: &SolutionValues) -> Result<serde_json::Value, String> {
         let compiled = FOR_TEXT.compile_expression_owned(self.0.clone());
         let value = compiled.and_then(|compiled| compiled.eval(Serde(values)));
         match serde_json::to_value(value.map_err(|error| explain(&self.0, &error))?) {
@@ -163,13 +163,13 @@ mod tests {
 
     use super::*;
 
-    fn values() -> Values {
+    fn values() -> SolutionValues {
         let rows = json!([{"name": "Oak", "price": 100}, {"name": "Ash", "price": 9.5}]);
         serde_json::from_value(json!({"a": 0.1, "b": 0.2, "page": "{{ a }} (new)", "rows": rows})).unwrap()
     }
 
     fn render(source: &str) -> Result<String, String> {
-        Template::new(source.into())?.render(&values())
+        SolutionTemplate::new(source.into())?.render(&values())
     }
 
     #[test]
@@ -184,7 +184,8 @@ mod tests {
     #[test]
     fn what_was_read_stays_text() {
         assert_eq!(render("{{ page }}").unwrap(), "{{ a }} (new)");
-        let pattern = Template::new("^{{ page }}$".into()).unwrap().render_pattern(&values()).unwrap();
+        let pattern =
+            SolutionTemplate::new("^{{ page }}$".into()).unwrap().render_pattern(&values()).unwrap();
         assert!(regex::Regex::new(&pattern).unwrap().is_match("{{ a }} (new)"));
     }
 

@@ -8,27 +8,27 @@ use serde_json::{Value, json};
 
 use super::{read, read_events};
 use crate::config::ApiType;
-use crate::llm::classify::Meaning;
+use crate::llm::classify::ReplyClass;
 
 const APIS: &[ApiType] = &[ApiType::Openai, ApiType::Responses, ApiType::Anthropic];
 
 /// A reply of some text and one call, in the fragments in which it is streamed.
 #[derive(Debug)]
-struct Said {
+struct StreamedReply {
     text: Vec<String>,
     arguments: Vec<String>,
 }
 
-fn said() -> impl Strategy<Value = Said> {
+fn said() -> impl Strategy<Value = StreamedReply> {
     let text = || "(data: |\\[DONE\\]|[\r\n\"\\\\ :é次😀\u{2028}\u{feff}]|[a-z]){0,6}";
     (vec(text(), 0..5), text(), 1..9_usize).prop_map(|(text, answer, size)| {
         let arguments: Vec<_> = json!({ "answer": answer }).to_string().chars().collect();
-        Said { text, arguments: arguments.chunks(size).map(String::from_iter).collect() }
+        StreamedReply { text, arguments: arguments.chunks(size).map(String::from_iter).collect() }
     })
 }
 
 /// The last event is the one that makes the reply whole.
-fn events(api_type: ApiType, Said { text, arguments }: &Said) -> Vec<Value> {
+fn events(api_type: ApiType, StreamedReply { text, arguments }: &StreamedReply) -> Vec<Value> {
     let mut events = Vec::new();
     match api_type {
         ApiType::Openai | ApiType::Azure => {
@@ -148,7 +148,7 @@ proptest! {
         let mut body = frame(&events(api_type, &said), &framing);
         body.extend(framing.newline.repeat(ending).bytes());
         let (message, stop) = read(api_type, body.chunks(size)).unwrap();
-        prop_assert_eq!(stop.meaning, Some(Meaning::Finished));
+        prop_assert_eq!(stop.meaning, Some(ReplyClass::Finished));
         prop_assert_eq!(message.text, said.text.concat());
         let calls: Vec<_> = message.calls.into_iter().map(|call| (call.name, call.arguments)).collect();
         prop_assert_eq!(calls, [("end".into(), said.arguments.concat())]);

@@ -3,19 +3,19 @@
 use serde_json::{Value, json};
 
 use super::anthropic_stream::MessageStream;
-use super::outgoing::Piece;
-use super::{Assembler, Format, NOTHING, Outgoing, stated_cost};
+use super::outgoing::ContentPart;
+use super::{NOTHING, OutgoingRequest, StreamAssembler, WireFormat, stated_cost};
 use crate::llm::Request;
-use crate::llm::adapt::{Caching, StaleThinking};
-use crate::llm::calls::{Ids, replayable, replayable_name};
-use crate::llm::classify::{Finish, Meaning};
-use crate::llm::json::{Json, count, items, object, slot, text};
+use crate::llm::adapt::{PromptCaching, StaleThinking};
+use crate::llm::calls::{ToolCallIds, replayable, replayable_name};
+use crate::llm::classify::{ProviderFinish, ReplyClass};
+use crate::llm::json::{RequestJson, count, items, object, slot, text};
 use crate::types::{AssistantMessage, Message, ToolCall, Usage};
 
-pub struct Anthropic;
+pub struct AnthropicFormat;
 
-impl Format for Anthropic {
-    fn body<'a>(&self, outgoing: &Outgoing<'a>) -> Json<'a> {
+impl WireFormat for AnthropicFormat {
+    fn body<'a>(&self, outgoing: &OutgoingRequest<'a>) -> RequestJson<'a> {
         let tools = outgoing.request.tools.iter().map(|tool| {
             object! { "name": &tool.name, "description": &tool.description, "input_schema": &tool.parameters }
         });
@@ -32,8 +32,8 @@ impl Format for Anthropic {
             "max_tokens": outgoing.max_tokens,
             "system": system,
             "messages": messages(outgoing, mark.as_ref()),
-            "tools": Json::list(tools),
-            "cache_control": mark.filter(|_| outgoing.dialect.caching == Caching::Automatic),
+            "tools": RequestJson::list(tools),
+            "cache_control": mark.filter(|_| outgoing.dialect.caching == PromptCaching::Automatic),
             "thinking": thinking(outgoing),
             "output_config": effort.filter(|effort| *effort != "none").map(|effort| object! { "effort": effort }),
             "temperature": outgoing.temperature,
@@ -41,12 +41,12 @@ impl Format for Anthropic {
         }
     }
 
-    fn header(&self, outgoing: &Outgoing<'_>) -> Option<(&'static str, &'static str)> {
+    fn header(&self, outgoing: &OutgoingRequest<'_>) -> Option<(&'static str, &'static str)> {
         (outgoing.dialect.stale_thinking == StaleThinking::DroppedByServer)
             .then_some(("anthropic-beta", "thinking-binding-controls-2026-08-01"))
     }
 
-    fn assembler(&self) -> Box<dyn Assembler> {
+    fn assembler(&self) -> Box<dyn StreamAssembler> {
         Box::<MessageStream>::default()
     }
 
@@ -66,25 +66,25 @@ impl Format for Anthropic {
         }
     }
 
-    fn read(&self, mut reply: Value, request: &Request<'_>) -> (AssistantMessage, Finish) {
+    fn read(&self, mut reply: Value, request: &Request<'_>) -> (AssistantMessage, ProviderFinish) {
         let details = &reply["stop_details"];
-        let finish = Finish::new(
+        let finish = ProviderFinish::new(
             &[text(&reply["stop_reason"]), text(&details["category"])],
             text(&details["explanation"]),
         );
         let mut blocks: Vec<Value> =
             serde_json::from_value(slot(&mut reply, "content").take()).unwrap_or_default();
-        if finish.is(Meaning::OutOfTokens) {
+        if finish.is(ReplyClass::OutOfTokens) {
             // A call that was cut off comes as valid JSON, with arguments missing.
             blocks.pop_if(|last| last["type"] == "tool_use");
         }
         let mut message = AssistantMessage::default();
-        let mut ids = Ids::after(request.messages);
+        let mut ids = ToolCallIds::after(request.messages);
         for block in &mut blocks {
             match text(&block["type"]) {
                 "text" => message.text.push_str(text(&block["text"])),
                 "thinking" => message.reasoning.push_str(text(&block["thinking"])),
-                "tool_use" => message.calls.push(mend_call(block, &mut ids)),
+                "tool_use" => message.calls.push(repair_call(block, &mut ids)),
                 _ => {}
             }
         }
@@ -97,16 +97,16 @@ impl Format for Anthropic {
 }
 
 /// Every mark is the one in `extra_body`, if that has one: the API refuses a long-lived mark after a short one.
-fn cache_mark(outgoing: &Outgoing<'_>) -> Option<Value> {
+fn cache_mark(outgoing: &OutgoingRequest<'_>) -> Option<Value> {
     let mut mark = match outgoing.settings.extra_body.get("cache_control") {
         Some(Value::Null) => return None,
         given => given.cloned().unwrap_or_default(),
     };
     *slot(&mut mark, "type") = "ephemeral".into();
-    (outgoing.dialect.caching != Caching::Off).then_some(mark)
+    (outgoing.dialect.caching != PromptCaching::Off).then_some(mark)
 }
 
-fn thinking(outgoing: &Outgoing<'_>) -> Option<Value> {
+fn thinking(outgoing: &OutgoingRequest<'_>) -> Option<Value> {
     let drops_stale = outgoing.dialect.stale_thinking == StaleThinking::DroppedByServer;
     match outgoing.settings.reasoning_effort.as_deref() {
         Some("none") => Some(json!({"type": "disabled"})),
@@ -121,22 +121,22 @@ fn thinking(outgoing: &Outgoing<'_>) -> Option<Value> {
 /// A message of the API: ours that follow each other on one side, such as tool results and the next page.
 struct Turn<'a> {
     role: &'static str,
-    blocks: Vec<Json<'a>>,
+    blocks: Vec<RequestJson<'a>>,
     has_image: bool,
 }
 
-fn messages<'a>(outgoing: &Outgoing<'a>, mark: Option<&Value>) -> Vec<Json<'a>> {
+fn messages<'a>(outgoing: &OutgoingRequest<'a>, mark: Option<&Value>) -> Vec<RequestJson<'a>> {
     let mut turns: Vec<Turn<'a>> = Vec::new();
     for (message, pieces) in outgoing.messages().skip(outgoing.instructions().iter().len()) {
         let (role, blocks) = match message {
-            Message::System(text) => ("user", vec![block(&Piece::Text(text))]),
+            Message::System(text) => ("user", vec![block(&ContentPart::Text(text))]),
             Message::User(_) => ("user", pieces.iter().map(block).collect()),
             Message::Assistant(reply) => ("assistant", assistant(reply, outgoing.dialect.stale_thinking)),
             Message::Tool { call_id, text } => {
                 ("user", vec![object! { "type": "tool_result", "tool_use_id": call_id, "content": text }])
             }
         };
-        let has_image = pieces.iter().any(|piece| matches!(piece, Piece::Image(_)));
+        let has_image = pieces.iter().any(|piece| matches!(piece, ContentPart::Image(_)));
         match turns.last_mut().filter(|turn| turn.role == role) {
             Some(turn) => {
                 turn.blocks.extend(blocks);
@@ -157,32 +157,31 @@ fn messages<'a>(outgoing: &Outgoing<'a>, mark: Option<&Value>) -> Vec<Json<'a>> 
 
 /// The cache is read only where it was once marked. Histories lose their oldest image first, so the user's
 /// turn before that one ends the part which the next request will still share with this.
-fn marked_turns(outgoing: &Outgoing<'_>, turns: &[Turn<'_>]) -> Vec<usize> {
+fn marked_turns(outgoing: &OutgoingRequest<'_>, turns: &[Turn<'_>]) -> Vec<usize> {
     let oldest_image = turns.iter().position(|turn| turn.has_image).filter(|_| outgoing.rewrites_history);
     let settled = oldest_image.and_then(|position| position.checked_sub(2));
-    let newest = turns.len().checked_sub(1).filter(|_| outgoing.dialect.caching == Caching::OnBlocks);
+    let newest = turns.len().checked_sub(1).filter(|_| outgoing.dialect.caching == PromptCaching::OnBlocks);
     settled.into_iter().chain(newest).collect()
 }
 
-fn block<'a>(piece: &Piece<'a>) -> Json<'a> {
+fn block<'a>(piece: &ContentPart<'a>) -> RequestJson<'a> {
     match *piece {
-        Piece::Text(text) => object! { "type": "text", "text": text },
-        Piece::Image(image) => {
-            let source =
-                object! { "type": "base64", "media_type": image.media_type(), "data": Json::Base64(image) };
+        ContentPart::Text(text) => object! { "type": "text", "text": text },
+        ContentPart::Image(image) => {
+            let source = object! { "type": "base64", "media_type": image.media_type(), "data": RequestJson::Base64(image) };
             object! { "type": "image", "source": source }
         }
     }
 }
 
-fn assistant(reply: &AssistantMessage, stale: StaleThinking) -> Vec<Json<'_>> {
-    let mut blocks: Vec<Json> = match &reply.wire {
+fn assistant(reply: &AssistantMessage, stale: StaleThinking) -> Vec<RequestJson<'_>> {
+    let mut blocks: Vec<RequestJson> = match &reply.wire {
         Some(came) => {
             let is_sent = |block: &&Value| stale != StaleThinking::Omitted || !is_thinking(block);
-            items(came).iter().filter(is_sent).map(Json::from).collect()
+            items(came).iter().filter(is_sent).map(RequestJson::from).collect()
         }
         None => {
-            let said = (!reply.text.trim().is_empty()).then(|| block(&Piece::Text(&reply.text)));
+            let said = (!reply.text.trim().is_empty()).then(|| block(&ContentPart::Text(&reply.text)));
             let calls = reply.calls.iter().map(|call| {
                 let name = replayable_name(&call.name);
                 object! { "type": "tool_use", "id": &call.id, "name": name, "input": input(call) }
@@ -191,7 +190,7 @@ fn assistant(reply: &AssistantMessage, stale: StaleThinking) -> Vec<Json<'_>> {
         }
     };
     if blocks.is_empty() {
-        blocks.push(block(&Piece::Text(NOTHING)));
+        blocks.push(block(&ContentPart::Text(NOTHING)));
     }
     blocks
 }
@@ -205,7 +204,7 @@ fn input(call: &ToolCall) -> Value {
 }
 
 /// Reads a call, and leaves it in a form that the server takes back.
-fn mend_call(block: &mut Value, ids: &mut Ids) -> ToolCall {
+fn repair_call(block: &mut Value, ids: &mut ToolCallIds) -> ToolCall {
     let call = ids.call(&block["id"], &block["name"], &block["input"]);
     block["id"] = call.id.as_str().into();
     block["name"] = replayable_name(&call.name).into();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Assembler, Progress};
+use super::{StreamAssembler, StreamProgress};
 use crate::llm::json::{append, count, slot, text};
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct MessageStream {
     has_stopped: bool,
 }
 
-impl Assembler for MessageStream {
+impl StreamAssembler for MessageStream {
     fn take(&mut self, mut event: Value) {
         let index = count(&event["index"]);
         match text(&event["type"]) {
@@ -46,11 +46,11 @@ impl Assembler for MessageStream {
         &self.text
     }
 
-    fn progress(&self) -> Progress {
+    fn progress(&self) -> StreamProgress {
         match (self.has_stopped, self.ending.is_null()) {
-            (true, _) => Progress::Ended,
-            (false, false) => Progress::Whole,
-            (false, true) => Progress::Partial,
+            (true, _) => StreamProgress::Ended,
+            (false, false) => StreamProgress::Whole,
+            (false, true) => StreamProgress::Partial,
         }
     }
 

@@ -3,19 +3,19 @@
 use serde_json::{Value, json};
 
 use super::chat_stream::ChatStream;
-use super::outgoing::Piece;
-use super::{Assembler, Format, NOTHING, Outgoing, stated_cost};
+use super::outgoing::ContentPart;
+use super::{NOTHING, OutgoingRequest, StreamAssembler, WireFormat, stated_cost};
 use crate::llm::Request;
-use crate::llm::adapt::{Dialect, StaleThinking};
-use crate::llm::calls::{Ids, recover, replayable, replayable_name};
-use crate::llm::classify::{Finish, Meaning};
-use crate::llm::json::{Json, count, items, object, slot, text};
+use crate::llm::adapt::{ServerDialect, StaleThinking};
+use crate::llm::calls::{ToolCallIds, recover, replayable, replayable_name};
+use crate::llm::classify::{ProviderFinish, ReplyClass};
+use crate::llm::json::{RequestJson, count, items, object, slot, text};
 use crate::types::{AssistantMessage, Message, ToolCall, Usage};
 
-pub struct Chat;
+pub struct ChatFormat;
 
-impl Format for Chat {
-    fn body<'a>(&self, outgoing: &Outgoing<'a>) -> Json<'a> {
+impl WireFormat for ChatFormat {
+    fn body<'a>(&self, outgoing: &OutgoingRequest<'a>) -> RequestJson<'a> {
         let tools = outgoing.request.tools.iter().map(|tool| {
             let function =
                 object! { "name": &tool.name, "description": &tool.description, "parameters": &tool.parameters };
@@ -24,7 +24,7 @@ impl Format for Chat {
         let mut body = object! {
             "model": &outgoing.settings.model,
             "messages": messages(outgoing),
-            "tools": Json::list(tools),
+            "tools": RequestJson::list(tools),
             "temperature": outgoing.temperature,
             "seed": outgoing.seed,
             "reasoning_effort": outgoing.settings.reasoning_effort.as_ref(),
@@ -37,7 +37,7 @@ impl Format for Chat {
         body
     }
 
-    fn assembler(&self) -> Box<dyn Assembler> {
+    fn assembler(&self) -> Box<dyn StreamAssembler> {
         Box::<ChatStream>::default()
     }
 
@@ -58,9 +58,9 @@ impl Format for Chat {
         }
     }
 
-    fn read(&self, mut reply: Value, request: &Request<'_>) -> (AssistantMessage, Finish) {
+    fn read(&self, mut reply: Value, request: &Request<'_>) -> (AssistantMessage, ProviderFinish) {
         let reasons = ["finish_reason", "native_finish_reason"].map(|key| text(&reply["choices"][0][key]));
-        let finish = Finish::new(&reasons, "");
+        let finish = ProviderFinish::new(&reasons, "");
         let mut wire = reply.pointer_mut("/choices/0/message").map(Value::take).unwrap_or_default();
         *slot(&mut wire, "role") = "assistant".into();
         let mut said = text_of(&wire);
@@ -68,7 +68,7 @@ impl Format for Chat {
             // OpenAI refuses an empty list.
             wire.as_object_mut().and_then(|fields| fields.shift_remove("tool_calls"));
             if let Some((rest, calls)) =
-                recover(&said, request.tools).filter(|_| finish.is(Meaning::Finished))
+                recover(&said, request.tools).filter(|_| finish.is(ReplyClass::Finished))
             {
                 tracing::debug!("recovered {} tool calls from the reply's text", calls.len());
                 let entry =
@@ -78,14 +78,14 @@ impl Format for Chat {
                 said = rest;
             }
         }
-        let mut ids = Ids::after(request.messages);
+        let mut ids = ToolCallIds::after(request.messages);
         let entries = wire.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten();
-        let calls = entries.map(|entry| mend_call(entry, &mut ids)).collect();
+        let calls = entries.map(|entry| repair_call(entry, &mut ids)).collect();
         (AssistantMessage { text: said, reasoning: reasoning_of(&wire), calls, wire: Some(wire) }, finish)
     }
 }
 
-fn messages<'a>(outgoing: &Outgoing<'a>) -> Vec<Json<'a>> {
+fn messages<'a>(outgoing: &OutgoingRequest<'a>) -> Vec<RequestJson<'a>> {
     let mut messages = Vec::new();
     let mut after_tool = false;
     for (message, pieces) in outgoing.messages() {
@@ -105,23 +105,25 @@ fn messages<'a>(outgoing: &Outgoing<'a>) -> Vec<Json<'a>> {
     messages
 }
 
-fn user_content<'a>(pieces: &[Piece<'a>]) -> Json<'a> {
+fn user_content<'a>(pieces: &[ContentPart<'a>]) -> RequestJson<'a> {
     // Some servers for text alone take no list of parts.
-    if let [Piece::Text(text)] = pieces {
-        return Json::Text(text);
+    if let [ContentPart::Text(text)] = pieces {
+        return RequestJson::Text(text);
     }
-    Json::list(pieces.iter().map(|piece| match *piece {
-        Piece::Text(text) => object! { "type": "text", "text": text },
-        Piece::Image(image) => {
-            object! { "type": "image_url", "image_url": object! { "url": Json::DataUrl(image) } }
+    RequestJson::list(pieces.iter().map(|piece| match *piece {
+        ContentPart::Text(text) => object! { "type": "text", "text": text },
+        ContentPart::Image(image) => {
+            object! { "type": "image_url", "image_url": object! { "url": RequestJson::DataUrl(image) } }
         }
     }))
 }
 
-fn assistant<'a>(reply: &'a AssistantMessage, dialect: &Dialect) -> Json<'a> {
+fn assistant<'a>(reply: &'a AssistantMessage, dialect: &ServerDialect) -> RequestJson<'a> {
     let came = reply.wire.as_ref().filter(|wire| wire.is_object());
-    let (mut message, mut calls): (_, Vec<Json>) = match came {
-        Some(wire) => (Json::from(wire), items(&wire["tool_calls"]).iter().map(Json::from).collect()),
+    let (mut message, mut calls): (_, Vec<RequestJson>) = match came {
+        Some(wire) => {
+            (RequestJson::from(wire), items(&wire["tool_calls"]).iter().map(RequestJson::from).collect())
+        }
         None => {
             let calls = reply.calls.iter().map(|call| {
                 let function = object! { "name": &call.name, "arguments": replayable(&call.arguments) };
@@ -143,18 +145,18 @@ fn assistant<'a>(reply: &'a AssistantMessage, dialect: &Dialect) -> Json<'a> {
             .field("google")
             .set("thought_signature", "skip_thought_signature_validator");
     }
-    message.set("tool_calls", Json::list(calls));
+    message.set("tool_calls", RequestJson::list(calls));
     if dialect.fill_reasoning && text(&came["reasoning_content"]).is_empty() {
         message.set("reasoning_content", if reply.reasoning.is_empty() { " " } else { &reply.reasoning });
     }
     if dialect.stale_thinking == StaleThinking::Omitted {
-        message.set("reasoning_details", Json::Absent);
+        message.set("reasoning_details", RequestJson::Absent);
     }
     message
 }
 
 /// Reads a call, and leaves it in a form that every server takes back.
-fn mend_call(entry: &mut Value, ids: &mut Ids) -> ToolCall {
+fn repair_call(entry: &mut Value, ids: &mut ToolCallIds) -> ToolCall {
     let call = ids.call(&entry["id"], &entry["function"]["name"], &entry["function"]["arguments"]);
     *slot(entry, "id") = call.id.as_str().into();
     entry["type"] = "function".into();

@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{Assembler, Progress};
+use super::{StreamAssembler, StreamProgress};
 use crate::llm::json::{append, items, slot, text};
 
 /// The fields whose strings come in fragments. Any other string comes whole, and some servers repeat it.
@@ -22,7 +22,7 @@ pub struct ChatStream {
     about: Value,
 }
 
-impl Assembler for ChatStream {
+impl StreamAssembler for ChatStream {
     fn take(&mut self, mut chunk: Value) {
         // Kimi reports usage on the choice.
         for place in ["/choices/0/usage", "/usage"] {
@@ -56,8 +56,8 @@ impl Assembler for ChatStream {
         &self.text
     }
 
-    fn progress(&self) -> Progress {
-        if self.finish_reason.is_null() { Progress::Partial } else { Progress::Whole }
+    fn progress(&self) -> StreamProgress {
+        if self.finish_reason.is_null() { StreamProgress::Partial } else { StreamProgress::Whole }
     }
 
     fn finish(mut self: Box<Self>) -> Value {

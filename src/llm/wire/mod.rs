@@ -7,48 +7,48 @@ mod chat_stream;
 mod outgoing;
 mod responses;
 
-pub use outgoing::{Outgoing, Piece, RequestKind};
+pub use outgoing::{ContentPart, OutgoingRequest, RequestKind};
 use serde_json::Value;
 
 use super::Request;
-use super::classify::Finish;
-use super::json::Json;
+use super::classify::ProviderFinish;
+use super::json::RequestJson;
 use crate::config::ApiType;
 use crate::types::{AssistantMessage, Usage, number_in};
 
 /// Stands in for the text of a message that has none, which several servers refuse.
 const NOTHING: &str = "(empty)";
 
-pub trait Format: Sync {
-    fn body<'a>(&self, outgoing: &Outgoing<'a>) -> Json<'a>;
+pub trait WireFormat: Sync {
+    fn body<'a>(&self, outgoing: &OutgoingRequest<'a>) -> RequestJson<'a>;
 
     /// A header that the body depends on.
-    fn header(&self, _outgoing: &Outgoing<'_>) -> Option<(&'static str, &'static str)> {
+    fn header(&self, _outgoing: &OutgoingRequest<'_>) -> Option<(&'static str, &'static str)> {
         None
     }
 
-    fn assembler(&self) -> Box<dyn Assembler>;
+    fn assembler(&self) -> Box<dyn StreamAssembler>;
 
     /// From the `usage` of a reply. The cost is the provider's own figure, if it gives one.
     fn usage(&self, usage: &Value) -> Usage;
 
-    fn read(&self, reply: Value, request: &Request<'_>) -> (AssistantMessage, Finish);
+    fn read(&self, reply: Value, request: &Request<'_>) -> (AssistantMessage, ProviderFinish);
 }
 
 /// Builds, from a stream's events, the reply that would have come in one piece.
-pub trait Assembler: Send {
+pub trait StreamAssembler: Send {
     fn take(&mut self, event: Value);
 
     /// The reply's text so far.
     fn text(&self) -> &str;
 
-    fn progress(&self) -> Progress;
+    fn progress(&self) -> StreamProgress;
 
     fn finish(self: Box<Self>) -> Value;
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Progress {
+pub enum StreamProgress {
     #[default]
     Partial,
     /// The message is whole, though its usage may be still to come.
@@ -56,11 +56,11 @@ pub enum Progress {
     Ended,
 }
 
-pub fn format(api_type: ApiType) -> &'static dyn Format {
+pub fn format(api_type: ApiType) -> &'static dyn WireFormat {
     match api_type {
-        ApiType::Openai | ApiType::Azure => &chat::Chat,
-        ApiType::Responses => &responses::Responses,
-        ApiType::Anthropic => &anthropic::Anthropic,
+        ApiType::Openai | ApiType::Azure => &chat::ChatFormat,
+        ApiType::Responses => &responses::ResponsesFormat,
+        ApiType::Anthropic => &anthropic::AnthropicFormat,
     }
 }
 

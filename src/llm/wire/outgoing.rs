@@ -1,11 +1,11 @@
-//! What one try sends, once the request, the settings and the server's dialect are reconciled.
+//! What one HTTP request holds, once the request, the settings and the server's dialect are reconciled.
 
-use super::{Format, NOTHING};
+use super::{NOTHING, WireFormat};
 use crate::config::{ApiType, LlmSettings};
 use crate::llm::Request;
-use crate::llm::adapt::Dialect;
-use crate::llm::json::Json;
-use crate::llm::room::OutputRoom;
+use crate::llm::adapt::ServerDialect;
+use crate::llm::json::RequestJson;
+use crate::llm::output_limit::OutputLimit;
 use crate::types::{Image, Message, Part};
 
 /// Anthropic requires a limit. This one leaves room for thinking, and is lowered if a model refuses it.
@@ -14,10 +14,10 @@ const ANTHROPIC_MAX_TOKENS: u64 = 32_000;
 /// Whether a request has images, tools and earlier replies: what a provider may take or refuse as a whole.
 pub type RequestKind = [bool; 3];
 
-pub struct Outgoing<'a> {
+pub struct OutgoingRequest<'a> {
     pub request: Request<'a>,
     pub settings: &'a LlmSettings,
-    pub dialect: &'a Dialect,
+    pub dialect: &'a ServerDialect,
     pub stream: bool,
     pub max_tokens: Option<u64>,
     pub temperature: Option<f64>,
@@ -29,24 +29,24 @@ pub struct Outgoing<'a> {
 }
 
 /// A part of a user message that is sent.
-pub enum Piece<'a> {
+pub enum ContentPart<'a> {
     Text(&'a str),
     Image(&'a Image),
 }
 
-impl<'a> Outgoing<'a> {
+impl<'a> OutgoingRequest<'a> {
     pub fn new(
         request: Request<'a>,
         settings: &'a LlmSettings,
-        dialect: &'a Dialect,
-        room: OutputRoom,
+        dialect: &'a ServerDialect,
+        output_limit: OutputLimit,
     ) -> Self {
         let is_anthropic = settings.api_type == ApiType::Anthropic;
         let configured = settings.max_tokens.or(is_anthropic.then_some(ANTHROPIC_MAX_TOKENS));
-        let max_tokens = match room {
-            OutputRoom::Configured => configured,
-            OutputRoom::AtMost(most) => Some(most),
-            OutputRoom::Unset => None,
+        let max_tokens = match output_limit {
+            OutputLimit::Configured => configured,
+            OutputLimit::AtMost(most) => Some(most),
+            OutputLimit::Unset => None,
         };
         let highest = if is_anthropic { 1.0 } else { 2.0 };
         let temperature = request.temperature.map(|wanted| wanted.min(highest)).or(settings.temperature);
@@ -86,17 +86,17 @@ impl<'a> Outgoing<'a> {
         has_reply(self.request.messages)
     }
 
-    pub fn to_bytes(&self, format: &dyn Format) -> Vec<u8> {
+    pub fn to_bytes(&self, format: &dyn WireFormat) -> Vec<u8> {
         let mut body = format.body(self);
         body.merge(&self.settings.extra_body);
         for field in &self.dialect.omitted {
-            body.set(field, Json::Absent);
+            body.set(field, RequestJson::Absent);
         }
         body.to_bytes()
     }
 
     /// Each message, with the pieces that are sent of it if it is the user's: never none, and none empty.
-    pub fn messages(&self) -> impl Iterator<Item = (&'a Message, Vec<Piece<'a>>)> + use<'a> {
+    pub fn messages(&self) -> impl Iterator<Item = (&'a Message, Vec<ContentPart<'a>>)> + use<'a> {
         let mut to_drop = self.images_dropped;
         self.request.messages.iter().map(move |message| {
             let Message::User(parts) = message else { return (message, Vec::new()) };
@@ -104,13 +104,13 @@ impl<'a> Outgoing<'a> {
             for part in parts {
                 match part {
                     Part::Text(text) if text.trim().is_empty() => {}
-                    Part::Text(text) => pieces.push(Piece::Text(text)),
+                    Part::Text(text) => pieces.push(ContentPart::Text(text)),
                     Part::Image(_) if to_drop > 0 => to_drop -= 1,
-                    Part::Image(image) => pieces.push(Piece::Image(image)),
+                    Part::Image(image) => pieces.push(ContentPart::Image(image)),
                 }
             }
             if pieces.is_empty() {
-                pieces.push(Piece::Text(NOTHING));
+                pieces.push(ContentPart::Text(NOTHING));
             }
             (message, pieces)
         })

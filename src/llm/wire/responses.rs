@@ -2,18 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::outgoing::Piece;
-use super::{Assembler, Format, NOTHING, Outgoing, Progress, stated_cost};
+use super::outgoing::ContentPart;
+use super::{NOTHING, OutgoingRequest, StreamAssembler, StreamProgress, WireFormat, stated_cost};
 use crate::llm::Request;
-use crate::llm::calls::{Ids, replayable, replayable_name};
-use crate::llm::classify::Finish;
-use crate::llm::json::{Json, count, items, object, slot, text};
+use crate::llm::calls::{ToolCallIds, replayable, replayable_name};
+use crate::llm::classify::ProviderFinish;
+use crate::llm::json::{RequestJson, count, items, object, slot, text};
 use crate::types::{AssistantMessage, Message, ToolCall, Usage};
 
-pub struct Responses;
+pub struct ResponsesFormat;
 
-impl Format for Responses {
-    fn body<'a>(&self, outgoing: &Outgoing<'a>) -> Json<'a> {
+impl WireFormat for ResponsesFormat {
+    fn body<'a>(&self, outgoing: &OutgoingRequest<'a>) -> RequestJson<'a> {
         // Left to itself, this API makes a schema strict, and so every optional argument required.
         let tools = outgoing.request.tools.iter().map(|tool| {
             object! {
@@ -26,7 +26,7 @@ impl Format for Responses {
             "model": &outgoing.settings.model,
             "instructions": outgoing.instructions(),
             "input": input(outgoing),
-            "tools": Json::list(tools),
+            "tools": RequestJson::list(tools),
             "store": false,
             "include": json!(["reasoning.encrypted_content"]),
             "reasoning": effort.map(|effort| object! { "effort": effort }),
@@ -36,7 +36,7 @@ impl Format for Responses {
         }
     }
 
-    fn assembler(&self) -> Box<dyn Assembler> {
+    fn assembler(&self) -> Box<dyn StreamAssembler> {
         Box::<ResponseStream>::default()
     }
 
@@ -52,34 +52,37 @@ impl Format for Responses {
         }
     }
 
-    fn read(&self, mut reply: Value, request: &Request<'_>) -> (AssistantMessage, Finish) {
+    fn read(&self, mut reply: Value, request: &Request<'_>) -> (AssistantMessage, ProviderFinish) {
         let mut output: Vec<Value> =
             serde_json::from_value(slot(&mut reply, "output").take()).unwrap_or_default();
         let mut message = AssistantMessage::default();
-        let mut ids = Ids::after(request.messages);
+        let mut ids = ToolCallIds::after(request.messages);
         for item in &mut output {
             let parts = items(&item["summary"]).iter().chain(items(&item["content"]));
             let said: String = parts.flat_map(|part| [text(&part["text"]), text(&part["refusal"])]).collect();
             match text(&item["type"]) {
                 "message" => message.text.push_str(&said),
                 "reasoning" => message.reasoning.push_str(&said),
-                "function_call" => message.calls.push(mend_call(item, &mut ids)),
+                "function_call" => message.calls.push(repair_call(item, &mut ids)),
                 _ => {}
             }
         }
         keep_replayable(&mut output);
         message.wire = Some(output.into());
-        (message, Finish::new(&[text(&reply["status"]), text(&reply["incomplete_details"]["reason"])], ""))
+        (
+            message,
+            ProviderFinish::new(&[text(&reply["status"]), text(&reply["incomplete_details"]["reason"])], ""),
+        )
     }
 }
 
-fn input<'a>(outgoing: &Outgoing<'a>) -> Vec<Json<'a>> {
+fn input<'a>(outgoing: &OutgoingRequest<'a>) -> Vec<RequestJson<'a>> {
     let mut input = Vec::new();
     for (message, pieces) in outgoing.messages().skip(outgoing.instructions().iter().len()) {
         match message {
             Message::System(text) => input.push(object! { "role": "system", "content": text }),
             Message::User(_) => {
-                input.push(object! { "role": "user", "content": Json::list(pieces.iter().map(part)) })
+                input.push(object! { "role": "user", "content": RequestJson::list(pieces.iter().map(part)) })
             }
             Message::Assistant(reply) => input.extend(assistant(reply)),
             Message::Tool { call_id, text } => {
@@ -90,19 +93,19 @@ fn input<'a>(outgoing: &Outgoing<'a>) -> Vec<Json<'a>> {
     input
 }
 
-fn part<'a>(piece: &Piece<'a>) -> Json<'a> {
+fn part<'a>(piece: &ContentPart<'a>) -> RequestJson<'a> {
     match *piece {
-        Piece::Text(text) => object! { "type": "input_text", "text": text },
-        Piece::Image(image) => {
-            object! { "type": "input_image", "image_url": Json::DataUrl(image), "detail": "auto" }
+        ContentPart::Text(text) => object! { "type": "input_text", "text": text },
+        ContentPart::Image(image) => {
+            object! { "type": "input_image", "image_url": RequestJson::DataUrl(image), "detail": "auto" }
         }
     }
 }
 
-fn assistant(reply: &AssistantMessage) -> Vec<Json<'_>> {
+fn assistant(reply: &AssistantMessage) -> Vec<RequestJson<'_>> {
     let came = reply.wire.as_ref().map_or(&[][..], items);
     if !came.is_empty() {
-        return came.iter().map(Json::from).collect();
+        return came.iter().map(RequestJson::from).collect();
     }
     let said = match reply.text.trim() {
         "" => reply.calls.is_empty().then_some(NOTHING),
@@ -118,7 +121,7 @@ fn assistant(reply: &AssistantMessage) -> Vec<Json<'_>> {
 }
 
 /// Reads a call, and leaves it in a form that the server takes back.
-fn mend_call(item: &mut Value, ids: &mut Ids) -> ToolCall {
+fn repair_call(item: &mut Value, ids: &mut ToolCallIds) -> ToolCall {
     let call = ids.call(&item["call_id"], &item["name"], &item["arguments"]);
     item["call_id"] = call.id.as_str().into();
     item["name"] = replayable_name(&call.name).into();
@@ -150,7 +153,7 @@ struct ResponseStream {
     response: Option<Value>,
 }
 
-impl Assembler for ResponseStream {
+impl StreamAssembler for ResponseStream {
     fn take(&mut self, mut event: Value) {
         match text(&event["type"]) {
             "response.output_text.delta" => self.text.push_str(text(&event["delta"])),
@@ -166,8 +169,8 @@ impl Assembler for ResponseStream {
         &self.text
     }
 
-    fn progress(&self) -> Progress {
-        if self.response.is_some() { Progress::Ended } else { Progress::Partial }
+    fn progress(&self) -> StreamProgress {
+        if self.response.is_some() { StreamProgress::Ended } else { StreamProgress::Partial }
     }
 
     fn finish(self: Box<Self>) -> Value {

@@ -12,14 +12,14 @@ const BLANK: Rgb = [232; 3];
 
 /// A box of whole pixels; `right` and `bottom` lie just outside it.
 #[derive(Debug, Clone, Copy)]
-pub struct Pixels {
+pub struct PixelRect {
     pub left: usize,
     pub top: usize,
     pub right: usize,
     pub bottom: usize,
 }
 
-impl Pixels {
+impl PixelRect {
     pub fn is_empty(self) -> bool {
         self.left >= self.right || self.top >= self.bottom
     }
@@ -68,9 +68,9 @@ impl Canvas {
     }
 
     /// As much of the box as lies on the canvas.
-    pub fn pixels_of(&self, rect: Rect, scale: f64) -> Pixels {
+    pub fn pixels_of(&self, rect: Rect, scale: f64) -> PixelRect {
         let place = |css: f64, limit: usize| ((css * scale).round() as usize).min(limit);
-        Pixels {
+        PixelRect {
             left: place(rect.x, self.width),
             top: place(rect.y, self.height),
             right: place(rect.x + rect.width, self.width),
@@ -78,7 +78,7 @@ impl Canvas {
         }
     }
 
-    pub fn fill(&mut self, area: Pixels, colour: Rgb) {
+    pub fn fill(&mut self, area: PixelRect, colour: Rgb) {
         for span in self.spans(area) {
             self.rgb[span].as_chunks_mut().0.fill(colour);
         }
@@ -94,14 +94,14 @@ impl Canvas {
     }
 
     /// How often brightness jumps from one pixel to the next, as it does in text.
-    pub fn edges_in(&self, area: Pixels) -> usize {
+    pub fn edges_in(&self, area: PixelRect) -> usize {
         const JUMP: u8 = 40;
         let jumps =
             |row: &[[u8; 3]]| row.windows(2).filter(|pair| pair[0][1].abs_diff(pair[1][1]) > JUMP).count();
         self.spans(area).map(|span| jumps(self.rgb[span].as_chunks().0)).sum()
     }
 
-    pub fn keep_only(&self, regions: &[Pixels]) -> Self {
+    pub fn keep_only(&self, regions: &[PixelRect]) -> Self {
         let mut rgb = BLANK.repeat(self.width * self.height);
         for span in regions.iter().flat_map(|&region| self.spans(region)) {
             rgb[span.clone()].copy_from_slice(&self.rgb[span]);
@@ -109,13 +109,13 @@ impl Canvas {
         Self { rgb, ..*self }
     }
 
-    pub fn crop(&self, area: Pixels) -> Self {
+    pub fn crop(&self, area: PixelRect) -> Self {
         let rows: Vec<_> = self.spans(area).map(|span| &self.rgb[span]).collect();
         Self { width: rows.first().map_or(0, |row| row.len() / 3), height: rows.len(), rgb: rows.concat() }
     }
 
     /// The bytes of each row of the area, as far as it lies on the canvas.
-    fn spans(&self, area: Pixels) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
+    fn spans(&self, area: PixelRect) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
         let (width, right) = (self.width, area.right.min(self.width));
         let left = area.left.min(right);
         (area.top..area.bottom.min(self.height)).map(move |y| (y * width + left) * 3..(y * width + right) * 3)

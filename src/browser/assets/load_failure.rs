@@ -13,27 +13,27 @@ const FONT_SERVICES: [&str; 6] = [
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Loss {
+pub enum LoadFailure {
     /// Every attempt goes without it, so that is how the site is.
     #[error("{0}")]
-    Lasting(String),
+    Permanent(String),
     /// Another attempt, or another machine, may get it.
     #[error("{0}")]
-    Outage(String),
+    Transient(String),
 }
 
-impl Loss {
+impl LoadFailure {
     pub fn of_status(status: u16) -> Option<Self> {
         let reason = format!("the host answers with HTTP status {status}");
         match status {
-            407 | 408 | 429 | 500.. => Some(Self::Outage(reason)),
-            400.. => Some(Self::Lasting(reason)),
+            407 | 408 | 429 | 500.. => Some(Self::Transient(reason)),
+            400.. => Some(Self::Permanent(reason)),
             _ => None,
         }
     }
 
     pub fn silence() -> Self {
-        Self::Outage("the host does not answer in time".into())
+        Self::Transient("the host does not answer in time".into())
     }
 
     /// A DNS filter answers so for the names that it blocks, and another machine may have none.
@@ -42,7 +42,7 @@ impl Loss {
     }
 
     pub fn unreachable(cause: &str) -> Self {
-        Self::Outage(format!("the host cannot be reached ({cause})"))
+        Self::Transient(format!("the host cannot be reached ({cause})"))
     }
 }
 

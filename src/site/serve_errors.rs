@@ -13,15 +13,15 @@ use crate::types::shortened;
 
 const LONGEST_PATH: usize = 200;
 
-static WATCHES: Mutex<Vec<Weak<DeliveryWatch>>> = Mutex::new(Vec::new());
+static WATCHES: Mutex<Vec<Weak<ServeErrorWatch>>> = Mutex::new(Vec::new());
 
 /// Holds the first failure on one site since it was made.
-pub struct DeliveryWatch {
+pub struct ServeErrorWatch {
     site: Url,
     failure: OnceLock<String>,
 }
 
-impl DeliveryWatch {
+impl ServeErrorWatch {
     /// Watches the origin of `site`.
     pub fn start(site: &Url) -> Arc<Self> {
         let watch = Arc::new(Self { site: site.clone(), failure: OnceLock::new() });
@@ -39,13 +39,13 @@ impl DeliveryWatch {
 
 /// A request that the server is answering.
 #[derive(Clone)]
-pub struct Delivery {
+pub struct ServedRequest {
     /// As in a `Host` header.
     pub host: String,
     pub path: String,
 }
 
-impl Delivery {
+impl ServedRequest {
     pub fn report(&self, error: &io::Error) {
         let what = format!("deliver {}", shortened(&self.path, LONGEST_PATH));
         tell(|site| site.authority().eq_ignore_ascii_case(&self.host), &what, error);

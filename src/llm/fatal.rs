@@ -1,4 +1,4 @@
-//! What only the user can cure, and how.
+//! What only the user can fix, and how.
 
 use serde::Deserialize;
 
@@ -6,7 +6,7 @@ use crate::config::{ApiType, LlmSection};
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Need {
+pub enum FatalCause {
     Key,
     Credit,
     Quota,
@@ -21,20 +21,20 @@ pub enum Need {
 }
 
 /// The settings that a message may point to.
-pub struct Context<'a> {
+pub struct ProviderContext<'a> {
     pub section: LlmSection,
     pub api_type: ApiType,
     pub address: &'a str,
 }
 
-impl Need {
+impl FatalCause {
     /// Whether it holds for every request, whatever that is about.
     pub fn is_the_accounts(self) -> bool {
         matches!(self, Self::Key | Self::Credit | Self::Quota | Self::Region)
     }
 
     /// The cause, what the server `said`, and the remedy.
-    pub fn explain(self, said: &str, context: &Context<'_>) -> String {
+    pub fn explain(self, said: &str, context: &ProviderContext<'_>) -> String {
         let (section, address) = (context.section.key(), context.address);
         let (what, remedy) = match self {
             Self::Key => {

@@ -1,8 +1,8 @@
-//! Where a session and its pages may go.
+//! The network policy: where a session and its pages may go.
 //!
-//! There are two layers. A page's requests are paused and [ruled on](Fence::rule), which lets a refused navigation
-//! leave the page as it was. Behind that, the `gateway` applies the same rules to every connection, and so to what
-//! is never paused: WebSockets, service workers, prefetches.
+//! There are two layers. A page's requests are paused and [checked](NetworkPolicy::decide), which lets a refused
+//! navigation leave the page as it was. Behind that, the `gateway` applies the same rules to every connection, and so
+//! to what is never paused: WebSockets, service workers, prefetches.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -11,14 +11,14 @@ use parking_lot::Mutex;
 use url::Url;
 
 use super::addresses::{host_and_port, is_local};
-use crate::config::{BrowserSettings, Network};
+use crate::config::{BrowserSettings, NetworkMode};
 use crate::site::SiteFolder;
 
 const ASSET_TYPES: [&str; 5] = ["Font", "Image", "Media", "Script", "Stylesheet"];
 
 /// A task's own site.
 #[derive(Debug, Clone)]
-pub struct Scope {
+pub struct SiteScope {
     /// On a live site it may hold a user and a password.
     pub start: Url,
     /// `None` for a live site.
@@ -26,7 +26,7 @@ pub struct Scope {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ruling {
+pub enum PolicyDecision {
     Allow,
     /// We fetch it in the page's place.
     Supply,
@@ -54,19 +54,19 @@ impl RefusedOrigins {
     }
 }
 
-pub struct Fence {
-    pub scope: Scope,
-    network: Network,
+pub struct NetworkPolicy {
+    pub scope: SiteScope,
+    network: NetworkMode,
     allowed: Vec<Url>,
     refused: Arc<RefusedOrigins>,
 }
 
-impl Fence {
-    pub fn new(scope: Scope, settings: &BrowserSettings, refused: Arc<RefusedOrigins>) -> Self {
+impl NetworkPolicy {
+    pub fn new(scope: SiteScope, settings: &BrowserSettings, refused: Arc<RefusedOrigins>) -> Self {
         let network = match (settings.network, &scope.folder) {
-            (Some(Network::Offline), _) => Network::Offline,
-            (_, None) => Network::Open,
-            (network, Some(_)) => network.unwrap_or(Network::Assets),
+            (Some(NetworkMode::Offline), _) => NetworkMode::Offline,
+            (_, None) => NetworkMode::Open,
+            (network, Some(_)) => network.unwrap_or(NetworkMode::Assets),
         };
         let allowed = settings.allow.iter().filter_map(|origin| Url::parse(origin).ok()).collect();
         Self { scope, network, allowed, refused }
@@ -96,14 +96,14 @@ impl Fence {
     }
 
     /// `kind` is the protocol's resource type. Where a name leads is left to the gateway.
-    pub fn rule(&self, url: &Url, kind: &str, method: &str) -> Ruling {
+    pub fn decide(&self, url: &Url, kind: &str, method: &str) -> PolicyDecision {
         match self.network {
-            _ if !matches!(url.scheme(), "http" | "https") => Ruling::Refuse,
-            _ if self.is_granted(url) => Ruling::Allow,
-            _ if is_local(url) => Ruling::Refuse,
-            Network::Open => Ruling::Allow,
-            Network::Assets if method == "GET" && ASSET_TYPES.contains(&kind) => Ruling::Supply,
-            Network::Assets | Network::Offline => Ruling::Refuse,
+            _ if !matches!(url.scheme(), "http" | "https") => PolicyDecision::Refuse,
+            _ if self.is_granted(url) => PolicyDecision::Allow,
+            _ if is_local(url) => PolicyDecision::Refuse,
+            NetworkMode::Open => PolicyDecision::Allow,
+            NetworkMode::Assets if method == "GET" && ASSET_TYPES.contains(&kind) => PolicyDecision::Supply,
+            NetworkMode::Assets | NetworkMode::Offline => PolicyDecision::Refuse,
         }
     }
 
@@ -114,8 +114,8 @@ impl Fence {
                 self.note_refusal(url);
                 "it is a local or private address, and not in browser.allow"
             }
-            Network::Offline => "browser.network is offline",
-            Network::Assets | Network::Open => "browser.network does not allow this kind of request",
+            NetworkMode::Offline => "browser.network is offline",
+            NetworkMode::Assets | NetworkMode::Open => "browser.network does not allow this kind of request",
         }
     }
 
@@ -127,7 +127,7 @@ impl Fence {
 
     /// Why the agent may not go there, if it may not.
     pub fn objection(&self, url: &Url) -> Option<String> {
-        if url.as_str() == "about:blank" || self.rule(url, "Document", "GET") == Ruling::Allow {
+        if url.as_str() == "about:blank" || self.decide(url, "Document", "GET") == PolicyDecision::Allow {
             return None;
         }
         if !url.scheme().starts_with("http") {
@@ -137,7 +137,7 @@ impl Fence {
             ));
         }
         self.refuse(url);
-        Some(if self.is_live() && self.network == Network::Open {
+        Some(if self.is_live() && self.network == NetworkMode::Open {
             format!("{url} is a local or private address, which this task may not open")
         } else {
             format!(
@@ -152,30 +152,34 @@ impl Fence {
 mod tests {
     use super::*;
 
-    fn fence(network: Network, folder: Option<SiteFolder>) -> Fence {
+    fn policy(network: NetworkMode, folder: Option<SiteFolder>) -> NetworkPolicy {
         let allow = vec!["http://10.0.0.2:81".into()];
         let settings = BrowserSettings { network: Some(network), allow, ..BrowserSettings::default() };
-        Fence::new(
-            Scope { start: "http://a.localhost:8000/a/".parse().unwrap(), folder },
+        NetworkPolicy::new(
+            SiteScope { start: "http://a.localhost:8000/a/".parse().unwrap(), folder },
             &settings,
             Arc::default(),
         )
     }
 
-    fn rule(fence: &Fence, url: &str, kind: &str) -> Ruling {
-        fence.rule(&url.parse().unwrap(), kind, "GET")
+    fn decide(policy: &NetworkPolicy, url: &str, kind: &str) -> PolicyDecision {
+        policy.decide(&url.parse().unwrap(), kind, "GET")
     }
 
     #[test]
     fn only_allow_opens_another_local_address() {
         let hosts = "b.localhost:8000 a.localhost:8001 localhost. 127.1 0.0.0.0 [::ffff:7f00:1] 10.0.0.1 10.0.0.2 \
             169.254.0.1 [fd00::1] [64:ff9b::a00:1] 224.0.0.1";
-        for network in [Network::Assets, Network::Offline, Network::Open] {
-            for fence in [None, Some(SiteFolder::default())].map(|folder| fence(network, folder)) {
-                assert_eq!(rule(&fence, "http://a.localhost:8000/x", "Fetch"), Ruling::Allow);
-                assert_eq!(rule(&fence, "http://10.0.0.2:81/x", "Document"), Ruling::Allow);
+        for network in [NetworkMode::Assets, NetworkMode::Offline, NetworkMode::Open] {
+            for policy in [None, Some(SiteFolder::default())].map(|folder| policy(network, folder)) {
+                assert_eq!(decide(&policy, "http://a.localhost:8000/x", "Fetch"), PolicyDecision::Allow);
+                assert_eq!(decide(&policy, "http://10.0.0.2:81/x", "Document"), PolicyDecision::Allow);
                 for host in hosts.split(' ') {
-                    assert_eq!(rule(&fence, &format!("http://{host}/"), "Image"), Ruling::Refuse, "{host}");
+                    assert_eq!(
+                        decide(&policy, &format!("http://{host}/"), "Image"),
+                        PolicyDecision::Refuse,
+                        "{host}"
+                    );
                 }
             }
         }
@@ -183,12 +187,13 @@ mod tests {
 
     #[test]
     fn a_public_host_supplies_assets_only() {
-        let served =
-            |network, kind| rule(&fence(network, Some(SiteFolder::default())), "https://cdn.example/", kind);
-        assert_eq!(served(Network::Assets, "Font"), Ruling::Supply);
-        assert_eq!(served(Network::Assets, "Fetch"), Ruling::Refuse);
-        assert_eq!(served(Network::Assets, "Document"), Ruling::Refuse);
-        assert_eq!(served(Network::Offline, "Font"), Ruling::Refuse);
-        assert_eq!(served(Network::Open, "Document"), Ruling::Allow);
+        let served = |network, kind| {
+            decide(&policy(network, Some(SiteFolder::default())), "https://cdn.example/", kind)
+        };
+        assert_eq!(served(NetworkMode::Assets, "Font"), PolicyDecision::Supply);
+        assert_eq!(served(NetworkMode::Assets, "Fetch"), PolicyDecision::Refuse);
+        assert_eq!(served(NetworkMode::Assets, "Document"), PolicyDecision::Refuse);
+        assert_eq!(served(NetworkMode::Offline, "Font"), PolicyDecision::Refuse);
+        assert_eq!(served(NetworkMode::Open, "Document"), PolicyDecision::Allow);
     }
 }

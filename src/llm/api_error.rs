@@ -1,4 +1,4 @@
-//! A server's objection, read out of whichever shape it came in.
+//! A provider's error, read out of whichever shape it came in.
 
 use std::fmt;
 use std::time::Duration;
@@ -15,7 +15,7 @@ const LONGEST: usize = 1200;
 
 /// It holds no secret.
 #[derive(Debug, Default)]
-pub struct Refusal {
+pub struct ApiError {
     /// `None` for an error inside a 200 that names no status.
     pub status: Option<u16>,
     pub words: String,
@@ -27,21 +27,21 @@ pub struct Refusal {
     pub should_retry: Option<bool>,
 }
 
-impl Refusal {
+impl ApiError {
     /// From a response whose status is no success. Its content type is not to be trusted.
     pub fn from_response(status: u16, headers: &HeaderMap, body: &[u8]) -> Self {
-        let mut refusal = match json::parse(body) {
+        let mut api_error = match json::parse(body) {
             Some(body) => Self::read(error_in(&body).unwrap_or(&body)),
             None => Self { words: tidy(&String::from_utf8_lossy(body)), ..Self::default() },
         };
         let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
         if let Some(location) = header("location") {
-            refusal.words = tidy(&format!("moved to {location}"));
+            api_error.words = tidy(&format!("moved to {location}"));
         }
-        refusal.retry_after = retry_after(headers).or(refusal.retry_after);
-        refusal.should_retry = header("x-should-retry").and_then(|value| value.parse().ok());
-        refusal.status = Some(status);
-        refusal
+        api_error.retry_after = retry_after(headers).or(api_error.retry_after);
+        api_error.should_retry = header("x-should-retry").and_then(|value| value.parse().ok());
+        api_error.status = Some(status);
+        api_error
     }
 
     /// From the body of a 200, or from one event of its stream.
@@ -124,7 +124,7 @@ impl Refusal {
     }
 }
 
-impl fmt::Display for Refusal {
+impl fmt::Display for ApiError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.status {
             Some(status) => write!(f, "HTTP {status}")?,

@@ -7,7 +7,7 @@ const LONGEST_HEADER_VALUE: usize = 500;
 
 /// One part a line, in no more room than an observation has. Parts that are too long share what the short ones
 /// leave, so that none crowds out another.
-pub fn join_and_cut(parts: &[String]) -> String {
+pub fn join_truncated(parts: &[String]) -> String {
     let mut lengths: Vec<usize> = parts.iter().map(|part| part.chars().count()).collect();
     lengths.sort_unstable();
     let (mut room, mut share) = (LONGEST_CONTENT, LONGEST_CONTENT);
@@ -37,8 +37,8 @@ mod tests {
     #[test]
     fn long_parts_share_what_short_ones_leave() {
         let fitting = ["é".repeat(LONGEST_CONTENT - 2), "ok".into()];
-        assert_eq!(join_and_cut(&fitting), fitting.join("\n"));
-        let cut = join_and_cut(&["é".repeat(90_000), "ok".into(), "ü".repeat(30_000)]);
+        assert_eq!(join_truncated(&fitting), fitting.join("\n"));
+        let cut = join_truncated(&["é".repeat(90_000), "ok".into(), "ü".repeat(30_000)]);
         assert_eq!((cut.matches('é').count(), cut.matches('ü').count()), (19_999, 19_999));
         assert!(cut.contains("characters.)\nok\n"));
     }

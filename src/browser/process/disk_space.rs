@@ -1,14 +1,14 @@
-//! The room in the temporary folder, which holds Chromium's profile, its shared memory and its downloads.
+//! The free space in the temporary folder, which holds Chromium's profile, its shared memory and its downloads.
 
 use nix::sys::statvfs::statvfs;
 
 /// With less, pages lose pictures and requests without any sign.
-pub const LEAST_ROOM: u64 = 1 << 20;
+pub const MIN_FREE_BYTES: u64 = 1 << 20;
 /// With less, the folder is the likely cause of whatever else went wrong.
-pub const WORKING_ROOM: u64 = 32 << 20;
+pub const LOW_FREE_BYTES: u64 = 32 << 20;
 
 /// The cause and the remedy, if fewer than `needed` bytes are free.
-pub fn lack_of_room(needed: u64) -> Option<String> {
+pub fn lack_of_space(needed: u64) -> Option<String> {
     let folder = std::env::temp_dir();
     // A file system that keeps no count reports a total of none.
     let disk = statvfs(&folder).ok().filter(|disk| disk.blocks() > 0)?;

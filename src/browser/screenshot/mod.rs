@@ -9,12 +9,12 @@ use base64::engine::general_purpose::STANDARD;
 use chromiumoxide::cdp::browser_protocol::page::{self, CaptureScreenshotFormat, CaptureScreenshotParams};
 
 use super::cdp::Cdp;
-use super::error::{Failure, Outcome};
+use super::error::{SessionError, SessionResult};
 use super::observation::{Element, Screenshot};
 use crate::config::ImageSettings;
 use crate::types::{Image, Rect, Viewport};
 use canvas::Canvas;
-use marks::Palette;
+use marks::MarkPalette;
 
 const QUALITY: u8 = 80;
 /// Chromium draws nothing larger.
@@ -26,7 +26,7 @@ pub(super) async fn capture(
     area: Rect,
     image: &ImageSettings,
     viewport: Viewport,
-) -> Outcome<Vec<u8>> {
+) -> SessionResult<Vec<u8>> {
     let fit = |limit: u32, side: f64| if limit == 0 { LARGEST_SIDE / side } else { f64::from(limit) / side };
     let scale = fit(image.resize_width, area.width).min(fit(image.max_height, area.height)).min(1.0);
     let Rect { x, y, width, height } = area;
@@ -39,7 +39,9 @@ pub(super) async fn capture(
         ..CaptureScreenshotParams::default()
     };
     let encoded: String = tab.call(params).await?.data.into();
-    STANDARD.decode(encoded).map_err(|error| Failure::Broken(format!("unreadable screenshot: {error}")))
+    STANDARD
+        .decode(encoded)
+        .map_err(|error| SessionError::Infrastructure(format!("unreadable screenshot: {error}")))
 }
 
 /// Draws the marks, if any are wanted.
@@ -48,10 +50,10 @@ pub(super) async fn finish(
     wanted: Screenshot,
     area: Viewport,
     elements: &[Element],
-) -> Outcome<Image> {
+) -> SessionResult<Image> {
     let palette = match wanted {
-        Screenshot::Marked if !elements.is_empty() => Palette::Colours,
-        Screenshot::MarkedInBlack if !elements.is_empty() => Palette::Black,
+        Screenshot::Marked if !elements.is_empty() => MarkPalette::Colours,
+        Screenshot::MarkedInBlack if !elements.is_empty() => MarkPalette::Black,
         _ => return Ok(Image::new(jpeg)),
     };
     let marks = marks_of(elements);
@@ -61,7 +63,11 @@ pub(super) async fn finish(
         marks::draw(&mut canvas, &marks, scale, palette);
         canvas.encode(QUALITY)
     });
-    marked.await.ok().flatten().ok_or_else(|| Failure::Broken("the screenshot cannot be decoded".into()))
+    marked
+        .await
+        .ok()
+        .flatten()
+        .ok_or_else(|| SessionError::Infrastructure("the screenshot cannot be decoded".into()))
 }
 
 /// A plain screenshot of `area` cut down to `regions`, with the rest blanked and `elements` marked.
@@ -70,12 +76,12 @@ pub fn excerpt(plain: &Image, area: Viewport, regions: &[Rect], elements: &[Elem
     let scale = whole.scale_of(area);
     let regions: Vec<_> = regions.iter().map(|&region| whole.pixels_of(region, scale)).collect();
     let mut canvas = whole.keep_only(&regions);
-    let badges = marks::draw(&mut canvas, &marks_of(elements), scale, Palette::Colours);
+    let badges = marks::draw(&mut canvas, &marks_of(elements), scale, MarkPalette::Colours);
     let bounds = regions
         .into_iter()
         .chain(badges)
         .filter(|pixels| !pixels.is_empty())
-        .reduce(canvas::Pixels::union)?;
+        .reduce(canvas::PixelRect::union)?;
     canvas.crop(bounds).encode(QUALITY)
 }
 

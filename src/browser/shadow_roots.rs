@@ -5,14 +5,14 @@ use chromiumoxide::cdp::browser_protocol::dom::{
 };
 use chromiumoxide::cdp::js_protocol::runtime::{CallFunctionOnParams, RemoteObjectId};
 
-use super::error::Outcome;
-use super::world::World;
+use super::error::SessionResult;
+use super::world::IsolatedWorld;
 
 /// Chromium refuses to describe more levels than fit into one message.
 const LEVELS_AT_ONCE: i64 = 24;
 
 /// Shows the world the closed roots of its document, and says whether there were any.
-pub async fn unseal(world: &World) -> Outcome<bool> {
+pub async fn unseal(world: &IsolatedWorld) -> SessionResult<bool> {
     let object_id = world.evaluate("document".into()).await?.object_id;
     // The markup is far cheaper to ask for than the tree, and nearly always settles it.
     let markup = GetOuterHtmlParams {
@@ -39,16 +39,16 @@ pub async fn unseal(world: &World) -> Outcome<bool> {
 }
 
 async fn describe(
-    world: &World,
+    world: &IsolatedWorld,
     object_id: Option<RemoteObjectId>,
     backend_node_id: Option<BackendNodeId>,
-) -> Outcome<Node> {
+) -> SessionResult<Node> {
     let params =
         DescribeNodeParams { object_id, backend_node_id, depth: Some(LEVELS_AT_ONCE), ..Default::default() };
     Ok(world.tab.call(params).await?.node)
 }
 
-async fn hand_over(world: &World, root: BackendNodeId) -> Outcome<()> {
+async fn hand_over(world: &IsolatedWorld, root: BackendNodeId) -> SessionResult<()> {
     let params = ResolveNodeParams {
         backend_node_id: Some(root),
         execution_context_id: Some(world.context),

@@ -8,7 +8,7 @@ use reqwest::header::HeaderMap;
 use tokio::time::{Instant, sleep_until};
 
 /// Shared by all workers.
-pub struct Pacer {
+pub struct RateLimiter {
     interval: Duration,
     /// Tokio's lock is fair, so workers leave in the order in which they came.
     queue: tokio::sync::Mutex<()>,
@@ -22,7 +22,7 @@ struct Schedule {
     staggered_until: Instant,
 }
 
-impl Pacer {
+impl RateLimiter {
     pub fn new(requests_per_minute: Option<f64>) -> Self {
         let interval = requests_per_minute.filter(|rate| *rate > 0.0).map_or(0.0, |rate| 60.0 / rate);
         let now = Instant::now();
@@ -133,11 +133,11 @@ mod tests {
 
     #[tokio::test]
     async fn a_pause_holds_back_a_worker_that_met_no_limit() {
-        let pacer = Pacer::new(None);
-        pacer.turn(|| panic!("nothing holds the first request back")).await;
-        pacer.pause(seconds(3600.0));
+        let rate_limiter = RateLimiter::new(None);
+        rate_limiter.turn(|| panic!("nothing holds the first request back")).await;
+        rate_limiter.pause(seconds(3600.0));
         let mut queued = false;
-        assert!(pacer.turn(|| queued = true).now_or_never().is_none());
+        assert!(rate_limiter.turn(|| queued = true).now_or_never().is_none());
         assert!(queued);
     }
 }

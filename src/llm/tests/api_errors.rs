@@ -7,21 +7,21 @@ use serde_json::{Value, json};
 
 use crate::config::LlmSettings;
 use crate::llm::Request;
-use crate::llm::adapt::{Adaptation, Dialect, candidates, image_cap};
-use crate::llm::classify::Meaning::*;
-use crate::llm::classify::{Finish, TABLE, classify, room_left, row_for};
-use crate::llm::refusal::Refusal;
-use crate::llm::remedy::Need::*;
-use crate::llm::room::OutputRoom;
-use crate::llm::wire::Outgoing;
+use crate::llm::adapt::{Adaptation, ServerDialect, candidates, image_cap};
+use crate::llm::api_error::ApiError;
+use crate::llm::classify::ReplyClass::*;
+use crate::llm::classify::{ProviderFinish, TABLE, classify, row_for, tokens_left};
+use crate::llm::fatal::FatalCause::*;
+use crate::llm::output_limit::OutputLimit;
+use crate::llm::wire::OutgoingRequest;
 use crate::types::{Image, Message, Part};
 
-fn refusal(status: u16, body: Value) -> Refusal {
-    Refusal::from_response(status, &HeaderMap::new(), body.to_string().as_bytes())
+fn api_error(status: u16, body: Value) -> ApiError {
+    ApiError::from_response(status, &HeaderMap::new(), body.to_string().as_bytes())
 }
 
-fn plain(status: u16, code: &str, message: &str) -> Refusal {
-    refusal(status, json!({"error": {"code": code, "message": message}}))
+fn plain(status: u16, code: &str, message: &str) -> ApiError {
+    api_error(status, json!({"error": {"code": code, "message": message}}))
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn each_row_of_the_table_has_a_source_and_is_the_first_to_take_its_reply() {
         let example = row.example.as_deref().unwrap_or_default();
         assert!(row.source.len() > 10 && (row.words.is_none() || !example.is_empty()), "{}", row.source);
         for reason in &row.finish {
-            assert_eq!(Finish::new(&[reason], "").meaning, Some(row.means), "{reason}");
+            assert_eq!(ProviderFinish::new(&[reason], "").meaning, Some(row.means), "{reason}");
         }
         let statuses = if row.status.is_empty() { &[400, 500][..] } else { &row.status };
         let no_code = [String::new()];
@@ -46,7 +46,7 @@ fn each_row_of_the_table_has_a_source_and_is_the_first_to_take_its_reply() {
 
 #[test]
 fn the_room_beside_a_prompt_is_worked_out_from_the_providers_figures() {
-    for (message, room) in [
+    for (message, output_limit) in [
         (
             "maximum context length is 8192 tokens. You requested 8213 tokens (6683 in the messages, 730 in the functions, and 800 in the completion)",
             Some(779),
@@ -62,7 +62,7 @@ fn the_room_beside_a_prompt_is_worked_out_from_the_providers_figures() {
         ("Request too large for m on tokens per min (TPM): Limit 30000, Requested 36278", None),
         ("the model's context length is only 65536 tokens", None),
     ] {
-        assert_eq!(room_left(&plain(400, "", message), Some(40960)), room, "{message}");
+        assert_eq!(tokens_left(&plain(400, "", message), Some(40960)), output_limit, "{message}");
     }
 }
 
@@ -83,8 +83,8 @@ fn each_providers_words_are_understood() {
         (400, "", "API key not valid. Please pass a valid API key.", Needs(Key)),
         (403, "", "Forbidden", Rejected),
         (403, "", "Your input was flagged for violence", Filtered),
-        (529, "overloaded_error", "Overloaded", Passing),
-        (503, "", "Loading model", Passing),
+        (529, "overloaded_error", "Overloaded", Transient),
+        (503, "", "Loading model", Transient),
         (400, "", "prompt is too long: 201000 tokens > 200000 maximum", PromptTooLong),
         (
             400,
@@ -115,8 +115,10 @@ fn each_providers_words_are_understood() {
 #[test]
 fn an_error_is_found_in_any_envelope() {
     let details = json!([{"violations": [{"quotaId": "TokensPerMinute"}]}, {"retryDelay": "47s"}]);
-    let gemini =
-        refusal(429, json!([{"error": {"message": "You exceeded your current quota", "details": details}}]));
+    let gemini = api_error(
+        429,
+        json!([{"error": {"message": "You exceeded your current quota", "details": details}}]),
+    );
     assert_eq!((classify(&gemini), gemini.retry_after), (RateLimit, Some(Duration::from_secs(48))));
 
     let upstream = json!({"error": {"code": "context_length_exceeded"}}).to_string();
@@ -128,15 +130,15 @@ fn an_error_is_found_in_any_envelope() {
         (json!({"object": "error", "code": 400, "message": "The maximum context length is 8"}), NoRoom),
         (json!({"base_resp": {"status_code": 1008, "status_msg": "insufficient balance"}}), Needs(Credit)),
         (json!({"choices": [{"error": {"code": 402}}]}), Needs(Credit)),
-        (json!({"type": "error", "error": {"type": "overloaded_error"}}), Passing),
+        (json!({"type": "error", "error": {"type": "overloaded_error"}}), Transient),
         (
             json!({"type": "response.failed", "response": {"error": {"code": "rate_limit_exceeded"}}}),
             RateLimit,
         ),
     ] {
-        assert_eq!(Refusal::inside(&inside).as_ref().map(classify), Some(class), "{inside}");
+        assert_eq!(ApiError::inside(&inside).as_ref().map(classify), Some(class), "{inside}");
     }
-    assert!(Refusal::inside(&json!({"error": null, "choices": []})).is_none());
+    assert!(ApiError::inside(&json!({"error": null, "choices": []})).is_none());
 }
 
 #[test]
@@ -148,8 +150,9 @@ fn only_what_the_server_objects_to_is_changed() {
         ..Default::default()
     };
     let messages = [Message::User(vec![Part::Image(Image::new(Vec::new())); 51])];
-    let (request, dialect) = (Request { messages: &messages, ..Request::default() }, Dialect::default());
-    let sent = Outgoing::new(request, &settings, &dialect, OutputRoom::Configured);
+    let (request, dialect) =
+        (Request { messages: &messages, ..Request::default() }, ServerDialect::default());
+    let sent = OutgoingRequest::new(request, &settings, &dialect, OutputLimit::Configured);
     for (message, cure) in [
         ("Provider returned error", None),
         ("Unknown parameter: 'enable_thinking'", None),
@@ -177,10 +180,10 @@ fn only_what_the_server_objects_to_is_changed() {
         ("invalid max_tokens", Some(Adaptation::Omit("max_tokens".into()))),
         ("Unexpected role 'user' after role 'tool'", Some(Adaptation::TurnAfterTools)),
     ] {
-        let refusal = plain(400, "", message);
-        let found = match classify(&refusal) {
-            TooManyImages => image_cap(&refusal, &sent).map(Adaptation::MaxImages),
-            _ => candidates(&refusal, &sent).into_iter().next(),
+        let api_error = plain(400, "", message);
+        let found = match classify(&api_error) {
+            TooManyImages => image_cap(&api_error, &sent).map(Adaptation::MaxImages),
+            _ => candidates(&api_error, &sent).into_iter().next(),
         };
         assert_eq!(found, cure, "{message}");
     }

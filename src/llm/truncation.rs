@@ -3,7 +3,7 @@
 //! The model then answers without part of its history, and only the count of prompt tokens shows it. Each test
 //! here is against the fewest tokens that any tokenizer could make of the text, so an honest server passes.
 
-use super::wire::{Outgoing, Piece};
+use super::wire::{ContentPart, OutgoingRequest};
 use crate::types::{Message, Usage};
 
 /// Every real context is larger, so a smaller count has some other cause.
@@ -33,7 +33,7 @@ struct Size {
 
 impl PromptCounts {
     /// Takes in an answered request, and says whether the server has counted less than all of it.
-    pub fn shows_a_loss(&mut self, sent: &Outgoing<'_>, usage: Usage, counter: String) -> bool {
+    pub fn shows_a_loss(&mut self, sent: &OutgoingRequest<'_>, usage: Usage, counter: String) -> bool {
         // Some gateways leave what they read from a cache out of the count.
         let uncounted = if usage.cached_tokens > usage.prompt_tokens { usage.cached_tokens } else { 0 };
         let tokens = usage.prompt_tokens.saturating_add(uncounted);
@@ -69,11 +69,11 @@ impl PromptCounts {
 }
 
 /// The model's own messages count as nothing, since servers leave parts of them out by design.
-fn size(message: &Message, pieces: &[Piece<'_>]) -> Size {
+fn size(message: &Message, pieces: &[ContentPart<'_>]) -> Size {
     let of_text = |text: &str| Size { fewest_tokens: fewest_tokens(text), pixels: 0 };
-    let of_piece = |piece: &Piece<'_>| match piece {
-        Piece::Text(text) => of_text(text),
-        Piece::Image(image) => {
+    let of_piece = |piece: &ContentPart<'_>| match piece {
+        ContentPart::Text(text) => of_text(text),
+        ContentPart::Image(image) => {
             let pixels = image.size().map_or(1, |(width, height)| u64::from(width) * u64::from(height));
             Size { fewest_tokens: 0, pixels }
         }

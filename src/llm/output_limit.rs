@@ -7,15 +7,15 @@ const LEAST_GUESSED: u64 = 256;
 
 /// How much of the context a reply may take.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum OutputRoom {
+pub enum OutputLimit {
     Configured,
     AtMost(u64),
     /// The server works out what the prompt leaves.
     Unset,
 }
 
-impl OutputRoom {
-    /// What to try after `asked` tokens were refused, where the refusal's figures leave `stated`. `None` once the
+impl OutputLimit {
+    /// What to try after `asked` tokens were refused, where the error's figures leave `stated`. `None` once the
     /// prompt itself is too long. The figures are believed only once: some are estimates.
     pub fn less(self, asked: Option<u64>, stated: Option<u64>) -> Option<Self> {
         let stated = stated.filter(|&stated| asked.is_none_or(|asked| stated < asked));

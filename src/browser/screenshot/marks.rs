@@ -1,6 +1,6 @@
-//! Draws a box around each element, with its index on a badge.
+//! Set-of-marks: draws a box around each element, with its index on a badge.
 
-use super::canvas::{Canvas, Pixels, Rgb};
+use super::canvas::{Canvas, PixelRect, Rgb};
 use super::digits;
 use crate::types::Rect;
 
@@ -12,16 +12,16 @@ const PADDING: usize = 1;
 const LETTER_EDGES: usize = 16;
 
 #[derive(Clone, Copy)]
-pub enum Palette {
+pub enum MarkPalette {
     Colours,
     Black,
 }
 
 /// Gives the places of the badges.
-pub fn draw(canvas: &mut Canvas, marks: &[(u32, Rect)], scale: f64, palette: Palette) -> Vec<Pixels> {
+pub fn draw(canvas: &mut Canvas, marks: &[(u32, Rect)], scale: f64, palette: MarkPalette) -> Vec<PixelRect> {
     let colour = |index: u32| match palette {
-        Palette::Colours => COLOURS[index as usize % COLOURS.len()],
-        Palette::Black => [0; 3],
+        MarkPalette::Colours => COLOURS[index as usize % COLOURS.len()],
+        MarkPalette::Black => [0; 3],
     };
     let boxes: Vec<_> = marks.iter().map(|&(_, rect)| canvas.pixels_of(rect, scale)).collect();
     let mut badges = Vec::new();
@@ -46,21 +46,27 @@ pub fn draw(canvas: &mut Canvas, marks: &[(u32, Rect)], scale: f64, palette: Pal
     badges
 }
 
-fn outline(canvas: &mut Canvas, area: Pixels, colour: Rgb) {
+fn outline(canvas: &mut Canvas, area: PixelRect, colour: Rgb) {
     let (left, top) = (area.left.saturating_sub(1), area.top.saturating_sub(1));
-    let outer = Pixels { left, top, right: area.right + 1, bottom: area.bottom + 1 };
-    canvas.fill(Pixels { bottom: top + 1, ..outer }, colour);
-    canvas.fill(Pixels { top: area.bottom, ..outer }, colour);
-    canvas.fill(Pixels { right: left + 1, ..outer }, colour);
-    canvas.fill(Pixels { left: area.right, ..outer }, colour);
+    let outer = PixelRect { left, top, right: area.right + 1, bottom: area.bottom + 1 };
+    canvas.fill(PixelRect { bottom: top + 1, ..outer }, colour);
+    canvas.fill(PixelRect { top: area.bottom, ..outer }, colour);
+    canvas.fill(PixelRect { right: left + 1, ..outer }, colour);
+    canvas.fill(PixelRect { left: area.right, ..outer }, colour);
 }
 
 /// A corner of the box where the badge hides no other badge, lies on no neighbour, and covers the least.
-fn place(canvas: &Canvas, area: Pixels, width: usize, boxes: &[Pixels], badges: &[Pixels]) -> Pixels {
+fn place(
+    canvas: &Canvas,
+    area: PixelRect,
+    width: usize,
+    boxes: &[PixelRect],
+    badges: &[PixelRect],
+) -> PixelRect {
     let at = |left: usize, top: usize| {
         let left = left.min(canvas.width.saturating_sub(width));
         let top = top.min(canvas.height.saturating_sub(digits::HEIGHT));
-        Pixels { left, top, right: left + width, bottom: top + digits::HEIGHT }
+        PixelRect { left, top, right: left + width, bottom: top + digits::HEIGHT }
     };
     let (inner_right, above) = (area.right.saturating_sub(width), area.top.saturating_sub(digits::HEIGHT));
     let corners = [
@@ -74,7 +80,7 @@ fn place(canvas: &Canvas, area: Pixels, width: usize, boxes: &[Pixels], badges: 
     // A small element would vanish under its own badge.
     let is_roomy =
         area.right.saturating_sub(area.left) > 2 * width && area.top + digits::HEIGHT <= area.bottom;
-    let harm = |spot: &Pixels| {
+    let harm = |spot: &PixelRect| {
         let hides_badge = badges.iter().any(|badge| badge.overlaps(*spot));
         let is_on_neighbour = boxes.iter().any(|other| other.overlaps(*spot) && !other.overlaps(area));
         (hides_badge, is_on_neighbour, canvas.edges_in(*spot) / LETTER_EDGES)

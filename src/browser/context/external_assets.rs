@@ -7,63 +7,66 @@ use chromiumoxide::cdp::browser_protocol::fetch::{FailRequestParams, FulfillRequ
 use chromiumoxide::cdp::browser_protocol::network::ErrorReason;
 use url::Url;
 
-use super::Context;
-use super::state::State;
-use crate::browser::assets::{FETCH_DEADLINE, Loss, Patience};
+use super::BrowserContext;
+use super::state::ContextState;
+use crate::browser::assets::{AssetTimeouts, FETCH_DEADLINE, LoadFailure};
 use crate::browser::cdp::Cdp;
 use crate::browser::clock::timeout;
-use crate::browser::cut::brief;
-use crate::browser::error::Failure;
+use crate::browser::error::SessionError;
+use crate::browser::truncate::brief;
 use crate::types::Pending;
 
 /// For what a page can do without, such as a picture.
-const SHORT_PATIENCE: Patience = Patience { answer: Duration::from_secs(2), body: Duration::from_secs(6) };
-const PATIENCE_AFTER_SILENCE: Patience = Patience { answer: Duration::from_millis(250), ..SHORT_PATIENCE };
+const SHORT_PATIENCE: AssetTimeouts =
+    AssetTimeouts { answer: Duration::from_secs(2), body: Duration::from_secs(6) };
+const PATIENCE_AFTER_SILENCE: AssetTimeouts =
+    AssetTimeouts { answer: Duration::from_millis(250), ..SHORT_PATIENCE };
 
 /// An outside file that a page of the served site is waiting for. It is forgotten once the page no longer is.
-pub struct Awaited {
+pub struct PendingAsset {
     pub frame: String,
     pub is_needed: bool,
     _paused: Option<Pending>,
 }
 
-impl Awaited {
-    pub(super) fn new(state: &State, frame: String, is_needed: bool) -> Self {
+impl PendingAsset {
+    pub(super) fn new(state: &ContextState, frame: String, is_needed: bool) -> Self {
         let stopwatch = state.outside_agents_time.as_ref().filter(|_| is_needed);
         Self { frame, is_needed, _paused: stopwatch.map(|stopwatch| stopwatch.pause()) }
     }
 }
 
 /// One request of one tab for an outside file.
-pub(super) struct OutsideRequest {
+pub(super) struct AssetRequest {
     pub tab: Cdp,
     /// As the events of the `Network` domain know it.
     pub id: String,
     pub url: Url,
 }
 
-impl OutsideRequest {
-    fn stop_waiting(&self, state: &mut State) -> Option<Awaited> {
+impl AssetRequest {
+    fn stop_waiting(&self, state: &mut ContextState) -> Option<PendingAsset> {
         state.tab_of(self.tab.session())?.outside.remove(&self.id)
     }
 }
 
-impl Context {
+impl BrowserContext {
     /// Answers the request that is paused under `paused_id`.
-    pub(super) async fn supply(self: Arc<Self>, request: OutsideRequest, paused_id: String, is_needed: bool) {
+    pub(super) async fn supply(self: Arc<Self>, request: AssetRequest, paused_id: String, is_needed: bool) {
         let host = request.url.authority();
-        let patience = if is_needed {
-            Patience { answer: self.page_patience(), body: FETCH_DEADLINE }
+        let timeouts = if is_needed {
+            AssetTimeouts { answer: self.page_patience(), body: FETCH_DEADLINE }
         } else if self.state().silent_hosts.contains(host) {
             PATIENCE_AFTER_SILENCE
         } else {
             SHORT_PATIENCE
         };
-        let fetched = self.setup.assets.get(&request.url, &self.setup.user_agent, patience).await;
-        let loss = fetched.as_ref().map_or_else(|loss| Some(loss.clone()), |it| Loss::of_status(it.status));
+        let fetched = self.setup.assets.get(&request.url, &self.setup.user_agent, timeouts).await;
+        let loss =
+            fetched.as_ref().map_or_else(|loss| Some(loss.clone()), |it| LoadFailure::of_status(it.status));
         {
             let state = &mut *self.state();
-            if loss == Some(Loss::silence()) {
+            if loss == Some(LoadFailure::silence()) {
                 state.silent_hosts.insert(host.into());
             } else {
                 state.silent_hosts.remove(host);
@@ -86,27 +89,27 @@ impl Context {
     }
 
     /// For a file that Chromium fetches by itself, and would wait minutes for.
-    pub(super) async fn give_up_in_time(self: Arc<Self>, request: OutsideRequest) {
+    pub(super) async fn give_up_in_time(self: Arc<Self>, request: AssetRequest) {
         timeout(self.page_patience(), std::future::pending::<()>()).await;
         let state = &mut *self.state();
         if state.tab_of(request.tab.session()).is_some_and(|tab| tab.outside.contains_key(&request.id)) {
-            self.lose(state, &request, &Loss::silence());
+            self.lose(state, &request, &LoadFailure::silence());
         }
     }
 
     /// Records the loss, and ends the attempt if the page was robbed of something that it needs.
-    pub(super) fn lose(&self, state: &mut State, request: &OutsideRequest, loss: &Loss) {
+    pub(super) fn lose(&self, state: &mut ContextState, request: &AssetRequest, loss: &LoadFailure) {
         let (url, host) = (&request.url, request.url.authority());
         state.note_loss(url, loss);
         let Some(awaited) = request.stop_waiting(state) else { return };
-        // A page may load from whatever host it is told to, and that must not earn the agent another try.
+        // A page may load from whatever host it is told to, and that must not earn the agent a retry.
         let is_agents_choice = url.host_str().is_some_and(|name| state.typed.contains(name));
         if awaited.is_needed
-            && matches!(loss, Loss::Outage(_))
+            && matches!(loss, LoadFailure::Transient(_))
             && !is_agents_choice
             && !self.browser.is_closed()
         {
-            state.fail(Failure::Site(format!(
+            state.fail(SessionError::Site(format!(
                 "the page needs {} from {host}, but {loss}. Resume the run once that host is back. On a machine \
                  with no internet, set `browser.network: offline` to run the pages without their outside files",
                 brief(url.as_str())
