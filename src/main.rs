@@ -8,6 +8,7 @@ mod config;
 mod dataset;
 mod env;
 mod eval;
+mod files;
 mod forge;
 mod http;
 mod jobs;

@@ -13,7 +13,7 @@ use crate::dataset::Selection;
 use crate::jobs::{Signals, StopReason};
 use crate::judge::{self, JudgePass, JudgeSummary};
 use crate::scoring::{ErrorPolicy, JudgeModel, Scorer};
-use crate::store::{self, JudgeLock, Run};
+use crate::store::{self, Run};
 use crate::types::{BadInput, Method, MethodChoice};
 
 const MAX_CONCURRENT: NonZeroUsize = NonZeroUsize::new(10).unwrap();
@@ -99,7 +99,7 @@ async fn score(
 ) -> anyhow::Result<(Exit, Option<Method>)> {
     let signals = Signals::listen()?;
     let _lock = tokio::select! {
-        lock = JudgeLock::acquire(&options.output_dir) => lock,
+        lock = store::lock_for_judging(&options.output_dir) => lock,
         signal = signals.wait() => return Ok((signal.into(), None)),
     };
     let mut bad = BadInput::default();

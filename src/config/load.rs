@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::models::{BASE_URL, is_placeholder};
-use super::overrides::{Priority, assign};
-use super::schema::{self, Checked, Problem};
-use super::yaml::{self, Node};
+use super::overrides::{AssignPriority, assign};
+use super::schema::{self, CheckedSettings, SettingProblem};
+use super::yaml::{self, ConfigNode};
 use super::{
-    AgentType, BrowserSettings, Config, LlmSection, env, keep_private, note_secrets_of_settings, read_text,
-    redact, sampling, values, variables,
+    AgentType, BrowserSettings, Config, LlmSection, env, keep_private, note_secrets_of_settings, redact,
+    sampling, values, variables,
 };
+use crate::files::read_text;
 use crate::types::BadInput;
 
 pub const DEFAULT_FILE: &str = "config.yaml";
@@ -22,7 +23,7 @@ const MAX_FILE_MIB: u64 = 1;
 
 /// Where settings come from.
 #[derive(Debug, Default)]
-pub struct Sources {
+pub struct ConfigSources {
     /// A file that the user named, and which must exist.
     pub file: Option<PathBuf>,
     /// Whether `./config.yaml` is read, if it exists, when no file was named.
@@ -31,22 +32,22 @@ pub struct Sources {
     pub overrides: Vec<String>,
 }
 
-pub fn load(sources: &Sources) -> Result<Config, BadInput> {
+pub fn load(sources: &ConfigSources) -> Result<Config, BadInput> {
     let default =
         Some(Path::new(DEFAULT_FILE)).filter(|path| sources.default_file && path.symlink_metadata().is_ok());
     let tree = match sources.file.as_deref().or(default).inspect(|path| keep_private(path)) {
         Some(path) => parse(&read_text(path, "config file", MAX_FILE_MIB)?)
             .map_err(|cause| BadInput::new(format!("{}: {cause}", path.display())))?,
-        None => Node::Null,
+        None => ConfigNode::Null,
     };
     resolve(tree, &sources.overrides, &|name| std::env::var(name).ok())
 }
 
-pub(super) fn parse(text: &str) -> Result<Node, String> {
+pub(super) fn parse(text: &str) -> Result<ConfigNode, String> {
     // Text copied from a web page has no-break spaces, which YAML would take for part of a key.
     let text = &text.replace('\u{a0}', " ");
     match yaml::parse(text) {
-        Ok(tree @ (Node::Map(_) | Node::Null)) => Ok(tree),
+        Ok(tree @ (ConfigNode::Map(_) | ConfigNode::Null)) => Ok(tree),
         Ok(_) => Err("it must hold sections such as `llm:`, each with indented `key: value` lines".into()),
         Err(_) if text.starts_with("```") => Err("remove the ``` lines around the settings".into()),
         Err(cause) if text.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) => {
@@ -56,10 +57,15 @@ pub(super) fn parse(text: &str) -> Result<Node, String> {
     }
 }
 
-pub(super) fn resolve(mut tree: Node, overrides: &[String], lookup: env::Lookup) -> Result<Config, BadInput> {
+pub(super) fn resolve(
+    mut tree: ConfigNode,
+    overrides: &[String],
+    lookup: env::EnvLookup,
+) -> Result<Config, BadInput> {
     let mut bad = BadInput::default();
     mark_blank_addresses(&mut tree);
-    bad.problems.extend(overrides.iter().filter_map(|set| assign(&mut tree, set, Priority::Override).err()));
+    bad.problems
+        .extend(overrides.iter().filter_map(|set| assign(&mut tree, set, AssignPriority::Override).err()));
 
     let given = schema::check(&tree, lookup).settings;
     let agent: AgentType = serde_json::from_value(given["agent"]["type"].clone()).unwrap_or_default();
@@ -73,17 +79,17 @@ pub(super) fn resolve(mut tree: Node, overrides: &[String], lookup: env::Lookup)
         let section = default.split('.').next().unwrap_or_default();
         // A default must not make a model look configured.
         if given.get(section).is_some() || model_section(section).is_none() {
-            bad.problems.extend(assign(&mut tree, default, Priority::Default).err());
+            bad.problems.extend(assign(&mut tree, default, AssignPriority::Default).err());
         }
     }
 
     let sampling_left_out = sampling::left_out(&tree);
-    let Checked { mut settings, mut problems } = schema::check(&tree, lookup);
+    let CheckedSettings { mut settings, mut problems } = schema::check(&tree, lookup);
     values::tidy(&mut settings, &mut problems);
     note_secrets_of_settings(&settings);
     let templates = variables::read(&tree, lookup);
     let mut deferred = take_placeholders(&mut settings, &mut problems);
-    for Problem { key, complaint, is_unset_variable } in problems {
+    for SettingProblem { key, complaint, is_unset_variable } in problems {
         let message = redact(&format!("{key} {complaint}")).into_owned();
         match model_section(&key) {
             Some(section) if is_unset_variable => {
@@ -102,12 +108,12 @@ pub(super) fn resolve(mut tree: Node, overrides: &[String], lookup: env::Lookup)
 }
 
 /// `base_url:` with nothing after it is a line that was never filled in, and must not pass for one left out.
-fn mark_blank_addresses(tree: &mut Node) {
-    let Node::Map(sections) = tree else { return };
+fn mark_blank_addresses(tree: &mut ConfigNode) {
+    let ConfigNode::Map(sections) = tree else { return };
     for (_, section) in sections {
-        let Node::Map(entries) = section else { continue };
-        let blanks = entries.iter_mut().filter(|(key, value)| key == BASE_URL && *value == Node::Null);
-        blanks.for_each(|(_, value)| *value = Node::text(""));
+        let ConfigNode::Map(entries) = section else { continue };
+        let blanks = entries.iter_mut().filter(|(key, value)| key == BASE_URL && *value == ConfigNode::Null);
+        blanks.for_each(|(_, value)| *value = ConfigNode::text(""));
     }
 }
 
@@ -119,7 +125,7 @@ fn model_section(key: &str) -> Option<&'static str> {
 /// Removes each model's section that was never filled in, with its problems, and says why it is gone.
 fn take_placeholders(
     settings: &mut Value,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<SettingProblem>,
 ) -> BTreeMap<&'static str, Vec<String>> {
     let mut reasons = BTreeMap::new();
     let Value::Object(sections) = settings else { return reasons };

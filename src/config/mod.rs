@@ -18,12 +18,11 @@ mod secrets;
 mod settings;
 #[cfg(test)]
 mod tests;
-mod text_file;
 mod values;
 mod variables;
 mod yaml;
 
-pub use load::{DEFAULT_FILE, EXAMPLE, Sources, load};
+pub use load::{ConfigSources, DEFAULT_FILE, EXAMPLE, load};
 pub use models::LlmSection;
 pub use nearest::nearest;
 pub use private_files::{is_private, keep_private};
@@ -31,4 +30,3 @@ pub use secrets::{
     Secret, note_secrets_of_settings, note_secrets_of_tasks, redact, redact_unmistakable, redacted_json,
 };
 pub use settings::*;
-pub use text_file::read_text;

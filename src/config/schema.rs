@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Number, Value};
 
-use super::yaml::Node;
+use super::yaml::ConfigNode;
 use super::{Config, env, nearest};
 
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
@@ -28,7 +28,7 @@ pub fn known_keys() -> Vec<String> {
     keys
 }
 
-pub struct Problem {
+pub struct SettingProblem {
     pub key: String,
     /// Continues a sentence that begins with the key.
     pub complaint: String,
@@ -36,46 +36,48 @@ pub struct Problem {
     pub is_unset_variable: bool,
 }
 
-impl Problem {
+impl SettingProblem {
     pub fn new(key: &str, complaint: impl Into<String>) -> Self {
         Self { key: key.into(), complaint: complaint.into(), is_unset_variable: false }
     }
 }
 
-pub struct Checked {
+pub struct CheckedSettings {
     /// The sound settings, without nulls and empty sections.
     pub settings: Value,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<SettingProblem>,
 }
 
-pub fn check(tree: &Node, lookup: env::Lookup) -> Checked {
+pub fn check(tree: &ConfigNode, lookup: env::EnvLookup) -> CheckedSettings {
     let mut walk = Walk { lookup, problems: Vec::new() };
     let settings = walk.value(tree, &SCHEMA, "").unwrap_or_else(|| Map::new().into());
-    Checked { settings, problems: walk.problems }
+    CheckedSettings { settings, problems: walk.problems }
 }
 
 struct Walk<'a> {
-    lookup: env::Lookup<'a>,
-    problems: Vec<Problem>,
+    lookup: env::EnvLookup<'a>,
+    problems: Vec<SettingProblem>,
 }
 
 impl Walk<'_> {
     /// `None` leaves the setting at its default.
-    fn value(&mut self, node: &Node, schema: &Value, path: &str) -> Option<Value> {
+    fn value(&mut self, node: &ConfigNode, schema: &Value, path: &str) -> Option<Value> {
         let schema = without_null(schema);
         let is_free_form = schema.is_boolean();
         match (node, type_of(schema)) {
-            (Node::Null, _) => is_free_form.then_some(Value::Null),
-            (Node::Map(entries), kind) if kind == "object" || is_free_form => self.map(entries, schema, path),
-            (Node::List(items), kind) if kind == "array" || is_free_form => {
+            (ConfigNode::Null, _) => is_free_form.then_some(Value::Null),
+            (ConfigNode::Map(entries), kind) if kind == "object" || is_free_form => {
+                self.map(entries, schema, path)
+            }
+            (ConfigNode::List(items), kind) if kind == "array" || is_free_form => {
                 let inner = schema.get("items").unwrap_or(&Value::Bool(true));
                 // A null in a list of arguments is a mistake, and dropping it would shift the rest.
-                if !inner.is_boolean() && items.contains(&Node::Null) {
+                if !inner.is_boolean() && items.contains(&ConfigNode::Null) {
                     return self.refuse(path, "has an item that is null; put it in quotes".into());
                 }
                 Some(items.iter().filter_map(|item| self.value(item, inner, path)).collect())
             }
-            (Node::Scalar { text, typed }, _) => {
+            (ConfigNode::Scalar { text, typed }, _) => {
                 let text = self.expand(text, path)?;
                 if is_free_form {
                     return Some(if typed.is_boolean() || typed.is_number() {
@@ -90,7 +92,7 @@ impl Walk<'_> {
         }
     }
 
-    fn map(&mut self, entries: &[(String, Node)], schema: &Value, path: &str) -> Option<Value> {
+    fn map(&mut self, entries: &[(String, ConfigNode)], schema: &Value, path: &str) -> Option<Value> {
         let any = if schema.is_boolean() { Some(schema) } else { schema.get("additionalProperties") };
         let (mut map, problems_before) = (Map::new(), self.problems.len());
         for (key, node) in entries {
@@ -116,13 +118,14 @@ impl Walk<'_> {
     fn expand(&mut self, text: &str, path: &str) -> Option<String> {
         let unset = |name| {
             let complaint = format!("names the environment variable {name}, which is not set; export it");
-            self.problems.push(Problem { is_unset_variable: true, ..Problem::new(path, complaint) });
+            self.problems
+                .push(SettingProblem { is_unset_variable: true, ..SettingProblem::new(path, complaint) });
         };
         env::expand(text, self.lookup).map_err(unset).ok()
     }
 
     fn refuse(&mut self, path: &str, complaint: String) -> Option<Value> {
-        self.problems.push(Problem::new(path, complaint));
+        self.problems.push(SettingProblem::new(path, complaint));
         None
     }
 

@@ -23,9 +23,9 @@ pub use reword::with_content;
 pub use time_limit::within_time_limit;
 
 pub use crate::browser::{
-    Acted, Download, Element, Observation, PageFault, Screenshot, excerpt, join_and_cut,
+    Acted, Download, Element, Observation, PageFault, Screenshot, excerpt, join_truncated,
 };
-use crate::browser::{Chromium, Scope, is_local};
+use crate::browser::{Chromium, SiteScope, is_local};
 use crate::config::{AgentSettings, AgentType, Config, ImageSettings};
 use crate::site::SiteServer;
 use crate::types::{BadInput, ErrorCause, Fault, Task};
@@ -95,7 +95,7 @@ impl Env {
         let start = self.start_url(task).ok_or_else(|| Fault::fatal("the task's site is not served"))?;
         let folder = self.server.as_ref().and_then(|server| server.folder(task));
         let url = options.start_url.unwrap_or_else(|| start.clone());
-        let (scope, mut image) = (Scope { start, folder }, self.image.clone());
+        let (scope, mut image) = (SiteScope { start, folder }, self.image.clone());
         if options.whole_page {
             image.viewport_expansion = -1;
         }

@@ -32,7 +32,7 @@ pub use data::DataFiles;
 pub use order::Order;
 pub use summary::ForgeSummary;
 
-use crate::config::{Config, LlmSection, Network};
+use crate::config::{Config, LlmSection, NetworkMode};
 use crate::env::Env;
 use crate::jobs::{Budget, Signals};
 use crate::llm::{Model, Prompts};
@@ -71,7 +71,7 @@ pub async fn run(
     let (Some(model), Some(prompts), true) = (model, prompts, bad.is_empty()) else { return Err(bad.into()) };
 
     // A site must be self-contained, and what a model wrote has no business with other hosts.
-    config.browser.network = Some(Network::Offline);
+    config.browser.network = Some(NetworkMode::Offline);
     let env = Env::launch(&config).await?;
     let folder = Folder::open(out)?;
     let records = folder.records()?;

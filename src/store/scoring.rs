@@ -7,9 +7,9 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
-use super::files::{read_json, write_json};
 use super::layout::SCORING;
 use super::verdicts::Versioned;
+use crate::files::{read_json, write_json};
 use crate::types::MethodChoice;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

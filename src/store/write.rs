@@ -2,17 +2,18 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use super::files::{remove, remove_partials, write_json};
-use super::layout::{ERROR, INVOCATIONS, RUN, part_namesakes};
+use parking_lot::Mutex;
+
+use super::layout::{ERROR, INVOCATIONS, LOCKS, RUN, part_namesakes};
 use super::ledger::{Ledger, TotalsReader, invocation_files, ledger_of, remove_orphan_ledgers, settle};
-use super::locks::{Lock, Locks};
 use super::membership::Membership;
 use super::read::{read_invocations, read_record};
 use super::resume::{has_results, refuse};
 use super::{Attempt, Claim, Invocation, Measurement, Outcome, RELEASE, RunRecord, Totals, selections};
 use crate::config::redacted_json;
+use crate::files::{NamedLock, NamedLocks, remove, remove_partials, write_json};
 use crate::types::{TaskId, Usage};
 
 /// Held while `run.json` or an invocation's file is written.
@@ -21,14 +22,14 @@ const RECORDS_LOCK: &str = "records";
 /// One `eval` command's hold on its output folder.
 pub struct RunWriter {
     run: Arc<Membership>,
-    locks: Locks,
+    locks: NamedLocks,
     ledger: Ledger,
     totals: Mutex<Totals>,
     /// The sections and names that `run.json` is known to have.
     reply_models: Mutex<HashSet<(String, String)>>,
     others: Mutex<TotalsReader>,
     /// Tells other commands that this one still runs.
-    _alive: Lock,
+    _alive: NamedLock,
 }
 
 /// What an invocation's file says beyond what is measured.
@@ -41,7 +42,7 @@ pub struct Circumstances {
 impl RunWriter {
     /// Records the command in the folder, and clears up after those that were killed.
     pub fn join(root: &Path, mut measurement: Measurement, how: Circumstances) -> anyhow::Result<Self> {
-        let locks = Locks::open(root)?;
+        let locks = NamedLocks::open(root, LOCKS)?;
         let _records = locks.take(RECORDS_LOCK)?;
         let is_shared = settle_killed(root, &locks, how.shard.as_deref())?;
         // Some cluster disks lock within each machine only, so a shard cannot tell stale files from another's.
@@ -103,7 +104,7 @@ impl RunWriter {
 
     /// Cheap enough to call after every reply.
     pub fn update_totals(&self, update: impl FnOnce(&mut Totals)) -> anyhow::Result<()> {
-        let mut totals = self.totals.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut totals = self.totals.lock();
         update(&mut totals);
         self.ledger.append(&totals)
     }
@@ -111,7 +112,7 @@ impl RunWriter {
     /// Records the name that a reply gave for the model of `section`. It is an error if the run has had another.
     pub fn note_reply_model(&self, section: &str, name: &str) -> anyhow::Result<()> {
         // Held throughout, since a file lock does not keep this process's own threads apart.
-        let mut known = self.reply_models.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.reply_models.lock();
         let entry = (section.to_owned(), name.to_owned());
         if !known.contains(&entry) {
             let (root, _records) = (&self.run.root, self.locks.take(RECORDS_LOCK)?);
@@ -126,7 +127,7 @@ impl RunWriter {
 
     /// The totals of every other invocation, whether it has ended, was killed or still runs.
     pub fn totals_of_others(&self) -> anyhow::Result<Vec<Totals>> {
-        let mut reader = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut reader = self.others.lock();
         let files = invocation_files(&self.run.root)?;
         files.iter().filter(|path| **path != self.run.invocation).map(|path| reader.read(path)).collect()
     }
@@ -134,7 +135,7 @@ impl RunWriter {
     pub fn finish(&self) -> anyhow::Result<()> {
         let _records = self.locks.take(RECORDS_LOCK)?;
         settle(&self.run.invocation)?;
-        let is_idle = self.totals.lock().unwrap_or_else(PoisonError::into_inner).produced_nothing;
+        let is_idle = self.totals.lock().produced_nothing;
         if is_idle { selections::drop_repeated_rows(&self.run.root) } else { Ok(()) }
     }
 }
@@ -144,7 +145,7 @@ fn alive_lock(invocation: &Path) -> String {
 }
 
 /// Settles the ledgers of commands that have died, and says whether any other may still run.
-fn settle_killed(root: &Path, locks: &Locks, shard: Option<&str>) -> anyhow::Result<bool> {
+fn settle_killed(root: &Path, locks: &NamedLocks, shard: Option<&str>) -> anyhow::Result<bool> {
     let mut any_alive = false;
     for path in invocation_files(root)?.iter().filter(|path| ledger_of(path).exists()) {
         if !locks.is_free(&alive_lock(path)) {

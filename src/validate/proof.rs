@@ -6,7 +6,7 @@ use super::outcome::{compare, miss};
 use super::site::{ServedSite, blame_page};
 use super::{crawl, encodings};
 use crate::agent::{self, Replay};
-use crate::dataset::{Deed, Solution};
+use crate::dataset::{SolutionAction, Solution};
 use crate::env::Episode;
 use crate::types::{BadInput, Fault, Task};
 
@@ -33,7 +33,7 @@ pub fn usable(
         }
     };
     for (number, step) in (1..).zip(&solution.steps) {
-        if let Deed::Look { picture, .. } = &step.deed {
+        if let SolutionAction::Look { picture, .. } = &step.action {
             let message =
                 format!("it states what only a picture shows ({picture}), which no replay can confirm");
             findings.note(Check::Solution, &step_name(number), message);

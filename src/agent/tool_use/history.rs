@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::config::History as Mode;
+use crate::config::HistoryMode as Mode;
 use crate::env::Observation;
 use crate::types::{Message, Part};
 

@@ -9,9 +9,9 @@ use async_trait::async_trait;
 use serde_json::json;
 
 use super::{Agent, AgentSetup};
-use crate::config::{AgentSettings, AgentType, History as HistoryMode, ImageSettings, LlmSection};
+use crate::config::{AgentSettings, AgentType, HistoryMode, ImageSettings, LlmSection};
 use crate::env::tools::{ToolRequest, Tools, in_page_coordinates};
-use crate::env::{Acted, Episode, Observation, Screenshot, join_and_cut};
+use crate::env::{Acted, Episode, Observation, Screenshot, join_truncated};
 use crate::llm::{Model, Prompts, Request};
 use crate::types::{BadInput, Ending, EventKind, Fault, Message, ToolCall, digest};
 use history::History;
@@ -117,7 +117,7 @@ impl ToolAgent {
                 if reply.truncated {
                     parts.push("(Cut off at the length limit: ask for less at a time.)".into());
                 }
-                Acted { ok: true, message: join_and_cut(&parts) }
+                Acted { ok: true, message: join_truncated(&parts) }
             }
             // The agent's own conversation is unharmed, so it can continue another way.
             Err(error @ Fault::Limit { .. }) => Acted {

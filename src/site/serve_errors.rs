@@ -4,27 +4,28 @@
 //! download. A failure is told before it is answered, so it is known by the time that any page has felt it.
 
 use std::io;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
+use parking_lot::Mutex;
 use url::Url;
 
 use crate::types::shortened;
 
 const LONGEST_PATH: usize = 200;
 
-static WATCHES: Mutex<Vec<Weak<DeliveryWatch>>> = Mutex::new(Vec::new());
+static WATCHES: Mutex<Vec<Weak<ServeErrorWatch>>> = Mutex::new(Vec::new());
 
 /// Holds the first failure on one site since it was made.
-pub struct DeliveryWatch {
+pub struct ServeErrorWatch {
     site: Url,
     failure: OnceLock<String>,
 }
 
-impl DeliveryWatch {
+impl ServeErrorWatch {
     /// Watches the origin of `site`.
     pub fn start(site: &Url) -> Arc<Self> {
         let watch = Arc::new(Self { site: site.clone(), failure: OnceLock::new() });
-        let mut watches = WATCHES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut watches = WATCHES.lock();
         watches.retain(|watch| watch.strong_count() > 0);
         watches.push(Arc::downgrade(&watch));
         watch
@@ -38,13 +39,13 @@ impl DeliveryWatch {
 
 /// A request that the server is answering.
 #[derive(Clone)]
-pub struct Delivery {
+pub struct ServedRequest {
     /// As in a `Host` header.
     pub host: String,
     pub path: String,
 }
 
-impl Delivery {
+impl ServedRequest {
     pub fn report(&self, error: &io::Error) {
         let what = format!("deliver {}", shortened(&self.path, LONGEST_PATH));
         tell(|site| site.authority().eq_ignore_ascii_case(&self.host), &what, error);
@@ -65,7 +66,7 @@ fn tell(is_hit: impl Fn(&Url) -> bool, what: &str, error: &io::Error) {
     };
     let message = format!("webforge's site server could not {what}: {error}. {remedy}");
     tracing::info!("{message}");
-    let watches = WATCHES.lock().unwrap_or_else(PoisonError::into_inner);
+    let watches = WATCHES.lock();
     for watch in watches.iter().filter_map(Weak::upgrade).filter(|watch| is_hit(&watch.site)) {
         watch.failure.get_or_init(|| message.clone());
     }
