@@ -49,8 +49,6 @@ impl<'a> JsonRows<'a> {
             (self.line, "not a JSON object; a task file holds one object a line, or one array of them".into())
         } else if error.is_eof() {
             (self.line, "invalid JSON: the row is cut off before its closing `}`".into())
-        } else if error.column() == 0 {
-            (line - 1, "invalid JSON: a string has no closing quote".into())
         } else if follows_comma(self.rest, error) {
             (line, "invalid JSON: remove the comma before the closing bracket".into())
         } else {

@@ -89,7 +89,7 @@ fn invalid_json_is_named_by_line_and_cause_and_ends_the_reading() {
     let sound = r#"{"id": "a", "task_prompt": "p"}"#;
     for (row, cause) in [
         (r#"{"id": "c", "task_prompt": "p""#, "invalid JSON: expected `,` or `}` at line 4, column 1"),
-        (r#"{"id": "c", "task_prompt": "p}"#, "invalid JSON: a string has no closing quote"),
+        (r#"{"id": "c", "task_prompt": "p}"#, "invalid JSON: control character"),
         (r#"{"id": "c", "task_prompt": "p", }"#, "invalid JSON: remove the comma"),
         ("id,task_prompt", "not a JSON object"),
     ] {

@@ -119,7 +119,7 @@ fn a_selection_fetches_its_own_sites_alone() {
 
     fetch(&workspace, &hub, &["--filter", "level=2", "--filter", "level>1", "--limit", "1"])
         .exits(0)
-        .prints("--filter level=2 --filter 'level>1' --limit 1");
+        .prints("--filter 'level=2' --filter 'level>1' --limit 1");
     assert_holds(&workspace, data_set(), |path| path.contains("/a"));
 }
 
