@@ -4,7 +4,7 @@
 #   submit.sh SHARDS OUTPUT_DIR EVAL_FLAGS...
 #   submit.sh 8 output --task-file tasks.jsonl --website-dir websites --workers 4
 #
-# The same command again continues the run. ONLY=2,5 before it submits just those shards.
+# The same command again resumes the run. ONLY=2,5 before it submits just those shards.
 set -euo pipefail
 
 if (($# < 3)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then

@@ -9,13 +9,13 @@ use super::{Cli, Exit, print};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(webforge completions bash)\n  \
                         webforge completions fish > ~/.config/fish/completions/webforge.fish")]
-pub struct Args {
+pub struct CompletionsArgs {
     /// The shell to write the script for
     #[arg(ignore_case = true)]
     shell: Shell,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: CompletionsArgs) -> anyhow::Result<Exit> {
     // Writing to standard output itself, the generator would panic on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut visible_commands(), env!("CARGO_BIN_NAME"), &mut script);

@@ -24,7 +24,7 @@ const ORACLE_WORKERS: &str = "pipeline.max_workers=4";
 #[command(after_help = "Examples:
   webforge demo
   webforge demo --config config.yaml")]
-pub struct Args {
+pub struct DemoArgs {
     /// Run this file's model. Without one, the oracle follows each task's solution
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -41,7 +41,7 @@ pub struct Args {
     selection: SelectionFlags,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: DemoArgs) -> anyhow::Result<Exit> {
     let signals = Signals::listen()?;
     let config = args.load_config()?;
     let output_dir = args.output_dir.unwrap_or_else(|| default_output_dir(&config));
@@ -80,7 +80,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     Ok(judged)
 }
 
-impl Args {
+impl DemoArgs {
     /// With no file, and no model or agent named by `--set`, it is the oracle's.
     fn load_config(&self) -> Result<Config, BadInput> {
         let names_agent = |setting: &String| {

@@ -16,13 +16,13 @@ use crate::types::{BadInput, Task, printable};
 
 const OUTPUT_DIR: &str = "output";
 
-/// Run an agent on tasks. The same command again continues the run
+/// Run an agent on tasks. The same command again resumes the run
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   webforge eval --task-file tasks.jsonl --website-dir websites
   webforge eval --task-file tasks.jsonl --website-dir websites --filter level=1 --limit 20 --workers 8
   webforge eval --task-file tasks.jsonl --list")]
-pub struct Args {
+pub struct EvalArgs {
     /// The tasks: WebForge's, WebVoyager's or Online-Mind2Web's
     #[arg(long, value_name = "FILE")]
     task_file: PathBuf,
@@ -56,7 +56,7 @@ pub struct Args {
     config: ConfigFlags,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
     if args.list {
         return list(&args);
     }
@@ -88,21 +88,21 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     Ok(exit)
 }
 
-/// Prints the summary and, unless the run is complete, how to go on.
+/// Prints the summary and, unless the run is complete, how to resume.
 pub fn conclude(summary: EvalSummary) -> anyhow::Result<Exit> {
     let printed = if summary.is_empty() { Ok(()) } else { print::line(presentable(&summary.to_string())) };
     let is_complete = summary.is_complete();
     let (exit, advice) = match summary.stop_reason {
         Some(StopReason::Fatal(fault)) => return Err(with_remedy(fault)),
         Some(StopReason::Signal(signal)) => {
-            (signal.into(), "Interrupted. Run the same command again to continue.")
+            (signal.into(), "Interrupted. Run the same command again to resume.")
         }
         _ if is_complete => return printed.map(|()| Exit::Done),
         Some(StopReason::Budget(_)) => {
-            (Exit::Incomplete, "Raise the limit, and run the same command again to continue.")
+            (Exit::Incomplete, "Raise the limit, and run the same command again to resume.")
         }
         Some(StopReason::Errors(_)) => {
-            (Exit::Incomplete, "Once that is mended, run the same command again to continue.")
+            (Exit::Incomplete, "Once that is fixed, run the same command again to resume.")
         }
         Some(StopReason::Idle(_)) => (
             Exit::Incomplete,
@@ -118,13 +118,13 @@ pub fn conclude(summary: EvalSummary) -> anyhow::Result<Exit> {
 fn with_remedy(fault: anyhow::Error) -> anyhow::Error {
     match fault.downcast_ref::<io::Error>().map(io::Error::kind) {
         Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge) => anyhow::anyhow!(
-            "{fault:#}\nFinished attempts are kept. Make room, and run the same command again to continue."
+            "{fault:#}\nFinished attempts are kept. Make room, and run the same command again to resume."
         ),
         _ => fault,
     }
 }
 
-fn list(args: &Args) -> anyhow::Result<Exit> {
+fn list(args: &EvalArgs) -> anyhow::Result<Exit> {
     let mut problems = BadInput::default();
     let tasks = select(&args.task_file, &args.selection.selection(), &mut problems);
     problems.into_result()?;
@@ -151,7 +151,7 @@ fn select(task_file: &Path, selection: &Selection, problems: &mut BadInput) -> V
     })
 }
 
-impl Args {
+impl EvalArgs {
     fn shorthands(&self) -> impl Iterator<Item = String> {
         let shorthands = [
             self.agent.map(|agent| format!("agent.type={}", serde_json::json!(agent))),

@@ -12,7 +12,7 @@ pub enum Exit {
     Fault = 1,
     /// Nothing was started.
     BadInput = 2,
-    /// The same command again continues.
+    /// The same command again resumes.
     Incomplete = 3,
     Interrupted = 130,
     Terminated = 143,

@@ -13,6 +13,7 @@ use super::{Exit, print};
 use crate::dataset::hub::{DownloadPlan, HubDownload, HubSource};
 use crate::dataset::{Selection, read_tasks};
 use crate::jobs::Signals;
+use crate::types::shell_word;
 
 /// Download WebForge-Bench from the Hugging Face Hub
 ///
@@ -20,7 +21,7 @@ use crate::jobs::Signals;
 /// command again continues. HF_TOKEN and HF_ENDPOINT are read from the environment.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  webforge fetch --limit 1\n  webforge fetch --filter level=3 --out data")]
-pub struct Args {
+pub struct FetchArgs {
     /// The folder to download into
     #[arg(long, value_name = "DIR", default_value = "benchmark_data")]
     out: PathBuf,
@@ -34,18 +35,18 @@ pub struct Args {
     selection: SelectionFlags,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: FetchArgs) -> anyhow::Result<Exit> {
     let signals = Signals::listen()?;
     tokio::select! {
         fetched = fetch(args) => fetched.map(|()| Exit::Done),
         signal = signals.wait() => {
-            say("Interrupted. The same command again continues.");
+            say("Interrupted. The same command again resumes.");
             Ok(signal.into())
         }
     }
 }
 
-async fn fetch(args: Args) -> anyhow::Result<()> {
+async fn fetch(args: FetchArgs) -> anyhow::Result<()> {
     let download =
         HubDownload::begin(&HubSource { repo: args.repo, revision: args.revision }, &args.out).await?;
     let selection = args.selection.selection();
@@ -70,7 +71,7 @@ async fn fetch(args: Args) -> anyhow::Result<()> {
 /// It repeats the selection, since only those sites are there.
 fn eval_command(download: &HubDownload, selection: &Selection) -> String {
     let flag = |name: &str, value: &str| {
-        format!(" --{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, print::quoted(value))
+        format!(" --{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, shell_word(value))
     };
     let mut command = String::from("webforge eval");
     command += &flag("task-file", &download.task_file().to_string_lossy());

@@ -11,12 +11,12 @@ use crate::forge::{self, DataFiles, ForgeSummary, Order};
 use crate::jobs::{Signals, StopReason};
 use crate::types::{BadInput, Dimension};
 
-/// Generate new tasks and their sites, with forge_llm (else llm). The same command again continues
+/// Generate new tasks and their sites, with forge_llm (else llm). The same command again resumes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   webforge forge --domain \"Consumer Transaction\" --level 2 --count 10 --out fresh
   webforge forge --domain \"hospital pharmacy\" --level 3 --dimension risk_factor=3 --data catalogue --out fresh")]
-pub struct Args {
+pub struct ForgeArgs {
     /// One of WebForge's seven, by name or as domain_1 to domain_7; or any other, in your own words
     #[arg(long)]
     domain: String,
@@ -54,7 +54,7 @@ fn pin(text: &str) -> Result<(Dimension, u8), String> {
     Ok((dimension, rating))
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: ForgeArgs) -> anyhow::Result<Exit> {
     let signals = Signals::listen()?;
     let mut bad = BadInput::default();
     let workers = args.workers.map(|workers| format!("pipeline.max_workers={workers}"));
@@ -79,14 +79,14 @@ fn conclude(summary: ForgeSummary, out: &Path) -> anyhow::Result<Exit> {
     let (exit, advice) = match summary.stop_reason {
         Some(StopReason::Fatal(fault)) => return Err(fault),
         Some(StopReason::Signal(signal)) => {
-            (signal.into(), "Interrupted. Run the same command again to continue.".into())
+            (signal.into(), "Interrupted. Run the same command again to resume.".into())
         }
         _ if is_complete => {
             let (tasks, sites) = (inside("tasks.jsonl"), inside("websites"));
             (Exit::Done, format!("Next: webforge eval --task-file {tasks} --website-dir {sites}"))
         }
         Some(StopReason::Budget(_)) => {
-            (Exit::Incomplete, "Raise the limit, and run the same command again to continue.".into())
+            (Exit::Incomplete, "Raise the limit, and run the same command again to resume.".into())
         }
         _ if is_exhausted => (
             Exit::Incomplete,
@@ -96,7 +96,7 @@ fn conclude(summary: ForgeSummary, out: &Path) -> anyhow::Result<Exit> {
                 inside("rejected")
             ),
         ),
-        _ => (Exit::Incomplete, "Run the same command again to continue.".into()),
+        _ => (Exit::Incomplete, "Run the same command again to resume.".into()),
     };
     printed.and_then(|()| print::line(advice)).map(|()| exit)
 }

@@ -12,13 +12,13 @@ use crate::types::BadInput;
 /// It never overwrites a file.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  webforge init")]
-pub struct Args {
+pub struct InitArgs {
     /// The file to write
     #[arg(long, value_name = "FILE", default_value = config::DEFAULT_FILE)]
     config: PathBuf,
 }
 
-pub async fn run(Args { config: path }: Args) -> anyhow::Result<Exit> {
+pub async fn run(InitArgs { config: path }: InitArgs) -> anyhow::Result<Exit> {
     let name = path.display();
     if path.symlink_metadata().is_ok() {
         return Err(BadInput::new(format!(

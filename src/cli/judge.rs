@@ -14,7 +14,7 @@ use crate::jobs::{Signals, StopReason};
 use crate::judge::{self, JudgePass, JudgeSummary};
 use crate::scoring::{ErrorPolicy, JudgeModel, Scorer};
 use crate::store::{self, Run};
-use crate::types::{BadInput, Method, MethodChoice};
+use crate::types::{BadInput, Method, MethodChoice, shell_word};
 
 const MAX_CONCURRENT: NonZeroUsize = NonZeroUsize::new(10).unwrap();
 const SCREENSHOTS: NonZeroUsize = NonZeroUsize::new(15).unwrap();
@@ -24,7 +24,7 @@ const SCREENSHOTS: NonZeroUsize = NonZeroUsize::new(15).unwrap();
 #[command(after_help = "Examples:
   webforge judge --save-csv accuracy.csv
   webforge judge --output-dir their-output --task-file tasks.jsonl --method model")]
-pub struct Args {
+pub struct JudgeArgs {
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
@@ -64,10 +64,13 @@ struct Options {
     screenshots: NonZeroUsize,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: JudgeArgs) -> anyhow::Result<Exit> {
     let selection = args.selection.selection();
     let (exit, method) = score(args.config.load([]), &args.options, &selection).await?;
-    print::line(format_args!("For tables and the viewer: {}", args.options.report_command(method, &selection)))?;
+    print::line(format_args!(
+        "For tables and the viewer: {}",
+        args.options.report_command(method, &selection)
+    ))?;
     Ok(exit)
 }
 
@@ -155,7 +158,7 @@ impl Options {
         flags.extend((self.errors == ErrorPolicy::Wrong).then(|| ("errors", "wrong".into())));
         flags.extend(method.map(|method| ("method", method.as_str().into())));
         flags.extend(selection.flags());
-        let flags = flags.iter().map(|(flag, value)| format!(" --{flag} {}", print::quoted(value)));
+        let flags = flags.iter().map(|(flag, value)| format!(" --{flag} {}", shell_word(value)));
         report_command(&self.output_dir) + &flags.collect::<String>()
     }
 

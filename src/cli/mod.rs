@@ -35,18 +35,18 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Eval(eval::Args),
-    Judge(judge::Args),
-    Report(report::Args),
-    Demo(demo::Args),
-    Run(run::Args),
-    Validate(validate::Args),
-    Forge(forge::Args),
-    Fetch(fetch::Args),
-    Serve(serve::Args),
-    Init(init::Args),
-    Completions(completions::Args),
-    PdfText(pdf_text::Args),
+    Eval(eval::EvalArgs),
+    Judge(judge::JudgeArgs),
+    Report(report::ReportArgs),
+    Demo(demo::DemoArgs),
+    Run(run::RunArgs),
+    Validate(validate::ValidateArgs),
+    Forge(forge::ForgeArgs),
+    Fetch(fetch::FetchArgs),
+    Serve(serve::ServeArgs),
+    Init(init::InitArgs),
+    Completions(completions::CompletionsArgs),
+    PdfText(pdf_text::PdfTextArgs),
 }
 
 impl Cli {

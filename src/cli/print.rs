@@ -1,6 +1,5 @@
 //! Results on standard output.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
@@ -9,6 +8,7 @@ use anyhow::Context;
 
 use super::logging::inert;
 use crate::config::redact_unmistakable;
+use crate::types::shell_word;
 
 /// Prints a line, with no key and nothing that a terminal would obey. A reader that has gone, as `head` does, is no
 /// error; a full disk is.
@@ -20,12 +20,6 @@ pub fn line(text: impl Display) -> anyhow::Result<()> {
     }
 }
 
-/// A word as it must be typed in a shell, for the commands that we suggest.
-pub fn quoted(word: &str) -> Cow<'_, str> {
-    // Only a zero byte cannot be quoted, and no argument or path holds one.
-    shlex::try_quote(word).unwrap_or_default()
-}
-
 pub fn quoted_path(path: &Path) -> String {
-    quoted(&path.to_string_lossy()).into_owned()
+    shell_word(&path.to_string_lossy())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::flags::SelectionFlags;
 use super::{Exit, logging, print};
 use crate::dataset::Selection;
-use crate::report::{Edition, Format, Options, Report, Selected, VIEWER_FILE};
+use crate::report::{Report, ReportFormat, ReportOptions, SelectedRun, VIEWER_FILE, ViewerEdition};
 use crate::scoring::ErrorPolicy;
 use crate::store::{self, Run};
 use crate::types::{BadInput, Method, counted, printable};
@@ -17,7 +17,7 @@ use crate::types::{BadInput, Method, counted, printable};
   webforge report output-a output-b --by answer_type --format markdown
   webforge report their-output --task-file tasks.jsonl --published
   webforge report output --export online-mind2web --out export")]
-pub struct Args {
+pub struct ReportArgs {
     /// Output folders: ours, the Python harness's, or WebVoyager's
     #[arg(value_name = "DIR", default_value = "output")]
     dirs: Vec<PathBuf>,
@@ -41,7 +41,7 @@ pub struct Args {
     published: bool,
     /// How to print the tables
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: ReportFormat,
     #[command(flatten)]
     viewer: ViewerFlags,
     #[command(flatten)]
@@ -84,35 +84,37 @@ enum Export {
     OnlineMind2web,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: ReportArgs) -> anyhow::Result<Exit> {
     let runs = args.open_runs()?;
     if let ExportFlags { export: Some(Export::OnlineMind2web), out: Some(out) } = &args.export {
         return export(&runs, out);
     }
     let pages = args.viewer.pages(&runs)?;
     let options =
-        Options { method: args.method, errors: args.errors, by: args.by, published: args.published };
+        ReportOptions { method: args.method, errors: args.errors, by: args.by, published: args.published };
     let report = Report::new(&runs, &options)?;
     print::line(report.render(args.format)?.trim_end())?;
-    // Every format holds the warnings, but the others are for a program, which may pass over them.
-    if args.format != Format::Table {
+    // Every format holds the warnings, but the others are for a program, which may ignore them.
+    if args.format != ReportFormat::Table {
         report.warnings().iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
     }
     for (path, edition) in pages {
         const REMEDY: &str =
             "the viewer was not written (--html PATH puts it elsewhere, and --no-html leaves it out)";
         let (written, what) = match (report.write_viewer(&path, edition), edition) {
-            (Ok(written), Edition::Local) => (written, "Viewer"),
+            (Ok(written), ViewerEdition::Local) => (written, "Viewer"),
             // The run may be read-only, and the copy is what was asked for.
-            (Err(error), Edition::Local) if args.viewer.bundle.is_some() && args.viewer.html.is_none() => {
+            (Err(error), ViewerEdition::Local)
+                if args.viewer.bundle.is_some() && args.viewer.html.is_none() =>
+            {
                 tracing::warn!("the run's own viewer was not written: {error:#}");
                 continue;
             }
-            (Err(error), Edition::Local) => return Err(error.context(REMEDY)),
-            (written, Edition::Bundle { .. }) => (written?, "Copy to share"),
+            (Err(error), ViewerEdition::Local) => return Err(error.context(REMEDY)),
+            (written, ViewerEdition::Bundle { .. }) => (written?, "Copy to share"),
         };
         // In the other formats, standard output is a file for a program.
-        if args.format == Format::Table {
+        if args.format == ReportFormat::Table {
             print::line(format_args!("\n{what}: {}", written.display()))?;
         } else {
             logging::say(&format!("{what}: {}", written.display()));
@@ -124,12 +126,13 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
 /// Writes the viewer of a whole run into its folder, and gives its path.
 pub fn write_viewer(output_dir: &Path) -> anyhow::Result<PathBuf> {
     let (run, all_tasks) = Run::open(output_dir, None, None, &Selection::default())?;
-    let runs = [Selected { run, all_tasks }];
-    Report::new(&runs, &Options::default())?.write_viewer(&output_dir.join(VIEWER_FILE), Edition::Local)
+    let runs = [SelectedRun { run, all_tasks }];
+    Report::new(&runs, &ReportOptions::default())?
+        .write_viewer(&output_dir.join(VIEWER_FILE), ViewerEdition::Local)
 }
 
 impl ViewerFlags {
-    fn pages(&self, runs: &[Selected]) -> Result<Vec<(PathBuf, Edition)>, BadInput> {
+    fn pages(&self, runs: &[SelectedRun]) -> Result<Vec<(PathBuf, ViewerEdition)>, BadInput> {
         let mut bad = BadInput::default();
         let is_folder = |path: &Path| path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
         let linked = match &self.html {
@@ -149,19 +152,19 @@ impl ViewerFlags {
         let copied = self
             .bundle
             .iter()
-            .map(|dir| (dir.join(VIEWER_FILE), Edition::Bundle { with_truths: self.with_truths }));
+            .map(|dir| (dir.join(VIEWER_FILE), ViewerEdition::Bundle { with_truths: self.with_truths }));
         bad.into_result()
-            .map(|()| linked.map(|path| (path, Edition::Local)).into_iter().chain(copied).collect())
+            .map(|()| linked.map(|path| (path, ViewerEdition::Local)).into_iter().chain(copied).collect())
     }
 }
 
-impl Args {
-    fn open_runs(&self) -> Result<Vec<Selected>, BadInput> {
+impl ReportArgs {
+    fn open_runs(&self) -> Result<Vec<SelectedRun>, BadInput> {
         let selection = self.selection.selection();
         let (mut runs, mut bad) = (Vec::new(), BadInput::default());
         for dir in &self.dirs {
             match Run::open(dir, self.task_file.as_deref(), self.answers.as_deref(), &selection) {
-                Ok((run, all_tasks)) => runs.push(Selected { run, all_tasks }),
+                Ok((run, all_tasks)) => runs.push(SelectedRun { run, all_tasks }),
                 Err(BadInput { problems }) if self.dirs.len() > 1 => {
                     problems.iter().for_each(|problem| bad.push(format!("{}: {problem}", dir.display())));
                 }
@@ -172,8 +175,8 @@ impl Args {
     }
 }
 
-fn export(runs: &[Selected], out: &Path) -> anyhow::Result<Exit> {
-    let [Selected { run, .. }] = runs else {
+fn export(runs: &[SelectedRun], out: &Path) -> anyhow::Result<Exit> {
+    let [SelectedRun { run, .. }] = runs else {
         return Err(BadInput::new("--export takes one run. Export each to a folder of its own.").into());
     };
     run.warnings.iter().for_each(|warning| tracing::warn!("{}", printable(warning)));

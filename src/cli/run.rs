@@ -14,7 +14,7 @@ use crate::config::AgentType;
 use crate::eval::{self, EvalRequest};
 use crate::jobs::{Signals, StopReason};
 use crate::report;
-use crate::store::{Outcome, Run, check_replaceable, is_run, write_sealed};
+use crate::store::{AttemptOutcome, Run, check_replaceable, is_run, write_sealed};
 use crate::types::{
     BadInput, Benchmark, Event, EventKind, FinishReason, Task, TaskId, digest, printable, shortened,
     without_login,
@@ -30,7 +30,7 @@ const LONGEST_LINE: usize = 300;
 #[command(after_help = "Examples:
   webforge run --task \"What does the cheapest plan cost?\" --start-url https://example.com
   webforge run --task \"Find a recipe for flatbread\" --agent navidom --out-dir flatbread")]
-pub struct Args {
+pub struct RunArgs {
     /// What the agent is to do
     #[arg(long, value_name = "TEXT", value_parser = prompt)]
     task: String,
@@ -60,7 +60,7 @@ fn web_address(text: &str) -> Result<Url, &'static str> {
     url.ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or("give an http or https address")
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: RunArgs) -> anyhow::Result<Exit> {
     let signals = Signals::listen()?;
     let agent = args.agent.map(|agent| format!("agent.type={}", serde_json::json!(agent)));
     let config = args.config.load(agent.into_iter().chain(["pipeline.repeats=1".into()]))?;
@@ -130,7 +130,7 @@ fn conclude(id: &TaskId, dir: &Path, log: &Log) -> anyhow::Result<Exit> {
     write_sealed(&dir.join(REPORT_FILE), &(report::attempt_markdown(&run, task, attempt)? + "\n"))?;
     let is_stored_answer = !log.opened.is_completed();
     let (exit, ending) = match &attempt.outcome {
-        Outcome::Result(result) => {
+        AttemptOutcome::Result(result) => {
             print::line(&result.answer)?;
             let ending = match result.finish_reason {
                 Some(FinishReason::Terminated) | None if result.success => {
@@ -142,7 +142,7 @@ fn conclude(id: &TaskId, dir: &Path, log: &Log) -> anyhow::Result<Exit> {
             let note = "\nThis folder held the attempt already. For a new one, name another --out-dir.";
             (Exit::Done, ending + if is_stored_answer { note } else { "" })
         }
-        Outcome::Error(error) => {
+        AttemptOutcome::Error(error) => {
             (Exit::Incomplete, format!("{} error: {}", error.cause.as_str(), error.message))
         }
         _ => (Exit::Incomplete, "The attempt did not run.".into()),

@@ -14,7 +14,7 @@ use crate::site::{self, SiteServer};
 /// any answer. It runs until Ctrl-C.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  webforge serve --task-file tasks.jsonl --website-dir websites")]
-pub struct Args {
+pub struct ServeArgs {
     /// The tasks, in the format of WebForge, WebVoyager or Online-Mind2Web
     #[arg(long, value_name = "FILE")]
     task_file: PathBuf,
@@ -28,7 +28,7 @@ pub struct Args {
     selection: SelectionFlags,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: ServeArgs) -> anyhow::Result<Exit> {
     let tasks = args.selection.selection().apply(dataset::read_tasks(&args.task_file)?)?;
     site::check(args.website_dir.as_deref(), &tasks)?;
     let signals = Signals::listen()?;

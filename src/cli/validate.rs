@@ -24,7 +24,7 @@ const JSON_VERSION: u32 = 1;
 #[command(after_help = "Examples:
   webforge validate --task-file tasks.jsonl --website-dir websites
   webforge validate --task-file tasks.jsonl --website-dir websites --filter level=3 --format json")]
-pub struct Args {
+pub struct ValidateArgs {
     /// The tasks. Their solutions are in the folder `solutions` beside this file
     #[arg(long, value_name = "FILE")]
     task_file: PathBuf,
@@ -56,7 +56,7 @@ struct Inputs {
     malformed: Vec<String>,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: ValidateArgs) -> anyhow::Result<Exit> {
     let Inputs { mut config, tasks, malformed } = args.inputs()?;
     // A proof should not rest on what an outside host serves today.
     config.browser.network.get_or_insert(NetworkMode::Offline);
@@ -94,7 +94,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     Ok(if counts.unsound + counts.malformed == 0 { Exit::Done } else { Exit::Fault })
 }
 
-impl Args {
+impl ValidateArgs {
     fn inputs(&self) -> Result<Inputs, BadInput> {
         let mut bad = BadInput::default();
         let config = bad.gather(self.config.load([]));

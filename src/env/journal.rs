@@ -11,7 +11,7 @@ use crate::llm::{CallEvent, CallHistory, Meter, Model, Reply, Request};
 use crate::store::TraceWriter;
 use crate::types::{
     AssistantMessage, AttemptTotals, Ending, ErrorCause, Event, EventKind, Fault, FinishReason, Image,
-    Message, Part, Pending, RoleUsage, Step, Stopwatch, Usage,
+    Message, Part, PendingTime, RoleUsage, Step, Stopwatch, Usage,
 };
 
 /// What the attempt's owner hears as it happens.
@@ -260,7 +260,7 @@ struct Wait {
     /// Set once the time is known to be lost.
     reason: Option<String>,
     /// A slow model and a silent provider look alike until the try ends.
-    pending: Pending,
+    pending: PendingTime,
 }
 
 impl Wait {

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::task::block_in_place;
 
 use super::{Episode, Journal, JournalEntry};
-use crate::store::{AttemptError, AttemptResult, Claim, RunWriter, TraceWriter};
+use crate::store::{AttemptClaim, AttemptError, AttemptResult, RunWriter, TraceWriter};
 use crate::types::{ErrorCause, TaskId, Usage};
 
 pub struct AttemptRecorder {
@@ -19,7 +19,7 @@ pub struct AttemptRecorder {
 }
 
 struct State {
-    claim: Claim,
+    claim: AttemptClaim,
     /// How many tries were begun, over all commands. Every one but the latest ended in an infrastructure error.
     tries: u32,
     latest: Option<Journal>,
@@ -27,7 +27,13 @@ struct State {
 
 impl AttemptRecorder {
     /// `failures` is how often the attempt has ended in an infrastructure error before.
-    pub fn new(output: Arc<RunWriter>, claim: Claim, task_id: TaskId, number: u32, failures: u32) -> Self {
+    pub fn new(
+        output: Arc<RunWriter>,
+        claim: AttemptClaim,
+        task_id: TaskId,
+        number: u32,
+        failures: u32,
+    ) -> Self {
         Self { output, task_id, number, state: Mutex::new(State { claim, tries: failures, latest: None }) }
     }
 

@@ -114,7 +114,7 @@ pub enum ToolRequest {
 }
 
 impl BrowserUse {
-    fn into_command(self) -> Result<ToolRequest, String> {
+    fn into_request(self) -> Result<ToolRequest, String> {
         fn needed<T>(value: Option<T>, name: &str) -> Result<T, String> {
             value.ok_or_else(|| format!("this action needs `{name}`"))
         }
@@ -223,7 +223,7 @@ fn read_browser_use(tool: &ToolSpec, given: &str) -> Result<ToolRequest, String>
     if !offered.contains(&action.as_str()) {
         return Err(format!("there is no action {action:?}; the actions are {}", offered.join(", ")));
     }
-    arguments::read::<BrowserUse>(tool, given)?.into_command()
+    arguments::read::<BrowserUse>(tool, given)?.into_request()
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use super::Shard;
 use crate::config::Config;
 use crate::types::{BadInput, Event, Task};
 
-pub type Listener = Arc<dyn Fn(&Event) + Send + Sync>;
+pub type EventListener = Arc<dyn Fn(&Event) + Send + Sync>;
 
 /// What to run, and where.
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub struct EvalRequest {
     pub port: Option<u16>,
     pub shard: Option<Shard>,
     /// Hears each trace event as it happens, and takes the place of the progress display.
-    pub listener: Option<Listener>,
+    pub listener: Option<EventListener>,
     /// What the caller found wrong, to be named together with the rest. Nothing runs unless it is empty.
     pub problems: BadInput,
 }

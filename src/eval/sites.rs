@@ -11,7 +11,7 @@ use crate::store::SiteVersion;
 use crate::types::{BadInput, ErrorCause, Fault, Task, TaskId, some_of};
 
 #[derive(Default)]
-pub struct Sites {
+pub struct SiteVersions {
     /// `None` where this command serves no site.
     website_dir: Option<PathBuf>,
     /// For each served task, its site's folder or why it has none.
@@ -20,7 +20,7 @@ pub struct Sites {
     measured: Mutex<HashMap<PathBuf, SiteVersion>>,
 }
 
-impl Sites {
+impl SiteVersions {
     /// Serves the sites of `tasks`, which are this shard's. Problems go to `bad`.
     pub async fn start(
         request: &EvalRequest,

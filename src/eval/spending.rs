@@ -11,7 +11,7 @@ use crate::llm::{Model, priced};
 use crate::store::RunWriter;
 use crate::types::Usage;
 
-pub struct Spending {
+pub struct SpendingAccount {
     output: Arc<RunWriter>,
     models: Vec<Model>,
     shard: Option<Shard>,
@@ -26,7 +26,7 @@ struct Own {
     budget: Budget,
 }
 
-impl Spending {
+impl SpendingAccount {
     pub fn new(output: Arc<RunWriter>, models: Vec<Model>, config: &Config, shard: Option<Shard>) -> Self {
         let budget = Budget::new(&config.pipeline).divided(shard.map_or(1, Shard::count));
         Self {

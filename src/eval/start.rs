@@ -5,15 +5,15 @@ use std::sync::Arc;
 use tokio::task::block_in_place;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::request::Listener;
-use super::sites::Sites;
-use super::spending::Spending;
+use super::request::EventListener;
+use super::sites::SiteVersions;
+use super::spending::SpendingAccount;
 use super::{EvalRequest, measurement, stored_results};
 use crate::agent::{self, Agent, AgentSetup};
 use crate::config::{Config, note_secrets_of_tasks};
 use crate::env::Env;
 use crate::site::SiteServer;
-use crate::store::{self, Circumstances, Measurement, RunWriter};
+use crate::store::{self, InvocationDetails, Measurement, RunWriter};
 use crate::types::{BadInput, Task};
 
 /// What the attempts of one command share.
@@ -23,15 +23,15 @@ pub struct EvalContext {
     pub tasks: Vec<Task>,
     pub agent: Box<dyn Agent>,
     pub env: Env,
-    pub sites: Sites,
+    pub sites: SiteVersions,
     pub output: Arc<RunWriter>,
-    pub spending: Spending,
-    pub listener: Option<Listener>,
+    pub spending: SpendingAccount,
+    pub listener: Option<EventListener>,
 }
 
 struct Checked {
     agent: Box<dyn Agent>,
-    sites: Sites,
+    sites: SiteVersions,
     server: Option<SiteServer>,
     measurement: Measurement,
 }
@@ -64,7 +64,7 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
             }
         };
 
-    let how = Circumstances {
+    let how = InvocationDetails {
         chromium_version: Some(env.browser_version()),
         shard: request.shard.map(|shard| shard.to_string()),
         repeats: request.config.pipeline.repeats,
@@ -77,7 +77,7 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
         }
     };
     let models = agent.models().into_iter().cloned().collect();
-    let spending = Spending::new(Arc::clone(&output), models, &request.config, request.shard);
+    let spending = SpendingAccount::new(Arc::clone(&output), models, &request.config, request.shard);
     let env = env.with_server(server);
     Ok(EvalContext {
         config: request.config,
@@ -94,7 +94,7 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
 /// Names every problem of the request, of which `tasks` are this shard's. It writes nothing.
 async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, BadInput> {
     let mut bad = request.problems.clone();
-    let (sites, server) = Sites::start(request, tasks, &mut bad).await;
+    let (sites, server) = SiteVersions::start(request, tasks, &mut bad).await;
     let Some(agent) =
         bad.gather(agent::build(&AgentSetup::new(&request.config, request.task_file.as_deref(), tasks)))
     else {

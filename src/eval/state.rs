@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::store::{AttemptError, AttemptResult, Outcome};
+use crate::store::{AttemptError, AttemptOutcome, AttemptResult};
 use crate::types::{ErrorCause, FinishReason, counted};
 
 #[derive(Debug)]
@@ -25,15 +25,17 @@ pub(super) enum AttemptState {
 }
 
 impl AttemptState {
-    pub fn of(outcome: &Outcome) -> Self {
+    pub fn of(outcome: &AttemptOutcome) -> Self {
         match outcome {
-            Outcome::Result(result) => Self::completed(result),
-            Outcome::Error(error) => Self::failed(error),
+            AttemptOutcome::Result(result) => Self::completed(result),
+            AttemptOutcome::Error(error) => Self::failed(error),
             // The Python harness does not say what failed. Mostly it is the provider.
-            Outcome::ForeignError(words) => {
+            AttemptOutcome::ForeignError(words) => {
                 Self::Failed { cause: ErrorCause::Provider, message: words.clone(), failures: 1 }
             }
-            Outcome::Damaged(_) | Outcome::Unreadable(_) | Outcome::Missing => Self::Open,
+            AttemptOutcome::Damaged(_) | AttemptOutcome::Unreadable(_) | AttemptOutcome::Missing => {
+                Self::Open
+            }
         }
     }
 

@@ -6,13 +6,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::EvalRequest;
-use super::sites::Sites;
+use super::sites::SiteVersions;
 use crate::agent::Agent;
 use crate::store::{self, AttemptResult};
 use crate::types::{BadInput, Task, TaskId};
 
 /// Refuses the request if its results would not be one measurement with those that are stored.
-pub fn check(request: &EvalRequest, agent: &dyn Agent, sites: &Sites) -> Result<(), BadInput> {
+pub fn check(request: &EvalRequest, agent: &dyn Agent, sites: &SiteVersions) -> Result<(), BadInput> {
     let rows: HashMap<&TaskId, &Task> = request.tasks.iter().map(|task| (&task.id, task)).collect();
     let mut differences = BTreeSet::new();
     for (task, result) in store::results(&request.output_dir, &request.tasks)? {

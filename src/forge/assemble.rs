@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use serde_json::Value;
 
-use super::draft::{Draft, Refusal};
+use super::draft::{Draft, DraftError};
 use crate::dataset::{NOISE_SCRIPT, OPERATION_CODE_SCRIPT};
 use crate::files::{remove, write_whole};
 use crate::types::TaskId;
@@ -44,8 +44,8 @@ pub fn assemble(draft: &Draft, id: &TaskId, noise: Noise, website_dir: &Path) ->
     write_whole(&site.join(SHARED_DIR).join("operation-code.js"), OPERATION_CODE_SCRIPT.as_bytes())?;
     for name in draft.files().into_keys() {
         let mut bytes = draft.read(&name).map_err(|refusal| match refusal {
-            Refusal::Mistake(gone) => anyhow::anyhow!(gone),
-            Refusal::Disk(error) => error,
+            DraftError::Mistake(gone) => anyhow::anyhow!(gone),
+            DraftError::Disk(error) => error,
         })?;
         if name.ends_with(".html") {
             let at = place_for_scripts(&bytes);

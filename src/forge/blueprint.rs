@@ -68,7 +68,7 @@ impl Target {
 }
 
 impl Blueprint {
-    /// The blueprint in a model's reply, or all that the model must mend.
+    /// The blueprint in a model's reply, or all that the model must fix.
     pub fn read(reply: &str, order: &Order) -> Result<Self, Vec<String>> {
         let Some(object) = json_objects(reply).into_iter().rfind(|object| object.contains_key("task")) else {
             return Err(vec!["the reply holds no complete, valid JSON object with the key `task`".into()]);

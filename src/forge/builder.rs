@@ -1,10 +1,10 @@
-//! The tool-using agent that writes a site, and later mends it in the same conversation.
+//! The tool-using agent that writes a site, and later repairs it in the same conversation.
 
 use serde_json::json;
 
 use super::Forge;
 use super::candidate::CandidateError;
-use super::inspect::Work;
+use super::inspect::CandidateSite;
 use super::tools;
 use crate::llm::Request;
 use crate::types::{Dimension, Image, Message, Part, ToolSpec};
@@ -28,7 +28,7 @@ pub struct Builder {
 
 impl Builder {
     /// The Generate stage.
-    pub async fn build(work: &Work<'_>) -> Result<Self, CandidateError> {
+    pub async fn build(work: &CandidateSite<'_>) -> Result<Self, CandidateError> {
         let Forge { prompts, order, config, .. } = &*work.candidate.forge;
         let data_files = order.data.names();
         let values = json!({
@@ -46,7 +46,11 @@ impl Builder {
         Ok(builder)
     }
 
-    pub async fn repair(&mut self, work: &Work<'_>, problems: &[String]) -> Result<(), CandidateError> {
+    pub async fn repair(
+        &mut self,
+        work: &CandidateSite<'_>,
+        problems: &[String],
+    ) -> Result<(), CandidateError> {
         let Forge { prompts, config, .. } = &*work.candidate.forge;
         let values = json!({ "problems": problems, "max_turns": config.agent.max_steps });
         self.messages.push(Message::user(prompts.render("forge_repair", values)?));
@@ -54,7 +58,7 @@ impl Builder {
     }
 
     /// Running out of turns is no error: what was made by then is checked like anything else.
-    async fn work_until_finished(&mut self, work: &Work<'_>) -> Result<(), CandidateError> {
+    async fn work_until_finished(&mut self, work: &CandidateSite<'_>) -> Result<(), CandidateError> {
         let mut fruitless = 0;
         for _ in 0..work.candidate.forge.config.agent.max_steps {
             self.replies += 1;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Forge;
-use super::folder::Record;
-use super::memo::Memo;
+use super::folder::CandidateRecord;
+use super::memo::StepCache;
 use crate::config::redact_unmistakable;
 use crate::jobs::StopReason;
 use crate::llm::{Meter, Request};
@@ -37,7 +37,7 @@ impl<E: Into<Fault>> From<E> for CandidateError {
 
 /// A model's reply, as it is kept.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Said {
+pub struct StoredReply {
     model: String,
     pub text: String,
     pub calls: Vec<ToolCall>,
@@ -45,8 +45,8 @@ pub struct Said {
     wire: Option<Value>,
 }
 
-impl From<Said> for AssistantMessage {
-    fn from(said: Said) -> Self {
+impl From<StoredReply> for AssistantMessage {
+    fn from(said: StoredReply) -> Self {
         Self { text: said.text, reasoning: String::new(), calls: said.calls, wire: said.wire }
     }
 }
@@ -54,18 +54,22 @@ impl From<Said> for AssistantMessage {
 pub struct Candidate {
     pub forge: Arc<Forge>,
     pub id: TaskId,
-    pub memo: Memo,
-    pub record: Mutex<Record>,
+    pub memo: StepCache,
+    pub record: Mutex<CandidateRecord>,
     on_stage: Box<dyn Fn(&str) + Send + Sync>,
 }
 
 impl Candidate {
-    pub fn new(forge: Arc<Forge>, record: Record, on_stage: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        let memo = Memo(forge.folder.work_dir(&record.id).join("steps"));
+    pub fn new(
+        forge: Arc<Forge>,
+        record: CandidateRecord,
+        on_stage: impl Fn(&str) + Send + Sync + 'static,
+    ) -> Self {
+        let memo = StepCache(forge.folder.work_dir(&record.id).join("steps"));
         Self { forge, id: record.id.clone(), memo, record: Mutex::new(record), on_stage: Box::new(on_stage) }
     }
 
-    pub fn update(&self, change: impl FnOnce(&mut Record)) -> anyhow::Result<()> {
+    pub fn update(&self, change: impl FnOnce(&mut CandidateRecord)) -> anyhow::Result<()> {
         let mut record = self.record.lock();
         change(&mut record);
         self.forge.folder.save(&record)
@@ -76,14 +80,14 @@ impl Candidate {
     }
 
     /// The model's reply in the step called `name`, which is paid for only once.
-    pub async fn ask(&self, name: &str, request: Request<'_>) -> Result<Said, CandidateError> {
-        let mut said: Said = self.memo.once(name, self.call(request)).await?;
+    pub async fn ask(&self, name: &str, request: Request<'_>) -> Result<StoredReply, CandidateError> {
+        let mut said: StoredReply = self.memo.once(name, self.call(request)).await?;
         // One model's signatures mean nothing to another.
         said.wire.take_if(|_| said.model != self.forge.model.name());
         Ok(said)
     }
 
-    async fn call(&self, request: Request<'_>) -> Result<Said, CandidateError> {
+    async fn call(&self, request: Request<'_>) -> Result<StoredReply, CandidateError> {
         let Forge { model, budget, .. } = &*self.forge;
         if let Some(limit) = budget.lock().reached() {
             return Err(CandidateError::Stop(StopReason::Budget(limit)));
@@ -92,7 +96,7 @@ impl Candidate {
         let seed_offset = self.record.lock().number;
         let reply = model.ask(Request { seed_offset, ..request }, self).await?;
         let AssistantMessage { text, calls, wire, .. } = reply.message;
-        let said = Said { model: model.name().into(), text, calls, truncated: reply.truncated, wire };
+        let said = StoredReply { model: model.name().into(), text, calls, truncated: reply.truncated, wire };
         // It is stored and may be published in a site, so a key that the server echoed must go.
         let json = serde_json::to_string(&said).map_err(anyhow::Error::from)?;
         Ok(serde_json::from_str(&redact_unmistakable(&json)).map_err(anyhow::Error::from)?)

@@ -20,7 +20,7 @@ const LARGEST_TEXT_MIB: u64 = 16;
 pub struct DataFiles(BTreeMap<String, PathBuf>);
 
 impl DataFiles {
-    /// Hidden files, links, the config and files with a secret are passed over: all that is listed may be sent to a
+    /// Hidden files, links, the config and files with a secret are skipped: all that is listed may be sent to a
     /// model, and published in a site. Call it once the config is loaded.
     pub fn list(dir: &Path) -> Result<Self, BadInput> {
         let refusal = |cause: String| {
@@ -36,7 +36,7 @@ impl DataFiles {
             if let (true, Ok(name)) = (entry.file_type().is_file(), entry.path().strip_prefix(dir)) {
                 if is_confidential(entry.path()) {
                     tracing::warn!(
-                        "--data: {} is passed over, since it holds settings, answers or a secret",
+                        "--data: {} is skipped, since it holds settings, answers or a secret",
                         name.display()
                     );
                 } else {

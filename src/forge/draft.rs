@@ -19,19 +19,19 @@ const ENDINGS: [&str; 13] =
     ["html", "css", "js", "json", "svg", "csv", "txt", "md", "png", "jpg", "jpeg", "gif", "webp"];
 
 /// Why a change was not made.
-pub enum Refusal {
+pub enum DraftError {
     /// The model's mistake, in words for it.
     Mistake(String),
     Disk(anyhow::Error),
 }
 
-impl From<String> for Refusal {
+impl From<String> for DraftError {
     fn from(mistake: String) -> Self {
         Self::Mistake(mistake)
     }
 }
 
-impl From<anyhow::Error> for Refusal {
+impl From<anyhow::Error> for DraftError {
     fn from(error: anyhow::Error) -> Self {
         Self::Disk(error)
     }
@@ -82,7 +82,7 @@ impl Draft {
         sized.filter(|(name, _)| check_name(name).is_ok()).collect()
     }
 
-    pub fn read(&self, name: &str) -> Result<Vec<u8>, Refusal> {
+    pub fn read(&self, name: &str) -> Result<Vec<u8>, DraftError> {
         let files = self.files();
         if !files.contains_key(name) {
             let names: Vec<_> = files.into_keys().collect();
@@ -92,7 +92,7 @@ impl Draft {
         Ok(fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?)
     }
 
-    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Refusal> {
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), DraftError> {
         check_name(name)?;
         let mut files = self.files();
         files.insert(name.into(), bytes.len() as u64);
@@ -108,7 +108,7 @@ impl Draft {
         Ok(write_whole(&self.path(name), bytes)?)
     }
 
-    pub fn delete(&self, name: &str) -> Result<(), Refusal> {
+    pub fn delete(&self, name: &str) -> Result<(), DraftError> {
         self.read(name)?;
         Ok(fs::remove_file(self.path(name)).with_context(|| format!("cannot remove {name}"))?)
     }

@@ -28,7 +28,7 @@ struct Marker {
 
 /// Where one candidate stands.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Record {
+pub struct CandidateRecord {
     pub id: TaskId,
     /// The key of the order that it was begun for.
     pub order: String,
@@ -52,14 +52,14 @@ pub enum CandidateOutcome {
     },
 }
 
-pub struct Folder {
+pub struct DatasetFolder {
     root: PathBuf,
     seed: String,
     task_file: Mutex<PathBuf>,
     _lock: FolderLock,
 }
 
-impl Folder {
+impl DatasetFolder {
     /// Whether `forge` may write here. It writes nothing.
     pub fn check(root: &Path) -> Result<(), BadInput> {
         let refusal = |cause: String| BadInput::new(format!("--out {}: {cause}", root.display()));
@@ -111,7 +111,7 @@ impl Folder {
     }
 
     /// The candidates of every order, each order's in the sequence of their start.
-    pub fn records(&self) -> anyhow::Result<Vec<Record>> {
+    pub fn records(&self) -> anyhow::Result<Vec<CandidateRecord>> {
         let work = self.root.join(WORK);
         let mut records = Vec::new();
         for entry in fs::read_dir(&work).with_context(|| format!("cannot read {}", work.display()))? {
@@ -119,7 +119,7 @@ impl Folder {
             if dir.is_dir() {
                 // An id becomes a path, so it must be the name of the folder that it lies in.
                 let is_at_home =
-                    |record: &Record| dir.file_name().is_some_and(|name| name == record.id.as_str());
+                    |record: &CandidateRecord| dir.file_name().is_some_and(|name| name == record.id.as_str());
                 records.extend(read_json(&dir.join(RECORD))?.filter(is_at_home));
             }
         }
@@ -132,12 +132,19 @@ impl Folder {
         digest(format!("{}:{order}", self.seed)).bytes().map(usize::from).sum()
     }
 
-    pub fn new_record(&self, order: &str, number: u32) -> Record {
+    pub fn new_record(&self, order: &str, number: u32) -> CandidateRecord {
         let id = TaskId::new(&digest(format!("{}:{order}:{number}", self.seed))[..16]);
-        Record { id, order: order.into(), number, prompt: None, spent: Usage::default(), outcome: None }
+        CandidateRecord {
+            id,
+            order: order.into(),
+            number,
+            prompt: None,
+            spent: Usage::default(),
+            outcome: None,
+        }
     }
 
-    pub fn save(&self, record: &Record) -> anyhow::Result<()> {
+    pub fn save(&self, record: &CandidateRecord) -> anyhow::Result<()> {
         write_json(&self.work_dir(&record.id).join(RECORD), record)
     }
 

@@ -18,7 +18,7 @@ use crate::validate::{Finding, Severity, Soundness, Validator, blame_page};
 const LONGEST_VALUE: usize = 1000;
 
 /// A planned candidate, with what has been built for it.
-pub struct Work<'a> {
+pub struct CandidateSite<'a> {
     pub candidate: &'a Candidate,
     pub blueprint: &'a Blueprint,
     pub draft: Draft,
@@ -39,7 +39,7 @@ pub fn values_of(replay: &Replay) -> Vec<String> {
     replay.values.iter().map(line).collect()
 }
 
-impl Work<'_> {
+impl CandidateSite<'_> {
     pub fn task(&self) -> Task {
         let task = self.blueprint.to_task(&self.candidate.id, &self.candidate.forge.order);
         Task { prompt: self.draft.prompt().unwrap_or(task.prompt), ..task }

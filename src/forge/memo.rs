@@ -9,9 +9,9 @@ use super::candidate::CandidateError;
 use crate::files::{read_json, write_json};
 
 /// A folder with a file for each step that was done.
-pub struct Memo(pub PathBuf);
+pub struct StepCache(pub PathBuf);
 
-impl Memo {
+impl StepCache {
     pub fn file(&self, name: &str) -> PathBuf {
         self.0.join(format!("{name}.json"))
     }

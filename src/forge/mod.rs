@@ -37,8 +37,8 @@ use crate::env::Env;
 use crate::jobs::{Budget, Signals};
 use crate::llm::{Model, Prompts};
 use crate::types::BadInput;
-use folder::Folder;
-use plan::Taken;
+use folder::DatasetFolder;
+use plan::TakenTasks;
 
 const PROMPTS: [&str; 7] =
     ["forge_rules", "forge_draft", "forge_plan", "forge_mend", "forge_build", "forge_repair", "forge_review"];
@@ -50,9 +50,9 @@ struct Forge {
     model: Model,
     prompts: Prompts,
     env: Env,
-    folder: Folder,
+    folder: DatasetFolder,
     budget: Mutex<Budget>,
-    taken: Taken,
+    taken: TakenTasks,
 }
 
 /// Works until `out` holds `count` accepted tasks of this order. `bad` is what the caller found wrong already.
@@ -65,7 +65,7 @@ pub async fn run(
     signals: &Signals,
 ) -> anyhow::Result<ForgeSummary> {
     bad.gather(order.check());
-    bad.gather(Folder::check(out));
+    bad.gather(DatasetFolder::check(out));
     let model = bad.gather(Model::new(&config, LlmSection::Forge));
     let prompts = bad.gather(Prompts::load(config.agent.prompt_dir.as_deref(), &PROMPTS));
     let (Some(model), Some(prompts), true) = (model, prompts, bad.is_empty()) else { return Err(bad.into()) };
@@ -73,14 +73,14 @@ pub async fn run(
     // A site must be self-contained, and what a model wrote has no business with other hosts.
     config.browser.network = Some(NetworkMode::Offline);
     let env = Env::launch(&config).await?;
-    let folder = Folder::open(out)?;
+    let folder = DatasetFolder::open(out)?;
     let records = folder.records()?;
     let mut budget = Budget::new(&config.pipeline);
     for record in &records {
         // That no cost is known is an error only once a reply of this command shows it.
         let _ = budget.spend(record.spent);
     }
-    let taken = Taken::new(&records);
+    let taken = TakenTasks::new(&records);
     let forge =
         Arc::new(Forge { config, order, model, prompts, env, folder, budget: Mutex::new(budget), taken });
     let summary = schedule::run(&forge, records, count, signals).await;

@@ -7,7 +7,7 @@ use super::builder::Builder;
 use super::candidate::{Candidate, CandidateError};
 use super::draft::Draft;
 use super::folder::CandidateOutcome;
-use super::inspect::Work;
+use super::inspect::CandidateSite;
 use super::plan::plan;
 use super::review::review;
 use crate::config::redact;
@@ -46,8 +46,12 @@ async fn make(candidate: &Candidate) -> Result<bool, CandidateError> {
     let blueprint = candidate.memo.once("blueprint", plan(candidate)).await?;
 
     candidate.begin("generate");
-    let mut work =
-        Work { candidate, blueprint: &blueprint, draft: draft_of(candidate), noise: Noise::DelaysOnly };
+    let mut work = CandidateSite {
+        candidate,
+        blueprint: &blueprint,
+        draft: draft_of(candidate),
+        noise: Noise::DelaysOnly,
+    };
     let mut builder = Builder::build(&work).await?;
 
     candidate.begin("refine");
@@ -78,7 +82,7 @@ async fn make(candidate: &Candidate) -> Result<bool, CandidateError> {
     Ok(proven)
 }
 
-async fn rule(work: &Work<'_>, round: u32) -> Result<Ruling, CandidateError> {
+async fn rule(work: &CandidateSite<'_>, round: u32) -> Result<Ruling, CandidateError> {
     let inspection = work.inspect().await?;
     let Some((solution, replay)) = inspection.replay.filter(|_| inspection.problems.is_empty()) else {
         return Ok(Ruling::Failed(inspection.problems));

@@ -1,4 +1,4 @@
-//! The Plan stage: a wild sketch, a sober blueprint, and mends until the blueprint keeps the rules.
+//! The Plan stage: a wild sketch, a sober blueprint, and fixes until the blueprint keeps the rules.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,14 +7,14 @@ use serde_json::json;
 
 use super::blueprint::Blueprint;
 use super::candidate::{Candidate, CandidateError};
-use super::folder::Record;
+use super::folder::CandidateRecord;
 use super::{Forge, Order};
 use crate::llm::Request;
 use crate::types::{BadInput, Message, TaskId};
 
 const SKETCH_TEMPERATURE: f64 = 2.0;
 const BLUEPRINT_TEMPERATURE: f64 = 1.0;
-const MENDS: u32 = 2;
+const FIX_ROUNDS: u32 = 2;
 /// At its highest temperature, a model may ramble on.
 const LONGEST_SKETCH: usize = 4000;
 const EXAMPLES_SHOWN: usize = 5;
@@ -44,10 +44,10 @@ const SPARKS: [&str; 16] = [
 ];
 
 /// The prompt of every candidate in the folder that got as far as a blueprint.
-pub struct Taken(Mutex<BTreeMap<TaskId, String>>);
+pub struct TakenTasks(Mutex<BTreeMap<TaskId, String>>);
 
-impl Taken {
-    pub fn new(records: &[Record]) -> Self {
+impl TakenTasks {
+    pub fn new(records: &[CandidateRecord]) -> Self {
         let planned = records.iter().filter_map(|record| Some((record.id.clone(), record.prompt.clone()?)));
         Self(Mutex::new(planned.collect()))
     }
@@ -91,7 +91,7 @@ pub async fn plan(candidate: &Candidate) -> Result<Blueprint, CandidateError> {
 
     let mut messages = vec![rules, Message::user(prompts.render("forge_plan", json!({ "draft": sketch }))?)];
     let mut problems = Vec::new();
-    for round in 0..=MENDS {
+    for round in 0..=FIX_ROUNDS {
         let request =
             Request { messages: &messages, temperature: Some(BLUEPRINT_TEMPERATURE), ..Request::default() };
         let said = candidate.ask(&format!("plan-{round}"), request).await?;

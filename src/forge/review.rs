@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::Forge;
 use super::candidate::CandidateError;
-use super::inspect::{Work, values_of};
+use super::inspect::{CandidateSite, values_of};
 use crate::agent::Replay;
-use crate::dataset::{SolutionAction, Solution, SolutionStep};
+use crate::dataset::{Solution, SolutionAction, SolutionStep};
 use crate::env::Observation;
 use crate::llm::Request;
 use crate::llm::json_objects;
@@ -26,7 +26,7 @@ struct Opinion {
 
 /// The reviewer's objection, if there is one. A reply that cannot be read is never consent.
 pub async fn review(
-    work: &Work<'_>,
+    work: &CandidateSite<'_>,
     round: u32,
     solution: &Solution,
     replay: &Replay,
@@ -54,7 +54,11 @@ fn read(reply: &str) -> Option<Opinion> {
     serde_json::from_value(Value::Object(only)).ok()
 }
 
-fn question(work: &Work<'_>, solution: &Solution, replay: &Replay) -> Result<Message, CandidateError> {
+fn question(
+    work: &CandidateSite<'_>,
+    solution: &Solution,
+    replay: &Replay,
+) -> Result<Message, CandidateError> {
     let Forge { prompts, config, .. } = &*work.candidate.forge;
     let values = json!({
         "task": work.task().prompt,

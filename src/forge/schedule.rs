@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::candidate::{Candidate, CandidateError};
-use super::folder::{CandidateOutcome, Record};
+use super::folder::{CandidateOutcome, CandidateRecord};
 use super::summary::TRIES_PER_TASK;
 use super::{Forge, ForgeSummary, pipeline};
 use crate::jobs::{Dispatcher, ProgressDisplay, Signals, Stopper};
 
 pub async fn run(
     forge: &Arc<Forge>,
-    records: Vec<Record>,
+    records: Vec<CandidateRecord>,
     count: usize,
     signals: &Signals,
 ) -> anyhow::Result<ForgeSummary> {
@@ -81,7 +81,7 @@ pub async fn run(
 async fn work_on(
     candidate: Candidate,
     stopper: Stopper,
-) -> anyhow::Result<Option<(Record, Result<CandidateOutcome, CandidateError>)>> {
+) -> anyhow::Result<Option<(CandidateRecord, Result<CandidateOutcome, CandidateError>)>> {
     let ended = stopper.unless_cancelled(pipeline::run(&candidate)).await;
     Ok(ended.map(|ended| (candidate.record.lock().clone(), ended)))
 }

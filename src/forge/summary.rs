@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::folder::{CandidateOutcome, Record};
+use super::folder::{CandidateOutcome, CandidateRecord};
 use crate::jobs::{StopReason, clock, spent};
 use crate::types::{Usage, counted, printable, shortened};
 
@@ -13,8 +13,8 @@ const LONGEST_DETAIL: usize = 100;
 /// Of all commands that worked on the order.
 pub struct ForgeSummary {
     wanted: usize,
-    pub(super) settled: Vec<Record>,
-    pub(super) unfinished: Vec<Record>,
+    pub(super) settled: Vec<CandidateRecord>,
+    pub(super) unfinished: Vec<CandidateRecord>,
     /// What failed each candidate that this command had to postpone.
     pub(super) errors: Vec<String>,
     pub(super) adaptations: Vec<String>,
@@ -23,7 +23,7 @@ pub struct ForgeSummary {
 }
 
 impl ForgeSummary {
-    pub(super) fn new(wanted: usize, settled: Vec<Record>) -> Self {
+    pub(super) fn new(wanted: usize, settled: Vec<CandidateRecord>) -> Self {
         let (unfinished, errors, adaptations) = Default::default();
         Self { wanted, settled, unfinished, errors, adaptations, elapsed: Duration::ZERO, stop_reason: None }
     }

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 
 use super::Forge;
 use super::candidate::CandidateError;
-use super::draft::{LARGEST_FILE, Refusal};
-use super::inspect::{Work, values_of};
+use super::draft::{DraftError, LARGEST_FILE};
+use super::inspect::{CandidateSite, values_of};
 use crate::env::PageFault;
 use crate::llm::arguments::{self, spec};
 use crate::types::{Image, ToolCall, ToolSpec};
@@ -129,18 +129,18 @@ impl From<CandidateError> for Failure {
     }
 }
 
-impl From<Refusal> for Failure {
-    fn from(refusal: Refusal) -> Self {
+impl From<DraftError> for Failure {
+    fn from(refusal: DraftError) -> Self {
         match refusal {
-            Refusal::Mistake(mistake) => Self::Mistake(mistake),
-            Refusal::Disk(error) => Self::CandidateError(error.into()),
+            DraftError::Mistake(mistake) => Self::Mistake(mistake),
+            DraftError::Disk(error) => Self::CandidateError(error.into()),
         }
     }
 }
 
 /// Does a call, and gives its answer for the model. A screenshot that it takes goes into `pictures`.
 pub async fn run(
-    work: &Work<'_>,
+    work: &CandidateSite<'_>,
     specs: &[ToolSpec],
     call: &ToolCall,
     pictures: &mut Vec<Image>,
@@ -157,7 +157,7 @@ pub async fn run(
 }
 
 async fn dispatch(
-    work: &Work<'_>,
+    work: &CandidateSite<'_>,
     spec: &ToolSpec,
     given: &str,
     pictures: &mut Vec<Image>,
@@ -203,7 +203,7 @@ async fn dispatch(
     Ok("Done.".into())
 }
 
-async fn view(work: &Work<'_>, path: &str, pictures: &mut Vec<Image>) -> Result<String, Failure> {
+async fn view(work: &CandidateSite<'_>, path: &str, pictures: &mut Vec<Image>) -> Result<String, Failure> {
     let (page, faults) = work.view(path).await??;
     pictures.extend(page.screenshot);
     let faults = faults.iter().map(|fault| match fault {
@@ -214,7 +214,7 @@ async fn view(work: &Work<'_>, path: &str, pictures: &mut Vec<Image>) -> Result<
     Ok(format!("{}\n{}", page.text, faults.collect::<String>()))
 }
 
-async fn try_solution(work: &Work<'_>, solution: &str) -> Result<String, Failure> {
+async fn try_solution(work: &CandidateSite<'_>, solution: &str) -> Result<String, Failure> {
     if !solution.trim().is_empty() {
         work.draft.set_solution(solution).map_err(CandidateError::from)?;
     }

@@ -78,7 +78,8 @@ impl JudgePass<'_> {
         } else {
             (own, PassEffect::Trial(counted))
         };
-        let report_method = if matches!(effect, PassEffect::Unfinished) { only } else { self.scorer.method.only() };
+        let report_method =
+            if matches!(effect, PassEffect::Unfinished) { only } else { self.scorer.method.only() };
         PassOutcome { statuses: with_reasons(statuses, &gaps), gaps, effect, report_method, stop_reason }
     }
 

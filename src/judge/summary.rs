@@ -8,7 +8,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use super::pass::PassEffect;
 use super::{JudgePass, PassOutcome};
 use crate::scoring::{Accuracy, AttemptStatus, Counts, ErrorPolicy, JudgeModel, NoScore};
-use crate::store::{Attempt, Outcome, Run, TRUTHS};
+use crate::store::{Attempt, AttemptOutcome, Run, TRUTHS};
 use crate::types::{
     Domain, Method, MethodChoice, Status, Task, TaskId, Verdict, counted, printable, some_of,
 };
@@ -179,7 +179,7 @@ impl JudgeSummary<'_> {
         }
         let forfeited = self.ids(|attempt, judged| {
             judged.status == Status::Wrong
-                && matches!(attempt.outcome, Outcome::Error(_) | Outcome::ForeignError(_))
+                && matches!(attempt.outcome, AttemptOutcome::Error(_) | AttemptOutcome::ForeignError(_))
         });
         if self.pass.errors == ErrorPolicy::Wrong {
             let errors = counted(forfeited.len(), "error");

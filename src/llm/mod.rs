@@ -1,9 +1,11 @@
 //! One interface to every model provider.
 //!
-//! [`Model::complete`] retries until it has an answer. Each request waits its turn, is written in a wire
+//! [`Model::ask`] (`metering`) retries until it has an answer. Each request waits its turn, is written in a wire
 //! format (`wire`) as this server wants it (`adapt`), and is sent to the `endpoint` (`exchange`). When the
 //! server objects (`api_error`), `classify` says what that means and `recovery` what follows: a lower
 //! `output_limit`, another adaptation, a retry, or a `fatal` error with its remedy.
+//!
+//! `prompts` fills in what a model is sent. `reply_text` and `arguments` read what it says.
 
 /// A regular expression that ignores letter case, compiled when it is first needed.
 macro_rules! pattern {
@@ -16,8 +18,8 @@ macro_rules! pattern {
 }
 
 mod adapt;
-pub mod arguments;
 mod api_error;
+pub mod arguments;
 mod calls;
 mod classify;
 mod endpoint;
@@ -26,8 +28,8 @@ mod fatal;
 mod json;
 mod metering;
 mod model;
-mod prompts;
 mod output_limit;
+mod prompts;
 mod recovery;
 mod reply;
 mod reply_text;
@@ -97,7 +99,7 @@ pub enum CallEvent<'a> {
 
 /// The messages hold no secret.
 #[derive(Debug, Clone, thiserror::Error)]
-pub enum LlmError {
+enum LlmError {
     #[error("the conversation no longer fits the model's context: {0}")]
     ContextOverflow(String),
     #[error("the provider's content filter stopped the reply: {0}")]

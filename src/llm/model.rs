@@ -104,7 +104,7 @@ impl Model {
     }
 
     /// Retries what can be fixed. Dropping the future abandons the call.
-    pub async fn complete(&self, request: Request<'_>, watch: Watch<'_>) -> Result<Reply, LlmError> {
+    pub(super) async fn complete(&self, request: Request<'_>, watch: Watch<'_>) -> Result<Reply, LlmError> {
         let shared = &*self.0;
         let section = shared.section.key();
         let mut call = CallState {

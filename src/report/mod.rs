@@ -17,10 +17,10 @@ mod units;
 mod viewer;
 mod warnings;
 
-pub use formats::Format;
-pub use scored::Selected;
+pub use formats::ReportFormat;
+pub use scored::SelectedRun;
 pub use story::{GANTT_FILE, attempt_markdown, gantt_svg};
-pub use viewer::{Edition, VIEWER_FILE};
+pub use viewer::{VIEWER_FILE, ViewerEdition};
 
 use crate::scoring::ErrorPolicy;
 use crate::types::{BadInput, Method};
@@ -32,7 +32,7 @@ use scored::ScoredRun;
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Debug, Default)]
-pub struct Options {
+pub struct ReportOptions {
     /// Count this method's verdicts, and not those of each run's own scoring.
     pub method: Option<Method>,
     pub errors: ErrorPolicy,
@@ -48,7 +48,7 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(runs: &'a [Selected], options: &Options) -> anyhow::Result<Self> {
+    pub fn new(runs: &'a [SelectedRun], options: &ReportOptions) -> anyhow::Result<Self> {
         let runs = scored::score(runs, options);
         let problems = options.by.iter().filter_map(|key| keys::problem_with(key, &runs)).collect();
         BadInput { problems }.into_result()?;
@@ -65,7 +65,7 @@ impl<'a> Report<'a> {
         Ok(Self { runs, figures })
     }
 
-    pub fn render(&self, format: Format) -> anyhow::Result<String> {
+    pub fn render(&self, format: ReportFormat) -> anyhow::Result<String> {
         format.render(&self.figures)
     }
 

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use super::Options;
-use super::statistics::Cluster;
+use super::ReportOptions;
+use super::statistics::TaskTrials;
 use crate::scoring::{AttemptStatus, Counts, Evidence, Scoring, ScoringInUse, valid_verdicts};
-use crate::store::{Attempt, AttemptResult, Outcome, Run};
+use crate::store::{Attempt, AttemptOutcome, AttemptResult, Run};
 use crate::types::{Task, Verdict};
 
 /// The selected part of a run.
-pub struct Selected {
+pub struct SelectedRun {
     pub run: Run,
     /// The run's tasks before any were selected.
     pub all_tasks: usize,
@@ -36,10 +36,10 @@ pub struct ScoredAttempt<'a> {
     pub judged: AttemptStatus,
 }
 
-pub fn score<'a>(runs: &'a [Selected], options: &Options) -> Vec<ScoredRun<'a>> {
+pub fn score<'a>(runs: &'a [SelectedRun], options: &ReportOptions) -> Vec<ScoredRun<'a>> {
     let named = runs.iter().zip(names(runs));
     named
-        .map(|(Selected { run, all_tasks }, name)| {
+        .map(|(SelectedRun { run, all_tasks }, name)| {
             let scoring = Scoring { only: options.method, errors: options.errors, ..Scoring::of(run) };
             let tasks = run.tasks.iter().map(|entry| {
                 let attempts =
@@ -52,7 +52,7 @@ pub fn score<'a>(runs: &'a [Selected], options: &Options) -> Vec<ScoredRun<'a>> 
 }
 
 /// The first kind of name that tells all runs apart: model, model and agent, or model and folder.
-fn names(runs: &[Selected]) -> Vec<String> {
+fn names(runs: &[SelectedRun]) -> Vec<String> {
     let folder = |run: &Run| run.root.components().as_path().display().to_string();
     let model = |run: &Run| model_of(run).or(agent_of(run)).map_or_else(|| folder(run), str::to_owned);
     let with = |run: &Run, detail: &str| match model(run) {
@@ -123,9 +123,9 @@ impl<'a> ScoredTask<'a> {
     }
 
     /// `None` while any of its attempts is unresolved.
-    pub fn resolved(&self) -> Option<Cluster> {
+    pub fn resolved(&self) -> Option<TaskTrials> {
         let counts = self.counts();
-        (counts.unresolved() == 0).then(|| Cluster { successes: counts.correct, trials: counts.total() })
+        (counts.unresolved() == 0).then(|| TaskTrials { successes: counts.correct, trials: counts.total() })
     }
 
     /// What the agent was given. A result that another harness left in the folder may not be of the run's row.
@@ -157,14 +157,14 @@ impl<'a> ScoredAttempt<'a> {
     /// The finish reason, or what there is instead of a result.
     pub fn ending(&self) -> String {
         match &self.attempt.outcome {
-            Outcome::Result(result) => {
+            AttemptOutcome::Result(result) => {
                 result.finish_reason.map_or("unknown", |reason| reason.as_str()).into()
             }
-            Outcome::Error(error) => format!("{} error", error.cause.as_str()),
-            Outcome::ForeignError(_) => "error".into(),
-            Outcome::Damaged(_) => "damaged".into(),
-            Outcome::Unreadable(_) => "unreadable".into(),
-            Outcome::Missing => "missing".into(),
+            AttemptOutcome::Error(error) => format!("{} error", error.cause.as_str()),
+            AttemptOutcome::ForeignError(_) => "error".into(),
+            AttemptOutcome::Damaged(_) => "damaged".into(),
+            AttemptOutcome::Unreadable(_) => "unreadable".into(),
+            AttemptOutcome::Missing => "missing".into(),
         }
     }
 }

@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::Options;
+use super::ReportOptions;
 use super::figures::Comparison;
 use super::published;
 use super::scored::{ScoredAttempt, ScoredRun, scoring_in_use};
 use crate::scoring::{Counts, ErrorPolicy};
-use crate::store::Outcome;
+use crate::store::AttemptOutcome;
 use crate::types::{TaskId, counted, some_of};
 
-pub fn warnings(runs: &[ScoredRun], comparisons: &[Comparison], options: &Options) -> Vec<String> {
+pub fn warnings(runs: &[ScoredRun], comparisons: &[Comparison], options: &ReportOptions) -> Vec<String> {
     let of_run = |run: &ScoredRun| {
         let own = [
             subset(run),
@@ -52,7 +52,7 @@ fn unresolved(run: &ScoredRun) -> Option<String> {
     ))
 }
 
-fn method_never_used(run: &ScoredRun, options: &Options) -> Option<String> {
+fn method_never_used(run: &ScoredRun, options: &ReportOptions) -> Option<String> {
     let method = options.method?;
     let mut verdicts = run.attempts().flat_map(ScoredAttempt::verdicts);
     let name = method.as_str();
@@ -71,10 +71,11 @@ fn mixed_scoring(run: &ScoredRun) -> Option<String> {
     })
 }
 
-fn errors_as_wrong(run: &ScoredRun, options: &Options) -> Option<String> {
+fn errors_as_wrong(run: &ScoredRun, options: &ReportOptions) -> Option<String> {
     let outcomes = run.attempts().map(|each| &each.attempt.outcome);
-    let errors =
-        outcomes.filter(|outcome| matches!(outcome, Outcome::Error(_) | Outcome::ForeignError(_))).count();
+    let errors = outcomes
+        .filter(|outcome| matches!(outcome, AttemptOutcome::Error(_) | AttemptOutcome::ForeignError(_)))
+        .count();
     (options.errors == ErrorPolicy::Wrong && errors > 0)
         .then(|| format!("{} counted as wrong (--errors wrong).", counted(errors, "error")))
 }

@@ -2,7 +2,7 @@
 
 use super::scorer::method_for;
 use super::{Evidence, judges, rules};
-use crate::store::{Attempt, Outcome, Run, ScoringSettings};
+use crate::store::{Attempt, AttemptOutcome, Run, ScoringSettings};
 use crate::types::{Method, MethodChoice, Status, Task, Verdict};
 
 /// What an attempt counts as that ended in an infrastructure error.
@@ -44,18 +44,22 @@ impl Scoring {
     pub fn status(&self, task: &Task, attempt: &Attempt) -> AttemptStatus {
         let error = if self.errors == ErrorPolicy::Wrong { Status::Wrong } else { Status::Error };
         let (status, reason) = match &attempt.outcome {
-            Outcome::Result(result) => match self.verdict(task, Evidence { attempt, result }) {
+            AttemptOutcome::Result(result) => match self.verdict(task, Evidence { attempt, result }) {
                 Some(verdict) => {
                     let (status, reason) = (verdict.status(), verdict.reason.clone());
                     return AttemptStatus { status, reason, verdict: Some(verdict) };
                 }
                 None => (Status::Unjudged, why_unjudged(task, attempt).into()),
             },
-            Outcome::Error(failed) => (error, format!("{} error: {}", failed.cause.as_str(), failed.message)),
-            Outcome::ForeignError(message) => (error, message.clone()),
+            AttemptOutcome::Error(failed) => {
+                (error, format!("{} error: {}", failed.cause.as_str(), failed.message))
+            }
+            AttemptOutcome::ForeignError(message) => (error, message.clone()),
             // Not an error, which could count as wrong: the answer may well have been right.
-            Outcome::Damaged(cause) | Outcome::Unreadable(cause) => (Status::Unjudged, cause.clone()),
-            Outcome::Missing => (Status::Missing, "the attempt has no result".into()),
+            AttemptOutcome::Damaged(cause) | AttemptOutcome::Unreadable(cause) => {
+                (Status::Unjudged, cause.clone())
+            }
+            AttemptOutcome::Missing => (Status::Missing, "the attempt has no result".into()),
         };
         AttemptStatus { status, verdict: None, reason }
     }

@@ -9,8 +9,9 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::foreign::python_harness;
 use super::layout::{ERROR, RESULT, attempt_dir};
-use super::{AttemptError, AttemptResult, fingerprint, python_harness, verdicts};
+use super::{AttemptError, AttemptResult, fingerprint, verdicts};
 use crate::files::read_json;
 use crate::types::{ErrorCause, FinishReason, Step, Task, TaskId, Verdict, parse_as_written};
 
@@ -23,7 +24,7 @@ pub struct Attempt {
     pub number: u32,
     /// Its folder, which a missing attempt may lack.
     pub dir: PathBuf,
-    pub outcome: Outcome,
+    pub outcome: AttemptOutcome,
     /// Oldest first, stale ones included.
     pub(super) verdicts: Vec<Verdict>,
     pub(super) author: Author,
@@ -32,11 +33,11 @@ pub struct Attempt {
 }
 
 #[derive(Debug)]
-pub enum Outcome {
-    /// The agent had its fair try. `finish_reason` is set, whichever harness ran it.
+pub enum AttemptOutcome {
+    /// The attempt is completed. `finish_reason` is set, whichever harness ran it.
     Result(Box<AttemptResult>),
     Error(AttemptError),
-    /// Another harness's attempt that broke, of which only these words are known.
+    /// Another harness's attempt that ended in an infrastructure error, of which only these words are known.
     ForeignError(String),
     /// A file that cannot be parsed, by name and cause.
     Damaged(String),
@@ -53,14 +54,14 @@ pub(super) enum Author {
 }
 
 impl Attempt {
-    pub(super) fn new(dir: PathBuf, number: u32, author: Author, outcome: Outcome) -> Self {
+    pub(super) fn new(dir: PathBuf, number: u32, author: Author, outcome: AttemptOutcome) -> Self {
         let (verdicts, damage) = match &outcome {
-            Outcome::Result(result) => verdicts::read(&dir, result),
-            Outcome::Damaged(cause) => (
+            AttemptOutcome::Result(result) => verdicts::read(&dir, result),
+            AttemptOutcome::Damaged(cause) => (
                 Vec::new(),
                 Some(format!("{cause}. Restore the file, or delete it and run the attempt again.")),
             ),
-            Outcome::Unreadable(cause) => (Vec::new(), Some(cause.clone())),
+            AttemptOutcome::Unreadable(cause) => (Vec::new(), Some(cause.clone())),
             _ => (Vec::new(), None),
         };
         Self { number, dir, outcome, verdicts, author, damage }
@@ -68,7 +69,8 @@ impl Attempt {
 
     pub(super) fn read(dir: PathBuf, number: u32) -> Self {
         let (author, outcome) = read_outcome(&dir, Steps::Skip).unwrap_or_else(|error| {
-            let outcome = if error.is::<io::Error>() { Outcome::Unreadable } else { Outcome::Damaged };
+            let outcome =
+                if error.is::<io::Error>() { AttemptOutcome::Unreadable } else { AttemptOutcome::Damaged };
             (Author::Webforge, outcome(format!("{error:#}")))
         });
         Self::new(dir, number, author, outcome)
@@ -80,7 +82,7 @@ impl Attempt {
         match attempt.owner().filter(|&owner| owner != id) {
             Some(owner) => {
                 let cause = format!("{} holds an attempt at another task, {owner}", attempt.dir.display());
-                Self::new(attempt.dir, number, Author::Webforge, Outcome::Damaged(cause))
+                Self::new(attempt.dir, number, Author::Webforge, AttemptOutcome::Damaged(cause))
             }
             None => attempt,
         }
@@ -89,15 +91,15 @@ impl Attempt {
     /// The task that the attempt's own files name.
     pub(super) fn owner(&self) -> Option<&TaskId> {
         match &self.outcome {
-            Outcome::Result(result) => result.task_id.as_ref(),
-            Outcome::Error(error) => Some(&error.task_id),
+            AttemptOutcome::Result(result) => result.task_id.as_ref(),
+            AttemptOutcome::Error(error) => Some(&error.task_id),
             _ => None,
         }
     }
 
     pub fn result(&self) -> Option<&AttemptResult> {
         match &self.outcome {
-            Outcome::Result(result) => Some(result),
+            AttemptOutcome::Result(result) => Some(result),
             _ => None,
         }
     }
@@ -111,7 +113,7 @@ impl Attempt {
     /// The agent's notes. They are most of a result and bear on no figure, so they are read only when asked for.
     pub fn steps(&self) -> Vec<Step> {
         match read_outcome(&self.dir, Steps::Read) {
-            Ok((_, Outcome::Result(result))) => result.steps,
+            Ok((_, AttemptOutcome::Result(result))) => result.steps,
             _ => Vec::new(),
         }
     }
@@ -133,24 +135,27 @@ enum Steps {
     Skip,
 }
 
-fn read_outcome(dir: &Path, steps: Steps) -> anyhow::Result<(Author, Outcome)> {
+fn read_outcome(dir: &Path, steps: Steps) -> anyhow::Result<(Author, AttemptOutcome)> {
     let path = dir.join(RESULT);
     let (author, outcome) = match read_json::<Map<String, Value>>(&path)? {
         Some(keys) => {
             read_result(&path, keys, steps).with_context(|| format!("{} is damaged", path.display()))?
         }
-        None => (Author::Webforge, Outcome::Missing),
+        None => (Author::Webforge, AttemptOutcome::Missing),
     };
-    if matches!(outcome, Outcome::Result(_) | Outcome::Unreadable(_)) {
+    if matches!(outcome, AttemptOutcome::Result(_) | AttemptOutcome::Unreadable(_)) {
         return Ok((author, outcome));
     }
     let path = dir.join(ERROR);
     let Some(error) = read_json::<Value>(&path)? else { return Ok((author, outcome)) };
     if is_of_a_later_release::<ErrorCause>(&error["cause"]) {
-        return Ok((author, Outcome::ForeignError(error["message"].as_str().unwrap_or_default().into())));
+        return Ok((
+            author,
+            AttemptOutcome::ForeignError(error["message"].as_str().unwrap_or_default().into()),
+        ));
     }
     let error = serde_json::from_value(error).with_context(|| format!("{} is damaged", path.display()))?;
-    Ok((author, Outcome::Error(error)))
+    Ok((author, AttemptOutcome::Error(error)))
 }
 
 /// Whether it is a name that this release's `T` lacks.
@@ -158,7 +163,11 @@ pub(super) fn is_of_a_later_release<T: DeserializeOwned>(name: &Value) -> bool {
     name.is_string() && T::deserialize(name).is_err()
 }
 
-fn read_result(path: &Path, mut keys: Map<String, Value>, steps: Steps) -> anyhow::Result<(Author, Outcome)> {
+fn read_result(
+    path: &Path,
+    mut keys: Map<String, Value>,
+    steps: Steps,
+) -> anyhow::Result<(Author, AttemptOutcome)> {
     // Every key has a default, so `{}` would pass for an attempt that gave no answer, which is wrong.
     ensure!(keys.contains_key("answer"), "it has no `answer`");
     let has_notes = keys.get("steps").and_then(Value::as_array).is_some_and(|notes| !notes.is_empty());
@@ -172,9 +181,9 @@ fn read_result(path: &Path, mut keys: Map<String, Value>, steps: Steps) -> anyho
     {
         let cause =
             format!("{} ended with {reason}, which only a later webforge knows; update it", path.display());
-        return Ok((Author::Webforge, Outcome::Unreadable(cause)));
+        return Ok((Author::Webforge, AttemptOutcome::Unreadable(cause)));
     }
-    Ok((Author::Webforge, Outcome::Result(serde_json::from_value(keys.into())?)))
+    Ok((Author::Webforge, AttemptOutcome::Result(serde_json::from_value(keys.into())?)))
 }
 
 /// Reads the answer and the truth again where a float may have changed them, as it does a code of 20 digits.

@@ -7,24 +7,24 @@ use anyhow::bail;
 
 use super::earlier::{keep_damaged, set_aside};
 use super::layout::{ARTIFACT_DIR, ERROR, RESULT, TRACE_DIR, attempt_dir};
-use super::membership::Membership;
-use super::{Attempt, AttemptError, AttemptResult, Outcome, TraceWriter, artifacts};
+use super::membership::RunMembership;
+use super::{Attempt, AttemptError, AttemptOutcome, AttemptResult, TraceWriter, artifacts};
 use crate::config::redacted_json;
 use crate::files::{NamedLock, remove, remove_partials, write_json};
 use crate::types::TaskId;
 
 /// The sole right to run an attempt, until it is dropped.
-pub struct Claim {
-    run: Arc<Membership>,
+pub struct AttemptClaim {
+    run: Arc<RunMembership>,
     dir: PathBuf,
     /// What the folder held when it was claimed, until it is cleared.
-    pub found: Outcome,
+    pub found: AttemptOutcome,
     _lock: NamedLock,
 }
 
-impl Claim {
+impl AttemptClaim {
     pub(super) fn new(
-        run: Arc<Membership>,
+        run: Arc<RunMembership>,
         id: &TaskId,
         number: u32,
         lock: NamedLock,
@@ -41,13 +41,13 @@ impl Claim {
     pub fn clear(&mut self) -> anyhow::Result<()> {
         self.run.confirm()?;
         let mut to_copy = vec![(ERROR, "failure.json")];
-        match std::mem::replace(&mut self.found, Outcome::Missing) {
-            Outcome::Unreadable(cause) => bail!("{cause}. The attempt is left as it is."),
-            Outcome::Damaged(cause) if self.dir.join(RESULT).exists() => {
+        match std::mem::replace(&mut self.found, AttemptOutcome::Missing) {
+            AttemptOutcome::Unreadable(cause) => bail!("{cause}. The attempt is left as it is."),
+            AttemptOutcome::Damaged(cause) if self.dir.join(RESULT).exists() => {
                 let kept = keep_damaged(&self.dir.join(RESULT))?;
                 tracing::warn!("{cause}. It is kept as {}, and the attempt runs again.", kept.display());
             }
-            Outcome::ForeignError(_) => to_copy.push((RESULT, "result.replaced")),
+            AttemptOutcome::ForeignError(_) => to_copy.push((RESULT, "result.replaced")),
             _ => {}
         }
         set_aside(&self.dir, &to_copy)

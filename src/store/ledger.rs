@@ -13,7 +13,7 @@ use anyhow::Context;
 
 use super::layout::INVOCATIONS;
 use super::read::entries;
-use super::{Invocation, Totals};
+use super::{Invocation, InvocationTotals};
 use crate::config::redacted_json;
 use crate::files::{read_json, remove, write_json};
 
@@ -25,7 +25,7 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub fn begin(invocation: &Path, totals: &Totals) -> anyhow::Result<Self> {
+    pub fn begin(invocation: &Path, totals: &InvocationTotals) -> anyhow::Result<Self> {
         let path = ledger_of(invocation);
         let create = || {
             std::fs::create_dir_all(path.parent().unwrap_or(invocation))?;
@@ -36,7 +36,7 @@ impl Ledger {
         ledger.append(totals).map(|()| ledger)
     }
 
-    pub fn append(&self, totals: &Totals) -> anyhow::Result<()> {
+    pub fn append(&self, totals: &InvocationTotals) -> anyhow::Result<()> {
         let line = format!("{}\n", redacted_json(totals)?);
         (&self.file)
             .write_all(line.as_bytes())
@@ -66,7 +66,7 @@ pub(super) fn remove_orphan_ledgers(root: &Path) -> anyhow::Result<()> {
 }
 
 /// The last whole line of the ledger, if the invocation still has one.
-fn latest(invocation: &Path) -> Option<Totals> {
+fn latest(invocation: &Path) -> Option<InvocationTotals> {
     const TAIL: u64 = 16 * 1024;
     let read = || -> io::Result<Vec<u8>> {
         let (mut file, mut tail) = (File::open(ledger_of(invocation))?, Vec::new());
@@ -82,7 +82,7 @@ pub(super) fn read_invocation(path: &Path) -> anyhow::Result<Option<Invocation>>
     let totals = latest(path);
     let invocation: Option<Invocation> = read_json(path)?;
     Ok(invocation.map(|invocation| match totals {
-        Some(Totals { shard, spending, known_cost, adaptations, produced_nothing }) => {
+        Some(InvocationTotals { shard, spending, known_cost, adaptations, produced_nothing }) => {
             Invocation { shard, spending, known_cost, adaptations, produced_nothing, ..invocation }
         }
         None => Invocation { has_ended: true, ..invocation },
@@ -100,15 +100,15 @@ pub(super) fn settle(path: &Path) -> anyhow::Result<()> {
 /// The totals of a run's invocations. Those that have ended are read only once.
 #[derive(Default)]
 pub(super) struct TotalsReader {
-    settled: HashMap<PathBuf, Totals>,
+    settled: HashMap<PathBuf, InvocationTotals>,
 }
 
 impl TotalsReader {
-    pub fn read(&mut self, invocation: &Path) -> anyhow::Result<Totals> {
+    pub fn read(&mut self, invocation: &Path) -> anyhow::Result<InvocationTotals> {
         if let Some(totals) = self.settled.get(invocation).cloned().or_else(|| latest(invocation)) {
             return Ok(totals);
         }
-        let totals: Totals = read_json(invocation)?.unwrap_or_default();
+        let totals: InvocationTotals = read_json(invocation)?.unwrap_or_default();
         self.settled.insert(invocation.into(), totals.clone());
         Ok(totals)
     }

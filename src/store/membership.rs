@@ -8,14 +8,14 @@ use super::Measurement;
 
 /// No lock stops a user from moving or deleting a folder and beginning another run in its place, and on some
 /// cluster disks no lock reaches another machine. Either would mix two measurements.
-pub(super) struct Membership {
+pub(super) struct RunMembership {
     pub root: PathBuf,
     /// The command's own file.
     pub invocation: PathBuf,
     pub measurement: Measurement,
 }
 
-impl Membership {
+impl RunMembership {
     /// Call it before an attempt's folder is changed.
     pub fn confirm(&self) -> anyhow::Result<()> {
         let root = self.root.display();

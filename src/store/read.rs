@@ -1,4 +1,4 @@
-//! Reading a run: ours, the Python harness's, one that it began and we continued, or WebVoyager's.
+//! Reading a run: ours, the Python harness's, one that it began and we resumed, or WebVoyager's.
 
 use std::collections::HashSet;
 use std::fs;
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use serde_json::Value;
 
-use super::attempt::{Attempt, Author, Outcome};
+use super::attempt::{Attempt, AttemptOutcome, Author};
 use super::layout::RUN;
 use super::ledger::{invocation_files, read_invocation};
 use super::resume::plain_truth;
@@ -189,7 +189,7 @@ impl Run {
 
 impl RunTask {
     /// A task of which another harness made one attempt.
-    pub(super) fn foreign(task: Task, dir: &Path, author: Author, outcome: Outcome) -> Self {
+    pub(super) fn foreign(task: Task, dir: &Path, author: Author, outcome: AttemptOutcome) -> Self {
         Self { task, attempts: vec![Attempt::new(dir.into(), 1, author, outcome)] }
     }
 }

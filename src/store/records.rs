@@ -58,7 +58,7 @@ pub struct Invocation {
     pub webforge_version: String,
     pub chromium_version: Option<String>,
     pub repeats: u32,
-    /// This and the next four are its [`Totals`].
+    /// This and the next four are its [`InvocationTotals`].
     pub shard: Option<String>,
     pub spending: Usage,
     #[serde(default)]
@@ -78,7 +78,7 @@ pub struct Invocation {
 
 /// What an invocation has done so far: a part of its file, and a line of its ledger.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Totals {
+pub struct InvocationTotals {
     /// `I/N`.
     pub shard: Option<String>,
     /// On all attempts, failed and unfinished ones too.
@@ -100,7 +100,7 @@ pub struct SelectedTask {
     pub row_hash: String,
 }
 
-/// `result.json`: an attempt that had its fair try. The keys up to `judge_reason` are the Python harness's.
+/// `result.json`: a completed attempt. The keys up to `judge_reason` are the Python harness's.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct AttemptResult {
@@ -125,7 +125,7 @@ pub struct AttemptResult {
     pub finish_reason: Option<FinishReason>,
     pub usage: Option<Usage>,
     pub usage_by_role: Vec<RoleUsage>,
-    /// How often the attempt was begun again after a fault.
+    /// How often the attempt was restarted after a fault.
     pub restarts: u32,
     /// How often a model call was sent again after a fault.
     pub call_retries: u32,
@@ -183,14 +183,14 @@ impl From<Usage> for TokenUsage {
     }
 }
 
-/// `error.json`: an attempt that the provider, browser, site or command broke.
+/// `error.json`: an attempt that ended in an infrastructure error.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct AttemptError {
     pub task_id: TaskId,
     pub attempt: u32,
     pub cause: ErrorCause,
     pub message: String,
-    /// How often the attempt has broken, over all invocations.
+    /// How often the attempt has failed so, over all invocations.
     pub failures: u32,
     pub usage: Usage,
 }

@@ -1,4 +1,4 @@
-//! Whether a command continues the run in a folder, or would mix two measurements in it.
+//! Whether a command resumes the run in a folder, or would mix two measurements in it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
@@ -7,7 +7,7 @@ use serde_json::{Map, Number, Value, json};
 
 use super::layout::{RESULT, attempt_dir, is_run};
 use super::read::{entries, read_invocations, read_record};
-use super::{Attempt, AttemptResult, Outcome, Run, RunRecord, RunTask, SelectedTask};
+use super::{Attempt, AttemptOutcome, AttemptResult, Run, RunRecord, RunTask, SelectedTask};
 use crate::config::{redact, redacted_json};
 use crate::types::{BadInput, Task, TaskId, digest};
 
@@ -102,8 +102,9 @@ pub(super) fn has_results(root: &Path) -> bool {
 }
 
 fn has_sound_result(root: &Path) -> bool {
-    let is_attempt =
-        |dir| matches!(Attempt::read(dir, 1).outcome, Outcome::Result(_) | Outcome::ForeignError(_));
+    let is_attempt = |dir| {
+        matches!(Attempt::read(dir, 1).outcome, AttemptOutcome::Result(_) | AttemptOutcome::ForeignError(_))
+    };
     entries(root).is_ok_and(|dirs| dirs.into_iter().any(is_attempt))
 }
 
@@ -129,7 +130,7 @@ pub fn results(root: &Path, selection: &[Task]) -> Result<Vec<(Task, Box<Attempt
     refuse_unreadable(&tasks, selection)?;
     let results_of = |RunTask { task, attempts }| {
         attempts.into_iter().filter_map(move |attempt| match attempt.outcome {
-            Outcome::Result(result) => Some((task.clone(), result)),
+            AttemptOutcome::Result(result) => Some((task.clone(), result)),
             _ => None,
         })
     };
@@ -140,7 +141,7 @@ fn refuse_unreadable(tasks: &[RunTask], selection: &[Task]) -> Result<(), BadInp
     let selected: HashSet<&TaskId> = selection.iter().map(|task| &task.id).collect();
     let due = tasks.iter().filter(|entry| selected.contains(&entry.task.id));
     let problems = due.filter_map(|entry| match &entry.attempts.first()?.outcome {
-        Outcome::Unreadable(cause) => {
+        AttemptOutcome::Unreadable(cause) => {
             Some(format!("{cause}. Fix that, or delete the file to run the attempt again."))
         }
         _ => None,
@@ -273,7 +274,7 @@ mod tests {
         assert_eq!(changed(true), ["agent.new was false, and is now true"]);
     }
 
-    /// Otherwise no stored run could be continued.
+    /// Otherwise no stored run could be resumed.
     #[test]
     fn the_hash_of_a_row_never_changes() {
         let task = json!({

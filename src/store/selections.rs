@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::ledger::{invocation_files, read_invocation};
-use super::{Attempt, Invocation, Outcome};
+use super::{Attempt, AttemptOutcome, Invocation};
 use crate::files::write_json;
 use crate::types::{Task, TaskId};
 
@@ -21,8 +21,9 @@ pub(super) fn union(root: &Path, invocations: &mut [Invocation]) -> Vec<(Task, u
         for task in std::mem::take(&mut invocation.tasks).into_iter().map(|row| row.task) {
             let place = places.get(&task.id).copied();
             let known = place.map_or(0, |place| selected[place].1);
-            let is_there =
-                |&number: &u32| !matches!(Attempt::of(root, &task.id, number).outcome, Outcome::Missing);
+            let is_there = |&number: &u32| {
+                !matches!(Attempt::of(root, &task.id, number).outcome, AttemptOutcome::Missing)
+            };
             let repeats =
                 if invocation.produced_nothing { (known + 1..=asked).rfind(is_there) } else { Some(asked) };
             match (repeats, place) {

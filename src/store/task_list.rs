@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::attempt::{Attempt, Author, Outcome};
+use super::attempt::{Attempt, AttemptOutcome, Author};
+use super::foreign::webvoyager;
 use super::layout::{ERROR, RESULT, TRACE_DIR, task_dir};
 use super::read::{bare_task, entries};
-use super::{Run, RunTask, webvoyager};
+use super::{Run, RunTask};
 use crate::types::{BadInput, Benchmark, Task, TaskId, some_of};
 
 impl Run {
@@ -56,7 +57,7 @@ impl Run {
     fn is_stray(&self, found: &RunTask, dir: &Path) -> bool {
         let is_ours = |attempt: &Attempt| {
             attempt.author == Author::Webforge
-                && !matches!(attempt.outcome, Outcome::Damaged(_) | Outcome::Unreadable(_))
+                && !matches!(attempt.outcome, AttemptOutcome::Damaged(_) | AttemptOutcome::Unreadable(_))
         };
         let is_copy = found.attempts.iter().any(|attempt| attempt.owner().is_some())
             && task_dir(&self.root, &found.task.id) != dir;

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde_json::value::RawValue;
 
+use super::Attempt;
 use super::attempt::Author;
+use super::foreign::webvoyager;
 use super::layout::{TRACE, TRACE_DIR};
-use super::{Attempt, webvoyager};
 use crate::types::{Event, Image};
 
 /// `None` for an event of a type that only a later release knows.

@@ -12,8 +12,9 @@ use serde_json::{Map, Value, json};
 
 use super::attempt::{Author, is_of_a_later_release};
 use super::earlier::keep_damaged;
+use super::foreign::python_harness;
 use super::layout::{RESULT, VERDICTS};
-use super::{Attempt, AttemptResult, FORMAT_VERSION, Outcome, python_harness};
+use super::{Attempt, AttemptOutcome, AttemptResult, FORMAT_VERSION};
 use crate::files::{read_json, write_json};
 use crate::types::{Method, Task, Usage, Verdict, digest};
 
@@ -158,7 +159,7 @@ impl Attempt {
     /// only after the verdicts were stored: a copy of none of them would be taken for an edit.
     pub fn mirror(&mut self, counted: Option<&Verdict>) -> anyhow::Result<()> {
         let counted = counted.filter(|verdict| self.verdicts.contains(verdict));
-        let Outcome::Result(result) = &mut self.outcome else { return Ok(()) };
+        let AttemptOutcome::Result(result) = &mut self.outcome else { return Ok(()) };
         let keys = counted.map(|verdict| (verdict.correct, verdict.reason.clone())).unzip();
         if keys != (result.judge_correct, result.judge_reason.clone()) && self.author != Author::Webvoyager {
             let mut values =

@@ -8,10 +8,13 @@ use parking_lot::Mutex;
 
 use super::layout::{ERROR, INVOCATIONS, LOCKS, RUN, part_namesakes};
 use super::ledger::{Ledger, TotalsReader, invocation_files, ledger_of, remove_orphan_ledgers, settle};
-use super::membership::Membership;
+use super::membership::RunMembership;
 use super::read::{read_invocations, read_record};
 use super::resume::{has_results, refuse};
-use super::{Attempt, Claim, Invocation, Measurement, Outcome, RELEASE, RunRecord, Totals, selections};
+use super::{
+    Attempt, AttemptClaim, AttemptOutcome, Invocation, InvocationTotals, Measurement, RELEASE, RunRecord,
+    selections,
+};
 use crate::config::redacted_json;
 use crate::files::{NamedLock, NamedLocks, remove, remove_partials, write_json};
 use crate::types::{TaskId, Usage};
@@ -21,10 +24,10 @@ const RECORDS_LOCK: &str = "records";
 
 /// One `eval` command's hold on its output folder.
 pub struct RunWriter {
-    run: Arc<Membership>,
+    run: Arc<RunMembership>,
     locks: NamedLocks,
     ledger: Ledger,
-    totals: Mutex<Totals>,
+    totals: Mutex<InvocationTotals>,
     /// The sections and names that `run.json` is known to have.
     reply_models: Mutex<HashSet<(String, String)>>,
     others: Mutex<TotalsReader>,
@@ -33,7 +36,7 @@ pub struct RunWriter {
 }
 
 /// What an invocation's file says beyond what is measured.
-pub struct Circumstances {
+pub struct InvocationDetails {
     pub chromium_version: Option<String>,
     pub shard: Option<String>,
     pub repeats: u32,
@@ -41,7 +44,7 @@ pub struct Circumstances {
 
 impl RunWriter {
     /// Records the command in the folder, and clears up after those that were killed.
-    pub fn join(root: &Path, mut measurement: Measurement, how: Circumstances) -> anyhow::Result<Self> {
+    pub fn join(root: &Path, mut measurement: Measurement, how: InvocationDetails) -> anyhow::Result<Self> {
         let locks = NamedLocks::open(root, LOCKS)?;
         let _records = locks.take(RECORDS_LOCK)?;
         let is_shared = settle_killed(root, &locks, how.shard.as_deref())?;
@@ -58,7 +61,11 @@ impl RunWriter {
         let name = format!("{}-{:08x}.json", started.strftime("%Y%m%dT%H%M%SZ"), fastrand::u32(..));
         let path = root.join(INVOCATIONS).join(name);
         let alive = locks.take(&alive_lock(&path))?;
-        let totals = Totals { shard: how.shard.clone(), produced_nothing: true, ..Totals::default() };
+        let totals = InvocationTotals {
+            shard: how.shard.clone(),
+            produced_nothing: true,
+            ..InvocationTotals::default()
+        };
         let ledger = Ledger::begin(&path, &totals)?;
         let invocation = Invocation {
             started,
@@ -76,7 +83,7 @@ impl RunWriter {
         };
         write_json(&path, &redacted_json(&invocation)?).inspect_err(|_| drop(remove(&ledger_of(&path))))?;
         Ok(Self {
-            run: Arc::new(Membership { root: root.into(), invocation: path, measurement }),
+            run: Arc::new(RunMembership { root: root.into(), invocation: path, measurement }),
             locks,
             ledger,
             totals: Mutex::new(totals),
@@ -87,23 +94,23 @@ impl RunWriter {
     }
 
     /// How an attempt stands at this moment.
-    pub fn outcome(&self, id: &TaskId, number: u32) -> Outcome {
+    pub fn outcome(&self, id: &TaskId, number: u32) -> AttemptOutcome {
         let Attempt { dir, outcome, .. } = Attempt::of(&self.run.root, id, number);
-        if matches!(outcome, Outcome::Result(_)) {
-            // Left if a command was killed just after it wrote the result. Readers pass over it.
+        if matches!(outcome, AttemptOutcome::Result(_)) {
+            // Left if a command was killed just after it wrote the result. Readers ignore it.
             let _ = remove(&dir.join(ERROR));
         }
         outcome
     }
 
     /// `None` while another command runs the attempt.
-    pub fn claim(&self, id: &TaskId, number: u32) -> anyhow::Result<Option<Claim>> {
+    pub fn claim(&self, id: &TaskId, number: u32) -> anyhow::Result<Option<AttemptClaim>> {
         let lock = self.locks.try_take(&format!("attempt {number} {id}"));
-        lock.map(|lock| Claim::new(Arc::clone(&self.run), id, number, lock)).transpose()
+        lock.map(|lock| AttemptClaim::new(Arc::clone(&self.run), id, number, lock)).transpose()
     }
 
     /// Cheap enough to call after every reply.
-    pub fn update_totals(&self, update: impl FnOnce(&mut Totals)) -> anyhow::Result<()> {
+    pub fn update_totals(&self, update: impl FnOnce(&mut InvocationTotals)) -> anyhow::Result<()> {
         let mut totals = self.totals.lock();
         update(&mut totals);
         self.ledger.append(&totals)
@@ -126,7 +133,7 @@ impl RunWriter {
     }
 
     /// The totals of every other invocation, whether it has ended, was killed or still runs.
-    pub fn totals_of_others(&self) -> anyhow::Result<Vec<Totals>> {
+    pub fn totals_of_others(&self) -> anyhow::Result<Vec<InvocationTotals>> {
         let mut reader = self.others.lock();
         let files = invocation_files(&self.run.root)?;
         files.iter().filter(|path| **path != self.run.invocation).map(|path| reader.read(path)).collect()

@@ -34,7 +34,7 @@ pub use numbers::{Decimal, number_in, parse_as_written, parse_unrounded};
 pub use outcome::{AttemptTotals, Ending, ErrorCause, FinishReason, LostResource, RoleUsage, Step};
 pub use pattern::pattern;
 pub use plain_name::plain_name;
-pub use stopwatch::{Pending, Stopwatch};
+pub use stopwatch::{PendingTime, Stopwatch};
 pub use task::{Benchmark, Task, TaskId, without_login};
 pub use trace::{Event, EventKind, Rect, Viewport};
 pub use usage::Usage;

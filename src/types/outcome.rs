@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Usage;
 
-/// Why an attempt that had its fair try came to an end.
+/// Why a completed attempt came to an end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FinishReason {
@@ -25,7 +25,7 @@ impl FinishReason {
     }
 }
 
-/// What broke an attempt through no fault of the agent.
+/// The cause of an infrastructure error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorCause {

@@ -45,7 +45,7 @@ impl State {
 
 /// A wait whose time does not count unless it is [charged](Self::charge).
 #[must_use]
-pub struct Pending {
+pub struct PendingTime {
     stopwatch: Stopwatch,
     number: u64,
 }
@@ -58,12 +58,12 @@ impl Stopwatch {
     }
 
     /// Stops counting until the result is dropped.
-    pub fn pause(&self) -> Pending {
+    pub fn pause(&self) -> PendingTime {
         let mut state = self.read();
         state.waits += 1;
         let number = state.waits;
         state.open.insert(number);
-        Pending { stopwatch: self.clone(), number }
+        PendingTime { stopwatch: self.clone(), number }
     }
 
     /// For work that may turn out to hang, which must end as that fault and not as the agent's time-out.
@@ -85,7 +85,7 @@ impl Stopwatch {
     }
 }
 
-impl Pending {
+impl PendingTime {
     /// The wait so far was the agent's after all, as when a slow model does answer.
     pub fn charge(&self) {
         let State { charged, in_doubt, .. } = &mut *self.stopwatch.read();
@@ -97,7 +97,7 @@ impl Pending {
     }
 }
 
-impl Drop for Pending {
+impl Drop for PendingTime {
     fn drop(&mut self) {
         let mut state = self.stopwatch.read();
         state.open.remove(&self.number);

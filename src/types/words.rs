@@ -45,5 +45,6 @@ pub fn spreadsheet_text(cell: &str) -> Cow<'_, str> {
 
 /// The text as one word of a command that the user may paste into a shell.
 pub fn shell_word(text: &str) -> String {
-    shlex::try_quote(&printable(text)).unwrap_or_default().into_owned()
+    // Only a zero byte cannot be quoted, and no argument or path holds one.
+    shlex::try_quote(text).unwrap_or_default().into_owned()
 }

@@ -18,17 +18,17 @@ use crate::types::Fault;
 /// A calendar's links never end.
 const MOST_PAGES: usize = 100;
 /// Each costs the browser's whole deadline, twice.
-const MOST_BROKEN_PAGES: usize = 3;
+const MOST_FAILED_PAGES: usize = 3;
 
 /// A page that showed the operation code.
-pub struct Sighting {
+pub struct CodeSighting {
     url: Url,
     /// Opening it may be the very work that the task asks for: its address holds choices, or it shows the code
     /// only after other pages.
     may_be_work: bool,
 }
 
-impl Sighting {
+impl CodeSighting {
     pub fn report(&self, site: &ServedSite<'_>, replay: Option<&Replay>, findings: &mut Findings) {
         let place = site.name(self.url.as_str());
         let is_off_the_path = replay.is_some_and(|replay| !replay.pages().contains(&self.url.as_str()));
@@ -49,18 +49,18 @@ pub async fn crawl(
     files: &[ServedFile],
     codes: &[Code],
     findings: &mut Findings,
-) -> anyhow::Result<Option<Vec<Sighting>>> {
+) -> anyhow::Result<Option<Vec<CodeSighting>>> {
     let pages = files.iter().filter(|file| is_page(&file.path));
     let unlinked =
         pages.filter_map(|file| Some((site.base().join(&file.url_path()).ok()?, file.path.clone())));
     let mut frontier = Frontier { unlinked: unlinked.collect(), ..Frontier::default() };
     frontier.add(site.start.clone(), site.file(&site.start).unwrap_or_default());
 
-    let (mut episode, mut sightings, mut broken) = (None, Vec::new(), 0);
+    let (mut episode, mut sightings, mut failed) = (None, Vec::new(), 0);
     for opened in 0.. {
         let Some(url) = frontier.next() else { break };
         let place = site.name(url.as_str());
-        if opened == MOST_PAGES || broken == MOST_BROKEN_PAGES {
+        if opened == MOST_PAGES || failed == MOST_FAILED_PAGES {
             let message =
                 format!("this and the remaining pages were not opened: the check ends after {opened}");
             findings.warning(Check::Page, &place, message);
@@ -75,7 +75,7 @@ pub async fn crawl(
             }
             Err(cause) => {
                 findings.warning(Check::Page, &place, format!("it does not load: {cause}"));
-                broken += 1;
+                failed += 1;
                 continue;
             }
         };
@@ -88,7 +88,7 @@ pub async fn crawl(
                 anyhow::Ok(blame_page(|| open(site, None, &url)).await?.is_ok_and(|anew| !anew.shows(codes)))
             };
             let may_be_work = opened > 0 && (!is_plain || needs_others().await?);
-            sightings.push(Sighting { url: url.clone(), may_be_work });
+            sightings.push(CodeSighting { url: url.clone(), may_be_work });
         }
         site.report_faults(&mut page.episode, findings);
         sources::check_page(site, &url, findings);

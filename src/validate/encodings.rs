@@ -18,7 +18,7 @@ const MOST_LAYERS: usize = 3;
 const SHORTEST_SHIFTED: usize = 8;
 
 #[derive(Debug, PartialEq)]
-pub struct Hiding {
+pub struct CodeEncoding {
     /// `None` in a file that is not text.
     pub line: Option<usize>,
     /// Outermost first. There are none if it stands plainly.
@@ -59,18 +59,20 @@ static ENCODINGS: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
     ]
 });
 
-pub fn find(code: &Code, bytes: &[u8]) -> Option<Hiding> {
+pub fn find(code: &Code, bytes: &[u8]) -> Option<CodeEncoding> {
     if !bytes.contains(&0) {
         let text = String::from_utf8_lossy(bytes);
         let (at, encodings) = search(code, &text, 0).or_else(|| scattered(code, &text))?;
         let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
-        return Some(Hiding { line: Some(line), encodings });
+        return Some(CodeEncoding { line: Some(line), encodings });
     }
     if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
         let narrow: Vec<_> = bytes.iter().copied().filter(|&byte| byte != 0).collect();
         return find(code, &narrow);
     }
-    code.find(bytes).filter(|_| code.is_distinctive()).map(|_| Hiding { line: None, encodings: Vec::new() })
+    code.find(bytes)
+        .filter(|_| code.is_distinctive())
+        .map(|_| CodeEncoding { line: None, encodings: Vec::new() })
 }
 
 fn search(code: &Code, text: &str, layer: usize) -> Option<(usize, Vec<&'static str>)> {
@@ -252,7 +254,7 @@ mod tests {
         let (code, decoy) = (Code::new(CODE).unwrap(), Code::new("ORD-7K2M-X9QE").unwrap());
         for (hidden, encodings) in cases {
             let file = format!("// é\nconst secret = ({hidden});\n");
-            let expected = Hiding { line: Some(2), encodings: encodings.into() };
+            let expected = CodeEncoding { line: Some(2), encodings: encodings.into() };
             assert_eq!(find(&code, file.as_bytes()), Some(expected), "{hidden}");
             assert_eq!(find(&decoy, file.as_bytes()), None, "{hidden}");
         }

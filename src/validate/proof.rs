@@ -6,7 +6,7 @@ use super::outcome::{compare, miss};
 use super::site::{ServedSite, blame_page};
 use super::{crawl, encodings};
 use crate::agent::{self, Replay};
-use crate::dataset::{SolutionAction, Solution};
+use crate::dataset::{Solution, SolutionAction};
 use crate::env::Episode;
 use crate::types::{BadInput, Fault, Task};
 
@@ -118,7 +118,7 @@ async fn play(
         Err(cause) => {
             let place = left_out.map_or(SOLUTION.into(), step_name);
             let which = if left_out.is_some() { "the replay without this step" } else { "the replay" };
-            findings.error(Check::Replay, &place, format!("{which} broke off, twice: {cause}"));
+            findings.error(Check::Replay, &place, format!("{which} failed twice: {cause}"));
             Ok(None)
         }
     }

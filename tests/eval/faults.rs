@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use super::{NONE, asked, assert_nothing_stale, having, mendable, solve, task_of, workspace_with};
+use super::{NONE, asked, assert_nothing_stale, fixable, having, solve, task_of, workspace_with};
 use crate::support::{FakeModel, Reply, Running, act};
 
 fn outage() -> Reply {
@@ -14,7 +14,7 @@ fn outage() -> Reply {
 
 #[test]
 fn when_retries_run_out_the_run_goes_on_and_the_next_tries_again() {
-    let (model, mended) = mendable(|request| if task_of(request) == "a" { outage() } else { solve(request) });
+    let (model, fixed) = fixable(|request| if task_of(request) == "a" { outage() } else { solve(request) });
     let workspace = workspace_with(&model, &["a", "b"]);
     workspace.eval(&[]).exits(3).prints("Finished 1 of 2").prints("1 provider").prints("same command");
     let error = workspace.json("output/a/error.json");
@@ -22,7 +22,7 @@ fn when_retries_run_out_the_run_goes_on_and_the_next_tries_again() {
     assert!(error["message"].as_str().unwrap().contains("down for repairs"));
     assert_eq!(having(&workspace, "result.json"), ["b"]);
 
-    mended.turn_on();
+    fixed.turn_on();
     workspace.eval(&[]).exits(0).prints("1 restarted after a fault");
     assert_eq!(asked(&model), ["a", "a", "a", "a", "b", "a"]);
     assert_eq!(workspace.result("a")["restarts"], 1);
@@ -44,7 +44,7 @@ fn many_errors_in_a_row_stop_the_run_and_the_next_begins_with_the_untried() {
 
 #[test]
 fn a_refused_key_stops_every_worker_at_once_and_scores_nothing() {
-    let (model, mended) = mendable(|request| match task_of(request).as_str() {
+    let (model, fixed) = fixable(|request| match task_of(request).as_str() {
         "a" => Reply::hang(),
         _ => Reply::error(401, "invalid_api_key", "Incorrect API key provided"),
     });
@@ -53,7 +53,7 @@ fn a_refused_key_stops_every_worker_at_once_and_scores_nothing() {
     assert!(!asked(&model).contains(&"c".into()));
     assert_eq!([having(&workspace, "result.json"), having(&workspace, "error.json")].concat(), NONE);
 
-    mended.turn_on();
+    fixed.turn_on();
     // With no result in the folder yet, the remedy may be any setting.
     workspace.eval(&["--set", "llm.model=another"]).exits(0).prints("Finished 3 of 3");
     assert_eq!(workspace.json("output/run.json")["settings"]["llm"]["model"], "another");
@@ -120,7 +120,7 @@ fn time_spent_suspended_does_not_count() {
 fn a_full_disk_stops_the_run_and_leaves_it_whole() {
     let full = super::Switch::default();
     let is_full = full.clone();
-    let (model, mended) = mendable(move |request| match (task_of(request).as_str(), request.turn()) {
+    let (model, fixed) = fixable(move |request| match (task_of(request).as_str(), request.turn()) {
         ("a", _) => solve(request),
         (_, 0) => {
             super::wait_for("the disk to fill", || is_full.is_on());
@@ -139,6 +139,6 @@ fn a_full_disk_stops_the_run_and_leaves_it_whole() {
     assert_eq!(workspace.result("a")["answer"], "a");
     assert_nothing_stale(&workspace);
 
-    mended.turn_on();
+    fixed.turn_on();
     workspace.eval(&[]).exits(0).prints("Finished 3 of 3");
 }

@@ -58,7 +58,7 @@ fn a_folder_of_format_version_1_resumes() {
 
     workspace.eval(&["--set", &server, "--set", "pipeline.max_total_tokens=1"]).exits(3).prints("1080 spent");
     workspace.eval(&["--set", &server]).exits(0).prints("Finished 3 of 3");
-    let [request] = &model.requests()[..] else { panic!("only the broken attempt is due") };
+    let [request] = &model.requests()[..] else { panic!("only the failed attempt is due") };
     assert!(request.text().contains("Name the shop."));
     let sampling = json!([request.body["temperature"], request.body["max_tokens"]]);
     assert_eq!(sampling, json!([null, null]), "the run began without them");

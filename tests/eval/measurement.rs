@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{asked, having, mendable, solve, task_of, workspace_with};
+use super::{asked, fixable, having, solve, task_of, workspace_with};
 use crate::support::{FakeModel, Reply, Workspace};
 
 fn named(name: &'static str) -> FakeModel {
@@ -104,12 +104,12 @@ fn a_changed_file_of_the_command_is_refused_but_not_one_that_it_wrote() {
 
 #[test]
 fn a_command_that_produced_nothing_adds_no_tasks() {
-    let (model, mended) = mendable(|_| Reply::error(401, "invalid_api_key", "Incorrect API key provided"));
+    let (model, fixed) = fixable(|_| Reply::error(401, "invalid_api_key", "Incorrect API key provided"));
     let workspace = workspace_with(&model, &["a", "b", "c"]);
     workspace.eval(&[]).exits(1);
     workspace.run(&["judge"]).exits(3).prints("missing");
 
-    mended.turn_on();
+    fixed.turn_on();
     workspace.eval(&["--limit", "1"]).exits(0);
     workspace.eval(&["--repeats", "3", "--set", "pipeline.max_total_tokens=1"]).exits(3);
     workspace.run(&["judge"]).exits(0).prints("100.0% (1/1)");

@@ -59,10 +59,10 @@ impl Switch {
 }
 
 /// A model that is `faulty` until the switch is turned on, and from then on solves every task.
-fn mendable(faulty: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> (FakeModel, Switch) {
-    let mended = Switch::default();
-    let seen = mended.clone();
-    (FakeModel::start(move |request| if seen.is_on() { solve(request) } else { faulty(request) }), mended)
+fn fixable(faulty: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> (FakeModel, Switch) {
+    let fixed = Switch::default();
+    let seen = fixed.clone();
+    (FakeModel::start(move |request| if seen.is_on() { solve(request) } else { faulty(request) }), fixed)
 }
 
 #[track_caller]

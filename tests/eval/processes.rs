@@ -8,7 +8,7 @@ use nix::unistd::Pid;
 use serde_json::json;
 
 use super::{
-    NONE, Switch, asked, assert_nothing_stale, having, invocations, mendable, solve, stored, task_of,
+    NONE, Switch, asked, assert_nothing_stale, fixable, having, invocations, solve, stored, task_of,
     wait_for, workspace_with,
 };
 use crate::support::{FakeModel, Reply, Request, Running, act};
@@ -81,21 +81,21 @@ fn stop(running: Running, model: &FakeModel, requests: usize, signal: Signal) ->
 
 #[test]
 fn a_signal_keeps_finished_attempts_and_scores_no_other() {
-    let (model, mended) = mendable(stalls);
+    let (model, fixed) = fixable(stalls);
     let workspace = workspace_with(&model, &["a", "b"]);
     for (signal, requests, code) in [(Signal::SIGINT, 3, 130), (Signal::SIGTERM, 5, 143)] {
         assert_eq!(stop(Running::start(workspace.eval_command(&[])), &model, requests, signal), Some(code));
         assert_eq!(having(&workspace, "result.json"), ["a"]);
         assert_eq!(having(&workspace, "error.json"), NONE);
     }
-    mended.turn_on();
+    fixed.turn_on();
     workspace.eval(&[]).exits(0).logs("1 of 2 attempts are done");
     assert_eq!(asked(&model).concat(), "abbbbb");
 }
 
 #[test]
 fn kill_9_leaves_no_browser_and_the_next_run_clears_up_and_counts_what_was_spent() {
-    let (model, mended) = mendable(stalls);
+    let (model, fixed) = fixable(stalls);
     let workspace = workspace_with(&model, &["a", "b"]);
     let running = Running::start(workspace.eval_command(&[]));
     wait_for("the second screenshot", || workspace.exists("output/b/trace/002.jpg"));
@@ -105,7 +105,7 @@ fn kill_9_leaves_no_browser_and_the_next_run_clears_up_and_counts_what_was_spent
         workspace.write(&format!("output/{stale}"), "{\"half");
     }
 
-    mended.turn_on();
+    fixed.turn_on();
     workspace.eval(&["--set", "pipeline.max_total_tokens=240"]).exits(3).prints("240 spent");
     assert_eq!(invocations(&workspace)[0]["spending"]["prompt_tokens"], 200);
     workspace.eval(&[]).exits(0);

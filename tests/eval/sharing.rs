@@ -6,7 +6,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use super::{
-    NONE, Switch, asked, assert_nothing_stale, having, invocations, mendable, solve, task_of, wait_for,
+    NONE, Switch, asked, assert_nothing_stale, fixable, having, invocations, solve, task_of, wait_for,
     workspace_with,
 };
 use crate::support::{FakeModel, Reply, Running, Workspace};
@@ -38,7 +38,7 @@ fn the_same_command_twice_at_once_runs_no_attempt_twice() {
 
 #[test]
 fn a_command_that_runs_keeps_other_settings_out_and_one_that_dies_is_taken_over() {
-    let (model, mended) = mendable(|_| Reply::hang());
+    let (model, fixed) = fixable(|_| Reply::hang());
     let workspace = workspace_with(&model, &["a"]);
     let first = Running::start(workspace.eval_command(&[]));
     model.wait_until(|seen| seen.len() == 1);
@@ -47,7 +47,7 @@ fn a_command_that_runs_keeps_other_settings_out_and_one_that_dies_is_taken_over(
     let mut second = Running::start(workspace.eval_command(&[]));
     let mut log = BufReader::new(second.child().stderr.take().unwrap()).lines().map_while(Result::ok);
     assert!(log.any(|line| line.contains("Another webforge")));
-    mended.turn_on();
+    fixed.turn_on();
     first.signal(Signal::SIGKILL);
     second.finish().exits(0);
     assert_eq!(asked(&model), ["a", "a"]);

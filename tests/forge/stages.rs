@@ -24,7 +24,7 @@ fn a_rejection_a_repair_and_an_interruption_end_in_a_task_that_eval_runs() {
         match stage(request) {
             Stage::Sketch => Reply::text("Tickets, perhaps."),
             Stage::Plan => smith::plan(&smith::blueprint([RIGGED, FAIR][plans.fetch_add(1, SeqCst)])),
-            // This site gives the right code whatever is chosen, and its builder never mends it.
+            // This site gives the right code whatever is chosen, and its builder never repairs it.
             Stage::Build if is_rigged => smith::build("", "{seat: 'Balcony'}"),
             Stage::Repair if is_rigged => Reply::calls(&[smith::finish()]),
             Stage::Build => smith::build("<a href=terms.html>Terms</a>", CHOSEN_SEAT),

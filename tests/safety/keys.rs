@@ -206,7 +206,7 @@ fn forge_passes_over_the_config_and_files_with_a_secret() {
     workspace.write("notes.txt", format!("remember {KEY}"));
     workspace.write("old/settings.yaml", "DB_PASSWORD=hunter-two");
     let forge = ["forge", "--domain", "domain_1", "--level", "1", "--data", ".", "--out", ".fresh"];
-    workspace.run(&forge).exits(1).logs("notes.txt is passed over");
+    workspace.run(&forge).exits(1).logs("notes.txt is skipped");
     let prompt = model.requests()[0].text();
     assert!(prompt.contains("Heron lamp"));
     assert!(

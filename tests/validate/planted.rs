@@ -90,9 +90,9 @@ pub fn validate(workspace: &Workspace, extra: &[&str]) -> Finished {
 pub fn expect(exit: i32, cases: Vec<(Planted, &str, &[&str])>) {
     let workspace = Workspace::new();
     let mut expected = Vec::new();
-    for (number, (planted, standing, findings)) in cases.into_iter().enumerate() {
+    for (number, (planted, soundness, findings)) in cases.into_iter().enumerate() {
         planted.add_to(&workspace, &format!("case{number}"));
-        expected.push((standing, findings));
+        expected.push((soundness, findings));
     }
     let report: Value =
         validate(&workspace, &["--format", "json", "--workers", "4"]).exits(exit).stdout.parse().unwrap();
@@ -102,14 +102,14 @@ pub fn expect(exit: i32, cases: Vec<(Planted, &str, &[&str])>) {
     let line = |finding: &Value| {
         ["severity", "place", "message"].map(|key| finding[key].as_str().unwrap()).join(": ")
     };
-    let misses = tasks.iter().zip(expected).filter_map(|(task, (standing, starts))| {
+    let misses = tasks.iter().zip(expected).filter_map(|(task, (soundness, starts))| {
         let mut found: Vec<_> = task["findings"].as_array().unwrap().iter().map(line).collect();
         found.retain(|line| !line.starts_with("note: solution: there is none"));
-        let is_as_expected = task["standing"] == standing
+        let is_as_expected = task["standing"] == soundness
             && found.len() == starts.len()
             && found.iter().zip(starts).all(|(line, start)| line.starts_with(start));
         (!is_as_expected).then(|| {
-            format!("expected {standing} with {starts:#?}\nfound {} with {found:#?}", task["standing"])
+            format!("expected {soundness} with {starts:#?}\nfound {} with {found:#?}", task["standing"])
         })
     });
     let misses: Vec<_> = misses.collect();

@@ -16,7 +16,7 @@ use super::{Agent, AgentSetup};
 use crate::env::Episode;
 use crate::jobs::ProcessGroup;
 use crate::types::{BadInput, Ending, ErrorCause, Fault};
-use output::Output;
+use output::OutputStream;
 
 /// How long output is still read after the command has ended. Only a process that left its group holds it up.
 const DRAINING: Duration = Duration::from_secs(2);
@@ -93,7 +93,7 @@ impl Agent for CommandAgent {
         episode.hand_over();
         let (group, mut child) = self.start(episode)?;
         let (mut stdout, mut stderr) =
-            (Output::new("stdout", episode.journal()), Output::new("stderr", episode.journal()));
+            (OutputStream::new("stdout", episode.journal()), OutputStream::new("stderr", episode.journal()));
         let pipes = (child.stdout.take(), child.stderr.take());
         let status = {
             let mut reading =

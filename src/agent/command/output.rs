@@ -10,7 +10,7 @@ use crate::types::EventKind;
 const LONGEST_LINE: usize = 1 << 20;
 const MOST_TRACED: usize = 4 << 20;
 
-pub struct Output {
+pub struct OutputStream {
     stream: &'static str,
     journal: Journal,
     /// The line that has no end yet. Only whole lines are traced, so that no secret is split in two.
@@ -20,7 +20,7 @@ pub struct Output {
     traced: usize,
 }
 
-impl Output {
+impl OutputStream {
     pub fn new(stream: &'static str, journal: &Journal) -> Self {
         Self { stream, journal: journal.clone(), open_line: Vec::new(), last_line: Vec::new(), traced: 0 }
     }
@@ -79,7 +79,7 @@ impl Output {
 }
 
 /// A command that is cut off in mid-line has still said something.
-impl Drop for Output {
+impl Drop for OutputStream {
     fn drop(&mut self) {
         self.end_open_line();
     }

@@ -1,13 +1,13 @@
 //! From a goal to actions: the page is compressed, clustered and filtered, and Act sees what is left.
 
-use super::cluster::{self, Cluster};
-use super::roles::{Act, Filter, Team};
+use super::cluster::{self, ElementCluster};
+use super::roles::{Act, Filter, RoleCaller};
 use super::{actions, compress, regions, replies};
 use crate::env::{Element, Episode, Observation, excerpt, with_content};
 use crate::types::{Fault, Image};
 
 #[derive(Default)]
-pub struct Done {
+pub struct ActOutcome {
     /// What came of each action, or why there was none.
     pub results: Vec<String>,
     /// An action reached the browser.
@@ -15,43 +15,43 @@ pub struct Done {
 }
 
 pub async fn pursue(
-    team: &Team<'_>,
+    team: &RoleCaller<'_>,
     episode: &mut Episode,
     goal: &str,
     page: &Observation,
     extra_actions: bool,
-) -> Result<Done, Fault> {
+) -> Result<ActOutcome, Fault> {
     let items = compress::items(&page.content, &page.elements);
     let clusters = cluster::clusters(&items, page.area);
     let (kept, dropped) = filter(team, goal, clusters).await?;
 
-    let text = with_content(page, &kept.iter().map(Cluster::text).collect::<Vec<_>>().join("\n"));
+    let text = with_content(page, &kept.iter().map(ElementCluster::text).collect::<Vec<_>>().join("\n"));
     let picture = picture(page, &kept, &dropped).await;
     let reply = team.ask(&Act { goal, page: &text, extra_actions }, picture.as_slice()).await?;
 
-    let shown: Vec<_> = kept.iter().flat_map(Cluster::elements).map(|element| element.index).collect();
+    let shown: Vec<_> = kept.iter().flat_map(ElementCluster::elements).map(|element| element.index).collect();
     let actions = match actions::read(&reply.text, &shown, extra_actions) {
         Ok(actions) => actions,
-        Err(why) => return Ok(Done { results: vec![why], tried: false }),
+        Err(why) => return Ok(ActOutcome { results: vec![why], tried: false }),
     };
     let mut results: Vec<_> =
         episode.act_in_order(&actions).await?.into_iter().map(|acted| acted.message).collect();
     if results.len() < actions.len() {
         results.push(format!("The {} actions after it were skipped.", actions.len() - results.len()));
     }
-    Ok(Done { results, tried: true })
+    Ok(ActOutcome { results, tried: true })
 }
 
 /// The clusters that stay, and those that go.
 async fn filter<'a>(
-    team: &Team<'_>,
+    team: &RoleCaller<'_>,
     goal: &str,
-    clusters: Vec<Cluster<'a>>,
-) -> Result<(Vec<Cluster<'a>>, Vec<Cluster<'a>>), Fault> {
+    clusters: Vec<ElementCluster<'a>>,
+) -> Result<(Vec<ElementCluster<'a>>, Vec<ElementCluster<'a>>), Fault> {
     if clusters.len() < 2 {
         return Ok((clusters, Vec::new()));
     }
-    let texts: Vec<_> = clusters.iter().map(Cluster::text).collect();
+    let texts: Vec<_> = clusters.iter().map(ElementCluster::text).collect();
     let reply = match team.ask(&Filter { goal, clusters: &texts }, &[]).await {
         Ok(reply) => reply,
         Err(fatal @ Fault::Fatal(_)) => return Err(fatal),
@@ -65,9 +65,13 @@ async fn filter<'a>(
     Ok(clusters.into_iter().partition(|_| stays.next().unwrap_or(true)))
 }
 
-async fn picture(page: &Observation, kept: &[Cluster<'_>], dropped: &[Cluster<'_>]) -> Option<Image> {
+async fn picture(
+    page: &Observation,
+    kept: &[ElementCluster<'_>],
+    dropped: &[ElementCluster<'_>],
+) -> Option<Image> {
     let (plain, area) = (page.screenshot.clone()?, page.area);
     let regions = regions::shown(kept, dropped, area);
-    let marked: Vec<Element> = kept.iter().flat_map(Cluster::elements).cloned().collect();
+    let marked: Vec<Element> = kept.iter().flat_map(ElementCluster::elements).cloned().collect();
     tokio::task::spawn_blocking(move || excerpt(&plain, area, &regions, &marked)).await.ok()?
 }

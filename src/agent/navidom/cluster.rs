@@ -2,7 +2,7 @@
 //!
 //! Each element starts alone, and the two nearest neighbours in reading order are joined until few are left.
 
-use super::compress::Item;
+use super::compress::PageItem;
 use crate::env::Element;
 use crate::types::{Rect, Viewport};
 
@@ -11,15 +11,15 @@ const MOST_CLUSTERS: usize = 5;
 const INSEPARABLE: f64 = 0.15;
 
 /// A run of items in reading order.
-pub struct Cluster<'a> {
-    items: &'a [Item<'a>],
+pub struct ElementCluster<'a> {
+    items: &'a [PageItem<'a>],
     /// The box around all of its elements.
     pub bounds: Rect,
     /// The ancestors that all of them have.
     path: &'a [u32],
 }
 
-impl Cluster<'_> {
+impl ElementCluster<'_> {
     pub fn elements(&self) -> impl Iterator<Item = &Element> {
         self.items.iter().map(|item| item.element)
     }
@@ -29,9 +29,12 @@ impl Cluster<'_> {
     }
 }
 
-pub fn clusters<'a>(items: &'a [Item<'a>], area: Viewport) -> Vec<Cluster<'a>> {
-    let alone =
-        |run: &'a [Item<'a>]| Cluster { items: run, bounds: run[0].element.rect, path: &run[0].element.path };
+pub fn clusters<'a>(items: &'a [PageItem<'a>], area: Viewport) -> Vec<ElementCluster<'a>> {
+    let alone = |run: &'a [PageItem<'a>]| ElementCluster {
+        items: run,
+        bounds: run[0].element.rect,
+        path: &run[0].element.path,
+    };
     let mut clusters: Vec<_> = items.chunks(1).map(alone).collect();
     let scale = Scale::new(&clusters, area);
     let mut gaps: Vec<_> = clusters.windows(2).map(|pair| scale.distance(&pair[0], &pair[1])).collect();
@@ -62,12 +65,12 @@ struct Scale {
 }
 
 impl Scale {
-    fn new(clusters: &[Cluster<'_>], area: Viewport) -> Self {
+    fn new(clusters: &[ElementCluster<'_>], area: Viewport) -> Self {
         let wrappers = clusters.iter().map(|cluster| cluster.path).reduce(shared).map_or(0, <[_]>::len);
         Self { diagonal: f64::from(area.width).hypot(f64::from(area.height)).max(1.0), wrappers }
     }
 
-    fn distance(&self, a: &Cluster<'_>, b: &Cluster<'_>) -> f64 {
+    fn distance(&self, a: &ElementCluster<'_>, b: &ElementCluster<'_>) -> f64 {
         let centre = |rect: Rect| (rect.x + rect.width / 2.0, rect.y + rect.height / 2.0);
         let ((ax, ay), (bx, by)) = (centre(a.bounds), centre(b.bounds));
         let on_screen = (ax - bx).hypot(ay - by) / self.diagonal;
@@ -107,7 +110,8 @@ mod tests {
                 path: path.clone(),
             })
             .collect();
-        let items: Vec<_> = elements.iter().map(|element| Item { element, text: String::new() }).collect();
+        let items: Vec<_> =
+            elements.iter().map(|element| PageItem { element, text: String::new() }).collect();
         let clusters = clusters(&items, Viewport { width: 1280, height: 1100 });
         clusters.iter().map(|cluster| cluster.elements().map(|element| element.index).collect()).collect()
     }

@@ -16,23 +16,23 @@ const ELEMENT_CHARS: usize = 300;
 static LONG_HREF: LazyLock<Regex> = LazyLock::new(|| pattern(r#"( href="[^"]{60})[^"]+"#));
 
 /// An element, and its lines: the text that leads up to it, then its own.
-pub struct Item<'a> {
+pub struct PageItem<'a> {
     pub element: &'a Element,
     pub text: String,
 }
 
 /// One item for each element, in reading order.
-pub fn items<'a>(content: &str, elements: &'a [Element]) -> Vec<Item<'a>> {
+pub fn items<'a>(content: &str, elements: &'a [Element]) -> Vec<PageItem<'a>> {
     let mut placed: Vec<_> = elements.iter().map(|element| (content.find(&element.line), element)).collect();
     placed.sort_by_key(|(start, _)| *start);
-    let (mut items, mut read) = (Vec::<Item<'a>>::new(), 0);
+    let (mut items, mut read) = (Vec::<PageItem<'a>>::new(), 0);
     for (start, element) in placed {
         let lead = start.and_then(|start| content.get(read..start)).unwrap_or_default();
         read = start.map_or(read, |start| read.max(start + element.line.len()));
         let neighbours = [Some(element), items.last().map(|item| item.element)];
         let mut lines = context(lead, &neighbours);
         lines.push(shortened(&LONG_HREF.replace(&element.line, "$1…"), ELEMENT_CHARS));
-        items.push(Item { element, text: lines.join("\n") });
+        items.push(PageItem { element, text: lines.join("\n") });
     }
     items
 }

@@ -2,11 +2,11 @@
 
 use tokio::sync::mpsc;
 
-use super::act::{self, Done};
+use super::act::{self, ActOutcome};
 use super::notes::Notes;
-use super::plan::{Findings, Plan, Status};
+use super::plan::{Plan, PlanFindings, PlanStatus};
 use super::replies;
-use super::roles::{Answer, Feedback, LastAct, Observe, Planning, Team};
+use super::roles::{Answer, Feedback, LastAct, Observe, Planning, RoleCaller};
 use crate::env::{Episode, Observation, Screenshot, with_content};
 use crate::types::{Ending, Fault};
 
@@ -17,7 +17,7 @@ enum Last {
     Nothing,
     Acted {
         goal: String,
-        done: Done,
+        done: ActOutcome,
         before: Box<Observation>,
     },
     /// With Feedback's open items.
@@ -25,16 +25,16 @@ enum Last {
     Unreadable,
 }
 
-pub struct Work<'a> {
-    team: Team<'a>,
+pub struct CycleState<'a> {
+    team: RoleCaller<'a>,
     extra_actions: bool,
     notes: Notes,
     last: Last,
     was_sent_back: bool,
 }
 
-impl<'a> Work<'a> {
-    pub fn new(team: Team<'a>, extra_actions: bool) -> Self {
+impl<'a> CycleState<'a> {
+    pub fn new(team: RoleCaller<'a>, extra_actions: bool) -> Self {
         Self { team, extra_actions, notes: Notes::default(), last: Last::Nothing, was_sent_back: false }
     }
 
@@ -66,17 +66,17 @@ impl<'a> Work<'a> {
         };
         self.notes = match early_notes {
             Some((findings, notes)) if findings == plan.findings => notes,
-            // The stream broke off, and the call's next try said something else.
+            // The stream was cut off, and the call's next try said something else.
             _ => self.notes.updated(&self.team, &plan.findings, &page).await?,
         };
 
         match plan.status {
-            Status::Ongoing => {
+            PlanStatus::Ongoing => {
                 self.last = Last::Acted { goal: plan.goal, done, before: Box::new(page) };
                 Ok(None)
             }
-            Status::Finished => self.finish(&plan.goal, &page, steps_left).await,
-            Status::Failed => Ok(Some(Ending::answered(plan.goal, false))),
+            PlanStatus::Finished => self.finish(&plan.goal, &page, steps_left).await,
+            PlanStatus::Failed => Ok(Some(Ending::answered(plan.goal, false))),
         }
     }
 
@@ -101,26 +101,28 @@ impl<'a> Work<'a> {
         episode: &mut Episode,
         question: &Planning<'_>,
         page: &Observation,
-        announce: mpsc::Sender<Findings>,
-    ) -> Result<(Option<Plan>, Done), Fault> {
+        announce: mpsc::Sender<PlanFindings>,
+    ) -> Result<(Option<Plan>, ActOutcome), Fault> {
         let on_text = |so_far: &str| {
             if let Some((slot, findings)) =
-                announce.try_reserve().ok().and_then(|slot| Some((slot, Findings::early(so_far)?)))
+                announce.try_reserve().ok().and_then(|slot| Some((slot, PlanFindings::early(so_far)?)))
             {
                 slot.send(findings);
             }
         };
         let reply = self.team.ask_streaming(question, page.screenshot.as_slice(), &on_text).await?;
         let Some(plan) = Plan::read(&reply.text).filter(|_| !reply.truncated) else {
-            return Ok((None, Done::default()));
+            return Ok((None, ActOutcome::default()));
         };
         let _ = announce.try_send(plan.findings.clone());
 
         let observed = question.last_act.map(|last| last.observation.clone()).unwrap_or_default();
         episode.journal().note(observed, plan.findings.progress.join("\n"), plan.goal.clone());
         let done = match plan.status {
-            Status::Ongoing => act::pursue(&self.team, episode, &plan.goal, page, self.extra_actions).await?,
-            Status::Finished | Status::Failed => Done::default(),
+            PlanStatus::Ongoing => {
+                act::pursue(&self.team, episode, &plan.goal, page, self.extra_actions).await?
+            }
+            PlanStatus::Finished | PlanStatus::Failed => ActOutcome::default(),
         };
         Ok((Some(plan), done))
     }

@@ -26,7 +26,7 @@ use super::{Agent, AgentSetup};
 use crate::env::Episode;
 use crate::llm::Model;
 use crate::types::{BadInput, Ending, Fault};
-use cycle::Work;
+use cycle::CycleState;
 use roles::Roles;
 
 pub struct NaviDom {
@@ -45,7 +45,7 @@ impl NaviDom {
 #[async_trait]
 impl Agent for NaviDom {
     async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault> {
-        let mut work = Work::new(self.roles.working_on(episode), self.extra_actions);
+        let mut work = CycleState::new(self.roles.working_on(episode), self.extra_actions);
         loop {
             let steps_left = episode.begin_turn()?;
             if let Some(ending) = work.cycle(episode, steps_left).await? {

@@ -1,8 +1,8 @@
 //! The progress notes, which are the agent's only memory, and the two roles that keep them.
 
-use super::plan::Findings;
+use super::plan::PlanFindings;
 use super::replies;
-use super::roles::{Extraction, Refinement, Team};
+use super::roles::{Extraction, Refinement, RoleCaller};
 use crate::env::Observation;
 use crate::types::Fault;
 
@@ -24,8 +24,8 @@ impl Notes {
     /// The notes after a plan: with its progress, refined if that is due, and then with the page's facts.
     pub async fn updated(
         &self,
-        team: &Team<'_>,
-        findings: &Findings,
+        team: &RoleCaller<'_>,
+        findings: &PlanFindings,
         page: &Observation,
     ) -> Result<Self, Fault> {
         let grown = Self { lines: [self.lines(), &findings.progress].concat(), refined: self.refined };
@@ -34,7 +34,7 @@ impl Notes {
         Ok(notes)
     }
 
-    async fn refined(self, team: &Team<'_>) -> Result<Self, Fault> {
+    async fn refined(self, team: &RoleCaller<'_>) -> Result<Self, Fault> {
         if self.lines.len() <= self.refined + GROWTH {
             return Ok(self);
         }
@@ -46,7 +46,11 @@ impl Notes {
     }
 }
 
-async fn extract(team: &Team<'_>, findings: &Findings, page: &Observation) -> Result<Vec<String>, Fault> {
+async fn extract(
+    team: &RoleCaller<'_>,
+    findings: &PlanFindings,
+    page: &Observation,
+) -> Result<Vec<String>, Fault> {
     let Some(wanted) = &findings.data else { return Ok(Vec::new()) };
     let reply = team.ask(&Extraction { wanted, page: &page.text }, page.screenshot.as_slice()).await?;
     let mut facts = replies::list(&reply.text);

@@ -9,14 +9,14 @@ use crate::types::pattern;
 
 /// The first two fields, which are all that Extraction and Refinement need.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Findings {
+pub struct PlanFindings {
     pub progress: Vec<String>,
     /// What to extract, if the page has wanted data.
     pub data: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Status {
+pub enum PlanStatus {
     Ongoing,
     Finished,
     Failed,
@@ -24,8 +24,8 @@ pub enum Status {
 
 #[derive(Debug, PartialEq)]
 pub struct Plan {
-    pub findings: Findings,
-    pub status: Status,
+    pub findings: PlanFindings,
+    pub status: PlanStatus,
     /// The next goal; or, at the end, the conclusion.
     pub goal: String,
 }
@@ -55,7 +55,7 @@ fn field<'a>(reply: &'a str, name: &str) -> Option<&'a str> {
     Some(&reply[start..from_here.next().map_or(reply.len(), |next| next.start())])
 }
 
-impl Findings {
+impl PlanFindings {
     /// From the start of a reply, once the `Data` line has ended.
     pub fn early(so_far: &str) -> Option<Self> {
         let is_whole =
@@ -80,14 +80,14 @@ impl Plan {
         let line = field(reply, "status").unwrap_or("ongoing").trim_start_matches(is_mark);
         let (word, rest) = line.split_once(is_mark).unwrap_or((line, ""));
         let (status, unlabelled) = match word.to_lowercase().as_str() {
-            "finished" | "done" | "complete" | "completed" => (Status::Finished, rest),
-            "failed" | "impossible" => (Status::Failed, rest),
-            _ => (Status::Ongoing, ""),
+            "finished" | "done" | "complete" | "completed" => (PlanStatus::Finished, rest),
+            "failed" | "impossible" => (PlanStatus::Failed, rest),
+            _ => (PlanStatus::Ongoing, ""),
         };
         // At the end, models like to put `Answer:` or `Reason:` in place of `Goal:`.
         let goal = field(reply, "goal").unwrap_or(unlabelled).trim();
-        (status != Status::Ongoing || !goal.is_empty()).then(|| Self {
-            findings: Findings::read(reply),
+        (status != PlanStatus::Ongoing || !goal.is_empty()).then(|| Self {
+            findings: PlanFindings::read(reply),
             status,
             goal: goal.into(),
         })
@@ -104,10 +104,10 @@ mod tests {
     #[test]
     fn findings_are_known_from_the_end_of_the_data_line_and_never_change() {
         let expected =
-            Findings { progress: vec!["Opened the shop.".into()], data: Some("the prices".into()) };
+            PlanFindings { progress: vec!["Opened the shop.".into()], data: Some("the prices".into()) };
         let known_at = REPLY.find("Status").unwrap();
-        assert_eq!(Findings::early(&REPLY[..known_at - 1]), None);
-        assert_eq!(Findings::early(&REPLY[..known_at]), Some(expected.clone()));
+        assert_eq!(PlanFindings::early(&REPLY[..known_at - 1]), None);
+        assert_eq!(PlanFindings::early(&REPLY[..known_at]), Some(expected.clone()));
         assert_eq!(Plan::read(REPLY).unwrap().findings, expected);
     }
 
@@ -122,17 +122,17 @@ mod tests {
     fn the_fields_may_be_a_list_but_an_item_of_the_progress_is_no_field() {
         assert_eq!(Plan::read(&format!("- {}", REPLY.replace('\n', "\n- "))), Plan::read(REPLY));
         let plan = Plan::read(&REPLY.replace("shop.", "order:\n* Status: Completed")).unwrap();
-        assert_eq!(plan.status, Status::Ongoing);
+        assert_eq!(plan.status, PlanStatus::Ongoing);
         assert_eq!(plan.findings.progress, ["Opened the order:", "Status: Completed"]);
     }
 
     #[test]
     fn only_a_plain_word_ends_the_task() {
         let status = |word| Plan::read(&format!("Status: {word}\nGoal: x")).unwrap().status;
-        assert_eq!(["Finished.", "failed"].map(status), [Status::Finished, Status::Failed]);
+        assert_eq!(["Finished.", "failed"].map(status), [PlanStatus::Finished, PlanStatus::Failed]);
         assert_eq!(
             ["not finished", "unfinished", "ongoing, nearly finished"].map(status),
-            [Status::Ongoing; 3]
+            [PlanStatus::Ongoing; 3]
         );
         assert_eq!(Plan::read("Status: finished\nAnswer: 42").unwrap().goal, "Answer: 42");
         assert_eq!(Plan::read("I have finished."), None);
@@ -143,7 +143,7 @@ mod tests {
     fn a_goal_keeps_lines_that_look_like_fields() {
         let plan =
             Plan::read("Progress: none\nData: no\nStatus: ongoing\nGoal: Fill in\nStatus: finished").unwrap();
-        assert_eq!((plan.status, plan.goal.as_str()), (Status::Ongoing, "Fill in\nStatus: finished"));
-        assert_eq!(plan.findings, Findings { progress: Vec::new(), data: None });
+        assert_eq!((plan.status, plan.goal.as_str()), (PlanStatus::Ongoing, "Fill in\nStatus: finished"));
+        assert_eq!(plan.findings, PlanFindings { progress: Vec::new(), data: None });
     }
 }

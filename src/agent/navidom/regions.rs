@@ -1,6 +1,6 @@
 //! The parts of the screenshot that Act may see.
 
-use super::cluster::Cluster;
+use super::cluster::ElementCluster;
 use crate::types::{Rect, Viewport};
 
 /// Around a cluster, in CSS pixels: room for the headings, labels and pictures that explain its elements.
@@ -9,15 +9,15 @@ const MARGIN: f64 = 120.0;
 const BLEED: f64 = 2.0;
 
 /// The kept clusters with their margins, less every dropped element that lies in them.
-pub fn shown(kept: &[Cluster<'_>], dropped: &[Cluster<'_>], area: Viewport) -> Vec<Rect> {
+pub fn shown(kept: &[ElementCluster<'_>], dropped: &[ElementCluster<'_>], area: Viewport) -> Vec<Rect> {
     if dropped.is_empty() {
         return vec![Rect { x: 0.0, y: 0.0, width: area.width.into(), height: area.height.into() }];
     }
     let holes: Vec<_> =
-        dropped.iter().flat_map(Cluster::elements).map(|element| grown(element.rect, BLEED)).collect();
+        dropped.iter().flat_map(ElementCluster::elements).map(|element| grown(element.rect, BLEED)).collect();
     let surroundings = kept.iter().flat_map(|cluster| without(grown(cluster.bounds, MARGIN), holes.iter()));
     // A dropped backdrop or card must not blank the kept elements that lie on it.
-    let on_top = kept.iter().flat_map(Cluster::elements).flat_map(|element| {
+    let on_top = kept.iter().flat_map(ElementCluster::elements).flat_map(|element| {
         without(element.rect, holes.iter().filter(|hole| !outside(element.rect, **hole).is_empty()))
     });
     surroundings.chain(on_top).collect()

@@ -12,14 +12,14 @@ use crate::llm::{Model, Prompts, Request, without_thinking};
 use crate::types::{BadInput, Fault, Image, Message, Part};
 
 #[derive(Clone, Copy)]
-pub enum Size {
+pub enum ModelSize {
     Large,
     Small,
 }
 
 pub trait Question: Serialize + Sync {
     const ROLE: &'static str;
-    const SIZE: Size;
+    const SIZE: ModelSize;
 }
 
 #[derive(Default, Serialize)]
@@ -92,7 +92,7 @@ macro_rules! questions {
     ($($question:ident: $role:literal, $size:ident;)*) => {
         $(impl Question for $question<'_> {
             const ROLE: &'static str = $role;
-            const SIZE: Size = Size::$size;
+            const SIZE: ModelSize = ModelSize::$size;
         })*
 
         /// Each role's prompt, with an empty question to try it on.
@@ -160,8 +160,8 @@ impl Roles {
         })
     }
 
-    pub fn working_on(&self, episode: &Episode) -> Team<'_> {
-        Team { roles: self, journal: episode.journal().clone(), task: episode.prompt().into() }
+    pub fn working_on(&self, episode: &Episode) -> RoleCaller<'_> {
+        RoleCaller { roles: self, journal: episode.journal().clone(), task: episode.prompt().into() }
     }
 
     pub fn models(&self) -> Vec<&Model> {
@@ -188,26 +188,26 @@ fn four_models(config: &Config) -> Result<[Model; 4], BadInput> {
 }
 
 /// A role's reply.
-pub struct Said {
+pub struct RoleReply {
     pub text: String,
     /// It ran into the length limit.
     pub truncated: bool,
 }
 
 /// The roles at work on one attempt.
-pub struct Team<'a> {
+pub struct RoleCaller<'a> {
     roles: &'a Roles,
     journal: Journal,
     task: String,
 }
 
-impl Team<'_> {
+impl RoleCaller<'_> {
     /// Whether one question may come with so many screenshots.
     pub fn can_see(&self, images: usize) -> bool {
         images <= self.roles.most_images
     }
 
-    pub async fn ask(&self, question: &impl Question, images: &[Image]) -> Result<Said, Fault> {
+    pub async fn ask(&self, question: &impl Question, images: &[Image]) -> Result<RoleReply, Fault> {
         self.call(question, images, None).await
     }
 
@@ -217,7 +217,7 @@ impl Team<'_> {
         question: &impl Question,
         images: &[Image],
         on_text: &(dyn Fn(&str) + Sync),
-    ) -> Result<Said, Fault> {
+    ) -> Result<RoleReply, Fault> {
         self.call(question, images, Some(on_text)).await
     }
 
@@ -226,13 +226,13 @@ impl Team<'_> {
         question: &Q,
         images: &[Image],
         on_text: Option<&(dyn Fn(&str) + Sync)>,
-    ) -> Result<Said, Fault> {
+    ) -> Result<RoleReply, Fault> {
         let roles = self.roles;
         let model = match (Q::SIZE, images.is_empty()) {
-            (Size::Large, false) => &roles.large_vision,
-            (Size::Large, true) => &roles.large_text,
-            (Size::Small, false) => &roles.small_vision,
-            (Size::Small, true) => &roles.small_text,
+            (ModelSize::Large, false) => &roles.large_vision,
+            (ModelSize::Large, true) => &roles.large_text,
+            (ModelSize::Small, false) => &roles.small_vision,
+            (ModelSize::Small, true) => &roles.small_text,
         };
         let text = roles.prompts.render(&prompt_name(Q::ROLE), values(question, &self.task, images.len()))?;
         let parts = std::iter::once(Part::Text(text)).chain(images.iter().cloned().map(Part::Image));
@@ -242,6 +242,9 @@ impl Team<'_> {
             Request { messages: &[message], prefer_stream: on_text.is_some(), ..Request::default() };
         let listen = |so_far: &str| on_text.into_iter().for_each(|on_text| on_text(without_thinking(so_far)));
         let reply = self.journal.ask_streaming(Q::ROLE, model, request, &listen).await?;
-        Ok(Said { text: without_thinking(&reply.message.text).trim().into(), truncated: reply.truncated })
+        Ok(RoleReply {
+            text: without_thinking(&reply.message.text).trim().into(),
+            truncated: reply.truncated,
+        })
     }
 }

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use regex::{Regex, RegexBuilder};
 
-use crate::dataset::{SolutionAction, ElementLocator, SolutionTemplate, SolutionValues};
+use crate::dataset::{ElementLocator, SolutionAction, SolutionTemplate, SolutionValues};
 use crate::env::Element;
 
 /// How closely a label must agree with the one that is wanted. Letter case and spacing never count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fit {
+pub enum LabelMatch {
     Whole,
     /// It holds the wanted words among others, as "Basket (2)" holds "Basket".
     Part,
@@ -21,14 +21,14 @@ enum Landmark {
 }
 
 /// A target with its values filled in.
-pub struct Wanted {
+pub struct ElementQuery {
     label: Words,
     landmark: Option<Landmark>,
     /// The tags that suit the step best, since a field often shares its label with a link or a button.
     tags: &'static [&'static str],
 }
 
-impl Wanted {
+impl ElementQuery {
     pub fn labelled(label: &str) -> Result<Self, String> {
         Ok(Self { label: Words::new(label)?, landmark: None, tags: &[] })
     }
@@ -53,7 +53,7 @@ impl Wanted {
     }
 
     /// Its index, if it is in view. Where several elements would do, none is guessed at.
-    pub fn find(&self, content: &str, elements: &[Element], fit: Fit) -> Result<Option<u32>, String> {
+    pub fn find(&self, content: &str, elements: &[Element], fit: LabelMatch) -> Result<Option<u32>, String> {
         let mut fitting: Vec<_> =
             elements.iter().filter(|element| self.label.fits(&element.label, fit)).collect();
         let suits = |element: &&Element| self.tags.contains(&element.tag.as_str());
@@ -82,7 +82,7 @@ impl Wanted {
         let wanted = &self.label.text;
         let mut labels: Vec<_> = labels.filter(|label| !label.is_empty()).collect();
         if let Some(Landmark::After(text) | Landmark::Before(text)) = &self.landmark
-            && labels.iter().any(|label| self.label.fits(label, Fit::Part))
+            && labels.iter().any(|label| self.label.fits(label, LabelMatch::Part))
         {
             let side = if matches!(self.landmark, Some(Landmark::After(_))) { "after" } else { "before" };
             return format!("the page has \"{wanted}\", but not {side} the text \"{}\"", text.text);
@@ -141,9 +141,9 @@ impl Words {
         Ok(Self { text: text.into(), regex: regex.map_err(|error| error.to_string())? })
     }
 
-    fn fits(&self, label: &str, fit: Fit) -> bool {
+    fn fits(&self, label: &str, fit: LabelMatch) -> bool {
         let label = label.trim();
-        self.regex.find(label).is_some_and(|found| fit == Fit::Part || found.len() == label.len())
+        self.regex.find(label).is_some_and(|found| fit == LabelMatch::Part || found.len() == label.len())
     }
 
     /// Where it stands. A line, cell or label of its own outranks a mention, so "Mug" is not "Mug rack".
@@ -180,7 +180,7 @@ Plate | $7.00
 Bowl | $8.00
 [8]<a href=\"basket.html\">Basket (2)";
 
-    fn find(step: Value, fit: Fit) -> Result<Option<u32>, String> {
+    fn find(step: Value, fit: LabelMatch) -> Result<Option<u32>, String> {
         let steps = json!([step, {"do": "read", "pattern": "(?<a>.)"}]);
         let solution = json!({"version": 1, "steps": steps, "answer": "{{ a }}"}).to_string();
         let deed = Solution::parse(&solution).unwrap().steps.remove(0).action;
@@ -193,7 +193,7 @@ Bowl | $8.00
             rect: Default::default(),
             path: Vec::new(),
         });
-        Wanted::new(&deed, deed.target().unwrap(), &SolutionValues::new())?.find(
+        ElementQuery::new(&deed, deed.target().unwrap(), &SolutionValues::new())?.find(
             SHOP,
             &elements.collect::<Vec<_>>(),
             fit,
@@ -202,8 +202,9 @@ Bowl | $8.00
 
     #[test]
     fn text_beside_an_element_tells_it_from_its_like() {
-        let click =
-            |label, side: &str, text| find(json!({"do": "click", "label": label, side: text}), Fit::Whole);
+        let click = |label, side: &str, text| {
+            find(json!({"do": "click", "label": label, side: text}), LabelMatch::Whole)
+        };
         assert_eq!(click("add", "after", "MUG"), Ok(Some(5)));
         assert_eq!(click("Add", "after", "mug  rack"), Ok(Some(4)));
         assert_eq!(click("Pick", "before", "Bowl"), Ok(Some(7)));
@@ -212,20 +213,20 @@ Bowl | $8.00
 
     #[test]
     fn a_choice_is_never_guessed() {
-        let error = find(json!({"do": "click", "label": "Add"}), Fit::Whole).unwrap_err();
+        let error = find(json!({"do": "click", "label": "Add"}), LabelMatch::Whole).unwrap_err();
         assert!(error.starts_with("2 elements are labelled \"Add\""), "{error}");
     }
 
     #[test]
     fn part_of_a_label_is_whole_words() {
         let click = |label, fit| find(json!({"do": "click", "label": label}), fit);
-        assert_eq!(click("Basket", Fit::Whole), Ok(None));
-        assert_eq!(click("Basket", Fit::Part), Ok(Some(1)));
-        assert_eq!(click("Bask", Fit::Part), Ok(None));
+        assert_eq!(click("Basket", LabelMatch::Whole), Ok(None));
+        assert_eq!(click("Basket", LabelMatch::Part), Ok(Some(1)));
+        assert_eq!(click("Bask", LabelMatch::Part), Ok(None));
     }
 
     #[test]
     fn typing_prefers_a_field() {
-        assert_eq!(find(json!({"do": "type", "label": "Search", "text": 1}), Fit::Whole), Ok(Some(3)));
+        assert_eq!(find(json!({"do": "type", "label": "Search", "text": 1}), LabelMatch::Whole), Ok(Some(3)));
     }
 }

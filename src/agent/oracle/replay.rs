@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::locate::{Fit, Wanted};
-use super::visit::{StepError, Visit};
-use crate::dataset::{SolutionAction, SolutionPattern, Solution, SolutionStep, ElementLocator, SolutionValues};
+use super::locate::{ElementQuery, LabelMatch};
+use super::visit::{OracleTurns, StepError};
+use crate::dataset::{
+    ElementLocator, Solution, SolutionAction, SolutionPattern, SolutionStep, SolutionValues,
+};
 use crate::env::{Episode, Observation, Screenshot};
 use crate::types::{Action, Fault, FinishReason};
 
@@ -57,7 +59,7 @@ pub async fn replay(
         other => Err(other),
     };
     let mut player = Player {
-        visit: Visit::new(episode, &solution.dismiss, screenshot),
+        visit: OracleTurns::new(episode, &solution.dismiss, screenshot),
         values: SolutionValues::new(),
         message: String::new(),
     };
@@ -94,7 +96,7 @@ pub async fn replay(
 }
 
 struct Player<'a> {
-    visit: Visit<'a>,
+    visit: OracleTurns<'a>,
     values: SolutionValues,
     /// What the browser said of the last step's action. It alone has the text of an alert or a toast.
     message: String,
@@ -158,11 +160,15 @@ impl Player<'_> {
     }
 
     /// The element's index; `None` only for an optional step.
-    async fn locate(&mut self, step: &SolutionStep, target: &ElementLocator) -> Result<Option<u32>, StepError> {
-        let wanted = Wanted::new(&step.action, target, &self.values)?;
+    async fn locate(
+        &mut self,
+        step: &SolutionStep,
+        target: &ElementLocator,
+    ) -> Result<Option<u32>, StepError> {
+        let wanted = ElementQuery::new(&step.action, target, &self.values)?;
         if step.optional {
             let page = self.visit.page().await?;
-            return Ok(wanted.find(&page.content, &page.elements, Fit::Whole)?);
+            return Ok(wanted.find(&page.content, &page.elements, LabelMatch::Whole)?);
         }
         let mut labels = BTreeSet::new();
         for pause in PATIENCE {
@@ -171,13 +177,15 @@ impl Player<'_> {
             let mut saw_part = false;
             let whole = self.visit.search(|page| {
                 labels.extend(page.elements.iter().map(|element| element.label.clone()));
-                saw_part |= wanted.find(&page.content, &page.elements, Fit::Part) != Ok(None);
-                wanted.find(&page.content, &page.elements, Fit::Whole)
+                saw_part |= wanted.find(&page.content, &page.elements, LabelMatch::Part) != Ok(None);
+                wanted.find(&page.content, &page.elements, LabelMatch::Whole)
             });
             let mut found = whole.await?;
             if found.is_none() && saw_part {
-                found =
-                    self.visit.search(|page| wanted.find(&page.content, &page.elements, Fit::Part)).await?;
+                found = self
+                    .visit
+                    .search(|page| wanted.find(&page.content, &page.elements, LabelMatch::Part))
+                    .await?;
             }
             if found.is_some() {
                 return Ok(found);
@@ -217,7 +225,7 @@ impl Player<'_> {
     async fn no_match(&mut self) -> StepError {
         match self.visit.page().await {
             Ok(page) => format!("nothing on the page \"{}\" matches the pattern", page.title).into(),
-            Err(halt) => halt,
+            Err(error) => error,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The oracle's turns: as for any agent, each is one observation and the action that follows it.
 
-use super::locate::{Fit, Wanted};
+use super::locate::{ElementQuery, LabelMatch};
 use crate::env::{Episode, Observation, Screenshot};
 use crate::types::{Action, Fault};
 
@@ -29,7 +29,7 @@ impl From<Fault> for StepError {
     }
 }
 
-pub struct Visit<'a> {
+pub struct OracleTurns<'a> {
     episode: &'a mut Episode,
     dismiss: &'a [String],
     screenshot: Screenshot,
@@ -42,7 +42,7 @@ pub struct Visit<'a> {
     pub purpose: String,
 }
 
-impl<'a> Visit<'a> {
+impl<'a> OracleTurns<'a> {
     pub fn new(episode: &'a mut Episode, dismiss: &'a [String], screenshot: Screenshot) -> Self {
         Self {
             episode,
@@ -62,7 +62,11 @@ impl<'a> Visit<'a> {
             self.episode.begin_turn()?;
             let page = self.episode.observe(self.screenshot).await?;
             let in_the_way = self.dismiss.iter().find_map(|label| {
-                let index = Wanted::labelled(label).ok()?.find(&page.content, &page.elements, Fit::Whole);
+                let index = ElementQuery::labelled(label).ok()?.find(
+                    &page.content,
+                    &page.elements,
+                    LabelMatch::Whole,
+                );
                 Some((index.ok()??, label))
             });
             self.observations.push((self.last_step, page));

@@ -11,7 +11,7 @@ const KEPT: usize = 2;
 /// How many it drops at a time. Each drop rewrites the conversation, and so costs a miss of the prompt cache.
 const BATCH: usize = 4;
 
-pub struct History {
+pub struct ToolHistory {
     messages: Vec<Message>,
     mode: Mode,
     max_images: Option<u32>,
@@ -25,7 +25,7 @@ struct Page {
     stand_in: String,
 }
 
-impl History {
+impl ToolHistory {
     pub fn new(system: Message, mode: Mode, max_images: Option<u32>) -> Self {
         Self { messages: vec![system], mode, max_images, pages: VecDeque::new() }
     }

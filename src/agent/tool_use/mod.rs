@@ -14,7 +14,7 @@ use crate::env::tools::{ToolRequest, Tools, in_page_coordinates};
 use crate::env::{Acted, Episode, Observation, Screenshot, join_truncated};
 use crate::llm::{Model, Prompts, Request};
 use crate::types::{BadInput, Ending, EventKind, Fault, Message, ToolCall, digest};
-use history::History;
+use history::ToolHistory;
 
 const AGENT_ROLE: &str = "agent";
 const EXTRACTION_ROLE: &str = "extraction";
@@ -73,7 +73,7 @@ impl ToolAgent {
         episode: &mut Episode,
         page: &Observation,
         calls: &[ToolCall],
-        history: &mut History,
+        history: &mut ToolHistory,
     ) -> Result<Option<Ending>, Fault> {
         let mut failed = false;
         for call in calls {
@@ -150,7 +150,7 @@ impl Agent for ToolAgent {
             episode.max_steps(),
         )?);
         episode.journal().said(AGENT_ROLE, &system);
-        let mut history = History::new(system, self.settings.history, self.image.max_images_per_turn);
+        let mut history = ToolHistory::new(system, self.settings.history, self.image.max_images_per_turn);
         let screenshot = if self.image.use_image { Screenshot::Marked } else { Screenshot::None };
         let mut reminder: Option<String> = None;
 

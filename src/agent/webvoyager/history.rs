@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::env::Observation;
 use crate::types::{Message, Part};
 
-pub struct History {
+pub struct TextHistory {
     messages: Vec<Message>,
     /// How many pages stay; all, if unset.
     limit: Option<u32>,
@@ -13,7 +13,7 @@ pub struct History {
     shown: VecDeque<(usize, String)>,
 }
 
-impl History {
+impl TextHistory {
     pub fn new(system: Message, limit: Option<u32>) -> Self {
         Self { messages: vec![system], limit, shown: VecDeque::new() }
     }

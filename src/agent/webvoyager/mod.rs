@@ -18,10 +18,10 @@ use crate::config::{AgentSettings, ImageSettings, LlmSection};
 use crate::env::{Acted, Episode, Observation, Screenshot};
 use crate::llm::{Model, Prompts, Request, without_thinking};
 use crate::types::{Action, BadInput, Ending, EventKind, Fault, Message};
-use history::History;
+use history::TextHistory;
 use pdf::PdfReader;
 pub use pdf_text::print_pdf_text;
-use reply::{Command, Direction, Turn};
+use reply::{ParsedReply, TextAction, UpOrDown};
 
 const ROLE: &str = "agent";
 const SYSTEM_PROMPT: &str = "webvoyager";
@@ -94,33 +94,33 @@ impl WebVoyager {
     async fn perform(
         &self,
         episode: &mut Episode,
-        command: Command,
+        command: TextAction,
         page: &Observation,
     ) -> Result<Vec<Acted>, Fault> {
         // The protocol has no action for a drop-down list, whose options no screenshot shows.
         let is_list =
             |index| page.elements.iter().any(|element| element.index == index && element.tag == "select");
         let actions = match command {
-            Command::Click(index) if is_list(index) => vec![Action::GetDropdownOptions { index }],
-            Command::Click(index) => vec![Action::ClickElement { index }],
-            Command::Type(index, text) if is_list(index) => {
+            TextAction::Click(index) if is_list(index) => vec![Action::GetDropdownOptions { index }],
+            TextAction::Click(index) => vec![Action::ClickElement { index }],
+            TextAction::Type(index, text) if is_list(index) => {
                 vec![Action::SelectDropdownOption { index, text }]
             }
-            Command::Type(index, text) => {
+            TextAction::Type(index, text) => {
                 vec![Action::InputText { index, text }, Action::SendKeys { keys: "Enter".into() }]
             }
-            Command::Scroll(index, direction) => {
+            TextAction::Scroll(index, direction) => {
                 // A panel may be far lower than the window, so there the browser picks the distance.
                 let scroll_amount = index.is_none().then_some(self.scroll_pixels);
                 match direction {
-                    Direction::Up => vec![Action::ScrollUp { scroll_amount, index }],
-                    Direction::Down => vec![Action::ScrollDown { scroll_amount, index }],
+                    UpOrDown::Up => vec![Action::ScrollUp { scroll_amount, index }],
+                    UpOrDown::Down => vec![Action::ScrollDown { scroll_amount, index }],
                 }
             }
-            Command::Wait => vec![Action::Wait { seconds: WAIT_SECONDS }],
-            Command::GoBack => return Ok(vec![go_back(episode).await?]),
-            Command::Google => vec![Action::GoToUrl { url: self.settings.search_url.clone() }],
-            Command::Answer(_) => Vec::new(),
+            TextAction::Wait => vec![Action::Wait { seconds: WAIT_SECONDS }],
+            TextAction::GoBack => return Ok(vec![go_back(episode).await?]),
+            TextAction::Google => vec![Action::GoToUrl { url: self.settings.search_url.clone() }],
+            TextAction::Answer(_) => Vec::new(),
         };
         episode.act_in_order(&actions).await
     }
@@ -149,7 +149,7 @@ impl Agent for WebVoyager {
         let system =
             Message::System(self.system_prompt(&task, episode.start_url().as_str(), episode.max_steps())?);
         journal.said(ROLE, &system);
-        let mut history = History::new(system, self.image.max_images_per_turn);
+        let mut history = TextHistory::new(system, self.image.max_images_per_turn);
         let mut pdfs = PdfReader::new(&self.model, &self.prompts, &journal, &task);
         // What came of the last reply.
         let mut news = Vec::new();
@@ -169,14 +169,14 @@ impl Agent for WebVoyager {
             let reply = journal.ask(ROLE, &self.model, request).await?;
             let turn = reply::read(without_thinking(&reply.message.text), reply.truncated);
             history.push(Message::Assistant(reply.message));
-            let Some(Turn { thought, written, command }) = turn else {
+            let Some(ParsedReply { thought, written, command }) = turn else {
                 let reminder = self.reminder(reply.truncated)?;
                 journal.said(ROLE, &Message::user(&reminder));
                 news.push(reminder);
                 continue;
             };
             journal.note(String::new(), thought, written);
-            if let Command::Answer(answer) = command {
+            if let TextAction::Answer(answer) = command {
                 return Ok(Ending::answered(answer, true));
             }
             let results = self.perform(episode, command, &page).await?;

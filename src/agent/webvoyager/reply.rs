@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 #[derive(Debug, PartialEq)]
-pub enum Command {
+pub enum TextAction {
     Click(u32),
     Type(u32, String),
     /// Over an element, or else the window.
-    Scroll(Option<u32>, Direction),
+    Scroll(Option<u32>, UpOrDown),
     Wait,
     GoBack,
     Google,
@@ -17,17 +17,17 @@ pub enum Command {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Direction {
+pub enum UpOrDown {
     Up,
     Down,
 }
 
 #[derive(Debug)]
-pub struct Turn {
+pub struct ParsedReply {
     pub thought: String,
     /// The action as the model wrote it.
     pub written: String,
-    pub command: Command,
+    pub command: TextAction,
 }
 
 fn pattern(source: &str) -> Regex {
@@ -61,7 +61,7 @@ static THOUGHT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^[\s#*_`]*thoug
 
 /// The first action of a reply. A reply that ran into the length limit may have lost the end of its text, so
 /// it can neither type nor answer.
-pub fn read(reply: &str, truncated: bool) -> Option<Turn> {
+pub fn read(reply: &str, truncated: bool) -> Option<ParsedReply> {
     // What stands before an `Action:` line is thought, even if that line cannot be read.
     let thought_ends = STARTS[0].find(reply).map_or(0, |label| label.start());
     let turn = STARTS.iter().flat_map(|start| start.captures_iter(reply)).find_map(|found| {
@@ -70,15 +70,19 @@ pub fn read(reply: &str, truncated: bool) -> Option<Turn> {
         let opening = OPENING.find(after).map_or("", |opening| opening.as_str());
         let action = after[opening.len()..].trim_end();
         let command = command(action, &format!("{}{opening}", label.as_str()))?;
-        let written = if matches!(command, Command::Answer(_)) { action } else { first_line(action) };
-        Some(Turn { thought: THOUGHT.replace(before, "").trim().into(), written: written.into(), command })
+        let written = if matches!(command, TextAction::Answer(_)) { action } else { first_line(action) };
+        Some(ParsedReply {
+            thought: THOUGHT.replace(before, "").trim().into(),
+            written: written.into(),
+            command,
+        })
     })?;
-    let has_text = matches!(turn.command, Command::Type(..) | Command::Answer(_));
+    let has_text = matches!(turn.command, TextAction::Type(..) | TextAction::Answer(_));
     (!(truncated && has_text)).then_some(turn)
 }
 
 /// `lead` is what stood before the action, whose marks may close after it.
-fn command(action: &str, lead: &str) -> Option<Command> {
+fn command(action: &str, lead: &str) -> Option<TextAction> {
     let verb = VERB.captures(action)?;
     let lead = format!("{lead}{}", &verb[0]);
     let rest = &action[verb[0].len()..];
@@ -86,21 +90,21 @@ fn command(action: &str, lead: &str) -> Option<Command> {
     let index = target.as_ref().and_then(|target| target[1].parse().ok());
     let lone_index = || LONE_TARGET.captures(first_line(rest))?[1].parse().ok();
     Some(match verb[1].to_lowercase().as_str() {
-        "click" => Command::Click(index.or_else(lone_index)?),
+        "click" => TextAction::Click(index.or_else(lone_index)?),
         "type" => {
             let marks = target?.get(0)?.as_str();
-            Command::Type(index?, content(typed(&rest[marks.len()..]), &format!("{lead}{marks}")))
+            TextAction::Type(index?, content(typed(&rest[marks.len()..]), &format!("{lead}{marks}")))
         }
         "scroll" => {
             let is_up = DIRECTION.captures(first_line(rest))?[1].eq_ignore_ascii_case("up");
-            Command::Scroll(index.or_else(lone_index), if is_up { Direction::Up } else { Direction::Down })
+            TextAction::Scroll(index.or_else(lone_index), if is_up { UpOrDown::Up } else { UpOrDown::Down })
         }
-        "wait" => Command::Wait,
-        "google" => Command::Google,
+        "wait" => TextAction::Wait,
+        "google" => TextAction::Google,
         "answer" | "final answer" => {
-            Command::Answer(Some(content(rest, &lead)).filter(|text| !text.is_empty())?)
+            TextAction::Answer(Some(content(rest, &lead)).filter(|text| !text.is_empty())?)
         }
-        _ => Command::GoBack,
+        _ => TextAction::GoBack,
     })
 }
 
@@ -157,12 +161,12 @@ fn content(text: &str, lead: &str) -> String {
 mod tests {
     use proptest::prelude::*;
 
-    use super::Command::*;
-    use super::Direction::*;
+    use super::TextAction::*;
+    use super::UpOrDown::*;
     use super::*;
 
     #[track_caller]
-    fn all_mean(expected: Command, actions: &[&str]) {
+    fn all_mean(expected: TextAction, actions: &[&str]) {
         for action in actions {
             let turn = read(&format!("Thought: Next.\n\nAction: {action}"), false);
             assert_eq!(turn.as_ref().map(|turn| &turn.command), Some(&expected), "{action}");

@@ -14,7 +14,7 @@ use crate::browser::cdp::Cdp;
 use crate::browser::clock::timeout;
 use crate::browser::error::SessionError;
 use crate::browser::truncate::brief;
-use crate::types::Pending;
+use crate::types::PendingTime;
 
 /// For what a page can do without, such as a picture.
 const SHORT_PATIENCE: AssetTimeouts =
@@ -26,7 +26,7 @@ const PATIENCE_AFTER_SILENCE: AssetTimeouts =
 pub struct PendingAsset {
     pub frame: String,
     pub is_needed: bool,
-    _paused: Option<Pending>,
+    _paused: Option<PendingTime>,
 }
 
 impl PendingAsset {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Percent;
 use crate::report::scored::ScoredAttempt;
-use crate::report::statistics::{Cluster, Interval, clustered_wilson, wilson};
+use crate::report::statistics::{Interval, TaskTrials, clustered_wilson, wilson};
 use crate::scoring::{Accuracy, Counts};
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -34,7 +34,7 @@ impl Estimate {
             None => (None, unresolved.filter(|&attempts| attempts > 0).count(), tasks.len()),
         };
         let interval = |successes: fn(&Counts) -> usize| {
-            let cluster = |task: &Counts| Cluster { successes: successes(task), trials: task.total() };
+            let cluster = |task: &Counts| TaskTrials { successes: successes(task), trials: task.total() };
             clustered_wilson(&tasks.iter().map(cluster).collect::<Vec<_>>())
         };
         let (worst, best) =

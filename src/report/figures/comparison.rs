@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Percent;
 use super::rescore::DifferingScoring;
 use crate::report::scored::{ScoredRun, ScoredTask, release_names, scoring_in_use};
-use crate::report::statistics::{Cluster, difference_interval, holm, mcnemar, permutation_test};
+use crate::report::statistics::{TaskTrials, difference_interval, holm, mcnemar, permutation_test};
 use crate::report::units::Unit;
 use crate::types::{Task, TaskId, counted};
 
@@ -73,8 +73,8 @@ pub fn compare(runs: &[ScoredRun]) -> Vec<Comparison> {
 /// A task that is resolved in both runs.
 struct Pair<'a> {
     id: &'a TaskId,
-    first: Cluster,
-    second: Cluster,
+    first: TaskTrials,
+    second: TaskTrials,
 }
 
 impl Pair<'_> {
@@ -169,8 +169,8 @@ impl Paired {
         if pairs.is_empty() {
             return None;
         }
-        let first = Cluster::mean(pairs.iter().map(|pair| pair.first));
-        let second = Cluster::mean(pairs.iter().map(|pair| pair.second));
+        let first = TaskTrials::mean(pairs.iter().map(|pair| pair.first));
+        let second = TaskTrials::mean(pairs.iter().map(|pair| pair.second));
         let differences: Vec<f64> = pairs.iter().map(Pair::difference).collect();
         let (test, p_value) = if pairs.iter().all(|pair| pair.first.trials == 1 && pair.second.trials == 1) {
             let count = |flip: f64| differences.iter().filter(|&&difference| difference == flip).count();

@@ -47,7 +47,7 @@ impl Effort {
 
 /// A whole run's time and money.
 #[derive(Debug, Serialize)]
-pub struct Spending {
+pub struct SpendingFigures {
     pub median_seconds: Option<f64>,
     pub total_seconds: Option<f64>,
     /// Of the attempts that have a result.
@@ -55,14 +55,14 @@ pub struct Spending {
     pub cost_per_solved: Option<f64>,
     /// Of the whole folder, failed and unfinished attempts included.
     pub billed_cost: Option<f64>,
-    /// Attempts that were begun again, or in which a model call was.
+    /// Attempts that were restarted, or in which a model call was retried.
     pub retried: usize,
     pub by_role: Vec<RoleFigures>,
     /// With `role` listing the roles that the model played.
     pub by_model: Vec<RoleFigures>,
 }
 
-impl Spending {
+impl SpendingFigures {
     pub fn of(run: &ScoredRun) -> Self {
         let results: Vec<&AttemptResult> = run.attempts().filter_map(ScoredAttempt::result).collect();
         let mut times: Vec<f64> = results.iter().filter_map(|result| seconds(result)).collect();

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Estimate;
 use crate::report::scored::{ScoredRun, ScoredTask};
-use crate::report::statistics::{Cluster, pass_at_k};
+use crate::report::statistics::{TaskTrials, pass_at_k};
 
 /// Over the tasks whose attempts are all resolved.
 #[derive(Debug, Serialize)]
@@ -22,7 +22,7 @@ pub struct Repeats {
 
 impl Repeats {
     pub fn of(run: &ScoredRun) -> Self {
-        let tasks: Vec<Cluster> = run.tasks.iter().filter_map(ScoredTask::resolved).collect();
+        let tasks: Vec<TaskTrials> = run.tasks.iter().filter_map(ScoredTask::resolved).collect();
         let attempts = run.repeats();
         let pass_at = |k: usize| {
             let chances: Vec<f64> =

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::agreement::{Agreement, agreements};
-use super::effort::Spending;
+use super::effort::SpendingFigures;
 use super::repeats::Repeats;
 use super::{Effort, Estimate};
 use crate::report::keys::{self, Label};
@@ -33,7 +33,7 @@ pub struct RunFigures {
     pub by: BTreeMap<String, Groups>,
     pub finish_reasons: BTreeMap<String, usize>,
     pub repeats: Repeats,
-    pub spending: Spending,
+    pub spending: SpendingFigures,
     /// How many of the verdicts that count each judge gave.
     pub judges: BTreeMap<String, usize>,
     pub agreement: Vec<Agreement>,
@@ -82,7 +82,7 @@ impl RunFigures {
             by: by.iter().map(by_key).collect(),
             finish_reasons: tally(run.attempts().map(ScoredAttempt::ending)),
             repeats: Repeats::of(run),
-            spending: Spending::of(run),
+            spending: SpendingFigures::of(run),
             judges: tally(run.attempts().filter_map(|each| Some(each.judged.verdict.as_ref()?.source()))),
             agreement: agreements(run),
         }

@@ -9,7 +9,7 @@ use super::figures::Figures;
 use super::tables::tables;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum ReportFormat {
     /// Aligned text for a terminal
     #[default]
     Table,
@@ -23,7 +23,7 @@ pub enum Format {
     Latex,
 }
 
-impl Format {
+impl ReportFormat {
     pub(super) fn render(self, figures: &Figures) -> anyhow::Result<String> {
         let warnings = &figures.warnings;
         Ok(match self {

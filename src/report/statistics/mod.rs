@@ -6,7 +6,7 @@ mod paired;
 mod proportion;
 
 pub use paired::{cohens_kappa, difference_interval, holm, mcnemar, permutation_test};
-pub use proportion::{Cluster, clustered_wilson, pass_at_k, wilson};
+pub use proportion::{TaskTrials, clustered_wilson, pass_at_k, wilson};
 
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959963984540054;

@@ -5,12 +5,12 @@ use crate::scoring::mean_over_tasks;
 
 /// One task's attempts, which tend to succeed or fail together.
 #[derive(Debug, Clone, Copy)]
-pub struct Cluster {
+pub struct TaskTrials {
     pub successes: usize,
     pub trials: usize,
 }
 
-impl Cluster {
+impl TaskTrials {
     pub fn share(self) -> f64 {
         self.successes as f64 / self.trials as f64
     }
@@ -36,8 +36,8 @@ pub fn wilson(share: f64, trials: f64) -> Interval {
 /// Wilson's interval for the mean of the clusters' shares, on the number of independent trials that they are worth.
 ///
 /// With one trial in each cluster, that is the plain interval. There is at least one cluster.
-pub fn clustered_wilson(clusters: &[Cluster]) -> Interval {
-    let (count, share) = (clusters.len() as f64, Cluster::mean(clusters.iter().copied()));
+pub fn clustered_wilson(clusters: &[TaskTrials]) -> Interval {
+    let (count, share) = (clusters.len() as f64, TaskTrials::mean(clusters.iter().copied()));
     if clusters.len() == 1 || share == 0.0 || share == 1.0 {
         // Nothing shows how alike a task's attempts are, so assume the worst.
         return wilson(share, count);
@@ -50,7 +50,7 @@ pub fn clustered_wilson(clusters: &[Cluster]) -> Interval {
 }
 
 /// The chance that `k` of a task's attempts, drawn without replacement, include a success. `k <= trials`.
-pub fn pass_at_k(Cluster { successes, trials }: Cluster, k: usize) -> f64 {
+pub fn pass_at_k(TaskTrials { successes, trials }: TaskTrials, k: usize) -> f64 {
     let failures = trials - successes;
     let fails_next = |drawn: usize| failures.saturating_sub(drawn) as f64 / (trials - drawn) as f64;
     1.0 - (0..k).map(fails_next).product::<f64>()
@@ -64,7 +64,7 @@ mod tests {
     #[track_caller]
     fn assert_clustered(tasks: &[(usize, usize)], low: f64, high: f64) {
         let clusters: Vec<_> =
-            tasks.iter().map(|&(successes, trials)| Cluster { successes, trials }).collect();
+            tasks.iter().map(|&(successes, trials)| TaskTrials { successes, trials }).collect();
         let interval = clustered_wilson(&clusters);
         assert_close(interval.low, low);
         assert_close(interval.high, high);
@@ -117,7 +117,7 @@ mod tests {
             (10, 3, 5, 0.9166666666666666),
             (200, 7, 100, 0.9929911172418123),
         ] {
-            assert_close(pass_at_k(Cluster { successes, trials }, k), expected);
+            assert_close(pass_at_k(TaskTrials { successes, trials }, k), expected);
         }
     }
 }

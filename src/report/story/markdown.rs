@@ -1,6 +1,6 @@
 //! An attempt's story as a Markdown page.
 
-use super::turns::{Card, Kind, Page, Turn};
+use super::turns::{Card, CardKind, Page, Turn};
 use super::{GANTT_FILE, Story};
 use crate::report::formats::markdown::{grid, text};
 use crate::report::links::Links;
@@ -39,7 +39,7 @@ pub fn attempt_markdown(run: &Run, task: &Task, attempt: &Attempt) -> anyhow::Re
 
 /// Without the models' input, which is long, and which the viewer shows.
 fn turn(turn: &Turn) -> impl Iterator<Item = String> {
-    let cards = turn.cards.iter().filter(|card| card.kind != Kind::Input);
+    let cards = turn.cards.iter().filter(|card| card.kind != CardKind::Input);
     let pages = |is_final| turn.pages.iter().filter(move |page| page.is_final == is_final).flat_map(page);
     [format!("## Turn {}", turn.number)]
         .into_iter()
@@ -56,7 +56,7 @@ fn page(page: &Page) -> impl Iterator<Item = String> {
 
 fn card(card: &Card) -> impl Iterator<Item = String> {
     let heading =
-        format!("### {}{}", text(&card.title), if card.kind == Kind::Failure { " (failed)" } else { "" });
+        format!("### {}{}", text(&card.title), if card.kind == CardKind::Failure { " (failed)" } else { "" });
     let fields = card.fields.iter().flat_map(|field| [text(&field.label), verbatim(&field.text)]);
     [heading, text(&card.facts.join(" · "))].into_iter().chain(fields).filter(|block| !block.is_empty())
 }

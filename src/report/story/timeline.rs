@@ -24,7 +24,7 @@ pub struct Tick {
 #[derive(Serialize)]
 pub struct Lane {
     pub name: String,
-    pub kind: Kind,
+    pub kind: LaneKind,
     /// How long anything went on in the lane, and its share of the whole.
     pub busy: String,
     pub bars: Vec<Bar>,
@@ -32,7 +32,7 @@ pub struct Lane {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum LaneKind {
     Model,
     Browser,
     Waiting,
@@ -63,7 +63,7 @@ impl Timeline {
             }
         }
         add_start_up(&mut lanes, events);
-        let mut roles = lanes.iter_mut().filter(|lane| lane.kind == Kind::Model);
+        let mut roles = lanes.iter_mut().filter(|lane| lane.kind == LaneKind::Model);
         if let (Some(only), None) = (roles.next(), roles.next()) {
             only.name = "model".into();
         }
@@ -77,14 +77,14 @@ impl Timeline {
 }
 
 /// The lane's kind and name, and what the event is called in it.
-fn lane_of(event: &EventKind) -> Option<(Kind, &str, &str)> {
+fn lane_of(event: &EventKind) -> Option<(LaneKind, &str, &str)> {
     Some(match event {
-        EventKind::ModelCall { role, model, .. } => (Kind::Model, role, model),
-        EventKind::Observation { .. } => (Kind::Browser, "browser", "observe"),
+        EventKind::ModelCall { role, model, .. } => (LaneKind::Model, role, model),
+        EventKind::Observation { .. } => (LaneKind::Browser, "browser", "observe"),
         EventKind::Action { action, .. } => {
-            (Kind::Browser, "browser", action["action"].as_str().unwrap_or("act"))
+            (LaneKind::Browser, "browser", action["action"].as_str().unwrap_or("act"))
         }
-        EventKind::Wait { reason } => (Kind::Waiting, "waiting", reason),
+        EventKind::Wait { reason } => (LaneKind::Waiting, "waiting", reason),
         EventKind::Message { .. } | EventKind::Note(_) | EventKind::Output { .. } => return None,
     })
 }

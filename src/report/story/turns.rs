@@ -41,7 +41,7 @@ struct Mark {
 /// Any other event.
 #[derive(Serialize)]
 pub struct Card {
-    pub kind: Kind,
+    pub kind: CardKind,
     pub title: String,
     pub facts: Vec<String>,
     pub fields: Vec<Field>,
@@ -50,7 +50,7 @@ pub struct Card {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum CardKind {
     Input,
     Reply,
     Note,
@@ -96,13 +96,16 @@ impl Turn {
             }
             EventKind::Message { role, speaker, text, images } => Card {
                 images: images.iter().filter_map(|name| image_url(name)).collect(),
-                ..Card::new(Kind::Input, format!("{speaker} message to {role}"), [prose("", text)])
+                ..Card::new(CardKind::Input, format!("{speaker} message to {role}"), [prose("", text)])
             },
             EventKind::ModelCall { role, model, text, reasoning, calls, usage } => {
                 let said = [prose("Reasoning", reasoning), prose("Reply", text)];
                 let title = if model.is_empty() { role } else { format!("{role} · {model}") };
                 let fields = said.into_iter().chain(calls.into_iter().map(call));
-                Card { facts: usage_facts(KnownUsage::of(usage)), ..Card::new(Kind::Reply, title, fields) }
+                Card {
+                    facts: usage_facts(KnownUsage::of(usage)),
+                    ..Card::new(CardKind::Reply, title, fields)
+                }
             }
             EventKind::Action { action, element, target, ok, result } => {
                 let (name, arguments) = name_and_arguments(&action);
@@ -112,19 +115,19 @@ impl Turn {
                     code("On", element.unwrap_or_default()),
                     prose("Result", result),
                 ];
-                Card::new(if ok { Kind::Action } else { Kind::Failure }, name, fields)
+                Card::new(if ok { CardKind::Action } else { CardKind::Failure }, name, fields)
             }
-            EventKind::Wait { reason } => Card::new(Kind::Wait, "waited".into(), [prose("", reason)]),
+            EventKind::Wait { reason } => Card::new(CardKind::Wait, "waited".into(), [prose("", reason)]),
             EventKind::Note(Step { observation, reasoning, action, .. }) => {
                 let fields = [prose("Sees", observation), prose("Thinks", reasoning), prose("Does", action)];
-                Card::new(Kind::Note, "the agent's note".into(), fields)
+                Card::new(CardKind::Note, "the agent's note".into(), fields)
             }
-            EventKind::Output { stream, text } => Card::new(Kind::Output, stream, [code("", text)]),
+            EventKind::Output { stream, text } => Card::new(CardKind::Output, stream, [code("", text)]),
         };
         card.facts.extend((event.duration_ms > 0).then(|| duration(event.duration_ms)));
         match self.cards.last_mut() {
             Some(last)
-                if card.kind == Kind::Output && (last.kind, &last.title) == (card.kind, &card.title) =>
+                if card.kind == CardKind::Output && (last.kind, &last.title) == (card.kind, &card.title) =>
             {
                 last.fields.append(&mut card.fields);
             }
@@ -141,7 +144,7 @@ impl Turn {
 }
 
 impl Card {
-    fn new(kind: Kind, title: String, fields: impl IntoIterator<Item = Field>) -> Self {
+    fn new(kind: CardKind, title: String, fields: impl IntoIterator<Item = Field>) -> Self {
         let fields = fields.into_iter().filter(|field| !field.text.trim().is_empty()).collect();
         Self { kind, title, facts: Vec::new(), fields, images: Vec::new() }
     }

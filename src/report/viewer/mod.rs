@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-pub use stories::Edition;
+pub use stories::ViewerEdition;
 
 use super::Report;
 use crate::store::{check_replaceable, write_sealed};
@@ -24,7 +24,7 @@ const DATA_DIR: &str = "_report";
 
 impl Report<'_> {
     /// Gives the page's absolute path.
-    pub fn write_viewer(&self, path: &Path, edition: Edition) -> anyhow::Result<PathBuf> {
+    pub fn write_viewer(&self, path: &Path, edition: ViewerEdition) -> anyhow::Result<PathBuf> {
         let name = path.file_name().with_context(|| format!("{} names no file", path.display()))?;
         let folder = std::path::absolute(path)?.with_file_name("");
         // Release 0.1.0 left no seal.
@@ -32,7 +32,7 @@ impl Report<'_> {
         let data_dir = folder.join(DATA_DIR).join(name).with_added_extension("data");
         fs::create_dir_all(&data_dir).with_context(|| format!("cannot create {}", data_dir.display()))?;
 
-        let stories = stories::Folder::new(&folder, data_dir, edition)?;
+        let stories = stories::StoryFolder::new(&folder, data_dir, edition)?;
         let files = stories.write(&self.runs)?;
         let index = index::Index::new(&self.runs, &self.figures, &files);
         write_sealed(path, &page::html(&index)?)?;

@@ -19,17 +19,17 @@ use crate::types::digest;
 const NAME_DIGITS: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Edition {
+pub enum ViewerEdition {
     /// It shows the screenshots where they lie.
     Local,
     /// To share. It has copies of the screenshots, and so needs no run.
     Bundle { with_truths: bool },
 }
 
-pub struct Folder {
+pub struct StoryFolder {
     dir: PathBuf,
     links: Links,
-    edition: Edition,
+    edition: ViewerEdition,
 }
 
 /// What is in the folder for one attempt.
@@ -38,8 +38,8 @@ struct Written {
     files: Vec<PathBuf>,
 }
 
-impl Folder {
-    pub fn new(page_folder: &Path, dir: PathBuf, edition: Edition) -> anyhow::Result<Self> {
+impl StoryFolder {
+    pub fn new(page_folder: &Path, dir: PathBuf, edition: ViewerEdition) -> anyhow::Result<Self> {
         Ok(Self { dir, links: Links::from(page_folder)?, edition })
     }
 
@@ -64,7 +64,7 @@ impl Folder {
     fn write_one(&self, scored: &ScoredAttempt) -> anyhow::Result<Written> {
         let (mut files, mut failure) = (Vec::new(), Ok(()));
         let mut story = Story::of(scored, &mut |name| {
-            if self.edition == Edition::Local {
+            if self.edition == ViewerEdition::Local {
                 return self.links.to(&scored.attempt.image_path(name)?);
             }
             let image = scored.attempt.image(name).inspect_err(|error| tracing::warn!("{error:#}")).ok()?;
@@ -73,7 +73,7 @@ impl Folder {
             self.links.to(files.last()?)
         });
         failure?;
-        if self.edition == (Edition::Bundle { with_truths: false }) {
+        if self.edition == (ViewerEdition::Bundle { with_truths: false }) {
             story.leave_out_truth();
         }
         let file = self.store(format!("storyLoaded({});\n", script_json(&story)?).as_bytes(), "js")?;

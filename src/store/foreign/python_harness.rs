@@ -2,29 +2,29 @@
 
 use serde_json::{Map, Value};
 
-use super::read::bare_task;
-use super::{AttemptResult, Outcome, Stats, fingerprint};
+use crate::store::read::bare_task;
+use crate::store::{AttemptOutcome, AttemptResult, Stats, fingerprint};
 use crate::types::{Benchmark, FinishReason, Method, Task, TaskId, Usage, Verdict};
 
 const OUT_OF_STEPS: &str = "Reached the maximum number of steps";
 const OUT_OF_CONTEXT: &str = "Token limit exceeded";
-const BROKEN: &str = "Task ended unexpectedly due to an error";
+const CRASHED: &str = "Task ended unexpectedly due to an error";
 /// It writes this, and its latest reason, for an exception that came after a turn without a tool call.
-const BROKEN_LATER: &str = "Task ended with reason:";
+const CRASHED_LATER: &str = "Task ended with reason:";
 /// It stores these beside `judge_correct: false`, though nothing was judged.
 const JUDGE_FAILURES: [&str; 2] = ["Judge error:", "Failed to parse judge response"];
 
 /// `has_notes` tells of `steps`, which the keys may have been stripped of.
-pub(super) fn outcome(mut keys: Map<String, Value>, has_notes: bool) -> anyhow::Result<Outcome> {
+pub fn outcome(mut keys: Map<String, Value>, has_notes: bool) -> anyhow::Result<AttemptOutcome> {
     tidy(&mut keys);
     let mut result: Box<AttemptResult> = serde_json::from_value(keys.into())?;
     result.finish_reason = Some(match result.answer.trim().trim_end_matches('.') {
-        words if words == BROKEN || words.starts_with(BROKEN_LATER) => {
-            return Ok(Outcome::ForeignError(result.answer));
+        words if words == CRASHED || words.starts_with(CRASHED_LATER) => {
+            return Ok(AttemptOutcome::ForeignError(result.answer));
         }
         // It spends a step on each call whose retries failed.
         OUT_OF_STEPS if !has_notes && !shows_a_reply(&result.stats) => {
-            return Ok(Outcome::ForeignError("the steps ran out with no reply from the model".into()));
+            return Ok(AttemptOutcome::ForeignError("the steps ran out with no reply from the model".into()));
         }
         OUT_OF_STEPS => FinishReason::MaxSteps,
         OUT_OF_CONTEXT => FinishReason::ContextOverflow,
@@ -37,7 +37,7 @@ pub(super) fn outcome(mut keys: Map<String, Value>, has_notes: bool) -> anyhow::
         completion_tokens: tokens.completion_tokens,
         ..Usage::default()
     }));
-    Ok(Outcome::Result(result))
+    Ok(AttemptOutcome::Result(result))
 }
 
 /// Actions count too, as a server may reply without counting tokens.
@@ -71,7 +71,7 @@ fn tidy(keys: &mut Map<String, Value>) {
 }
 
 /// What its judge said, of the ground truth that the result holds.
-pub(super) fn verdict(result: &AttemptResult) -> Option<Verdict> {
+pub fn verdict(result: &AttemptResult) -> Option<Verdict> {
     let correct = result.judge_correct?;
     let reason = result.judge_reason.clone().unwrap_or_default();
     if JUDGE_FAILURES.iter().any(|failure| reason.trim_start().starts_with(failure)) {
@@ -82,7 +82,7 @@ pub(super) fn verdict(result: &AttemptResult) -> Option<Verdict> {
 }
 
 /// Whether this is its verdict on a result without a ground truth, which its judge then took from a task file.
-pub(super) fn had_no_truth(verdict: &Verdict, result: &AttemptResult) -> bool {
+pub fn had_no_truth(verdict: &Verdict, result: &AttemptResult) -> bool {
     verdict.is_from_python_harness() && verdict.judged == judged_against(None, result)
 }
 

@@ -14,11 +14,11 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::attempt::Author;
-use super::layout::RESULT;
-use super::read::{bare_task, entries};
-use super::{AttemptResult, Outcome, RunTask, Stats};
 use crate::files::read_json;
+use crate::store::attempt::Author;
+use crate::store::layout::RESULT;
+use crate::store::read::{bare_task, entries};
+use crate::store::{AttemptOutcome, AttemptResult, RunTask, Stats};
 use crate::types::{Benchmark, Event, EventKind, FinishReason, TaskId, Usage, Viewport, pattern};
 
 const MESSAGES: &str = "interact_messages.json";
@@ -50,7 +50,7 @@ impl Said {
 }
 
 /// `None` unless the folder is one of WebVoyager's.
-pub(super) fn read_task(dir: &Path) -> Option<RunTask> {
+pub fn read_task(dir: &Path) -> Option<RunTask> {
     let id = dir.file_name()?.to_str()?.strip_prefix("task")?;
     if dir.join(RESULT).exists()
         || ![MESSAGES, LOG, "screenshot1.png"].iter().any(|name| dir.join(name).exists())
@@ -62,8 +62,8 @@ pub(super) fn read_task(dir: &Path) -> Option<RunTask> {
         task.metadata.insert("web_name".into(), site.into());
     }
     let outcome = match read_json::<Vec<Said>>(&dir.join(MESSAGES)) {
-        Ok(None) => Outcome::Missing,
-        Err(error) => Outcome::Damaged(format!("{error:#}")),
+        Ok(None) => AttemptOutcome::Missing,
+        Err(error) => AttemptOutcome::Damaged(format!("{error:#}")),
         Ok(Some(messages)) => {
             let opening =
                 messages.iter().find(|said| said.role == "user").map(Said::text).unwrap_or_default();
@@ -77,19 +77,19 @@ pub(super) fn read_task(dir: &Path) -> Option<RunTask> {
     Some(RunTask::foreign(task, dir, Author::Webvoyager, outcome))
 }
 
-fn outcome(messages: &[Said], prompt: &str) -> Outcome {
+fn outcome(messages: &[Said], prompt: &str) -> AttemptOutcome {
     let replies: Vec<String> =
         messages.iter().filter(|said| said.role == "assistant").map(Said::text).collect();
     let Some(last) = replies.last() else {
-        return Outcome::ForeignError("the model never replied".into());
+        return AttemptOutcome::ForeignError("the model never replied".into());
     };
     let answer = action(last).and_then(answer);
     // When a call fails, WebVoyager stops and saves the conversation as it stands.
     if answer.is_none() && messages.last().is_some_and(|said| said.role == "user") {
-        return Outcome::ForeignError("the model's last call got no reply".into());
+        return AttemptOutcome::ForeignError("the model's last call got no reply".into());
     }
     let actions = replies.iter().filter_map(|reply| browser_action(reply)).count() as u32;
-    Outcome::Result(Box::new(AttemptResult {
+    AttemptOutcome::Result(Box::new(AttemptResult {
         task_prompt: prompt.into(),
         success: answer.is_some(),
         answer: answer.unwrap_or_default().into(),
@@ -127,7 +127,7 @@ fn answer(action: &str) -> Option<&str> {
     Some(inner.filter(|inner| depth(inner) == Some(0)).map_or(text, str::trim))
 }
 
-pub(super) fn read_trace(dir: &Path) -> anyhow::Result<Vec<Event>> {
+pub fn read_trace(dir: &Path) -> anyhow::Result<Vec<Event>> {
     let messages: Vec<Said> = read_json(&dir.join(MESSAGES))?.unwrap_or_default();
     let mut shown: BTreeMap<u32, String> = BTreeMap::new();
     let mut others = Vec::new();
