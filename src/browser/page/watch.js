@@ -33,6 +33,8 @@ const changes = new MutationObserver((records) => {
       if (element) noteChanged(element);
     }
   }
+  // On a busy machine, an animation that this change begins can be over before the frame is first asked.
+  noteRunningWhenDrawn();
 });
 
 /** @param {Node} root */
@@ -42,6 +44,8 @@ const watchChanges = (root) => changes.observe(root, { subtree: true, childList:
 const knownShadows = new Set();
 
 function watchPage() {
+  // A frame that was asked of the document before this one never comes.
+  isAwaitingDraw &&= watched === document;
   watched = document;
   addEventListener("scroll", noteScroll, true);
   addEventListener("invalid", noteInvalid, true);
@@ -123,6 +127,17 @@ function noteRunning(animations, isDrawing) {
   else if (isDrawing) endUnheardUntil = 0;
 }
 
+let isAwaitingDraw = false;
+
+function noteRunningWhenDrawn() {
+  if (isAwaitingDraw || !canWait()) return;
+  isAwaitingDraw = true;
+  requestAnimationFrame(() => {
+    isAwaitingDraw = false;
+    noteRunning(runningAnimations(), true);
+  });
+}
+
 function beginAction() {
   ask("begin");
   oldAnimations = new WeakSet(allAnimations());
@@ -191,10 +206,8 @@ const awaitsFrame = () =>
 
 /** @param {boolean} isMainFrame */
 async function activity(isMainFrame) {
-  if (canWait()) {
-    requestAnimationFrame(() => noteRunning(runningAnimations(), true));
-    if (isMainFrame) await (awaitsFrame() ? nextFrame() : new Promise((resolve) => setTimeout(resolve)));
-  }
+  noteRunningWhenDrawn();
+  if (isMainFrame && canWait()) await (awaitsFrame() ? nextFrame() : new Promise((resolve) => setTimeout(resolve)));
   forgetLayout();
   const animations = runningAnimations();
   noteRunning(animations, false);
