@@ -65,11 +65,7 @@ pub fn recover(text: &str, tools: &[ToolSpec]) -> Option<(String, Vec<ToolCall>)
         return None;
     }
     // A call that the model only thought about is none.
-    let start = match text.rfind("</think>") {
-        Some(end) => end + "</think>".len(),
-        None if text.contains("<think>") => return None,
-        None => 0,
-    };
+    let start = text.len() - super::without_thinking(text).len();
     let openings = pattern!(r#"\{\s*"(name|arguments|parameters|type|function|id)"|<function=([\w.-]+)>"#);
     let (mut rest, mut calls) = (text[..start].to_owned(), Vec::new());
     let (mut kept_from, mut position) = (start, start);

@@ -43,7 +43,7 @@ pub use metering::Meter;
 pub use model::{CallHistory, Model};
 pub use prompts::Prompts;
 pub use reply::priced;
-pub use reply_text::{JsonObject, json_in_prose, json_objects, without_thinking};
+pub use reply_text::{JsonObject, conclusion, json_in_prose, json_objects, without_thinking};
 
 use crate::types::{AssistantMessage, Message, ToolSpec, Usage};
 

@@ -4,30 +4,32 @@ use serde_json::{Deserializer, Map, Value};
 
 pub type JsonObject = Map<String, Value>;
 
-/// The reply without the thinking that some servers leave in it.
-///
-/// `<think>` is a special token, so it counts wherever it stands, and a chat template may have written the opening
-/// tag itself. The other tags are ordinary text that a page can hold too, so they count only where a reply opens
-/// with one. In a reply that is one JSON object, any tag is text in a string.
+/// An agent's reply without the thinking that some servers leave at its start. A chat template may have written
+/// the opening tag itself. Any later tag stays, since an answer may quote one from a page.
 pub fn without_thinking(reply: &str) -> &str {
+    let mut said = reply.split_once("</think>").map_or(reply, |(_, said)| said);
+    while said.trim_start().starts_with("<think>") {
+        said = said.split_once("</think>").map_or("", |(_, said)| said);
+    }
+    said
+}
+
+/// What a reply says after all its thinking, in whichever tags. This is for a verdict or a plan, where cutting
+/// too much only means asking again, while a thought that is read as the conclusion would be believed.
+pub fn conclusion(reply: &str) -> &str {
+    // In a reply that is one JSON object, any tag is text in a string.
     if serde_json::from_str::<JsonObject>(reply).is_ok() {
         return reply;
     }
-    // It has the same offsets as the reply.
-    let lower = reply.to_ascii_lowercase();
-    let after_last = |tag: &str| lower.rfind(tag).map(|start| start + tag.len());
-    let opens_with = |name: &&str| lower.trim_start().starts_with(&format!("<{name}>"));
-    let start = match ["thinking", "thought", "reasoning"].into_iter().find(opens_with) {
-        Some(name) => after_last(&format!("</{name}>")).unwrap_or(reply.len()),
-        None => after_last("</think>").unwrap_or(0),
-    };
-    let end = lower[start..].find("<think>").map_or(reply.len(), |length| start + length);
-    reply[start..end].trim_start()
+    let last_end = pattern!("(?i)</(think|thinking|thought|reasoning)>").find_iter(reply).last();
+    let said = &reply[last_end.map_or(0, |tag| tag.end())..];
+    let unfinished = pattern!("(?i)<(think|thinking|thought|reasoning)>").find(said);
+    said[..unfinished.map_or(said.len(), |tag| tag.start())].trim()
 }
 
 /// The outermost JSON objects of a reply, without those in the model's thinking.
 pub fn json_objects(reply: &str) -> Vec<JsonObject> {
-    let found = json_in_prose(without_thinking(reply), |_| true);
+    let found = json_in_prose(conclusion(reply), |_| true);
     found.into_iter().filter_map(|(_, object)| object.ok()).collect()
 }
 
@@ -60,26 +62,35 @@ mod tests {
 
     #[test]
     fn thinking_is_dropped_in_each_form_that_servers_leave() {
-        for reply in [
-            "Said.",
-            "<think>Hm.</think>\nSaid.",
-            "Hm.</think>Said.",
-            "<think>One.</think><think>Two.</think>Said.",
-            " <Thinking>Hm.</Thinking> Said.",
-            "<reasoning>It quotes </reasoning> here.</reasoning>Said.",
-            "Said.<think>But",
-        ] {
-            assert_eq!(without_thinking(reply), "Said.", "{reply}");
+        for reply in
+            ["Said.", "<think>Hm.</think>Said.", "Hm.</think>Said.", "<think>A</think><think>B</think>Said."]
+        {
+            assert_eq!([without_thinking(reply), conclusion(reply)], ["Said."; 2], "{reply}");
         }
-        assert_eq!(["<think>Hm", "<thought>Hm"].map(without_thinking), ["", ""]);
+        assert_eq!([without_thinking("<think>Hm"), conclusion("<think>Hm")], ["", ""]);
     }
 
     #[test]
-    fn a_tag_that_is_only_quoted_stays() {
-        for reply in ["ANSWER; Wrap it in <reasoning> and </reasoning>.", r#"{"reason": "It says </think>"}"#]
+    fn an_agent_s_answer_keeps_the_tags_that_it_quotes() {
+        for said in
+            ["ANSWER; Write <think> first.", "<thought>Action: Wait</thought>", "ANSWER; End with </think>."]
         {
-            assert_eq!(without_thinking(reply), reply);
+            assert_eq!(without_thinking(&format!("<think>Hm.</think>{said}")), said);
         }
+    }
+
+    #[test]
+    fn no_thought_is_read_as_a_conclusion() {
+        for reply in [
+            " <Thinking>Hm.</Thinking> Said.",
+            "Let me see. <reasoning>It quotes </reasoning> here.</reasoning>Said.",
+            "Hm.</thought>Said.",
+            "Said.<thinking>But",
+        ] {
+            assert_eq!(conclusion(reply), "Said.", "{reply}");
+        }
+        let object = r#"{"reason": "It says </think>"}"#;
+        assert_eq!(conclusion(object), object);
     }
 
     #[test]

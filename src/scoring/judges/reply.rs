@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::Score;
-use crate::llm::{json_in_prose, without_thinking};
+use crate::llm::{conclusion, json_in_prose};
 use crate::types::pattern;
 
 /// Untrusted text between the prompt's marked tags, which weak models repeat.
@@ -54,7 +54,7 @@ static ONE_TO_FIVE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Reads `{"correct": …, "reason": …}`. An object that the judge only quotes from `answer` is no verdict.
 pub(super) fn json_verdict(reply: &str, answer: &str) -> Option<Score> {
-    let text = without_thinking(reply);
+    let text = conclusion(reply);
     let compact = |text: &str| text.split_whitespace().collect::<String>();
 
     let mut scores = Vec::new();
@@ -79,7 +79,7 @@ fn boolean(value: &Value) -> Option<bool> {
 
 /// Reads reasoning with a verdict of success or its opposite. The mere word in the reasoning is none.
 pub(super) fn worded_verdict(reply: &str) -> Option<Score> {
-    let text = &*ECHOED.replace_all(without_thinking(reply).trim_end(), "");
+    let text = &*ECHOED.replace_all(conclusion(reply).trim_end(), "");
     let lines = plain_lines(text);
     let sentences: Vec<&str> =
         lines.iter().flat_map(|line| line.split_inclusive(". ")).map(str::trim).collect();
@@ -143,7 +143,7 @@ fn concluded(sentence: &str) -> &str {
 
 /// Reads `Score: n`, from 1 to 5.
 pub(super) fn rating(reply: &str) -> Option<u8> {
-    let lines = plain_lines(without_thinking(reply));
+    let lines = plain_lines(conclusion(reply));
     let number = |text: &str| ONE_TO_FIVE.captures(text)?[1].parse::<u8>().ok();
     match lines.as_slice() {
         [only] if number(only).is_some() && only.len() == 1 => number(only),

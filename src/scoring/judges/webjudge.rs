@@ -8,7 +8,7 @@ use futures::StreamExt;
 use serde_json::json;
 
 use super::{JudgeRequest, NoScore, Score, reply};
-use crate::llm::without_thinking;
+use crate::llm::conclusion;
 use crate::store::{PaidReplies, action_history};
 use crate::types::{Usage, digest};
 
@@ -32,7 +32,7 @@ pub async fn score(request: &JudgeRequest<'_>) -> Result<(Score, Usage), NoScore
     let calls = StoredCalls::new(request);
 
     let text = judge.prompt(KEY_POINTS, json!({"task": task.prompt}))?;
-    let said = |text: &str| Some(without_thinking(text).trim().to_owned()).filter(|text| !text.is_empty());
+    let said = |text: &str| Some(conclusion(text).to_owned()).filter(|text| !text.is_empty());
     let key_points = calls.ask(&text, None, said).await?;
 
     let text = judge.prompt(RATE_SCREENSHOT, json!({"task": task.prompt, "key_points": key_points}))?;
@@ -105,11 +105,7 @@ impl<'a> StoredCalls<'a> {
         let due = names.iter().enumerate().take_while(|_| failure.borrow().is_none());
         let calls = due.map(|(place, name)| {
             self.ask(text, Some(name), move |reply| {
-                Some(Rating {
-                    place,
-                    score: reply::rating(reply)?,
-                    note: without_thinking(reply).trim().into(),
-                })
+                Some(Rating { place, score: reply::rating(reply)?, note: conclusion(reply).into() })
             })
         });
         let mut calls = futures::stream::iter(calls).buffer_unordered(self.request.judge.max_concurrent());
