@@ -1,5 +1,5 @@
 //! Every setting, with its default and its range. `schema.rs` checks a config by these declarations, so a new
-//! setting needs only a field here and an entry in `config.example.yaml`.
+//! setting needs only a field here, and an entry in `config.example.yaml` and in `docs/settings.md`.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
