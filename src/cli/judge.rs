@@ -116,7 +116,7 @@ async fn score(
     run.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
     let scorer = Scorer { method: options.method, judge: judge.as_ref(), force: options.force };
-    let pass = JudgePass { scorer, errors: options.errors, is_whole_run: run.tasks.len() == all_tasks };
+    let pass = JudgePass { scorer, errors: options.errors };
     let outcome = pass.run(&mut run, &signals).await;
 
     let summary = JudgeSummary { run: &run, all_tasks, pass: &pass, outcome: &outcome };

@@ -1,7 +1,7 @@
 //! One attempt's world: its site, its browser context, its step limit and its trace.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use url::Url;
 
@@ -209,7 +209,10 @@ impl Episode {
     /// Ends the attempt, however its agent ended: the driver calls this, never the agent. It gives the result to
     /// store, or the fault that leaves the attempt without one.
     pub async fn finish(&mut self, ended: Result<Ending, Fault>) -> Result<AttemptResult, Fault> {
-        let ending = self.journal.ending_of(ended);
+        if let Err(limit @ Fault::Limit { .. }) = &ended {
+            tracing::info!("{}: {limit}", self.task.id);
+        }
+        let (ending, elapsed) = (self.journal.ending_of(ended), self.journal.elapsed());
         let drove_itself = self.own_browser.is_some();
         if drove_itself || (ending.is_ok() && self.journal.is_tracing()) {
             self.take_last_screenshot().await;
@@ -218,7 +221,7 @@ impl Episode {
         if drove_itself && !matches!(ending, Err(Fault::Fatal(_))) {
             self.session.check_infrastructure().await?;
         }
-        Ok(self.result(ending?))
+        Ok(self.result(ending?, elapsed))
     }
 
     /// Judges that go by screenshots must see what the last action did. The answer stands without it: an agent
@@ -231,7 +234,7 @@ impl Episode {
         }
     }
 
-    fn result(&self, ending: Ending) -> AttemptResult {
+    fn result(&self, ending: Ending, elapsed: Duration) -> AttemptResult {
         let totals = self.journal.totals();
         let usage = totals.usage();
         AttemptResult {
@@ -242,7 +245,7 @@ impl Episode {
             steps: totals.steps,
             llm_turns: totals.turns,
             max_steps: self.max_steps,
-            elapsed_time_seconds: self.journal.elapsed().as_millis() as f64 / 1000.0,
+            elapsed_time_seconds: elapsed.as_millis() as f64 / 1000.0,
             stats: Stats {
                 total_steps: totals.turns,
                 total_actions: totals.actions,

@@ -103,10 +103,7 @@ impl Journal {
                 "Raise the server's context length, or use another model"
             }
             FinishReason::ContentFilter if !has_written => "Check the provider's filter settings",
-            _ => {
-                tracing::info!("{message}");
-                return Ok(Ending::cut_short(reason));
-            }
+            _ => return Ok(Ending::cut_short(reason)),
         };
         let message = format!("before the agent could act, {message}. {remedy}.");
         Err(Fault::Infrastructure { cause: ErrorCause::Provider, message })

@@ -43,10 +43,11 @@ pub struct Stopper {
 
 impl Stopper {
     pub fn stop(&self, reason: StopReason) {
+        // Locked first, so that whoever sees a job cancelled also finds the reason.
+        let mut kept = self.reason.lock();
         if reason.is_urgent() {
             self.cancel.cancel();
         }
-        let mut kept = self.reason.lock();
         // Ctrl-C in a terminal also reaches child processes, whose death may be heard first.
         let outranks = |earlier: &StopReason| {
             matches!(reason, StopReason::Signal(_)) || (reason.is_urgent() && !earlier.is_urgent())

@@ -10,8 +10,6 @@ use crate::types::{Method, MethodChoice, Status, Task, Verdict};
 pub struct JudgePass<'a> {
     pub scorer: Scorer<'a>,
     pub errors: ErrorPolicy,
-    /// No task of the run was left out of the selection.
-    pub is_whole_run: bool,
 }
 
 /// The lists are in the order of [`Run::attempts`].
@@ -21,7 +19,7 @@ pub struct PassOutcome {
     /// Why the scorer gave no verdict, where it was asked and gave none.
     pub gaps: Vec<Option<NoScore>>,
     pub effect: PassEffect,
-    /// The `--method` with which `report` counts the same method as `statuses`.
+    /// The `--method` with which `report` counts the same method as `statuses`. It takes no other judge.
     pub report_method: Option<Method>,
     pub stop_reason: Option<StopReason>,
 }
@@ -30,6 +28,8 @@ pub struct PassOutcome {
 pub enum PassEffect {
     /// Their verdicts are the ones that count.
     Counts,
+    /// They have taken the place of another method or judge, under which these were the statuses.
+    Replaced(Vec<AttemptStatus>),
     /// They were only tried, and `statuses` are theirs. These are the ones that count.
     Trial(Vec<AttemptStatus>),
     /// The judge left verdicts open, so `statuses` are still those of the run's earlier scoring.
@@ -45,9 +45,7 @@ struct Case<'a> {
 impl JudgePass<'_> {
     /// However it ends, the verdicts so far are stored and every attempt has a status.
     pub async fn run(&self, run: &mut Run, signals: &Signals) -> PassOutcome {
-        // A command with no judge model reads the verdicts of the run's own.
-        let judge = self.scorer.judge.map(|judge| judge.settings()).or(run.scoring.as_ref());
-        let settings = ScoringSettings { method: self.scorer.method, ..judge.cloned().unwrap_or_default() };
+        let settings = self.settings(run);
         let own = Scoring { settings: Some(settings.clone()), only: None, errors: self.errors };
         let mut gaps: Vec<_> = run.attempts().map(|_| None).collect();
         let mut stop_reason = tokio::select! {
@@ -56,12 +54,14 @@ impl JudgePass<'_> {
             judged = self.judge_all(run, &own, &mut gaps) => judged.err().map(StopReason::Fatal),
         };
 
-        let own = statuses(run, &own);
-        if stop_reason.is_none() && self.sets_the_score(run, &own, &gaps) {
+        let (own, before) =
+            (statuses(run, &own), statuses(run, &Scoring { errors: self.errors, ..Scoring::of(run) }));
+        let had_settings = run.scoring.is_some();
+        if stop_reason.is_none() && !run.is_subset && sets_the_score(&settings, &own, &before, &gaps) {
             match record_scoring(run, settings, &own) {
                 Ok(()) => {}
                 // A read-only folder that holds every verdict has the right score without the file.
-                Err(error) if same_verdicts(&own, &statuses(run, &Scoring::of(run))) => {
+                Err(error) if same_verdicts(&own, &before) => {
                     tracing::warn!("the scoring settings were not recorded: {error:#}");
                 }
                 Err(error) => stop_reason = Some(StopReason::Fatal(error)),
@@ -72,7 +72,11 @@ impl JudgePass<'_> {
         let counted = statuses(run, &Scoring { only, errors: self.errors, ..Scoring::of(run) });
         let is_unfinished = stop_reason.is_some() || gaps.iter().flatten().any(|gap| self.is_unfinished(gap));
         let (statuses, effect) = if same_verdicts(&own, &counted) {
-            (counted, PassEffect::Counts)
+            let is_replaced = |(new, old): (&AttemptStatus, &AttemptStatus)| {
+                had_settings && old.verdict.is_some() && old.verdict != new.verdict
+            };
+            let has_changed = own.iter().zip(&before).any(is_replaced);
+            (counted, if has_changed { PassEffect::Replaced(before) } else { PassEffect::Counts })
         } else if is_unfinished {
             (counted, PassEffect::Unfinished)
         } else {
@@ -81,6 +85,22 @@ impl JudgePass<'_> {
         let report_method =
             if matches!(effect, PassEffect::Unfinished) { only } else { self.scorer.method.only() };
         PassOutcome { statuses: with_reasons(statuses, &gaps), gaps, effect, report_method, stop_reason }
+    }
+
+    fn settings(&self, run: &Run) -> ScoringSettings {
+        // A command with no judge model reads the verdicts of the run's own.
+        let judge = self.scorer.judge.map(|judge| judge.settings()).or(run.scoring.as_ref());
+        let python_verdicts_count = match &run.scoring {
+            Some(recorded) => recorded.keeps_python_verdicts,
+            None => statuses(run, &Scoring::of(run))
+                .iter()
+                .any(|it| it.verdict.as_ref().is_some_and(Verdict::is_from_python_harness)),
+        };
+        ScoringSettings {
+            method: self.scorer.method,
+            keeps_python_verdicts: python_verdicts_count && !self.scorer.force,
+            ..judge.cloned().unwrap_or_default()
+        }
     }
 
     /// What is free comes first, and each verdict is stored as it comes.
@@ -121,26 +141,9 @@ impl JudgePass<'_> {
 
     /// A model's stored verdict that is what asking now would be paid for.
     fn reusable(&self, task: &Task, attempt: &Attempt, own: &Scoring) -> Option<Verdict> {
-        let verdict = own.status(task, attempt).verdict.filter(|verdict| verdict.method != Method::Rules)?;
-        // The Python harness's stands in for any judge's, but only until one of ours has judged the attempt.
-        let is_replaced = verdict.is_from_python_harness()
-            && attempt.verdicts(task).any(|other| other.method == verdict.method && *other != verdict);
-        (!self.scorer.force && !is_replaced).then_some(verdict)
-    }
-
-    /// Whether the command's settings become the run's. They never cost an attempt its verdict. And a folder gets
-    /// its first settings only once nothing is left to ask, since until then any judge's verdicts should count.
-    fn sets_the_score(&self, run: &Run, own: &[AttemptStatus], gaps: &[Option<NoScore>]) -> bool {
-        let counted = statuses(run, &Scoring::of(run));
-        // Where the judge gave none, `own` may still hold the Python harness's verdict, which stands in for any.
-        let keeps_every_verdict = own.iter().zip(&counted).zip(gaps).all(|((new, old), gap)| {
-            old.verdict.is_none() || new.verdict == old.verdict || (new.verdict.is_some() && gap.is_none())
-        });
-        let is_complete = gaps.iter().flatten().all(|gap| matches!(gap, NoScore::Abstained(_)));
-        self.is_whole_run
-            && keeps_every_verdict
-            && own.iter().any(|status| status.verdict.is_some())
-            && (is_complete || run.scoring.is_some())
+        own.status(task, attempt)
+            .verdict
+            .filter(|verdict| verdict.method != Method::Rules && !self.scorer.force)
     }
 
     /// Whether the command failed to get a verdict that it was asked for.
@@ -151,6 +154,23 @@ impl JudgePass<'_> {
             NoScore::Failed(_) | NoScore::Fatal(_) => true,
         }
     }
+}
+
+/// Whether the settings of a command on the whole run become the run's. They never cost an attempt its verdict,
+/// and their judge must have answered, unless nothing was left to ask.
+fn sets_the_score(
+    settings: &ScoringSettings,
+    own: &[AttemptStatus],
+    counted: &[AttemptStatus],
+    gaps: &[Option<NoScore>],
+) -> bool {
+    let keeps_every_verdict = own.iter().zip(counted).zip(gaps).all(|((new, old), gap)| {
+        old.verdict.is_none() || new.verdict == old.verdict || (new.verdict.is_some() && gap.is_none())
+    });
+    let is_complete = gaps.iter().flatten().all(|gap| matches!(gap, NoScore::Abstained(_)));
+    let mut verdicts = own.iter().filter_map(|status| status.verdict.as_ref());
+    keeps_every_verdict
+        && verdicts.any(|verdict| is_complete || (verdict.model.is_some() && verdict.model == settings.model))
 }
 
 fn statuses(run: &Run, scoring: &Scoring) -> Vec<AttemptStatus> {
@@ -172,10 +192,7 @@ fn with_reasons(mut statuses: Vec<AttemptStatus>, gaps: &[Option<NoScore>]) -> V
 }
 
 fn record_scoring(run: &mut Run, settings: ScoringSettings, own: &[AttemptStatus]) -> anyhow::Result<()> {
-    // A judge that the score does not rest on is not named, or trying it on a few tasks would change the score.
-    let used_model = own.iter().filter_map(|status| status.verdict.as_ref()).any(|it| it.model.is_some());
-    let without_model = ScoringSettings { method: settings.method, ..ScoringSettings::default() };
-    run.save_scoring(if used_model { settings } else { without_model })?;
+    run.save_scoring(settings)?;
     run.attempts_mut().zip(own).try_for_each(|((_, attempt), status)| attempt.mirror(status.verdict.as_ref()))
 }
 

@@ -46,6 +46,15 @@ fn domain(task: &Task) -> Option<Group> {
     })
 }
 
+/// Who gave the verdicts, as in `3 by rules, 4 by model (gpt-5)`.
+fn sources(statuses: &[AttemptStatus]) -> String {
+    let mut counts: BTreeMap<(Method, String), usize> = BTreeMap::new();
+    for verdict in statuses.iter().filter_map(|judged| judged.verdict.as_ref()) {
+        *counts.entry((verdict.method, verdict.source())).or_default() += 1;
+    }
+    Vec::from_iter(counts.iter().map(|((_, source), count)| format!("{count} by {source}"))).join(", ")
+}
+
 impl Display for JudgeSummary<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.score(f)?;
@@ -66,6 +75,13 @@ impl JudgeSummary<'_> {
 
     fn judge_failed(&self) -> bool {
         self.outcome.gaps.iter().flatten().any(|gap| matches!(gap, NoScore::Failed(_)))
+    }
+
+    fn counts_python_verdicts(&self) -> bool {
+        self.outcome
+            .statuses
+            .iter()
+            .any(|it| it.verdict.as_ref().is_some_and(Verdict::is_from_python_harness))
     }
 
     fn counts(&self) -> Counts {
@@ -141,15 +157,11 @@ impl JudgeSummary<'_> {
 
     /// Who judged, at what cost, and against what.
     fn provenance(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let verdicts = || self.outcome.statuses.iter().filter_map(|judged| judged.verdict.as_ref());
-        let mut sources: BTreeMap<(Method, String), usize> = BTreeMap::new();
-        verdicts().for_each(|verdict| *sources.entry((verdict.method, verdict.source())).or_default() += 1);
-        let sources: Vec<_> =
-            sources.iter().map(|((_, source), count)| format!("{count} by {source}")).collect();
+        let sources = sources(&self.outcome.statuses);
         if !sources.is_empty() {
-            writeln!(f, "Verdicts: {}.", sources.join(", "))?;
+            writeln!(f, "Verdicts: {sources}.")?;
         }
-        if verdicts().any(Verdict::is_from_python_harness) {
+        if self.counts_python_verdicts() {
             writeln!(f, "The Python harness's verdicts were kept; --force judges those answers afresh.")?;
         }
         if let Some((calls @ 1.., usage)) = self.pass.scorer.judge.map(JudgeModel::spending) {
@@ -224,29 +236,40 @@ impl JudgeSummary<'_> {
                 "To finish, set judge_llm (model, base_url, api_key) in the config, and judge again."
             )?;
         }
-        if self.judge_failed() {
+        if self.judge_failed() && self.pass.scorer.force && self.counts_python_verdicts() {
+            writeln!(f, "To replace the Python harness's verdicts, run the same command again.")?;
+        } else if self.judge_failed() {
             let force = if self.pass.scorer.force { ", without --force," } else { "" };
             writeln!(f, "The same command again{force} asks the judge only where there is no verdict.")?;
         }
         Ok(())
     }
 
-    /// Says so where the command's own verdicts are not the ones that count.
+    /// Says so where the command changed how the run is scored, or its own verdicts are not the ones that count.
     fn effect(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        const TO_CHANGE: &str =
-            "It changes only when a judge of the whole run leaves no attempt without its verdict.";
+        let to_change = if self.run.scoring.is_some() {
+            " It changes only when a judge of the whole run leaves no attempt without its verdict."
+        } else {
+            ""
+        };
+        let accuracy =
+            |statuses| Accuracy::of(&Vec::from_iter(self.by_task(statuses).map(|(_, counts)| counts)));
         match &self.outcome.effect {
             PassEffect::Counts => Ok(()),
+            PassEffect::Replaced(before) => {
+                let Some(accuracy) = accuracy(before) else { return Ok(()) };
+                let sources = sources(before);
+                writeln!(f, "This is now the run's score. It was {accuracy}, with {sources}.")
+            }
             PassEffect::Unfinished if !self.judge_failed() => Ok(()),
             PassEffect::Unfinished => {
-                writeln!(f, "The score above is the run's, as `report` counts it. {TO_CHANGE}")
+                writeln!(f, "The score above is the run's, as `report` counts it.{to_change}")
             }
             PassEffect::Trial(counted) => {
-                let by_task: Vec<Counts> = self.by_task(counted).map(|(_, counts)| counts).collect();
-                let Some(accuracy) = Accuracy::of(&by_task) else { return Ok(()) };
+                let Some(accuracy) = accuracy(counted) else { return Ok(()) };
                 writeln!(
                     f,
-                    "This was a trial. The run's own scoring gives {accuracy} on these tasks. {TO_CHANGE}"
+                    "This was a trial. The run's own scoring gives {accuracy} on these tasks.{to_change}"
                 )
             }
         }

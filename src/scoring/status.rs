@@ -75,7 +75,6 @@ impl Scoring {
     }
 }
 
-/// That of the settings' judge. The Python harness does not record its model, so its verdict stands in for any.
 fn judges_verdict<'a>(
     task: &Task,
     evidence: Evidence<'a>,
@@ -84,9 +83,11 @@ fn judges_verdict<'a>(
 ) -> Option<&'a Verdict> {
     let protocol = judges::protocol(method, settings)?;
     let stored = || evidence.attempt.verdicts(task).filter(move |verdict| verdict.method == method);
-    stored()
-        .find(|verdict| verdict.model == settings.model && verdict.protocol.as_ref() == Some(&protocol))
-        .or_else(|| stored().find(|verdict| verdict.is_from_python_harness()))
+    let kept = stored().find(|verdict| settings.keeps_python_verdicts && verdict.is_from_python_harness());
+    kept.or_else(|| {
+        stored()
+            .find(|verdict| verdict.model == settings.model && verdict.protocol.as_ref() == Some(&protocol))
+    })
 }
 
 fn latest_verdict(task: &Task, evidence: Evidence<'_>, only: Option<Method>) -> Option<Verdict> {

@@ -30,6 +30,8 @@ pub struct Run {
     /// Oldest first. Their tasks have moved to `tasks`.
     pub invocations: Vec<Invocation>,
     pub tasks: Vec<RunTask>,
+    /// Whether the folder holds more than `tasks`, which a selection or a task file has narrowed.
+    pub is_subset: bool,
     /// What the user should hear before trusting a figure, such as each damaged file.
     pub warnings: Vec<String>,
     pub(super) truths: Truths,
@@ -111,6 +113,7 @@ impl Run {
         let chosen = selection.apply(self.tasks.iter().map(|entry| entry.task.clone()).collect())?;
         let chosen: HashSet<TaskId> = chosen.into_iter().map(|task| task.id).collect();
         self.tasks.retain(|entry| chosen.contains(&entry.task.id));
+        self.is_subset |= self.tasks.len() < before;
         Ok(before)
     }
 
@@ -148,6 +151,7 @@ impl Run {
             scoring: None,
             invocations,
             tasks,
+            is_subset: false,
             warnings: Vec::new(),
             truths,
         })

@@ -15,12 +15,15 @@ use crate::types::MethodChoice;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ScoringSettings {
     pub method: MethodChoice,
-    /// The judge model. `None` where the score needed none.
+    /// The judge model. `None` where none was configured.
     pub model: Option<String>,
     /// A hash of each of its prompts, by name.
     pub prompts: BTreeMap<String, String>,
     /// How many of an attempt's last screenshots the `screenshots` method shows it.
     pub screenshots: Option<usize>,
+    /// Whether the Python harness's verdict counts where there is one, in place of this judge's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_python_verdicts: bool,
 }
 
 impl ScoringSettings {

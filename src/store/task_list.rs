@@ -118,6 +118,7 @@ impl Run {
         let (kept, left_out): (Vec<_>, Vec<_>) =
             self.tasks.drain(selected..).partition(|entry| places.contains_key(&entry.task.id));
         self.tasks.extend(kept);
+        self.is_subset = left_out.iter().flat_map(|entry| &entry.attempts).any(|it| it.result().is_some());
         if !left_out.is_empty() {
             let ids: Vec<TaskId> = left_out.into_iter().map(|entry| entry.task.id).collect();
             self.warnings.push(format!("left out, as the task file does not list them: {}", some_of(&ids)));

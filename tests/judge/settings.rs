@@ -38,6 +38,13 @@ fn copy_run(workspace: &Workspace) {
     workspace.copy_in(workspace.path("output").to_str().unwrap(), "copy");
 }
 
+fn run_line(workspace: &Workspace, line: &str) {
+    for command in line.split("; ") {
+        let words = shlex::split(command).unwrap();
+        workspace.run(&Vec::from_iter(words[1..].iter().map(String::as_str))).exits(0);
+    }
+}
+
 /// Runs the commands that the report gives for scoring `output` and `copy` alike, and checks that they do.
 fn score_alike(workspace: &Workspace) -> String {
     let figures = report(workspace, &["output", "copy"]);
@@ -46,10 +53,7 @@ fn score_alike(workspace: &Workspace) -> String {
     let line = comparison["differing_scoring"]["command"].as_str().unwrap();
     let table = workspace.run(&["report", "output", "copy", "--no-html"]).exits(0).prints(line);
     assert!(!table.stdout.contains("No recorded setting differs"), "{}", table.stdout);
-    for command in line.split("; ") {
-        let words = shlex::split(command).unwrap();
-        workspace.run(&Vec::from_iter(words[1..].iter().map(String::as_str))).exits(0);
-    }
+    run_line(workspace, line);
     assert_eq!(report(workspace, &["output", "copy"])["comparisons"][0]["paired"]["difference"], 0.0);
     line.into()
 }
@@ -61,7 +65,10 @@ fn a_judge_of_the_whole_run_sets_the_score_and_going_back_costs_nothing() {
     let recorded = workspace.json("output/scoring.json");
     assert_eq!((&recorded["method"], &recorded["model"]), (&json!("auto"), &model.section()["model"]));
 
-    judge(&workspace, &STRICT).exits(0).prints("(0/4)");
+    judge(&workspace, &STRICT)
+        .exits(0)
+        .prints("(0/4)")
+        .prints("This is now the run's score. It was 100.0%, with 4 by model");
     assert_eq!(workspace.json("output/scoring.json")["model"], "strict");
     assert_eq!(
         (reported(&workspace), &workspace.result("t0")["judge_correct"]),
@@ -154,7 +161,7 @@ fn until_the_run_is_judged_whole_each_attempt_s_latest_verdict_counts() {
 }
 
 #[test]
-fn a_judge_that_the_score_did_not_need_is_only_tried_on_a_subset() {
+fn the_python_harness_s_verdicts_count_until_the_whole_run_is_judged_afresh() {
     let model = FakeModel::start(|_| verdict(false));
     let workspace = judged_by(&model);
     for id in ["a", "b"] {
@@ -168,6 +175,53 @@ fn a_judge_that_the_score_did_not_need_is_only_tried_on_a_subset() {
     judge(&workspace, &[]).exits(0).prints("(2/2)");
     judge(&workspace, &["--force", "--limit", "1"]).exits(0).prints("(0/1)");
     assert_eq!(reported(&workspace), json!([2, 0, 0]));
+    judge(&workspace, &[]).exits(0).prints("(2/2)");
+
+    workspace.write(
+        "a.jsonl",
+        &json!({"id": "a", "url": "/a/", "task_prompt": workspace.result("a")["task_prompt"]}).to_string(),
+    );
+    judge(&workspace, &["--force", "--task-file", "a.jsonl"]).exits(0).prints("This was a trial");
+    assert_eq!(reported(&workspace), json!([2, 0, 0]));
+
+    for flags in [&["--force"][..], &[]] {
+        judge(&workspace, flags).exits(0).prints("(0/2)");
+    }
+}
+
+#[test]
+fn one_unclear_reply_does_not_leave_the_score_open_to_a_spot_check() {
+    let model = judges();
+    let workspace = open_answers(&model, 4);
+    judge(&workspace, &["--set", "judge_llm.model=flaky"]).exits(3);
+    judge(&workspace, &["--limit", "2"]).exits(0).prints("This was a trial");
+    assert_eq!(reported(&workspace), json!([0, 3, 1]));
+}
+
+#[test]
+fn a_judge_that_is_down_records_nothing_even_where_no_verdict_is_at_stake() {
+    let model = judges();
+    let workspace = judged_run(&model);
+    let recorded = workspace.json("output/scoring.json");
+    finish(&workspace, "t0", "Paris");
+    ["t1", "t2", "t3"].iter().for_each(|id| finish(&workspace, id, "Near Paris"));
+    judge(&workspace, &DOWN).exits(3);
+    assert_eq!(workspace.json("output/scoring.json"), recorded);
+}
+
+#[test]
+fn the_commands_for_three_runs_do_not_undo_each_other() {
+    let model = judges();
+    let workspace = judged_run(&model);
+    for (folder, name) in [("b", "judge_llm.model=strict"), ("c", "judge_llm.model=third")] {
+        workspace.copy_in(workspace.path("output").to_str().unwrap(), folder);
+        judge(&workspace, &["--output-dir", folder, "--set", name]).exits(0);
+    }
+    let comparisons = || report(&workspace, &["output", "b", "c"])["comparisons"].as_array().unwrap().clone();
+    for comparison in comparisons() {
+        run_line(&workspace, comparison["differing_scoring"]["command"].as_str().unwrap());
+    }
+    assert_eq!(Vec::from_iter(comparisons().iter().map(|it| it["paired"]["difference"].clone())), [0.0; 3]);
 }
 
 #[test]
@@ -176,8 +230,9 @@ fn a_run_that_rules_had_scored_takes_a_judge_s_verdicts_as_they_come() {
     let workspace = open_answers(&model, 3);
     ["t0", "t1", "t2"].iter().for_each(|id| finish(&workspace, id, "Paris"));
     judge(&workspace, &[]).exits(0);
-    assert_eq!(workspace.json("output/scoring.json")["model"], Value::Null);
     ["t0", "t1"].iter().for_each(|id| finish(&workspace, id, "In Paris"));
+    judge(&workspace, &["--task-id", "t1"]).exits(0);
+    assert_eq!(reported(&workspace), json!([2, 0, 1]));
     judge(&workspace, &["--set", "judge_llm.model=flaky"]).exits(3).prints("(1/3, with 1 unresolved)");
     assert_eq!(reported(&workspace), json!([1, 1, 1]));
 }
@@ -205,7 +260,7 @@ fn runs_by_different_judges_get_a_command_in_place_of_a_difference() {
         for folder in ["output", "copy"].iter().filter(|_| !has_settings) {
             std::fs::remove_file(workspace.path(&format!("{folder}/scoring.json"))).unwrap();
         }
-        assert!(score_alike(&workspace).starts_with("webforge judge --output-dir copy --set"));
+        assert!(score_alike(&workspace).contains("webforge judge --output-dir copy --set"));
         assert_eq!(model.requests().len(), 8, "every verdict was stored already");
     }
 }

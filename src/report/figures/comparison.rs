@@ -59,7 +59,9 @@ pub fn compare(runs: &[ScoredRun]) -> Vec<Comparison> {
     let baselines = if runs.len() <= MOST_RUNS_FOR_ALL_PAIRS { runs.len() } else { 1 };
     let pairs = runs.iter().enumerate().take(baselines);
     let mut all: Vec<Comparison> = pairs
-        .flat_map(|(place, first)| runs[place + 1..].iter().map(move |second| Comparison::of(first, second)))
+        .flat_map(|(place, first)| {
+            runs[place + 1..].iter().map(move |second| Comparison::of(first, second, runs))
+        })
         .collect();
     let p_values: Vec<f64> = all.iter().filter_map(|each| Some(each.paired.as_ref()?.p_value)).collect();
     for (paired, adjusted) in all.iter_mut().filter_map(|each| each.paired.as_mut()).zip(holm(&p_values)) {
@@ -84,7 +86,7 @@ impl Pair<'_> {
 }
 
 impl Comparison {
-    fn of(first: &ScoredRun, second: &ScoredRun) -> Self {
+    fn of(first: &ScoredRun, second: &ScoredRun, all: &[ScoredRun]) -> Self {
         let others: HashMap<&TaskId, &ScoredTask> = second.tasks.iter().map(|b| (&b.task.id, b)).collect();
         let namesakes: Vec<_> =
             first.tasks.iter().filter_map(|a| Some((a, *others.get(&a.task.id)?))).collect();
@@ -92,10 +94,13 @@ impl Comparison {
         let (reworded, shared): (Vec<_>, Vec<_>) = namesakes.iter().copied().partition(is_reworded);
         let is_resolved = |task: &ScoredTask| task.resolved().is_some();
         let resolved: Vec<_> = shared.iter().filter(|(a, b)| is_resolved(a) && is_resolved(b)).collect();
-        let differing_scoring = DifferingScoring::between([
-            (first, scoring_in_use(resolved.iter().flat_map(|(a, _)| &a.attempts))),
-            (second, scoring_in_use(resolved.iter().flat_map(|(_, b)| &b.attempts))),
-        ]);
+        let differing_scoring = DifferingScoring::between(
+            [
+                (first, scoring_in_use(resolved.iter().flat_map(|(a, _)| &a.attempts))),
+                (second, scoring_in_use(resolved.iter().flat_map(|(_, b)| &b.attempts))),
+            ],
+            all,
+        );
         let pairs: Vec<Pair> = resolved
             .iter()
             .filter(|_| differing_scoring.is_none())

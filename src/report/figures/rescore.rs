@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::report::scored::ScoredRun;
+use crate::report::scored::{ScoredRun, scoring_in_use};
 use crate::scoring::ScoringInUse;
 use crate::types::{Method, MethodChoice, shell_word};
 
@@ -18,27 +18,35 @@ pub struct DifferingScoring {
 
 impl DifferingScoring {
     /// Each run comes with the scoring of its paired tasks. `None` if they were scored alike.
-    pub fn between(runs: [(&ScoredRun, ScoringInUse); 2]) -> Option<Self> {
+    ///
+    /// The commands match both to the first of `all` whose scoring can be repeated, so that those of several
+    /// comparisons do not undo each other.
+    pub fn between(runs: [(&ScoredRun, ScoringInUse); 2], all: &[ScoredRun]) -> Option<Self> {
         let both = runs[0].1.and(&runs[1].1);
         if both.is_uniform() {
             return None;
         }
-        // The first run that can be repeated is the one to match, and its verdicts need not be paid for again.
-        let pattern = runs.iter().position(|(_, used)| used.repeatable().is_some());
-        let flags = pattern.map(|place| flags_of(&runs[place])).unwrap_or_default();
+        let whole = |run| (run, scoring_in_use(ScoredRun::attempts(run)));
+        let pattern = all.iter().map(whole).find(|(_, used)| used.repeatable().is_some());
+        let everything = pattern.iter().fold(both.clone(), |so_far, (_, used)| so_far.and(used));
+        let flags = pattern.as_ref().map(flags_of).unwrap_or_default();
         let command = |(scored, used): &(&ScoredRun, ScoringInUse)| {
-            let force = if used.has_python_judge() && both.has_own_judge() { " --force" } else { "" };
+            let force = if used.has_python_judge() && everything.has_own_judge() { " --force" } else { "" };
             format!(
                 "webforge judge --output-dir {}{flags}{force}",
                 shell_word(&scored.run.root.to_string_lossy())
             )
         };
-        // No flag brings back another run's prompts, so then both runs get those of the config.
-        let due = (0..2).filter(|&place| Some(place) != pattern || both.has_other_prompts());
+        // The pattern's verdicts stand, unless no flag is known that would ask its judge in the same way again.
+        let stands = |scored: &ScoredRun| {
+            let is_pattern = pattern.as_ref().is_some_and(|(pattern, _)| std::ptr::eq(*pattern, scored));
+            is_pattern && scored.run.scoring.is_some() && !both.has_other_prompts()
+        };
         Some(Self {
             judges: runs.each_ref().map(|(_, used)| used.in_words()),
             other_prompts: both.has_other_prompts(),
-            command: Vec::from_iter(due.map(|place| command(&runs[place]))).join("; "),
+            command: Vec::from_iter(runs.iter().filter(|(scored, _)| !stands(scored)).map(command))
+                .join("; "),
         })
     }
 
