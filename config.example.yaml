@@ -75,3 +75,5 @@ pipeline:
   # repeats: 1                         # How many attempts each task gets.
   # max_cost: 25                       # Unset: no limit. No attempt starts once the run has cost this much.
   # max_total_tokens: 50000000         # Unset: no limit. The same budget, in tokens.
+  # seed: 0                            # The seed that a task's code gets in its first attempt; each repeat adds one.
+  # task_code_timeout_seconds: 30      # For a task's server to answer, and for each run of its setup, done or check.

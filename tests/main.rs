@@ -17,6 +17,7 @@ mod report;
 mod run;
 mod safety;
 mod snapshots;
+mod state;
 mod support;
 mod validate;
 mod webvoyager;

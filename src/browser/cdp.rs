@@ -139,13 +139,21 @@ impl Cdp {
 
     /// The command leaves now, not when the future is polled, so that calls can overlap and keep their order.
     pub fn call<C: Command>(&self, command: C) -> impl Future<Output = SessionResult<C::Response>> + use<C> {
+        self.call_within(CALL_DEADLINE, command)
+    }
+
+    pub fn call_within<C: Command>(
+        &self,
+        limit: Duration,
+        command: C,
+    ) -> impl Future<Output = SessionResult<C::Response>> + use<C> {
         let (reply, replied) = oneshot::channel();
         self.send(&command, Some(reply));
         let method = command.identifier();
         let who = if self.session.is_some() { "the page" } else { "Chromium" };
         async move {
-            let Some(reply) = timeout(CALL_DEADLINE, replied).await else {
-                let seconds = CALL_DEADLINE.as_secs();
+            let Some(reply) = timeout(limit, replied).await else {
+                let seconds = limit.as_secs();
                 return Err(SessionError::Infrastructure(format!(
                     "{who} hangs: no answer to {method} in {seconds} s"
                 )));

@@ -22,6 +22,7 @@ use super::session::Session;
 use crate::config::{BrowserSettings, ImageSettings};
 use crate::http::Proxies;
 use crate::site::ServeErrorWatch;
+use crate::types::Viewport;
 
 /// One browser process, which is restarted when it has died or hangs. It never outlives the program.
 pub struct Chromium {
@@ -32,6 +33,12 @@ pub struct Chromium {
     proxies: Arc<Proxies>,
     refused: Arc<RefusedOrigins>,
     running: Mutex<Option<Arc<Running>>>,
+}
+
+/// How one session sees its pages.
+pub struct ViewSettings {
+    pub viewport: Viewport,
+    pub image: ImageSettings,
 }
 
 struct Running {
@@ -73,7 +80,7 @@ impl Chromium {
     }
 
     /// A fresh context with one blank tab.
-    pub async fn open(&self, scope: SiteScope, image: &ImageSettings) -> Result<Session, BrowserError> {
+    pub async fn open(&self, scope: SiteScope, view: ViewSettings) -> Result<Session, BrowserError> {
         let (policy, gateway) = self.start_gateway(scope).await?;
         let mut running = self.running(None).await?;
         let id = match running.create_context(&gateway).await {
@@ -83,7 +90,7 @@ impl Chromium {
                 running.create_context(&gateway).await?
             }
         };
-        self.session_in(&running, Some(id), policy, gateway, image).await
+        self.session_in(&running, Some(id), policy, gateway, view).await
     }
 
     /// A process of its own, with a DevTools port and one blank tab in its default context, which is where
@@ -91,7 +98,7 @@ impl Chromium {
     pub async fn open_shared(
         &self,
         scope: SiteScope,
-        image: &ImageSettings,
+        view: ViewSettings,
     ) -> Result<(Session, SharedBrowser), BrowserError> {
         let (policy, gateway) = self.start_gateway(scope).await?;
         let flags = [
@@ -100,7 +107,7 @@ impl Chromium {
             format!("--proxy-bypass-list={}", gateway.bypass_list()),
         ];
         let running = Running::start(&self.executable, &self.settings, &flags).await?;
-        let session = self.session_in(&running, None, policy, gateway, image).await?;
+        let session = self.session_in(&running, None, policy, gateway, view).await?;
         let cdp_url = format!("http://127.0.0.1:{}", running.devtools_port().await?);
         Ok((session, SharedBrowser { cdp_url, running }))
     }
@@ -141,10 +148,10 @@ impl Chromium {
         id: Option<String>,
         policy: Arc<NetworkPolicy>,
         gateway: Gateway,
-        image: &ImageSettings,
+        view: ViewSettings,
     ) -> Result<Session, BrowserError> {
         let setup = ContextSetup {
-            settings: self.settings.clone(),
+            settings: BrowserSettings { viewport: view.viewport, ..self.settings.clone() },
             user_agent: running.user_agent.clone(),
             downloads: running.process.folder().join("downloads"),
             assets: Arc::clone(&self.assets),
@@ -154,7 +161,7 @@ impl Chromium {
         };
         let context = BrowserContext::new(running.cdp.clone(), id, setup);
         running.router.add(&context);
-        Session::new(context, image.clone()).await.map_err(|failure| at_the_start(failure.into()))
+        Session::new(context, view.image).await.map_err(|failure| at_the_start(failure.into()))
     }
 }
 

@@ -4,7 +4,7 @@
 //! whose `context` follows the browser's events: tabs, navigations, dialogs, downloads, and the requests that
 //! `network_policy` decides on and `gateway` carries. A session looks (`observe`, `screenshot`), acts (`act`) and waits
 //! (`settle`) by calling scripts in each frame (`world`): `page/` runs in an isolated world, and `hooks/` in the
-//! page's own.
+//! page's own, as do a task's own `task_scripts`.
 //! `health` keeps a fault of the machine or the site from passing for the agent's.
 
 mod act;
@@ -29,16 +29,18 @@ mod scripts;
 mod session;
 mod settle;
 mod shadow_roots;
+mod task_scripts;
 mod truncate;
 mod world;
 
 pub use act::Acted;
 pub use addresses::is_local;
-pub use chromium::{Chromium, SharedBrowser};
+pub use chromium::{Chromium, SharedBrowser, ViewSettings};
 pub use context::{Download, PageFault};
 pub use error::BrowserError;
-pub use network_policy::SiteScope;
+pub use network_policy::{SiteScope, SiteSource};
 pub use observation::{Element, Observation, Screenshot};
 pub use screenshot::excerpt;
 pub use session::Session;
+pub use task_scripts::ScriptFailure;
 pub use truncate::join_truncated;

@@ -5,6 +5,7 @@
 //! to what is never paused: WebSockets, service workers, prefetches.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -12,7 +13,7 @@ use url::Url;
 
 use super::addresses::{host_and_port, is_local};
 use crate::config::{BrowserSettings, NetworkMode};
-use crate::site::SiteFolder;
+use crate::site::{SiteFolder, names_withheld_file};
 
 const ASSET_TYPES: [&str; 5] = ["Font", "Image", "Media", "Script", "Stylesheet"];
 
@@ -21,8 +22,15 @@ const ASSET_TYPES: [&str; 5] = ["Font", "Image", "Media", "Script", "Stylesheet"
 pub struct SiteScope {
     /// On a live site it may hold a user and a password.
     pub start: Url,
-    /// `None` for a live site.
-    pub folder: Option<SiteFolder>,
+    pub source: SiteSource,
+}
+
+#[derive(Debug, Clone)]
+pub enum SiteSource {
+    Live,
+    Folder(SiteFolder),
+    /// The task's own server, which runs in this folder.
+    Program(PathBuf),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,20 +71,20 @@ pub struct NetworkPolicy {
 
 impl NetworkPolicy {
     pub fn new(scope: SiteScope, settings: &BrowserSettings, refused: Arc<RefusedOrigins>) -> Self {
-        let network = match (settings.network, &scope.folder) {
+        let network = match (settings.network, &scope.source) {
             (Some(NetworkMode::Offline), _) => NetworkMode::Offline,
-            (_, None) => NetworkMode::Open,
-            (network, Some(_)) => network.unwrap_or(NetworkMode::Assets),
+            (_, SiteSource::Live) => NetworkMode::Open,
+            (network, _) => network.unwrap_or(NetworkMode::Assets),
         };
         let allowed = settings.allow.iter().filter_map(|origin| Url::parse(origin).ok()).collect();
         Self { scope, network, allowed, refused }
     }
 
     pub fn is_live(&self) -> bool {
-        self.scope.folder.is_none()
+        matches!(self.scope.source, SiteSource::Live)
     }
 
-    /// The start page of a site that we serve.
+    /// The start page of a site that we or the task's own program serve.
     pub fn site(&self) -> Option<&Url> {
         Some(&self.scope.start).filter(|_| !self.is_live())
     }
@@ -95,10 +103,16 @@ impl NetworkPolicy {
         self.granted().any(|granted| host_and_port(granted) == host_and_port(url))
     }
 
+    /// A task's server runs beside the task file, and may well offer it, or a check, to whoever asks.
+    fn is_withheld(&self, url: &Url) -> bool {
+        matches!(&self.scope.source, SiteSource::Program(dir) if self.is_site(url) && names_withheld_file(dir, url.path()))
+    }
+
     /// `kind` is the protocol's resource type. Where a name leads is left to the gateway.
     pub fn decide(&self, url: &Url, kind: &str, method: &str) -> PolicyDecision {
         match self.network {
             _ if !matches!(url.scheme(), "http" | "https") => PolicyDecision::Refuse,
+            _ if self.is_withheld(url) => PolicyDecision::Refuse,
             _ if self.is_granted(url) => PolicyDecision::Allow,
             _ if is_local(url) => PolicyDecision::Refuse,
             NetworkMode::Open => PolicyDecision::Allow,
@@ -110,6 +124,7 @@ impl NetworkPolicy {
     /// Takes note that a page's request was refused, and says why.
     pub fn refuse(&self, url: &Url) -> &'static str {
         match self.network {
+            _ if self.is_withheld(url) => "it names a file that no site may serve",
             _ if is_local(url) => {
                 self.note_refusal(url);
                 "it is a local or private address, and not in browser.allow"
@@ -137,7 +152,9 @@ impl NetworkPolicy {
             ));
         }
         self.refuse(url);
-        Some(if self.is_live() && self.network == NetworkMode::Open {
+        Some(if self.is_withheld(url) {
+            format!("{url} is no page of this task's site")
+        } else if self.is_live() && self.network == NetworkMode::Open {
             format!("{url} is a local or private address, which this task may not open")
         } else {
             format!(
@@ -152,11 +169,11 @@ impl NetworkPolicy {
 mod tests {
     use super::*;
 
-    fn policy(network: NetworkMode, folder: Option<SiteFolder>) -> NetworkPolicy {
+    fn policy(network: NetworkMode, source: SiteSource) -> NetworkPolicy {
         let allow = vec!["http://10.0.0.2:81".into()];
         let settings = BrowserSettings { network: Some(network), allow, ..BrowserSettings::default() };
         NetworkPolicy::new(
-            SiteScope { start: "http://a.localhost:8000/a/".parse().unwrap(), folder },
+            SiteScope { start: "http://a.localhost:8000/a/".parse().unwrap(), source },
             &settings,
             Arc::default(),
         )
@@ -171,7 +188,9 @@ mod tests {
         let hosts = "b.localhost:8000 a.localhost:8001 localhost. 127.1 0.0.0.0 [::ffff:7f00:1] 10.0.0.1 10.0.0.2 \
             169.254.0.1 [fd00::1] [64:ff9b::a00:1] 224.0.0.1";
         for network in [NetworkMode::Assets, NetworkMode::Offline, NetworkMode::Open] {
-            for policy in [None, Some(SiteFolder::default())].map(|folder| policy(network, folder)) {
+            for policy in [SiteSource::Live, SiteSource::Folder(SiteFolder::default())]
+                .map(|source| policy(network, source))
+            {
                 assert_eq!(decide(&policy, "http://a.localhost:8000/x", "Fetch"), PolicyDecision::Allow);
                 assert_eq!(decide(&policy, "http://10.0.0.2:81/x", "Document"), PolicyDecision::Allow);
                 for host in hosts.split(' ') {
@@ -188,7 +207,7 @@ mod tests {
     #[test]
     fn a_public_host_supplies_assets_only() {
         let served = |network, kind| {
-            decide(&policy(network, Some(SiteFolder::default())), "https://cdn.example/", kind)
+            decide(&policy(network, SiteSource::Folder(SiteFolder::default())), "https://cdn.example/", kind)
         };
         assert_eq!(served(NetworkMode::Assets, "Font"), PolicyDecision::Supply);
         assert_eq!(served(NetworkMode::Assets, "Fetch"), PolicyDecision::Refuse);

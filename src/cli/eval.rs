@@ -26,7 +26,7 @@ pub struct EvalArgs {
     /// The tasks: WebForge's, WebVoyager's or Online-Mind2Web's
     #[arg(long, value_name = "FILE")]
     task_file: PathBuf,
-    /// Holds a folder for each task's site; tasks on live sites need none
+    /// Holds a folder for each task's site; tasks on live sites or with their own server need none
     #[arg(long, value_name = "DIR")]
     website_dir: Option<PathBuf>,
     /// Where the run is stored
@@ -47,6 +47,9 @@ pub struct EvalArgs {
     /// Run only part I of N, counted from 0. All parts can share one output folder
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Run the servers and checks that the task file names. They are programs with your rights
+    #[arg(long)]
+    trust_task_code: bool,
     /// Print the selected ids, and run nothing
     #[arg(long)]
     list: bool,
@@ -73,6 +76,7 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
         config,
         tasks,
         task_file: Some(args.task_file.clone()),
+        trusts_task_code: args.trust_task_code,
         website_dir: args.website_dir.clone(),
         output_dir: args.output_dir.clone(),
         port: args.port,

@@ -103,6 +103,7 @@ fn ad_hoc_task(prompt: String, start_url: Option<Url>) -> Task {
         url,
         ground_truth: None,
         truth_is_example: false,
+        code: Default::default(),
         metadata: Default::default(),
     }
 }

@@ -7,6 +7,7 @@ use super::{Exit, print};
 use crate::dataset;
 use crate::jobs::Signals;
 use crate::site::{self, SiteServer};
+use crate::types::some_of;
 
 /// Serve the task sites on this machine, for a person or an outside agent
 ///
@@ -29,7 +30,12 @@ pub struct ServeArgs {
 }
 
 pub async fn run(args: ServeArgs) -> anyhow::Result<Exit> {
-    let tasks = args.selection.selection().apply(dataset::read_tasks(&args.task_file)?)?;
+    let mut tasks = args.selection.selection().apply(dataset::read_tasks(&args.task_file)?)?;
+    let own_servers =
+        Vec::from_iter(tasks.extract_if(.., |task| task.code.server.is_some()).map(|task| task.id));
+    if !own_servers.is_empty() {
+        tracing::warn!("left out, as `serve` runs no task's own server: {}", some_of(&own_servers));
+    }
     site::check(args.website_dir.as_deref(), &tasks)?;
     let signals = Signals::listen()?;
     let server = SiteServer::start(&args.website_dir.unwrap_or_default(), &tasks, args.port).await?;

@@ -11,7 +11,7 @@ use super::flags::{ConfigFlags, SelectionFlags};
 use super::{Exit, print};
 use crate::config::{Config, NetworkMode};
 use crate::dataset::{self, Solution};
-use crate::env::{Env, Screenshot};
+use crate::env::{Env, Screenshot, TaskCommands};
 use crate::jobs::Signals;
 use crate::site;
 use crate::types::{BadInput, Task, counted, printable};
@@ -34,6 +34,9 @@ pub struct ValidateArgs {
     /// How many tasks are checked at once [default: one for each core, up to 8]
     #[arg(long, value_name = "N")]
     workers: Option<NonZeroUsize>,
+    /// Run the servers and checks that the task file names. They are programs with your rights
+    #[arg(long)]
+    trust_task_code: bool,
     /// How the findings are printed
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -52,16 +55,17 @@ enum Format {
 struct Inputs {
     config: Config,
     tasks: Vec<Task>,
+    commands: Option<TaskCommands>,
     /// What is wrong with each row that could not be read.
     malformed: Vec<String>,
 }
 
 pub async fn run(args: ValidateArgs) -> anyhow::Result<Exit> {
-    let Inputs { mut config, tasks, malformed } = args.inputs()?;
+    let Inputs { mut config, tasks, commands, malformed } = args.inputs()?;
     // A proof should not rest on what an outside host serves today.
     config.browser.network.get_or_insert(NetworkMode::Offline);
     let signals = Signals::listen()?;
-    let env = Env::launch(&config).await?;
+    let env = Env::launch(&config).await?.with_commands(commands);
     let validator = Validator { env: &env, screenshot: Screenshot::None };
     let checked = tokio::select! {
         checked = args.check_all(validator, &tasks) => Ok(checked),
@@ -105,9 +109,11 @@ impl ValidateArgs {
         {
             bad.gather(site::check(self.website_dir.as_deref(), tasks));
         }
+        let permit = |tasks| TaskCommands::permit(tasks, &self.task_file, self.trust_task_code);
+        let commands = tasks.as_deref().and_then(|tasks| bad.gather(permit(tasks))).flatten();
         match (config, tasks) {
             (Some(config), Some(tasks)) if bad.is_empty() => {
-                Ok(Inputs { config, tasks, malformed: malformed.problems })
+                Ok(Inputs { config, tasks, commands, malformed: malformed.problems })
             }
             _ => Err(BadInput { problems: [malformed.problems, bad.problems].concat() }),
         }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::models::{BASE_URL, is_placeholder};
 use super::overrides::{AssignPriority, assign};
+use super::row_settings::PinnedSettings;
 use super::schema::{self, CheckedSettings, SettingProblem};
 use super::yaml::{self, ConfigNode};
 use super::{
@@ -104,7 +105,7 @@ pub(super) fn resolve(
     bad.into_result()?;
     let config: Config = serde_path_to_error::deserialize(settings)
         .map_err(|error| BadInput::new(redact(&error.to_string())))?;
-    Ok(Config { deferred, sampling_left_out, templates, ..config })
+    Ok(Config { deferred, sampling_left_out, templates, pinned: PinnedSettings::of(&given), ..config })
 }
 
 /// `base_url:` with nothing after it is a line that was never filled in, and must not pass for one left out.

@@ -5,6 +5,7 @@
 //! their own). What must not leak is noted on the way: `credentials` finds the `secrets`, `variables` keeps what
 //! was written as `${NAME}`, and the file is one of the `private_files`.
 
+mod child_environment;
 mod credentials;
 mod env;
 mod load;
@@ -12,6 +13,7 @@ mod models;
 mod nearest;
 mod overrides;
 mod private_files;
+mod row_settings;
 mod sampling;
 mod schema;
 mod secrets;
@@ -22,6 +24,7 @@ mod values;
 mod variables;
 mod yaml;
 
+pub use child_environment::{variables_for_browser, variables_for_task_code};
 pub use load::{ConfigSources, DEFAULT_FILE, EXAMPLE, load};
 pub use models::LlmSection;
 pub use nearest::nearest;

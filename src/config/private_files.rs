@@ -1,5 +1,6 @@
 //! The user's files that hold keys or answers, wherever they lie. No site serves them, and no model is shown them.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -8,8 +9,8 @@ use parking_lot::RwLock;
 use super::DEFAULT_FILE;
 
 /// Process-wide, so that no command that reads such a file can forget to hand it on.
-static PRIVATE: LazyLock<RwLock<Vec<PathBuf>>> =
-    LazyLock::new(|| Vec::from_iter(Path::new(DEFAULT_FILE).canonicalize()).into());
+static PRIVATE: LazyLock<RwLock<HashSet<PathBuf>>> =
+    LazyLock::new(|| HashSet::from_iter(Path::new(DEFAULT_FILE).canonicalize()).into());
 
 /// Takes a file, or a folder of JSON files. A site may keep pages of its own in a folder of that name.
 pub fn keep_private(path: &Path) {
@@ -20,5 +21,5 @@ pub fn keep_private(path: &Path) {
 pub fn is_private(file: &Path) -> bool {
     let json_folder = file.parent().filter(|_| file.extension().is_some_and(|ending| ending == "json"));
     let private = PRIVATE.read();
-    private.iter().any(|path| (path == file && file.is_file()) || Some(&**path) == json_folder)
+    (private.contains(file) && file.is_file()) || json_folder.is_some_and(|folder| private.contains(folder))
 }

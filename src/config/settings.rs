@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Secret;
+use super::row_settings::PinnedSettings;
 use super::variables::EnvTemplate;
 use crate::types::Viewport;
 
 /// A week: far above real use, and safe to add to a clock or to multiply for a backoff.
 const MAX_SECONDS: u32 = 7 * 24 * 3600;
-const MAX_PIXELS: u32 = 16_384;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -37,6 +37,8 @@ pub struct Config {
     pub(super) sampling_left_out: Vec<&'static str>,
     #[serde(skip)]
     pub(super) templates: Vec<EnvTemplate>,
+    #[serde(skip)]
+    pub(super) pinned: PinnedSettings,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -245,7 +247,7 @@ impl JsonSchema for ViewportRange {
     }
 
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        let side = serde_json::json!({"type": "integer", "minimum": 1, "maximum": MAX_PIXELS});
+        let side = serde_json::json!({"type": "integer", "minimum": 1, "maximum": Viewport::LONGEST_SIDE});
         schemars::json_schema!({"type": "object", "properties": {"width": side, "height": side}})
     }
 }
@@ -280,10 +282,23 @@ pub struct PipelineSettings {
     pub max_cost: Option<f64>,
     #[schemars(range(min = 1))]
     pub max_total_tokens: Option<u64>,
+    /// Of each task's first attempt.
+    #[schemars(range(max = 4_000_000_000u32))]
+    pub seed: u32,
+    /// For a task's `server` to answer, and for each run of its `setup`, `done` or `check`.
+    #[schemars(range(min = 0.001, max = MAX_SECONDS))]
+    pub task_code_timeout_seconds: f64,
 }
 
 impl Default for PipelineSettings {
     fn default() -> Self {
-        Self { max_workers: 1, repeats: 1, max_cost: None, max_total_tokens: None }
+        Self {
+            max_workers: 1,
+            repeats: 1,
+            max_cost: None,
+            max_total_tokens: None,
+            seed: 0,
+            task_code_timeout_seconds: 30.0,
+        }
     }
 }

@@ -1,13 +1,14 @@
 //! The task files of each benchmark.
 //!
 //! `rows` splits a file into JSON objects, `row` reads the keys of one, and each benchmark has a file that
-//! knows its own rows and makes tasks of them.
+//! knows its own rows and makes tasks of them. `import` writes such rows for benchmarks that come in another form.
 
 mod answers;
 mod bundled;
 mod dates;
 mod filter;
 pub mod hub;
+pub mod import;
 mod online_mind2web;
 mod operation_code;
 mod read;
@@ -15,6 +16,7 @@ mod row;
 mod rows;
 mod selection;
 mod solution;
+mod task_code;
 #[cfg(test)]
 mod tests;
 mod webforge;

@@ -2,12 +2,12 @@
 
 use super::read::BenchmarkFormat;
 use super::row::TaskRow;
-use crate::types::{Benchmark, Task};
+use crate::types::{Benchmark, Task, TaskCode};
 
 pub const FORMAT: BenchmarkFormat =
     BenchmarkFormat { prompt_key: "confirmed_task", url_key: "website", read };
 
-fn read(row: &mut TaskRow) -> Task {
+fn read(row: &mut TaskRow, code: TaskCode) -> Task {
     Task {
         id: row.id("task_id"),
         benchmark: Benchmark::OnlineMind2web,
@@ -15,6 +15,7 @@ fn read(row: &mut TaskRow) -> Task {
         url: row.live_url(FORMAT.url_key),
         ground_truth: row.truth("ground_truth"),
         truth_is_example: false,
+        code,
         metadata: row.metadata(&["level", "reference_length"]),
     }
 }

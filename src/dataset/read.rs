@@ -1,14 +1,14 @@
 //! From a task file to tasks, or to all that is wrong with it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::row::TaskRow;
 use super::rows::{JsonRows, without_python_floats};
-use super::{Solution, online_mind2web, webforge, webvoyager};
+use super::{Solution, online_mind2web, task_code, webforge, webvoyager};
 use crate::config::keep_private;
 use crate::files::read_text;
-use crate::types::{BadInput, Task};
+use crate::types::{BadInput, Task, TaskCode};
 
 pub const MAX_FILE_MIB: u64 = 256;
 /// Past this many, it is probably not a task file at all.
@@ -20,7 +20,7 @@ pub struct BenchmarkFormat {
     pub prompt_key: &'static str,
     /// The key that holds the start page, by which a row that lacks its prompt is recognised.
     pub url_key: &'static str,
-    pub read: fn(&mut TaskRow) -> Task,
+    pub read: fn(&mut TaskRow, TaskCode) -> Task,
 }
 
 const FORMATS: [&BenchmarkFormat; 3] = [&webforge::FORMAT, &webvoyager::FORMAT, &online_mind2web::FORMAT];
@@ -36,7 +36,11 @@ pub fn read_sound_tasks(path: &Path) -> (Vec<Task>, BadInput) {
     keep_private(path);
     keep_private(&Solution::folder(path));
     match read_text(path, "task file", MAX_FILE_MIB) {
-        Ok(text) => parse_tasks(&text, &path.display().to_string()),
+        Ok(text) => {
+            let (tasks, bad) = parse_tasks(&text, &path.display().to_string());
+            task_code::keep_named_files_private(&tasks, path);
+            (tasks, bad)
+        }
         Err(bad) => (Vec::new(), bad),
     }
 }
@@ -44,6 +48,7 @@ pub fn read_sound_tasks(path: &Path) -> (Vec<Task>, BadInput) {
 /// `name` stands for the text in errors.
 pub(super) fn parse_tasks(text: &str, name: &str) -> (Vec<Task>, BadInput) {
     let (mut tasks, mut bad, mut first_lines) = (Vec::new(), BadInput::default(), HashMap::new());
+    let mut warned = HashSet::new();
     // A row with neither key is taken to be like the one before, so that the error names the right key.
     let mut format = FORMATS[0];
     for (line, json) in JsonRows::new(&without_python_floats(text)) {
@@ -55,7 +60,14 @@ pub(super) fn parse_tasks(text: &str, name: &str) -> (Vec<Task>, BadInput) {
             let by_prompt = FORMATS.into_iter().find(|format| row.has(format.prompt_key));
             let by_url = || FORMATS.into_iter().find(|format| row.has(format.url_key));
             format = by_prompt.or_else(by_url).unwrap_or(format);
-            let task = (format.read)(&mut row);
+            let code = task_code::take(&mut row);
+            let task = (format.read)(&mut row, code);
+            if task.code.server.is_some() && task.live_url().is_some() {
+                row.problems.push(format!("with a `server`, `{}` must be a path on it", format.url_key));
+            }
+            for warning in row.warnings.drain(..).filter(|warning| warned.insert(warning.clone())) {
+                tracing::warn!("{name}, first on line {line}: {warning}");
+            }
             if let Some(first) = first_lines.get(&task.id) {
                 let id = task.id.as_str();
                 row.problems

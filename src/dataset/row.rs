@@ -18,6 +18,7 @@ const MAX_DEPTH: usize = 64;
 pub struct TaskRow<'a> {
     fields: Vec<Field<'a>>,
     pub problems: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 struct Field<'a> {
@@ -46,12 +47,21 @@ impl<'a> TaskRow<'a> {
             };
             Ok(Field { plain_key: plain_name(&key), key, value, json: json.get() })
         });
-        Ok(Self { fields: fields.collect::<Result<_, _>>()?, problems: Vec::new() })
+        Ok(Self { fields: fields.collect::<Result<_, _>>()?, problems: Vec::new(), warnings: Vec::new() })
     }
 
     pub fn has(&self, key: &str) -> bool {
         let plain = plain_name(key);
         self.fields.iter().any(|field| field.plain_key == plain && !field.value.is_null())
+    }
+
+    pub fn peek(&self, key: &str) -> Option<&Value> {
+        let exact = self.fields.iter().find(|field| field.key == key);
+        exact.or_else(|| self.fields.iter().find(|field| field.plain_key == key)).map(|field| &field.value)
+    }
+
+    pub fn discard(&mut self, key: &str) {
+        self.take(key);
     }
 
     fn take(&mut self, key: &str) -> Option<Field<'a>> {

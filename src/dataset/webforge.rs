@@ -5,17 +5,21 @@ use url::Url;
 
 use super::read::BenchmarkFormat;
 use super::row::{TaskRow, is_web_url};
-use crate::types::{Benchmark, Task, plain_name};
+use crate::types::{Benchmark, Task, TaskCode, plain_name};
 
 pub const FORMAT: BenchmarkFormat = BenchmarkFormat { prompt_key: "task_prompt", url_key: "url", read };
 
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 
-fn read(row: &mut TaskRow) -> Task {
+fn read(row: &mut TaskRow, code: TaskCode) -> Task {
     let id = row.id("id");
-    let prompt = row.text(FORMAT.prompt_key);
+    let prompt = match code.setup {
+        Some(_) => row.optional_text(FORMAT.prompt_key).unwrap_or_default(),
+        None => row.text(FORMAT.prompt_key),
+    };
     let url = match row.optional_text(FORMAT.url_key) {
         Some(url) => url.trim().to_owned(),
+        None if code.server.is_some() => "/".into(),
         None => format!("/{}/index.html", utf8_percent_encode(id.as_str(), ESCAPED_IN_PATH)),
     };
     if (Url::parse(&url).is_ok() || url.starts_with("http") && url.contains("://")) && !is_web_url(&url) {
@@ -30,5 +34,14 @@ fn read(row: &mut TaskRow) -> Task {
     {
         *kind = "operation_code".into();
     }
-    Task { id, benchmark: Benchmark::Webforge, prompt, url, ground_truth, truth_is_example: false, metadata }
+    Task {
+        id,
+        benchmark: Benchmark::Webforge,
+        prompt,
+        url,
+        ground_truth,
+        truth_is_example: false,
+        code,
+        metadata,
+    }
 }

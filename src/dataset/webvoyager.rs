@@ -2,11 +2,11 @@
 
 use super::read::BenchmarkFormat;
 use super::row::TaskRow;
-use crate::types::{Benchmark, Task};
+use crate::types::{Benchmark, Task, TaskCode};
 
 pub const FORMAT: BenchmarkFormat = BenchmarkFormat { prompt_key: "ques", url_key: "web", read };
 
-fn read(row: &mut TaskRow) -> Task {
+fn read(row: &mut TaskRow, code: TaskCode) -> Task {
     Task {
         id: row.id("id"),
         benchmark: Benchmark::Webvoyager,
@@ -14,6 +14,7 @@ fn read(row: &mut TaskRow) -> Task {
         url: row.live_url(FORMAT.url_key),
         ground_truth: row.truth("Final answer").or_else(|| row.truth("ground_truth")),
         truth_is_example: false,
+        code,
         metadata: row.metadata(&["web_name", "level"]),
     }
 }

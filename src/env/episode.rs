@@ -5,10 +5,15 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
-use super::{Journal, with_content};
+use super::task_runner::TaskRunner;
+use super::task_server::TaskServer;
+use super::{EpisodeOptions, Journal, with_content};
 use crate::browser::{Acted, Download, Element, Observation, PageFault, Screenshot, Session, SharedBrowser};
 use crate::store::{AttemptResult, RELEASE, Stats};
-use crate::types::{Action, Ending, EventKind, Fault, FinishReason, Task, TaskId, without_login};
+use crate::types::{
+    Action, CheckResult, Ending, EventKind, Fault, FinishReason, Task, TaskCheck, TaskId, Viewport,
+    without_login,
+};
 
 /// All that an agent can see and do. Whatever passes through it is traced and counted.
 pub struct Episode {
@@ -19,8 +24,22 @@ pub struct Episode {
     journal: Journal,
     session: Session,
     own_browser: Option<OwnBrowser>,
+    viewport: Viewport,
+    runner: TaskRunner,
+    server: Option<TaskServer>,
     /// Those of the latest observation, by which the trace says what an action was aimed at.
     elements: Vec<Element>,
+}
+
+/// What [`Env::reset`](super::Env::reset) has opened.
+pub(super) struct EpisodeParts {
+    /// With the attempt's own prompt.
+    pub task: Task,
+    pub viewport: Viewport,
+    pub session: Session,
+    pub own_browser: Option<OwnBrowser>,
+    pub runner: TaskRunner,
+    pub server: Option<TaskServer>,
 }
 
 /// A browser process for one agent to drive by itself.
@@ -50,16 +69,13 @@ impl OwnBrowser {
 
 impl Episode {
     pub(super) fn new(
-        task: Task,
-        start_url: &Url,
-        max_steps: u32,
-        journal: Journal,
-        mut session: Session,
-        own_browser: Option<OwnBrowser>,
+        parts: EpisodeParts,
+        EpisodeOptions { max_steps, journal, .. }: EpisodeOptions,
     ) -> Self {
+        let EpisodeParts { task, viewport, mut session, own_browser, runner, server } = parts;
         session.stopwatch = journal.stopwatch().clone();
-        let start_url = without_login(start_url);
-        Self { task, start_url, max_steps, journal, session, own_browser, elements: Vec::new() }
+        let (start_url, elements) = (without_login(&runner.site), Vec::new());
+        Self { task, start_url, max_steps, journal, session, own_browser, viewport, runner, server, elements }
     }
 
     pub fn task_id(&self) -> &TaskId {
@@ -73,6 +89,10 @@ impl Episode {
     /// With no user or password.
     pub fn start_url(&self) -> &Url {
         &self.start_url
+    }
+
+    pub fn viewport(&self) -> Viewport {
+        self.viewport
     }
 
     pub fn journal(&self) -> &Journal {
@@ -165,6 +185,7 @@ impl Episode {
         self.session.take_page_faults()
     }
 
+    /// Where the task's `done` then says that it is over, this fails as a limit does, which ends the attempt.
     pub async fn act(&mut self, action: &Action) -> Result<Acted, Fault> {
         let started = Instant::now();
         let acted = self.journal.stopwatch().charge_if_ok(self.session.act(action)).await?;
@@ -177,7 +198,23 @@ impl Episode {
             result: acted.message.clone(),
         };
         self.journal.record(started, event);
-        Ok(acted)
+        if self.is_done().await? { Err(task_is_done()) } else { Ok(acted) }
+    }
+
+    /// What the task's `done` says now.
+    pub async fn is_done(&mut self) -> Result<bool, Fault> {
+        let Some(done) = &self.task.code.done else { return Ok(false) };
+        let _not_the_agents = self.journal.stopwatch().pause();
+        self.runner.is_done(&mut self.session, done).await
+    }
+
+    /// For an agent whose actions we do not see: waits until the task's `done` says that it is over, if it ever does.
+    pub async fn until_done(&self) -> Fault {
+        match &self.task.code.done {
+            Some(done) => self.runner.until_done(&self.session, done).await,
+            None => std::future::pending().await,
+        }
+        task_is_done()
     }
 
     /// Does the actions up to and including the first that fails.
@@ -213,7 +250,22 @@ impl Episode {
             tracing::info!("{}: {limit}", self.task.id);
         }
         let (ending, elapsed) = (self.journal.ending_of(ended), self.journal.elapsed());
+        let checked = self.conclude(&ending).await;
+        // A server that has died explains whatever else went wrong, and spoils a verdict.
+        if let Some(server) = self.server.as_mut().filter(|_| !matches!(ending, Err(Fault::Fatal(_)))) {
+            server.check_alive().await?;
+        }
+        let check = checked?;
+        Ok(self.result(ending?, elapsed, check))
+    }
+
+    /// Gathers the last evidence, and runs the task's check if it has one and the attempt was completed.
+    async fn conclude(&mut self, ending: &Result<Ending, Fault>) -> Result<Option<CheckResult>, Fault> {
         let drove_itself = self.own_browser.is_some();
+        let due = self.task.code.check.clone().zip(ending.as_ref().ok());
+        let needs_page =
+            due.as_ref().is_some_and(|(check, _)| drove_itself || matches!(check, TaskCheck::Page(_)));
+        let has_lost_page = needs_page && !self.session.return_to_a_page()?;
         if drove_itself || (ending.is_ok() && self.journal.is_tracing()) {
             self.take_last_screenshot().await;
         }
@@ -221,7 +273,15 @@ impl Episode {
         if drove_itself && !matches!(ending, Err(Fault::Fatal(_))) {
             self.session.check_infrastructure().await?;
         }
-        Ok(self.result(ending?, elapsed))
+        Ok(match due {
+            None => None,
+            Some(_) if has_lost_page => {
+                Some(CheckResult::new(false, "The agent closed or left the task's page."))
+            }
+            Some((check, ending)) => {
+                Some(self.runner.check(&mut self.session, &check, &ending.answer).await?)
+            }
+        })
     }
 
     /// Judges that go by screenshots must see what the last action did. The answer stands without it: an agent
@@ -234,7 +294,7 @@ impl Episode {
         }
     }
 
-    fn result(&self, ending: Ending, elapsed: Duration) -> AttemptResult {
+    fn result(&self, ending: Ending, elapsed: Duration, check: Option<CheckResult>) -> AttemptResult {
         let totals = self.journal.totals();
         let usage = totals.usage();
         AttemptResult {
@@ -258,7 +318,15 @@ impl Episode {
             call_retries: totals.call_retries,
             webforge_version: Some(RELEASE.into()),
             lost_resources: self.session.lost_resources(),
+            seed: Some(self.runner.seed),
+            viewport: Some(self.viewport),
+            reward: check.as_ref().map(|check| check.reward),
+            check,
             ..AttemptResult::default()
         }
     }
+}
+
+fn task_is_done() -> Fault {
+    Fault::Limit { reason: FinishReason::Done, message: "the task says that it is over".into() }
 }

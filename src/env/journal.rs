@@ -1,12 +1,13 @@
 //! The record of one attempt: its trace, its counts and its clock.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use crate::jobs::OutputTail;
 use crate::llm::{CallEvent, CallHistory, Meter, Model, Reply, Request};
 use crate::store::TraceWriter;
 use crate::types::{
@@ -43,6 +44,7 @@ struct Shared {
     totals: Mutex<AttemptTotals>,
     /// By role.
     call_histories: Mutex<HashMap<String, CallHistory>>,
+    server_log: OnceLock<OutputTail>,
 }
 
 impl Journal {
@@ -53,8 +55,19 @@ impl Journal {
         listener: impl Fn(JournalEntry<'_>) + Send + Sync + 'static,
     ) -> Self {
         let listener = Box::new(listener);
-        let (began, (stopwatch, turn, totals, call_histories)) = (Instant::now(), Default::default());
-        Self(Arc::new(Shared { number, began, trace, listener, stopwatch, turn, totals, call_histories }))
+        let (began, (stopwatch, turn, totals, call_histories, server_log)) =
+            (Instant::now(), Default::default());
+        Self(Arc::new(Shared {
+            number,
+            began,
+            trace,
+            listener,
+            stopwatch,
+            turn,
+            totals,
+            call_histories,
+            server_log,
+        }))
     }
 
     /// For an episode that is stored nowhere.
@@ -70,8 +83,22 @@ impl Journal {
         &self.0.trace
     }
 
+    /// Where the task's own server prints. It is kept here, since a server that fails to start leaves no episode.
+    pub(super) fn start_server_log(&self) -> OutputTail {
+        self.0.server_log.get_or_init(OutputTail::default).clone()
+    }
+
+    pub(super) fn server_log(&self) -> Option<String> {
+        self.0.server_log.get().map(OutputTail::text)
+    }
+
     pub(super) fn elapsed(&self) -> Duration {
         self.0.began.elapsed()
+    }
+
+    /// Among the attempts at its task, from 1.
+    pub fn attempt_number(&self) -> u32 {
+        self.0.number
     }
 
     pub fn stopwatch(&self) -> &Stopwatch {

@@ -2,31 +2,41 @@
 //!
 //! [`Env::reset`] opens an [`Episode`] on a task, and nothing else opens a browser context. The episode's
 //! [`Journal`] traces and meters it. `tools` is the schema of the actions as a model is offered them, and
-//! `record` stores a finished attempt.
+//! `record` stores a finished attempt. A task's own code runs in `task_runner` and `task_server`, and its programs
+//! only by leave of `commands`.
 
+mod commands;
 mod episode;
 mod journal;
 mod record;
 mod reword;
+mod task_runner;
+mod task_server;
 mod time_limit;
 pub mod tools;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use url::Url;
 
+pub use commands::TaskCommands;
+use episode::EpisodeParts;
 pub use episode::{Episode, OwnBrowser};
 pub use journal::{Journal, JournalEntry};
 pub use record::AttemptRecorder;
 pub use reword::with_content;
+use task_runner::TaskRunner;
+pub use task_server::url_on_server;
+use task_server::{ServerLaunch, TaskServer};
 pub use time_limit::within_time_limit;
 
 pub use crate::browser::{
     Acted, Download, Element, Observation, PageFault, Screenshot, excerpt, join_truncated,
 };
-use crate::browser::{Chromium, SiteScope, is_local};
-use crate::config::{AgentSettings, AgentType, Config, ImageSettings};
+use crate::browser::{Chromium, SiteScope, SiteSource, ViewSettings, is_local};
+use crate::config::{AgentSettings, AgentType, Config};
 use crate::site::SiteServer;
 use crate::types::{BadInput, ErrorCause, Fault, Task};
 
@@ -35,12 +45,15 @@ use crate::types::{BadInput, ErrorCause, Fault, Task};
 pub struct Env {
     chromium: Arc<Chromium>,
     server: Option<Arc<SiteServer>>,
-    image: ImageSettings,
+    commands: Option<TaskCommands>,
+    config: Arc<Config>,
 }
 
 pub struct EpisodeOptions {
     pub max_steps: u32,
-    /// A page of the task's site to open in place of its start page.
+    /// What the task's own code is given, to make one of its instances.
+    pub seed: u64,
+    /// A page of the task's site to open in place of its start page. The task's `setup` does not run there.
     pub start_url: Option<Url>,
     /// Observations show the whole page, whatever `image.viewport_expansion` says.
     pub whole_page: bool,
@@ -54,6 +67,7 @@ impl Default for EpisodeOptions {
     fn default() -> Self {
         Self {
             max_steps: AgentSettings::default().max_steps,
+            seed: 0,
             start_url: None,
             whole_page: false,
             own_browser: false,
@@ -71,11 +85,20 @@ impl Env {
         let search = search.filter(|url| config.agent.kind == AgentType::Webvoyager && is_local(url));
         settings.allow.extend(search.map(|url| url.origin().ascii_serialization()));
         let chromium = Arc::new(Chromium::launch(&settings).await?);
-        Ok(Self { chromium, server: None, image: config.image.clone() })
+        Ok(Self { chromium, server: None, commands: None, config: Arc::new(config.clone()) })
     }
 
     pub fn with_server(&self, server: Option<SiteServer>) -> Self {
         Self { server: server.map(Arc::new), ..self.clone() }
+    }
+
+    /// For settings that were decided while the browser started.
+    pub fn with_config(&self, config: &Config) -> Self {
+        Self { config: Arc::new(config.clone()), ..self.clone() }
+    }
+
+    pub fn with_commands(&self, commands: Option<TaskCommands>) -> Self {
+        Self { commands, ..self.clone() }
     }
 
     /// The same browser, with this one task's site served on a free port.
@@ -90,23 +113,59 @@ impl Env {
         self.server.as_ref().map(|server| server.start_url(task)).or_else(|| task.live_url())
     }
 
-    /// A new episode: a fresh browser context, with the start page loaded.
+    /// A new episode: a fresh browser context, with the start page loaded and set up.
     pub async fn reset(&self, task: &Task, options: EpisodeOptions) -> Result<Episode, Fault> {
-        let start = self.start_url(task).ok_or_else(|| Fault::fatal("the task's site is not served"))?;
-        let folder = self.server.as_ref().and_then(|server| server.folder(task));
-        let url = options.start_url.unwrap_or_else(|| start.clone());
-        let (scope, mut image) = (SiteScope { start, folder }, self.image.clone());
+        let limit = Duration::from_secs_f64(self.config.pipeline.task_code_timeout_seconds);
+        let (scope, server) = self.open_site(task, &options, limit).await?;
+        let url = options.start_url.clone().unwrap_or_else(|| scope.start.clone());
+        let mut view =
+            ViewSettings { viewport: self.config.viewport_for(task), image: self.config.image.clone() };
         if options.whole_page {
-            image.viewport_expansion = -1;
+            view.image.viewport_expansion = -1;
         }
+        let viewport = view.viewport;
         let (mut session, own_browser) = if options.own_browser {
-            let (session, process) = self.chromium.open_shared(scope, &image).await?;
+            let (session, process) = self.chromium.open_shared(scope, view).await?;
             (session, Some(OwnBrowser::new(process, url.clone())))
         } else {
-            (self.chromium.open(scope, &image).await?, None)
+            (self.chromium.open(scope, view).await?, None)
         };
         session.start(&url).await?;
-        Ok(Episode::new(task.clone(), &url, options.max_steps, options.journal, session, own_browser))
+        let runner = TaskRunner { seed: options.seed, site: url, commands: self.commands.clone(), limit };
+        let mut task = task.clone();
+        if let Some(setup) = task.code.setup.as_ref().filter(|_| options.start_url.is_none()) {
+            task.prompt = runner.setup(&mut session, setup).await?.unwrap_or(task.prompt);
+            if task.prompt.is_empty() {
+                let message = "the task's setup returned no prompt, and its row has none";
+                return Err(Fault::infrastructure(ErrorCause::Site, message));
+            }
+        }
+        Ok(Episode::new(EpisodeParts { task, viewport, session, own_browser, runner, server }, options))
+    }
+
+    async fn open_site(
+        &self,
+        task: &Task,
+        options: &EpisodeOptions,
+        limit: Duration,
+    ) -> Result<(SiteScope, Option<TaskServer>), Fault> {
+        let Some(command) = &task.code.server else {
+            let start = self.start_url(task).ok_or_else(|| Fault::fatal("the task's site is not served"))?;
+            let folder = self.server.as_ref().and_then(|server| server.folder(task));
+            return Ok((
+                SiteScope { start, source: folder.map_or(SiteSource::Live, SiteSource::Folder) },
+                None,
+            ));
+        };
+        let commands = self.commands.as_ref().ok_or_else(untrusted)?;
+        let log = options.journal.start_server_log();
+        let server = ServerLaunch { commands, command, path: &task.url, seed: options.seed, log, limit }
+            .start()
+            .await?;
+        Ok((
+            SiteScope { start: server.start.clone(), source: SiteSource::Program(commands.dir.clone()) },
+            Some(server),
+        ))
     }
 
     pub fn browser_version(&self) -> String {
@@ -121,6 +180,10 @@ impl Env {
     pub async fn close(&self) {
         self.chromium.close().await;
     }
+}
+
+fn untrusted() -> Fault {
+    Fault::fatal("a task's commands run only with --trust-task-code")
 }
 
 /// Plays once more, from a new episode, if the browser crashed or hung. `play` is told of the fault before it.

@@ -66,6 +66,9 @@ impl AttemptRecorder {
             self.state.lock().claim.confirm()?;
             return Err(error);
         }
+        if let Some(log) = journal.server_log() {
+            block_in_place(|| self.state.lock().claim.write_server_log(&log))?;
+        }
         Ok(done)
     }
 

@@ -1,7 +1,7 @@
 //! The settings that bear on the score, which must stay the same throughout a run.
 
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::agent::Agent;
 use crate::config::{Config, LlmSection, LlmSettings, redact};
@@ -58,6 +58,7 @@ fn harness_sections(config: &Config) -> Map<String, Value> {
         ("agent".into(), without(&config.agent, &FREE_IN_AGENT)),
         ("image".into(), without(&config.image, &[])),
         ("browser".into(), without(&config.browser, &FREE_IN_BROWSER)),
+        ("pipeline".into(), json!({"seed": config.pipeline.seed})),
     ])
 }
 

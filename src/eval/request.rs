@@ -15,7 +15,9 @@ pub struct EvalRequest {
     pub tasks: Vec<Task>,
     /// Where the tasks came from; solutions lie beside it.
     pub task_file: Option<PathBuf>,
-    /// Live tasks need none.
+    /// Whether the commands in that file may run.
+    pub trusts_task_code: bool,
+    /// Only static sites need one.
     pub website_dir: Option<PathBuf>,
     pub output_dir: PathBuf,
     /// Of the site server.

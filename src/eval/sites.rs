@@ -31,12 +31,12 @@ impl SiteVersions {
             bad.gather(site::check(request.website_dir.as_deref(), tasks));
             return Default::default();
         };
-        let served = || tasks.iter().filter(|task| task.live_url().is_none());
+        let served = || tasks.iter().filter(|task| task.has_static_site());
         let folders: HashMap<_, _> = served().map(|task| (task.id.clone(), folder_of(dir, task))).collect();
         let (found, missing): (Vec<_>, Vec<_>) =
             served().cloned().partition(|task| folders[&task.id].is_ok());
         // Where nothing at all could run, the folder is more likely the wrong one than incomplete.
-        if !request.tasks.iter().any(|task| task.live_url().is_some() || folder_of(dir, task).is_ok()) {
+        if !request.tasks.iter().any(|task| !task.has_static_site() || folder_of(dir, task).is_ok()) {
             bad.gather(site::check(Some(dir), tasks));
         } else if !missing.is_empty() {
             let ids: Vec<_> = missing.into_iter().map(|task| task.id).collect();
@@ -51,11 +51,14 @@ impl SiteVersions {
         (Self { website_dir, folders, measured: Mutex::default() }, server)
     }
 
-    /// What the tasks on one site share: its folder, or its host. `None` for a site that is missing.
+    /// What the tasks on one site share: its folder, its server's command, or its host. `None` for a site that is missing.
     pub fn name(&self, task: &Task) -> Option<String> {
         match self.folders.get(&task.id) {
             Some(folder) => folder.as_ref().ok().map(|root| root.display().to_string()),
-            None => task.live_url().map(|url| url.origin().ascii_serialization()),
+            None => match &task.code.server {
+                Some(server) => Some(server.command.join(" ")),
+                None => task.live_url().map(|url| url.origin().ascii_serialization()),
+            },
         }
     }
 
@@ -70,7 +73,7 @@ impl SiteVersions {
         difference
     }
 
-    /// The version of the task's site as it is now, unless the site is live. This reads the disk.
+    /// The version of the task's site as it is now, if the site is a folder. This reads the disk.
     pub fn version(&self, task: &Task) -> Result<Option<SiteVersion>, Fault> {
         let site_error = |message: String| Fault::Infrastructure { cause: ErrorCause::Site, message };
         let Some(folder) = self.folders.get(&task.id) else { return Ok(None) };

@@ -11,7 +11,7 @@ use super::spending::SpendingAccount;
 use super::{EvalRequest, measurement, stored_results};
 use crate::agent::{self, Agent, AgentSetup};
 use crate::config::{Config, note_secrets_of_tasks};
-use crate::env::Env;
+use crate::env::{Env, TaskCommands};
 use crate::site::SiteServer;
 use crate::store::{self, InvocationDetails, Measurement, RunWriter};
 use crate::types::{BadInput, Task};
@@ -33,6 +33,7 @@ struct Checked {
     agent: Box<dyn Agent>,
     sites: SiteVersions,
     server: Option<SiteServer>,
+    commands: Option<TaskCommands>,
     measurement: Measurement,
 }
 
@@ -50,7 +51,15 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
     request
         .config
         .use_paper_sampling(|key| recorded.as_ref().is_some_and(|settings| settings["llm"][key].is_null()));
-    let (Checked { agent, sites, server, measurement }, env) =
+    if recorded.is_some() {
+        request.config.ignore_row_settings();
+    }
+    for key in request.config.overridden_row_settings(&tasks) {
+        tracing::warn!(
+            "{key} overrides what the tasks' rows give, so scores may not compare with published ones"
+        );
+    }
+    let (Checked { agent, sites, server, commands, measurement }, env) =
         match (check(&request, &tasks).await, launching.await?) {
             (Ok(checked), Ok(env)) => (checked, env),
             (Ok(_), Err(no_browser)) => return Err(no_browser),
@@ -78,7 +87,7 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
     };
     let models = agent.models().into_iter().cloned().collect();
     let spending = SpendingAccount::new(Arc::clone(&output), models, &request.config, request.shard);
-    let env = env.with_server(server);
+    let env = env.with_server(server).with_commands(commands).with_config(&request.config);
     Ok(EvalContext {
         config: request.config,
         tasks,
@@ -95,6 +104,8 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
 async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, BadInput> {
     let mut bad = request.problems.clone();
     let (sites, server) = SiteVersions::start(request, tasks, &mut bad).await;
+    let permit = |file| TaskCommands::permit(tasks, file, request.trusts_task_code);
+    let commands = request.task_file.as_deref().and_then(|file| bad.gather(permit(file))).flatten();
     let Some(agent) =
         bad.gather(agent::build(&AgentSetup::new(&request.config, request.task_file.as_deref(), tasks)))
     else {
@@ -105,7 +116,7 @@ async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, BadInpu
         measurement.check(&request.output_dir).and_then(|()| stored_results::check(request, &*agent, &sites))
     };
     bad.gather(block_in_place(stored));
-    bad.into_result().map(|()| Checked { agent, sites, server, measurement })
+    bad.into_result().map(|()| Checked { agent, sites, server, commands, measurement })
 }
 
 fn divide_rates(config: &mut Config, shards: u32) {

@@ -40,13 +40,16 @@ impl AttemptState {
     }
 
     pub fn completed(result: &AttemptResult) -> Self {
+        let reason = result.finish_reason.unwrap_or(FinishReason::Terminated);
+        let needs_no_answer =
+            reason == FinishReason::Done || (result.check.is_some() && reason == FinishReason::Terminated);
         Self::Completed {
-            reason: result.finish_reason.unwrap_or(FinishReason::Terminated),
+            reason,
             turns: result.llm_turns,
             restarts: result.restarts,
             call_retries: result.call_retries,
             is_inherited: result.is_imported(),
-            is_idle: result.stats.total_actions == 0 && result.answer.trim().is_empty(),
+            is_idle: result.stats.total_actions == 0 && result.answer.trim().is_empty() && !needs_no_answer,
         }
     }
 

@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::EvalRequest;
 use super::sites::SiteVersions;
 use crate::agent::Agent;
+use crate::config::Config;
 use crate::store::{self, AttemptResult};
 use crate::types::{BadInput, Task, TaskId};
 
@@ -28,14 +29,32 @@ pub fn check(request: &EvalRequest, agent: &dyn Agent, sites: &SiteVersions) -> 
         }
         if result.is_imported() {
             differences.extend(imported_differences(request, &result, rows.get(&task.id).copied()));
+        } else {
+            differences.extend(row_setting_difference(&request.config, &task, &result));
         }
     }
     store::refuse(&request.output_dir, &Vec::from_iter(differences))
 }
 
+/// Setting a key to its default changes nothing in `run.json`, and yet overrides the rows.
+fn row_setting_difference(config: &Config, task: &Task, result: &AttemptResult) -> Option<String> {
+    let (id, steps) = (task.id.as_str(), config.max_steps_for(task));
+    if task.max_steps().is_some() && result.max_steps != steps {
+        return Some(format!("agent.max_steps was {} for task {id:?}, and is now {steps}", result.max_steps));
+    }
+    let (was, is) = (task.viewport().and(result.viewport)?, config.viewport_for(task));
+    (was != is).then(|| {
+        format!(
+            "browser.viewport was {}x{} for task {id:?}, and is now {}x{}",
+            was.width, was.height, is.width, is.height
+        )
+    })
+}
+
 fn imported_differences(request: &EvalRequest, result: &AttemptResult, row: Option<&Task>) -> Vec<String> {
     let mut differences = Vec::new();
-    let (given, limit) = (&result.task_prompt, request.config.agent.max_steps);
+    let given = &result.task_prompt;
+    let limit = row.map_or(request.config.agent.max_steps, |row| request.config.max_steps_for(row));
     if let Some(row) = row
         && !given.is_empty()
         && !given.split_whitespace().eq(row.prompt.split_whitespace())

@@ -43,7 +43,9 @@ impl Streaks {
 
 fn likely_cause(reason: FinishReason) -> &'static str {
     match reason {
-        FinishReason::Terminated => "the agent gives no answer: check what it prints, in a trace",
+        FinishReason::Terminated | FinishReason::Done => {
+            "the agent gives no answer: check what it prints, in a trace"
+        }
         FinishReason::MaxSteps => {
             "the replies hold no action that can be read: check llm.max_tokens, and the server's tool parser"
         }

@@ -74,7 +74,8 @@ impl Worker {
         let EvalContext { agent, env, config, sites, .. } = &*self.context;
         let site = block_in_place(|| sites.version(&self.task))?;
         let options = EpisodeOptions {
-            max_steps: config.agent.max_steps,
+            max_steps: config.max_steps_for(&self.task),
+            seed: config.seed_for(journal.attempt_number()),
             own_browser: agent.drives_own_browser(),
             journal: journal.clone(),
             ..EpisodeOptions::default()

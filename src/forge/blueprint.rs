@@ -165,6 +165,7 @@ impl Blueprint {
             url: format!("/{id}/{START_PAGE}"),
             ground_truth: Some(self.ground_truth().into()),
             truth_is_example: false,
+            code: Default::default(),
             metadata: metadata.into_iter().map(|(key, value)| (key.into(), value)).collect(),
         }
     }

@@ -3,6 +3,7 @@
 mod breaker;
 mod budget;
 mod dispatcher;
+mod output_tail;
 mod process_group;
 mod progress;
 mod signals;
@@ -10,6 +11,7 @@ mod signals;
 pub use breaker::Breaker;
 pub use budget::Budget;
 pub use dispatcher::{Dispatcher, StopReason, Stopper};
+pub use output_tail::OutputTail;
 pub use process_group::ProcessGroup;
 pub use progress::{ProgressDisplay, clock, spent};
 pub use signals::{Signal, Signals};

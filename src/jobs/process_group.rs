@@ -1,7 +1,8 @@
 //! A process group that does not outlive its owner.
 
 use std::io;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
 
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
@@ -27,7 +28,24 @@ impl ProcessGroup {
         Ok((group, command.process_group(id).spawn()?))
     }
 
-    pub fn end(&self) {
+    /// Waits for `child` while `reading` takes in its output, and then ends all that it left running.
+    pub async fn wait_reading(&self, child: &mut Child, reading: impl Future) -> io::Result<ExitStatus> {
+        /// Only a process that left the group can hold the output open this long.
+        const DRAINING: Duration = Duration::from_secs(2);
+        let mut reading = std::pin::pin!(reading);
+        let status = tokio::select! {
+            _ = &mut reading => child.wait().await,
+            status = child.wait() => {
+                self.end();
+                let _ = tokio::time::timeout(DRAINING, reading).await;
+                status
+            }
+        };
+        self.end();
+        status
+    }
+
+    fn end(&self) {
         let _ = killpg(self.id, Signal::SIGKILL);
     }
 }

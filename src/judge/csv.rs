@@ -24,7 +24,8 @@ const COLUMNS: [&str; 13] = [
 /// `statuses` are in the order of [`Run::attempts`].
 pub fn to_csv(run: &Run, statuses: &[AttemptStatus]) -> anyhow::Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(COLUMNS)?;
+    let has_rewards = run.tasks.iter().any(|entry| entry.task.code.check.is_some());
+    writer.write_record(COLUMNS.into_iter().chain(has_rewards.then_some("reward")))?;
     for ((task, attempt), judged) in run.attempts().zip(statuses) {
         let (correct, accuracy) = match judged.status {
             Status::Correct => ("True", "1.0"),
@@ -47,7 +48,10 @@ pub fn to_csv(run: &Run, statuses: &[AttemptStatus]) -> anyhow::Result<String> {
             &task.field("level").unwrap_or_default(),
             &task.field("domain").unwrap_or_default(),
         ];
-        writer.write_record(cells.map(|cell| spreadsheet_text(cell).into_owned()))?;
+        let reward =
+            result.and_then(|result| result.reward).map(|reward| reward.to_string()).unwrap_or_default();
+        let cells = cells.map(|cell| spreadsheet_text(cell).into_owned());
+        writer.write_record(cells.into_iter().chain(has_rewards.then_some(reward)))?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
 }

@@ -141,9 +141,7 @@ impl JudgePass<'_> {
 
     /// A model's stored verdict that is what asking now would be paid for.
     fn reusable(&self, task: &Task, attempt: &Attempt, own: &Scoring) -> Option<Verdict> {
-        own.status(task, attempt)
-            .verdict
-            .filter(|verdict| verdict.method != Method::Rules && !self.scorer.force)
+        own.status(task, attempt).verdict.filter(|verdict| verdict.method.asks_model() && !self.scorer.force)
     }
 
     /// Whether the command failed to get a verdict that it was asked for.

@@ -7,7 +7,7 @@ use comfy_table::{CellAlignment, Table, presets};
 
 use super::pass::PassEffect;
 use super::{JudgePass, PassOutcome};
-use crate::scoring::{Accuracy, AttemptStatus, Counts, ErrorPolicy, JudgeModel, NoScore};
+use crate::scoring::{Accuracy, AttemptStatus, Counts, ErrorPolicy, JudgeModel, MeanReward, NoScore};
 use crate::store::{Attempt, AttemptOutcome, Run, TRUTHS};
 use crate::types::{
     Domain, Method, MethodChoice, Status, Task, TaskId, Verdict, counted, printable, some_of,
@@ -58,6 +58,11 @@ fn sources(statuses: &[AttemptStatus]) -> String {
 impl Display for JudgeSummary<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.score(f)?;
+        if let Some(reward) =
+            MeanReward::of(self.rows().map(|(task, attempt, it)| (task, attempt, it.status)))
+        {
+            writeln!(f, "Mean reward: {:.3} ({})", reward.mean, counted(reward.attempts, "attempt"))?;
+        }
         self.breakdown(f, "Level", level)?;
         self.breakdown(f, "Domain", domain)?;
         writeln!(f)?;

@@ -145,6 +145,10 @@ impl<'a> ScoredAttempt<'a> {
         self.attempt.result()
     }
 
+    pub fn prompt(&self) -> &'a str {
+        self.result().map_or(&self.task.prompt, |result| result.prompt(self.task))
+    }
+
     /// Those of every judge that still hold, newest first.
     pub fn verdicts(&self) -> impl Iterator<Item = &'a Verdict> {
         valid_verdicts(self.task, self.attempt)

@@ -9,6 +9,7 @@ pub enum Unit {
     Money,
     Percent,
     Kappa,
+    Reward,
     PValue,
 }
 
@@ -26,6 +27,7 @@ impl Unit {
             Self::Money if value < 1.0 => format!("${value:.4}"),
             Self::Money => format!("${value:.2}"),
             Self::Kappa => format!("{value:.2}"),
+            Self::Reward => format!("{value:.3}"),
             Self::PValue if value < 0.0001 => "< 0.0001".into(),
             Self::PValue => format!("{value:.4}"),
         }
@@ -34,7 +36,7 @@ impl Unit {
     /// For programs: a bare number, in seconds where it is a time.
     pub fn plain(self, value: f64) -> String {
         match self {
-            Self::Count | Self::Mean | Self::Percent | Self::Kappa => self.show(value),
+            Self::Count | Self::Mean | Self::Percent | Self::Kappa | Self::Reward => self.show(value),
             Self::Tokens => format!("{value:.1}"),
             Self::Seconds => format!("{value:.3}"),
             Self::Money => format!("{value:.6}"),

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::types::Status;
+use crate::store::Attempt;
+use crate::types::{Status, Task};
 
 /// Attempts by status. Collect it from statuses.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
@@ -95,5 +96,31 @@ impl fmt::Display for Accuracy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:.1}%", 100.0 * self.low)?;
         if self.high > self.low { write!(f, " to {:.1}%", 100.0 * self.high) } else { Ok(()) }
+    }
+}
+
+/// The mean over tasks of each one's mean reward. Only a check gives one.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+pub struct MeanReward {
+    pub mean: f64,
+    /// Those that have a reward. An unresolved one has none.
+    pub attempts: usize,
+}
+
+impl MeanReward {
+    /// Of attempts that come task by task. `None` if none has a reward.
+    pub fn of<'a>(attempts: impl Iterator<Item = (&'a Task, &'a Attempt, Status)>) -> Option<Self> {
+        let reward = |(task, attempt, status): (&'a Task, &Attempt, Status)| {
+            let error_as_wrong = (status == Status::Wrong && task.code.check.is_some()).then_some(0.0);
+            Some((
+                &task.id,
+                attempt.result().and_then(|it| Some(it.check.as_ref()?.reward)).or(error_as_wrong)?,
+            ))
+        };
+        let rewards: Vec<_> = attempts.filter_map(reward).collect();
+        let mean = |task: &[(_, f64)]| task.iter().map(|(_, reward)| reward).sum::<f64>() / task.len() as f64;
+        let means: Vec<f64> = rewards.chunk_by(|one, other| one.0 == other.0).map(mean).collect();
+        (!means.is_empty())
+            .then(|| Self { mean: means.iter().sum::<f64>() / means.len() as f64, attempts: rewards.len() })
     }
 }

@@ -31,11 +31,11 @@ impl ScoringInUse {
         let (mut choices, mut judges, mut sources) = (MethodChoice::all(), BTreeSet::new(), BTreeSet::new());
         for (task, evidence, verdict) in verdicts {
             choices.retain(|&choice| match rules::verdict(task, evidence, choice) {
-                Some(_) => verdict.method == Method::Rules,
+                Some(_) => !verdict.method.asks_model(),
                 None => verdict.method == method_for(task, choice),
             });
             sources.insert(verdict.source());
-            if verdict.method != Method::Rules {
+            if verdict.method.asks_model() {
                 let Verdict { method, model, protocol, .. } = verdict.clone();
                 judges.insert(Judge { method, model, protocol });
             }

@@ -1,10 +1,12 @@
 //! What an attempt scores.
 //!
-//! The [`Scorer`] turns a task and an attempt's stored [`Evidence`] into a verdict: by `rules` where they are
-//! certain, and else by one of the `judges`. [`Scoring::status`] then reads an attempt's status from what is stored,
+//! The [`Scorer`] turns a task and an attempt's stored [`Evidence`] into a verdict: by the task's own `check`,
+//! by `rules` where they are certain, and else by one of the `judges`.
+//! [`Scoring::status`] then reads an attempt's status from what is stored,
 //! and [`Accuracy`] adds statuses up. Those two call no model and write nothing.
 
 mod accuracy;
+mod check;
 mod comparable;
 mod evidence;
 mod judges;
@@ -13,7 +15,7 @@ mod rules;
 mod scorer;
 mod status;
 
-pub use accuracy::{Accuracy, Counts, mean_over_tasks};
+pub use accuracy::{Accuracy, Counts, MeanReward, mean_over_tasks};
 pub use comparable::ScoringInUse;
 pub use evidence::Evidence;
 pub use judges::JudgeModel;

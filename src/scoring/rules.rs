@@ -4,7 +4,7 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use super::scorer::method_for;
-use super::{Evidence, operation_code, valid_verdicts};
+use super::{Evidence, check, operation_code, valid_verdicts};
 use crate::store::{AttemptResult, fingerprint};
 use crate::types::{FinishReason, Method, MethodChoice, Task, Verdict, parse_as_written};
 
@@ -14,13 +14,13 @@ pub(super) fn truth(task: &Task) -> Option<String> {
     task.truth_text().map(|truth| truth.trim().to_owned()).filter(|truth| !truth.is_empty() && !is_null)
 }
 
-/// What the rules say of an attempt, as far as the chosen method lets them decide.
+/// What the task's check says of an attempt, or else the rules, as far as the chosen method lets them decide.
 pub(super) fn verdict(task: &Task, evidence: Evidence<'_>, choice: MethodChoice) -> Option<Verdict> {
     let Evidence { attempt, result } = evidence;
-    let forfeited = forfeit(task, result, method_for(task, choice));
+    let outright = check::verdict(task, result).or_else(|| forfeit(task, result, method_for(task, choice)));
     let compares = matches!(choice, MethodChoice::Auto | MethodChoice::Only(Method::Rules));
-    if forfeited.is_some() || !compares || result.answer.trim().is_empty() {
-        return forfeited;
+    if outright.is_some() || !compares || result.answer.trim().is_empty() {
+        return outright;
     }
     // Of another harness's run only a task file tells the `answer_type`. So without one, a verdict that was
     // reached with it stands.
@@ -43,7 +43,7 @@ pub(super) fn forfeit(task: &Task, result: &AttemptResult, method: Method) -> Op
         Some(FinishReason::Timeout) => "The agent ran out of time.",
         // WebJudge never sees the answer: its tasks may ask only for something to be done.
         _ if result.answer.trim().is_empty() && method != Method::Webjudge => "The agent gave no answer.",
-        Some(FinishReason::Terminated) | None => return None,
+        Some(FinishReason::Terminated | FinishReason::Done) | None => return None,
     };
     Some(decided(task, result, false, reason))
 }

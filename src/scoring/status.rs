@@ -1,7 +1,7 @@
 //! An attempt's status, from what is stored. `judge` and `report` both read it here, so they cannot disagree.
 
 use super::scorer::method_for;
-use super::{Evidence, judges, rules};
+use super::{Evidence, check, judges, rules};
 use crate::store::{Attempt, AttemptOutcome, Run, ScoringSettings};
 use crate::types::{Method, MethodChoice, Status, Task, Verdict};
 
@@ -66,7 +66,9 @@ impl Scoring {
 
     fn verdict(&self, task: &Task, evidence: Evidence<'_>) -> Option<Verdict> {
         let latest = || latest_verdict(task, evidence, self.only);
-        let Some(settings) = &self.settings else { return latest() };
+        let Some(settings) = &self.settings else {
+            return check::verdict(task, evidence.result).or_else(latest);
+        };
         let choice = self.only.map_or(settings.method, MethodChoice::Only);
         let by_judge = || judges_verdict(task, evidence, method_for(task, choice), settings).cloned();
         // The settings name no judge for another method than their own.

@@ -149,6 +149,13 @@ pub fn is_withheld(path: &Path) -> bool {
         || is_run(path)
 }
 
+/// Whether a server that serves the files in `dir`, as the simplest do, would answer this path with one that is
+/// withheld. This touches the disk.
+pub fn names_withheld_file(dir: &Path, url_path: &str) -> bool {
+    let file = decode(url_path).and_then(|path| dir.join(path).canonicalize().ok());
+    file.is_some_and(|file| file.ancestors().take_while(|step| *step != dir).any(is_withheld))
+}
+
 pub fn is_page(path: &Path) -> bool {
     let endings = ["html", "htm", "xhtml", "shtml"];
     path.extension().is_some_and(|ending| endings.iter().any(|page| ending.eq_ignore_ascii_case(page)))
@@ -165,7 +172,7 @@ pub fn locate<'a>(
     tasks: &'a [Task],
 ) -> Result<Vec<(&'a Task, SiteFolder)>, BadInput> {
     const MAX_NAMED: usize = 50;
-    let served: Vec<_> = tasks.iter().filter(|task| task.live_url().is_none()).collect();
+    let served: Vec<_> = tasks.iter().filter(|task| task.has_static_site()).collect();
     let Some(first) = served.first() else { return Ok(Vec::new()) };
     let needed = format!(
         "it must hold the site of task {:?}{}",

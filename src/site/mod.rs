@@ -2,17 +2,19 @@
 //!
 //! `folder` decides which files are a task's, `origin` names its host, `server` listens and routes by host,
 //! and `respond` answers one request. `serve_errors` tells of one that failed. `front_page` is the list of tasks
-//! that `serve` shows.
+//! that `serve` shows. `port` finds a port for a task that brings its own server.
 
 mod charset;
 mod folder;
 mod front_page;
 mod listen;
 mod origin;
+mod port;
 mod respond;
 mod serve_errors;
 mod server;
 
-pub use folder::{SiteFolder, check, is_page, is_withheld};
+pub use folder::{SiteFolder, check, is_page, is_withheld, names_withheld_file};
+pub use port::ReservedPort;
 pub use serve_errors::ServeErrorWatch;
 pub use server::SiteServer;

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use anyhow::bail;
 
 use super::earlier::{keep_damaged, set_aside};
-use super::layout::{ARTIFACT_DIR, ERROR, RESULT, TRACE_DIR, attempt_dir};
+use super::layout::{ARTIFACT_DIR, ERROR, RESULT, SERVER_LOG, TRACE_DIR, attempt_dir};
 use super::membership::RunMembership;
 use super::{Attempt, AttemptError, AttemptOutcome, AttemptResult, TraceWriter, artifacts};
-use crate::config::redacted_json;
-use crate::files::{NamedLock, remove, remove_partials, write_json};
+use crate::config::{redact, redacted_json};
+use crate::files::{NamedLock, remove, remove_partials, write_derived, write_json};
 use crate::types::TaskId;
 
 /// The sole right to run an attempt, until it is dropped.
@@ -67,6 +67,11 @@ impl AttemptClaim {
         if self.run.confirm().is_ok() {
             artifacts::take(dir, &self.dir.join(ARTIFACT_DIR));
         }
+    }
+
+    pub fn write_server_log(&self, log: &str) -> anyhow::Result<()> {
+        self.run.confirm()?;
+        write_derived(&self.dir.join(SERVER_LOG), redact(log).as_bytes())
     }
 
     pub fn write_result(&self, result: &AttemptResult) -> anyhow::Result<()> {

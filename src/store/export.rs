@@ -93,7 +93,7 @@ fn summary(task: &Task, attempt: &Attempt, result: &AttemptResult, events: &[Eve
     let (actions, thoughts): (Vec<_>, Vec<_>) = action_history(attempt, events).into_iter().unzip();
     json!({
         "task_id": task.id,
-        "task": task.prompt,
+        "task": result.prompt(task),
         "action_history": actions,
         "thoughts": thoughts,
         "final_result_response": result.answer,

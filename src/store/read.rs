@@ -206,6 +206,7 @@ pub(super) fn bare_task(id: TaskId, benchmark: Benchmark) -> Task {
         url: String::new(),
         ground_truth: None,
         truth_is_example: false,
+        code: Default::default(),
         metadata: Default::default(),
     }
 }

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::types::{ErrorCause, FinishReason, LostResource, RoleUsage, Step, Task, TaskId, Usage};
+use crate::types::{
+    CheckResult, ErrorCause, FinishReason, LostResource, RoleUsage, Step, Task, TaskId, Usage, Viewport,
+};
 
 pub const FORMAT_VERSION: u32 = 1;
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -132,13 +134,24 @@ pub struct AttemptResult {
     /// The release that made it. Other harnesses name none, and neither did 0.1.0.
     pub webforge_version: Option<String>,
     pub lost_resources: Vec<LostResource>,
-    /// `None` on a live site.
+    /// `None` unless the site is a folder of files.
     pub site: Option<SiteVersion>,
     /// Of the solution that the agent followed.
     pub solution_hash: Option<String>,
+    /// What the task's own code was given.
+    pub seed: Option<u64>,
+    pub viewport: Option<Viewport>,
+    /// That of `check`, where trainers look for it.
+    pub reward: Option<f64>,
+    pub check: Option<CheckResult>,
 }
 
 impl AttemptResult {
+    /// What the agent was asked, which a task's `setup` words anew for each attempt.
+    pub fn prompt<'a>(&'a self, task: &'a Task) -> &'a str {
+        if task.code.setup.is_some() { &self.task_prompt } else { &task.prompt }
+    }
+
     /// Whether another harness made it.
     pub fn is_imported(&self) -> bool {
         self.attempt.is_none()

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Map, Number, Value, json};
 
-use super::layout::{RESULT, attempt_dir, is_run};
+use super::layout::{RESULT, attempt_dir, is_run, task_dir};
 use super::read::{entries, read_invocations, read_record};
 use super::{Attempt, AttemptOutcome, AttemptResult, Run, RunRecord, RunTask, SelectedTask};
 use crate::config::{redact, redacted_json};
@@ -72,7 +72,10 @@ impl Measurement {
         let invocations = read_invocations(root)?;
         let counted = invocations.iter().filter(|each| !(each.produced_nothing && each.has_ended));
         let rows = counted.flat_map(|invocation| &invocation.tasks);
-        differences.extend(changed_rows(rows, &self.tasks));
+        // A broken check gives only errors, and the run could never be finished if its row could not be fixed.
+        let is_binding =
+            |row: &&SelectedTask| row.task.code.is_empty() || task_has_results(&task_dir(root, &row.task.id));
+        differences.extend(changed_rows(rows.filter(is_binding), &self.tasks));
         Ok(differences)
     }
 
@@ -94,11 +97,13 @@ impl Measurement {
 }
 
 pub(super) fn has_results(root: &Path) -> bool {
+    entries(root).is_ok_and(|dirs| dirs.iter().any(|dir| task_has_results(dir)))
+}
+
+fn task_has_results(task_dir: &Path) -> bool {
     let holds_result = |dir: &Path| dir.join(RESULT).exists();
-    let any_inside = |dir: &Path, test: &dyn Fn(&Path) -> bool| {
-        entries(dir).is_ok_and(|paths| paths.iter().any(|path| test(path)))
-    };
-    any_inside(root, &|task_dir| holds_result(task_dir) || any_inside(task_dir, &holds_result))
+    holds_result(task_dir)
+        || entries(task_dir).is_ok_and(|repeats| repeats.iter().any(|dir| holds_result(dir)))
 }
 
 fn has_sound_result(root: &Path) -> bool {
@@ -165,6 +170,8 @@ pub fn refuse(root: &Path, differences: &[String]) -> Result<(), BadInput> {
 }
 
 fn with_defaults(mut stored: Value, defaults: &Map<String, Value>) -> Value {
+    // A model's section may be absent for a reason. This one only because a release did not record it.
+    stored["pipeline"] = stored.get("pipeline").cloned().unwrap_or(json!({}));
     for (section, defaults) in defaults {
         let Some(Value::Object(values)) = stored.get_mut(section) else { continue };
         for (key, default) in defaults.as_object().into_iter().flatten() {
@@ -237,6 +244,9 @@ fn row(task: &Task) -> Value {
         "task_prompt": task.prompt, "url": redact(&task.url), "ground_truth": task.ground_truth.as_ref().map(plain_truth),
         "metadata": task.metadata,
     });
+    if let (Some(keys), Value::Object(code)) = (row.as_object_mut(), json!(task.code)) {
+        keys.extend(code);
+    }
     row.sort_all_objects();
     row
 }
@@ -265,9 +275,9 @@ mod tests {
 
     #[test]
     fn a_setting_that_an_older_version_lacked_counts_as_its_default() {
-        let defaults = object(json!({"agent": {"max_steps": 50, "new": false}}));
+        let defaults = object(json!({"agent": {"max_steps": 50, "new": false}, "pipeline": {"seed": 0}}));
         let changed = |new: bool| {
-            let ours = json!({"agent": {"max_steps": 9, "new": new}});
+            let ours = json!({"agent": {"max_steps": 9, "new": new}, "pipeline": {"seed": 0}});
             changed_settings(&with_defaults(json!({"agent": {"max_steps": 9}}), &defaults), &ours, &ours)
         };
         assert_eq!(changed(false), [""; 0]);

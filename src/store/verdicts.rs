@@ -83,6 +83,7 @@ pub fn fingerprint(method: Method, task: &Task, result: &AttemptResult) -> Strin
     let truth = || (task.truth_text().filter(|truth| !truth.trim().is_empty()), task.truth_is_example);
     let judged = match method {
         Method::Rules => json!([result.answer, truth(), result.success, result.finish_reason]),
+        Method::Check => json!(result.check),
         Method::Model => json!([result.answer, truth()]),
         // Turns and time tell one run of an attempt from another without its trace being read.
         Method::Screenshots | Method::Webjudge => {
@@ -134,7 +135,7 @@ impl Attempt {
         verdicts.retain(|old| {
             let same_question = (&old.judged, &old.protocol) == (&verdict.judged, &verdict.protocol);
             (old.method, &old.model) != (verdict.method, &verdict.model)
-                || !(same_question || old.method == Method::Rules)
+                || (!same_question && old.method.asks_model())
         });
         verdicts.push(verdict);
         self.store(verdicts)

@@ -6,7 +6,7 @@ use super::{BadInput, ErrorCause, FinishReason};
 /// agents, judges and `forge` just write `?`. What is not recognised is never a `Limit`.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
-    /// The model met a limit that is part of what is measured. An attempt that ends so has a result.
+    /// The model met a limit that is part of what is measured, or the task's end. An attempt that ends so has a result.
     #[error("{message}")]
     Limit { reason: FinishReason, message: String },
     /// The provider, browser, site or command failed. This attempt is not scored, and the others continue.
@@ -18,6 +18,10 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub fn infrastructure(cause: ErrorCause, message: impl Into<String>) -> Self {
+        Self::Infrastructure { cause, message: message.into() }
+    }
+
     pub fn fatal(message: impl Into<String>) -> Self {
         Self::Fatal(anyhow::Error::msg(message.into()))
     }

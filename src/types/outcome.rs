@@ -11,6 +11,8 @@ pub enum FinishReason {
     ContextOverflow,
     ContentFilter,
     Timeout,
+    /// The task's own `done` said that it was over.
+    Done,
 }
 
 impl FinishReason {
@@ -21,6 +23,7 @@ impl FinishReason {
             Self::ContextOverflow => "context_overflow",
             Self::ContentFilter => "content_filter",
             Self::Timeout => "timeout",
+            Self::Done => "done",
         }
     }
 }
@@ -33,6 +36,8 @@ pub enum ErrorCause {
     Browser,
     Site,
     Command,
+    /// The task's `check` or `done`.
+    Check,
 }
 
 impl ErrorCause {
@@ -42,6 +47,7 @@ impl ErrorCause {
             Self::Browser => "browser",
             Self::Site => "site",
             Self::Command => "command",
+            Self::Check => "check",
         }
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{Dimension, MASK, plain_name};
+use super::{Dimension, MASK, TaskCode, Viewport, plain_name};
 
 /// A task's id as its file spells it. It may hold anything, so it is never used as a path or host name.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -51,6 +51,8 @@ pub struct Task {
     /// The truth is only one of the answers that could be right, so no rule may reject another.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub truth_is_example: bool,
+    #[serde(default, skip_serializing_if = "TaskCode::is_empty")]
+    pub code: TaskCode,
     /// Every other key of the row, known or not.
     #[serde(default)]
     pub metadata: Map<String, Value>,
@@ -62,6 +64,24 @@ impl Task {
         Url::parse(&self.url)
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https") || url.as_str() == "about:blank")
+    }
+
+    /// Whether its site is a folder of files, which we serve.
+    pub fn has_static_site(&self) -> bool {
+        self.live_url().is_none() && self.code.server.is_none()
+    }
+
+    /// The row's own step limit.
+    pub fn max_steps(&self) -> Option<u32> {
+        u32::deserialize(self.metadata.get("max_steps")?).ok().filter(|steps| *steps > 0)
+    }
+
+    /// The row's own viewport.
+    pub fn viewport(&self) -> Option<Viewport> {
+        let viewport =
+            Viewport::deserialize(self.metadata.get("viewport").filter(|it| it.is_object())?).ok()?;
+        let is_drawable = |side| (1..=Viewport::LONGEST_SIDE).contains(&side);
+        (is_drawable(viewport.width) && is_drawable(viewport.height)).then_some(viewport)
     }
 
     /// Any key of the row as text, so that `2` and `"2"` are alike. `a.b` reaches into a nested object.

@@ -22,6 +22,10 @@ pub struct Viewport {
     pub height: u32,
 }
 
+impl Viewport {
+    pub const LONGEST_SIDE: u32 = 16_384;
+}
+
 /// One line of `trace.jsonl`. Events are written as they end, so those that overlap may be out of order.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Event {

@@ -18,6 +18,9 @@ pub enum Method {
     Screenshots,
     /// Online-Mind2Web's protocol: a model sees the actions and the most relevant screenshots
     Webjudge,
+    /// The task's own check. It is no choice, since it outranks every other method.
+    #[value(skip)]
+    Check,
 }
 
 impl Method {
@@ -27,7 +30,12 @@ impl Method {
             Self::Model => "model",
             Self::Screenshots => "screenshots",
             Self::Webjudge => "webjudge",
+            Self::Check => "check",
         }
+    }
+
+    pub fn asks_model(self) -> bool {
+        !matches!(self, Self::Rules | Self::Check)
     }
 }
 
@@ -70,7 +78,7 @@ pub struct Verdict {
     pub correct: bool,
     pub reason: String,
     pub method: Method,
-    /// `None` for rules, and for the Python harness's judge, which does not record its model.
+    /// `None` for rules and checks, and for the Python harness's judge, which does not record its model.
     pub model: Option<String>,
     /// A hash of what was judged. The verdict holds only while it matches.
     pub judged: String,

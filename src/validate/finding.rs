@@ -31,6 +31,7 @@ pub enum Check {
     Solution,
     Replay,
     Decisive,
+    TaskCode,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -1,13 +1,15 @@
 //! Is this task sound? No model takes part. `docs/validate.md` says what is proved, and what cannot be.
 //!
 //! A [`Validator`] checks the task's `row`, searches its site's `files` for the operation `code` in many
-//! `encodings`, `crawl`s the site, and replays its solution as the `proof`. Each adds `finding`s.
+//! `encodings`, `crawl`s the site, runs its own code on an `idle` attempt, and replays its solution as the `proof`.
+//! Each adds `finding`s.
 
 mod code;
 mod crawl;
 mod encodings;
 mod files;
 mod finding;
+mod idle;
 mod outcome;
 mod pieces;
 mod proof;
@@ -97,11 +99,19 @@ async fn check_site(
     solution: Result<Option<Solution>, BadInput>,
     findings: &mut Findings,
 ) -> anyhow::Result<Option<Replay>> {
-    let files = files::served(&site.folder);
+    let files = site.folder.as_ref().map(files::served).unwrap_or_default();
     let codes = files::secret_codes(site.task, &files, findings).await;
     let solution = proof::usable(site.task, solution, &codes, findings);
-    let Some(sightings) = crawl::crawl(site, &files, &codes, findings).await? else { return Ok(None) };
-    sources::check_scripts(&files, findings);
+    let mut sightings = Vec::new();
+    // Without what `setup` prepares, a site's other pages would show faults that no agent meets.
+    if site.folder.is_some() && site.task.code.setup.is_none() {
+        let Some(seen) = crawl::crawl(site, &files, &codes, findings).await? else { return Ok(None) };
+        sightings = seen;
+        sources::check_scripts(&files, findings);
+    }
+    if !site.task.code.is_empty() && !idle::check(site, findings).await? {
+        return Ok(None);
+    }
     let replay = match &solution {
         Some(solution) => proof::prove(site, solution, &codes, findings).await?,
         None => None,

@@ -5,11 +5,15 @@ use serde_json::Value;
 use super::finding::{Check, Findings, SOLUTION, step_name};
 use crate::agent::{Replay, ReplayError};
 use crate::scoring::decide_answer;
-use crate::types::Task;
+use crate::types::{Task, pattern};
 
-/// Where and how a replay fell short of the ground truth.
+/// Where and how a replay fell short of the task's check, or else of its ground truth.
 pub fn miss(task: &Task, replay: &Replay) -> Option<(String, String)> {
     Some(match &replay.answer {
+        Ok(_) if let Some(check) = &replay.check => match check.correct {
+            true => return None,
+            false => (SOLUTION.into(), format!("the replay does not pass the check: {}", check.reason)),
+        },
         Ok(answer) if is_truth(task, answer) => return None,
         Ok(answer) => {
             let truth = task.truth_text().unwrap_or_default();
@@ -28,7 +32,11 @@ pub fn miss(task: &Task, replay: &Replay) -> Option<(String, String)> {
 
 /// The first has reached the ground truth.
 pub fn compare(task: &Task, first: &Replay, second: &Replay, findings: &mut Findings) {
-    let (pages, pages_again) = (first.pages(), second.pages());
+    // A task's own server has another port each time.
+    let port = pattern(r"^(\w+://[^/]+):\d+");
+    let without_port = |page: &str| port.replace(page, "$1").into_owned();
+    let [pages, pages_again] =
+        [first, second].map(|it| Vec::from_iter(it.pages().into_iter().map(without_port)));
     if let Some((place, message)) = miss(task, second) {
         let message =
             format!("two replays differ. The first reaches the ground truth; the second time, {message}");
@@ -105,6 +113,8 @@ mod tests {
             actions: vec![],
             observations: vec![],
             values: Default::default(),
+            is_done: false,
+            check: None,
         };
         let mut findings = Findings::default();
         compare(&task("direct_answer", json!(7)), &replay("7"), &replay("8"), &mut findings);

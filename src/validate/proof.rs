@@ -8,7 +8,7 @@ use super::{crawl, encodings};
 use crate::agent::{self, Replay};
 use crate::dataset::{Solution, SolutionAction};
 use crate::env::Episode;
-use crate::types::{BadInput, Fault, Task};
+use crate::types::{BadInput, Ending, Fault, Task};
 
 /// The solution, if there is one to replay. Checks all that can be told by reading it.
 pub fn usable(
@@ -44,13 +44,13 @@ pub fn usable(
             "no step is marked \"decisive\": true. Mark at least one that the operation code depends on";
         findings.error(Check::Decisive, SOLUTION, message);
     }
-    let truth = task.truth_text()?;
+    let Some(truth) = task.truth_text() else { return task.code.check.is_some().then_some(solution) };
     let holds_code = codes.iter().any(|code| encodings::find(code, solution.source.as_bytes()).is_some());
     let is_a_group = |text: String| solution.source.contains(&format!(">{text})"));
     let spells_it_out = is_a_group(truth.clone()) || is_a_group(truth.replace('.', r"\\."));
     // With `{% if %}`, the pages decide which of the words are given.
-    let wording =
-        Some(solution.answer.with_stand_in(" ")).filter(|text| !text.contains("{%")).unwrap_or_default();
+    let wording = solution.answer.as_ref().map(|answer| answer.with_stand_in(" "));
+    let wording = wording.filter(|text| !text.contains("{%")).unwrap_or_default();
     if !solution.states_answer()
         && (holds_code || spells_it_out || Code::new(&truth).is_some_and(|truth| truth.is_in(&wording)))
     {
@@ -90,7 +90,11 @@ pub async fn prove(
     for number in decisive_steps(solution) {
         let Some(without) = play(site, solution, Some(number), findings).await? else { continue };
         // An answer that the solution states is the same whatever is left out.
-        let is_answered = !solution.states_answer() && miss(site.task, &without).is_none();
+        let is_answered = !solution.states_answer()
+            && without
+                .check
+                .as_ref()
+                .map_or_else(|| miss(site.task, &without).is_none(), |check| check.correct);
         if is_answered || (site.task.is_operation_code() && first_shown(&without, codes).is_some()) {
             let message = "it is marked as decisive, yet the ground truth is reached without it";
             findings.error(Check::Decisive, &step_name(number), message);
@@ -110,7 +114,9 @@ async fn play(
         Ok((replay, mut episode)) => {
             site.report_faults(&mut episode, findings);
             // No crawl sees the page that the work ends on.
-            if let (Ok(links), Some((_, page))) = (episode.links().await, replay.observations.last()) {
+            if let (Some(_), Ok(links), Some((_, page))) =
+                (&site.folder, episode.links().await, replay.observations.last())
+            {
                 crawl::check_links(site, &page.url, links, findings);
             }
             Ok(Some(replay))
@@ -130,7 +136,12 @@ async fn act_out(
     left_out: Option<usize>,
 ) -> Result<(Replay, Episode), Fault> {
     let mut episode = site.visit(&site.start).await?;
-    Ok((agent::replay(&mut episode, solution, left_out, site.screenshot).await?, episode))
+    let mut replay = agent::replay(&mut episode, solution, left_out, site.screenshot).await?;
+    if site.task.code.check.is_some() {
+        let answer = replay.answer.clone().unwrap_or_default();
+        replay.check = episode.finish(Ok(Ending::answered(answer, true))).await?.check;
+    }
+    Ok((replay, episode))
 }
 
 /// The last step that had acted when a code first showed.

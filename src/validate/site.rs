@@ -7,13 +7,15 @@ use url::{Position, Url};
 
 use super::Validator;
 use super::finding::{Check, Findings};
-use crate::env::{Env, Episode, EpisodeOptions, PageFault, Screenshot, retry_after_crash};
+use crate::env::{Env, Episode, EpisodeOptions, PageFault, Screenshot, retry_after_crash, url_on_server};
 use crate::site::SiteFolder;
 use crate::types::{Fault, Task};
 
 pub struct ServedSite<'a> {
     pub task: &'a Task,
-    pub folder: SiteFolder,
+    /// `None` where the task has its own server.
+    pub folder: Option<SiteFolder>,
+    /// On such a server, each episode has this page on another port.
     pub start: Url,
     /// What the observations of a replay carry.
     pub screenshot: Screenshot,
@@ -22,28 +24,35 @@ pub struct ServedSite<'a> {
 
 impl<'a> ServedSite<'a> {
     pub async fn serve(validator: Validator<'_>, task: &'a Task, website_dir: &Path) -> Result<Self, String> {
-        let folder = SiteFolder::of(website_dir, task)?;
+        let screenshot = validator.screenshot;
+        if task.code.server.is_some() {
+            let (start, env) = (url_on_server(80, &task.url), validator.env.clone());
+            return Ok(Self { task, folder: None, start, screenshot, env });
+        }
+        let folder = Some(SiteFolder::of(website_dir, task)?);
         let env = validator.env.serving(task, website_dir).await.map_err(|bad| bad.to_string())?;
         let start = env.start_url(task).ok_or("the site is not served")?;
-        Ok(Self { task, folder, start, screenshot: validator.screenshot, env })
+        Ok(Self { task, folder, start, screenshot, env })
     }
 
     /// A visitor who has never been here, on this page.
     pub async fn visit(&self, url: &Url) -> Result<Episode, Fault> {
-        let options = EpisodeOptions { start_url: Some(url.clone()), ..EpisodeOptions::default() };
+        let mut options =
+            EpisodeOptions { start_url: (*url != self.start).then(|| url.clone()), ..Default::default() };
+        options.max_steps = self.task.max_steps().unwrap_or(options.max_steps);
         self.env.reset(self.task, options).await
     }
 
     /// The file that an address on the site leads to.
     pub fn file(&self, url: &Url) -> Option<PathBuf> {
-        self.folder.find(url.path()).map(|found| found.path().into())
+        self.folder.as_ref()?.find(url.path()).map(|found| found.path().into())
     }
 
     /// The start of the addresses of the site's files.
     pub fn base(&self) -> Url {
         let own_folder =
             self.start.path_segments().and_then(|mut segments| segments.next()).unwrap_or_default();
-        let is_prefix = !self.folder.root.join(own_folder).exists();
+        let is_prefix = self.folder.as_ref().is_some_and(|folder| !folder.root.join(own_folder).exists());
         let base = self.start.join(&if is_prefix { format!("/{own_folder}/") } else { "/".into() });
         base.unwrap_or_else(|_| self.start.clone())
     }
@@ -51,7 +60,7 @@ impl<'a> ServedSite<'a> {
     /// An address without the origin, whose port differs in every run. One on another host stays whole.
     pub fn name(&self, url: &str) -> String {
         match Url::parse(url) {
-            Ok(url) if url.origin() == self.start.origin() => {
+            Ok(url) if url.host() == self.start.host() => {
                 let path = &url[Position::BeforePath..];
                 let inner = path.strip_prefix(self.base().path()).filter(|inner| !inner.is_empty());
                 percent_decode_str(inner.unwrap_or(path)).decode_utf8_lossy().into()

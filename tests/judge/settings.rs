@@ -179,7 +179,7 @@ fn the_python_harness_s_verdicts_count_until_the_whole_run_is_judged_afresh() {
 
     workspace.write(
         "a.jsonl",
-        &json!({"id": "a", "url": "/a/", "task_prompt": workspace.result("a")["task_prompt"]}).to_string(),
+        json!({"id": "a", "url": "/a/", "task_prompt": workspace.result("a")["task_prompt"]}).to_string(),
     );
     judge(&workspace, &["--force", "--task-file", "a.jsonl"]).exits(0).prints("This was a trial");
     assert_eq!(reported(&workspace), json!([2, 0, 0]));

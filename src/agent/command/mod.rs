@@ -7,7 +7,6 @@ mod output;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::process::{Child, Command};
@@ -17,9 +16,6 @@ use crate::env::Episode;
 use crate::jobs::ProcessGroup;
 use crate::types::{BadInput, Ending, ErrorCause, Fault};
 use output::OutputStream;
-
-/// How long output is still read after the command has ended. Only a process that left its group holds it up.
-const DRAINING: Duration = Duration::from_secs(2);
 
 pub struct CommandAgent {
     program: PathBuf,
@@ -95,20 +91,11 @@ impl Agent for CommandAgent {
         let (mut stdout, mut stderr) =
             (OutputStream::new("stdout", episode.journal()), OutputStream::new("stderr", episode.journal()));
         let pipes = (child.stdout.take(), child.stderr.take());
-        let status = {
-            let mut reading =
-                std::pin::pin!(futures::future::join(stdout.read(pipes.0), stderr.read(pipes.1)));
-            tokio::select! {
-                _ = &mut reading => child.wait().await,
-                status = child.wait() => {
-                    // What it left running would hold its output open.
-                    group.end();
-                    let _ = tokio::time::timeout(DRAINING, reading).await;
-                    status
-                }
-            }
+        let reading = futures::future::join(stdout.read(pipes.0), stderr.read(pipes.1));
+        let status = tokio::select! {
+            status = group.wait_reading(&mut child, reading) => status,
+            ended = episode.until_done() => return Err(ended),
         };
-        drop(group);
         let (last_line, last_words) = (stdout.finish(), stderr.finish());
 
         match status.map_err(|error| failure(format!("cannot wait for the command: {error}")))? {

@@ -57,6 +57,7 @@ impl Agent for Oracle {
         let path =
             format!("Pages visited: {}. Steps acted out: {}.", replay.pages().len(), replay.actions.len());
         match replay.answer {
+            Ok(_) if replay.is_done => Ok(Ending::cut_short(FinishReason::Done)),
             Ok(answer) => {
                 episode.journal().note(
                     path,

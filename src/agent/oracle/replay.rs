@@ -10,7 +10,7 @@ use crate::dataset::{
     ElementLocator, Solution, SolutionAction, SolutionPattern, SolutionStep, SolutionValues,
 };
 use crate::env::{Episode, Observation, Screenshot};
-use crate::types::{Action, Fault, FinishReason};
+use crate::types::{Action, CheckResult, Fault, FinishReason};
 
 /// The waits, in seconds, before each look for something that a slow page may yet show.
 const PATIENCE: [Option<f64>; 3] = [None, Some(1.0), Some(2.0)];
@@ -24,6 +24,10 @@ pub struct Replay {
     pub observations: Vec<(usize, Observation)>,
     /// All that was read and computed.
     pub values: SolutionValues,
+    /// The task's `done` ended it, so its answer is empty.
+    pub is_done: bool,
+    /// What the task's check made of it, once whoever finishes the episode has filled that in.
+    pub check: Option<CheckResult>,
 }
 
 impl Replay {
@@ -64,7 +68,7 @@ pub async fn replay(
         message: String::new(),
     };
     let mut actions = Vec::new();
-    let mut failure = None;
+    let (mut failure, mut is_done) = (None, false);
     for (number, step) in (1..).zip(&solution.steps).filter(|(number, _)| Some(*number) != left_out) {
         let deed = step.action.wording(&player.values);
         player.visit.purpose = format!("Step {number}: {}", step.why.as_ref().unwrap_or(&deed));
@@ -74,25 +78,37 @@ pub async fn replay(
                 actions.push((number, action));
                 player.visit.last_step = number;
             }
+            Err(StepError::Fault(Fault::Limit { reason: FinishReason::Done, .. })) => is_done = true,
             Err(StepError::Fault(fault)) => failure = Some(out_of_steps(fault, number)?),
             Err(StepError::Failed(reason)) => {
                 failure = Some(ReplayError::Step { number, deed, reason });
             }
         }
-        if failure.is_some() {
+        if failure.is_some() || is_done {
             break;
         }
     }
     let answer = match failure {
         Some(failure) => Err(failure),
+        None if is_done => Ok(String::new()),
         // Answering takes a turn, as it does for a model.
         None => match player.visit.page().await {
-            Ok(_) => solution.answer.render(&player.values).map_err(ReplayError::Answer),
+            Ok(_) => match &solution.answer {
+                Some(answer) => answer.render(&player.values).map_err(ReplayError::Answer),
+                None => Ok(String::new()),
+            },
             Err(StepError::Fault(fault)) => Err(out_of_steps(fault, solution.steps.len())?),
             Err(StepError::Failed(reason)) => Err(ReplayError::Answer(reason)),
         },
     };
-    Ok(Replay { answer, actions, observations: player.visit.observations, values: player.values })
+    Ok(Replay {
+        answer,
+        actions,
+        observations: player.visit.observations,
+        values: player.values,
+        is_done,
+        check: None,
+    })
 }
 
 struct Player<'a> {

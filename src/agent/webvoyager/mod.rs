@@ -33,8 +33,6 @@ pub struct WebVoyager {
     prompts: Prompts,
     settings: AgentSettings,
     image: ImageSettings,
-    /// Two thirds of the window, so that one view overlaps the next.
-    scroll_pixels: u32,
 }
 
 impl WebVoyager {
@@ -45,13 +43,7 @@ impl WebVoyager {
         let names = [SYSTEM_PROMPT, REMINDER_PROMPT, pdf::PROMPT];
         let prompts = bad.gather(Prompts::load(config.agent.prompt_dir.as_deref(), &names));
         let (Some(model), Some(prompts)) = (model, prompts) else { return Err(bad) };
-        let agent = Self {
-            model,
-            prompts,
-            settings: config.agent.clone(),
-            image: config.image.clone(),
-            scroll_pixels: config.browser.viewport.height / 3 * 2,
-        };
+        let agent = Self { model, prompts, settings: config.agent.clone(), image: config.image.clone() };
         // A user's template must fail now, not hours into the run.
         bad.gather(agent.system_prompt("", "", 1));
         bad.gather(agent.reminder(false));
@@ -111,7 +103,8 @@ impl WebVoyager {
             }
             TextAction::Scroll(index, direction) => {
                 // A panel may be far lower than the window, so there the browser picks the distance.
-                let scroll_amount = index.is_none().then_some(self.scroll_pixels);
+                // Two thirds of the window, so that one view overlaps the next.
+                let scroll_amount = index.is_none().then_some(episode.viewport().height / 3 * 2);
                 match direction {
                     UpOrDown::Up => vec![Action::ScrollUp { scroll_amount, index }],
                     UpOrDown::Down => vec![Action::ScrollDown { scroll_amount, index }],

@@ -1,5 +1,6 @@
 //! Addresses, history and tabs.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::page::{
@@ -11,6 +12,7 @@ use url::{Position, Url};
 
 use crate::browser::clock::{Instant, timeout_at};
 use crate::browser::error::{SessionError, SessionResult, refuse};
+use crate::browser::network_policy::SiteSource;
 use crate::browser::session::Session;
 use crate::site::is_page;
 
@@ -118,13 +120,20 @@ impl Session {
         Ok(url)
     }
 
-    /// A served site has no back end, so its scripts and data hold the answer.
+    /// A served site's scripts and data may hold the answer.
     async fn is_source_file(&mut self, url: &Url) -> SessionResult<bool> {
         const LINKING: &str = "a, area, img, iframe, frame, embed, object";
         let policy = Arc::clone(&self.context.setup.policy);
-        let file_at =
-            |url: &Url| policy.scope.folder.as_ref().filter(|_| policy.is_site(url))?.find(url.path());
-        let Some(file) = file_at(url).filter(|file| !is_page(file.path())) else { return Ok(false) };
+        let file_at = |url: &Url| match &policy.scope.source {
+            _ if !policy.is_site(url) => None,
+            SiteSource::Folder(folder) => {
+                Some(folder.find(url.path())?.path().to_owned()).filter(|it| !is_page(it))
+            }
+            // What a program serves can only be told by its name, and most of its routes have no ending.
+            _ => Some(PathBuf::from(&*percent_decode_str(url.path()).decode_utf8_lossy()))
+                .filter(|it| is_source(it)),
+        };
+        let Some(file) = file_at(url) else { return Ok(false) };
         let mut links = self.addresses_in(LINKING).await?;
         links.extend(self.linked_files.iter().filter_map(|link| Url::parse(link).ok()));
         let is_linked =
@@ -133,6 +142,12 @@ impl Session {
         self.linked_files.extend(is_linked.then(|| url.to_string()));
         Ok(!is_linked)
     }
+}
+
+fn is_source(path: &Path) -> bool {
+    const ENDINGS: &str = "cjs css csv db js json jsonl log map mjs py sh sql sqlite ts txt yaml yml";
+    path.extension()
+        .is_some_and(|ending| ENDINGS.split(' ').any(|source| ending.eq_ignore_ascii_case(source)))
 }
 
 fn interpret(address: &str, page: Option<&Url>) -> Option<Url> {

@@ -28,7 +28,7 @@ use tokio::sync::Notify;
 pub use downloads::Download;
 pub use pages::BEGIN_PATIENCE;
 pub use router::EventRouter;
-pub use state::{ContextState, PageFault};
+pub use state::{ContextState, PageFault, RequestEffect};
 
 use super::assets::AssetFetcher;
 use super::cdp::{Cdp, CdpEvent};

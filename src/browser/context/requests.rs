@@ -13,16 +13,18 @@ use url::Url;
 
 use super::BrowserContext;
 use super::external_assets::{AssetRequest, PendingAsset};
-use super::state::{ContextState, Navigation, OpenRequest, PageFault};
+use super::state::{ContextState, Navigation, OpenRequest, PageFault, RequestEffect};
 use crate::browser::assets::{LoadFailure, is_needed};
 use crate::browser::cdp::CdpEvent;
 use crate::browser::clock::Instant;
 use crate::browser::error::SessionError;
-use crate::browser::network_policy::PolicyDecision;
+use crate::browser::network_policy::{PolicyDecision, SiteSource};
 use crate::browser::truncate::brief;
 
 /// `fetch` and `XMLHttpRequest` are followed in the page instead, where it is known what caused them.
 const AWAITED_TYPES: [&str; 5] = ["Document", "Font", "Image", "Script", "Stylesheet"];
+/// Those by which a page saves and loads its state.
+const DATA_TYPES: [&str; 4] = ["Document", "Fetch", "Ping", "XHR"];
 /// How Chromium's errors begin when a connection failed, as opposed to a rule of the web forbidding the request.
 const CONNECTION_ERRORS: [&str; 15] = [
     "net::ERR_ADDRESS_",
@@ -129,7 +131,9 @@ impl BrowserContext {
             tab.loading.insert(id.clone(), Instant::now() + timeouts);
         }
         if url.path() != "/favicon.ico" && (is_own || !is_page) {
-            tab.requests.insert(id.clone(), OpenRequest { url: url.clone(), is_own });
+            let effect = if request.method == "GET" { RequestEffect::Reads } else { RequestEffect::Writes };
+            let unanswered = (is_followed && DATA_TYPES.contains(&r#type.as_str())).then_some(effect);
+            tab.requests.insert(id.clone(), OpenRequest { url: url.clone(), is_own, unanswered });
         }
         if is_own {
             return Some(());
@@ -157,8 +161,12 @@ impl BrowserContext {
         if r#type == "Document" && frame_id == tab.target {
             tab.status = Some(status);
         }
+        // The event that names no type also tells of redirects, after which the request goes on.
+        if let Some(request) = tab.requests.get_mut(&id).filter(|_| !r#type.is_empty()) {
+            request.unanswered = None;
+        }
         let loss = LoadFailure::of_status(status)?;
-        let OpenRequest { url, is_own } = tab.requests.remove(&id)?;
+        let OpenRequest { url, is_own, .. } = tab.requests.remove(&id)?;
         let (page, tab) = (tab.url.clone(), tab.cdp.clone());
         if is_own {
             state.fault(PageFault::Request { page, url: url.into(), status: Some(status) });
@@ -178,7 +186,7 @@ impl BrowserContext {
         let tab = state.tab_of(session)?;
         tab.loading.remove(&id);
         let failed = tab.requests.remove(&id).filter(|_| !error.is_empty() && !canceled);
-        let Some(OpenRequest { url, is_own }) = failed else {
+        let Some(OpenRequest { url, is_own, .. }) = failed else {
             tab.outside.remove(&id);
             return Some(());
         };
@@ -194,11 +202,14 @@ impl BrowserContext {
             // An outside agent can fail a request with any error that it likes.
             let is_ours = self.setup.policy.is_site(&url) && !state.is_handed_over();
             if is_ours && is_cut_off && url.as_str().len() <= LONGEST_FAIR_URL {
-                state.fail(SessionError::Site(format!(
-                    "webforge's site server did not deliver {} ({error}). Check that nothing changes the site's \
-                     files during the run, and that the machine is not short of open files or memory",
-                    brief(url.as_str())
-                )));
+                let url = brief(url.as_str());
+                state.fail(SessionError::Site(match self.setup.policy.scope.source {
+                    SiteSource::Program(_) => format!("the task's server did not deliver {url} ({error}). See server.log"),
+                    _ => format!(
+                        "webforge's site server did not deliver {url} ({error}). Check that nothing changes the \
+                         site's files during the run, and that the machine is not short of open files or memory"
+                    ),
+                }));
             }
             state.was_short_of_resources |= error == "net::ERR_INSUFFICIENT_RESOURCES";
             state.fault(PageFault::Request { page, url: url.into(), status: None });

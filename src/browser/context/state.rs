@@ -73,6 +73,14 @@ pub struct OpenRequest {
     pub url: Url,
     /// It is for the page's own site.
     pub is_own: bool,
+    /// What it may do to the site's state, for as long as it has no answer.
+    pub unanswered: Option<RequestEffect>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RequestEffect {
+    Reads,
+    Writes,
 }
 
 pub struct Tab {

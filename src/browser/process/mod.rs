@@ -1,7 +1,6 @@
 //! Starts and ends a Chromium process.
 
 mod disk_space;
-mod environment;
 mod executable;
 mod flags;
 mod profile;
@@ -22,7 +21,7 @@ pub use disk_space::{LOW_FREE_BYTES, MIN_FREE_BYTES, lack_of_space};
 pub use executable::find_executable;
 use profile::ChromiumProfile;
 
-use crate::config::BrowserSettings;
+use crate::config::{BrowserSettings, variables_for_browser};
 
 /// Where Chromium expects its ends of the DevTools pipe.
 const COMMANDS_FD: RawFd = 3;
@@ -51,7 +50,7 @@ impl ChromiumProcess {
             .args(extra_flags)
             .arg(format!("--user-data-dir={}", profile.path().display()))
             .env_clear()
-            .envs(environment::variables())
+            .envs(variables_for_browser())
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(File::create(profile.log())?)

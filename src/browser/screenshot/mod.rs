@@ -19,6 +19,9 @@ use marks::MarkPalette;
 const QUALITY: u8 = 80;
 /// Chromium draws nothing larger.
 const LARGEST_SIDE: f64 = 16_000.0;
+/// A page made for a viewport with no longer side has print so small that the marks would bury it.
+const TINY_VIEWPORT: u32 = 400;
+const TINY_VIEWPORT_SCALE: f64 = 1.5;
 
 /// A JPEG of `area`, which is in the page's pixels, scaled as the settings say.
 pub(super) async fn capture(
@@ -28,7 +31,8 @@ pub(super) async fn capture(
     viewport: Viewport,
 ) -> SessionResult<Vec<u8>> {
     let fit = |limit: u32, side: f64| if limit == 0 { LARGEST_SIDE / side } else { f64::from(limit) / side };
-    let scale = fit(image.resize_width, area.width).min(fit(image.max_height, area.height)).min(1.0);
+    let largest = if viewport.width.max(viewport.height) < TINY_VIEWPORT { TINY_VIEWPORT_SCALE } else { 1.0 };
+    let scale = fit(image.resize_width, area.width).min(fit(image.max_height, area.height)).min(largest);
     let Rect { x, y, width, height } = area;
     let params = CaptureScreenshotParams {
         format: Some(CaptureScreenshotFormat::Jpeg),

@@ -92,7 +92,7 @@ impl HubDownload {
 
     /// Lists the sites of these tasks, and their solutions if the repository has any.
     pub async fn plan(&self, tasks: &[Task]) -> anyhow::Result<DownloadPlan> {
-        let served: Vec<_> = tasks.iter().filter(|task| task.live_url().is_none()).collect();
+        let served: Vec<_> = tasks.iter().filter(|task| task.has_static_site()).collect();
         let mut files = self.site_files(&served.iter().flat_map(|task| site_folders(task)).collect()).await?;
         let found: HashSet<_> = files.iter().flat_map(|file| folders_above(file.path())).collect();
         // A row that the user added has a site of the user's.

@@ -21,7 +21,8 @@ pub struct Solution {
     /// Labels that are clicked whenever they show, since a pop-up may come between any two steps.
     pub dismiss: Vec<String>,
     pub steps: Vec<SolutionStep>,
-    pub answer: SolutionTemplate,
+    /// `None` for a task whose check needs none.
+    pub answer: Option<SolutionTemplate>,
     /// The JSON as it was written.
     pub source: String,
 }
@@ -37,7 +38,7 @@ impl Solution {
                 stated.extend(step.action.sets());
             }
         }
-        self.answer.names().iter().any(|name| stated.contains(name))
+        self.answer.iter().flat_map(SolutionTemplate::names).any(|name| stated.contains(&name))
     }
 
     pub fn folder(task_file: &Path) -> PathBuf {

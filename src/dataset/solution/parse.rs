@@ -21,7 +21,7 @@ struct Written {
     #[serde(default)]
     dismiss: Vec<String>,
     steps: Vec<Value>,
-    answer: SolutionTemplate,
+    answer: Option<SolutionTemplate>,
 }
 
 impl Solution {
@@ -67,10 +67,11 @@ impl Solution {
             let from_page = derived || !matches!(step.action, SolutionAction::Compute { .. });
             is_from_page.extend(step.action.sets().into_iter().map(|name| (name, from_page)));
         }
-        if !draws_on_page("answer".into(), self.answer.names(), &is_from_page) {
+        if self.answer.as_ref().is_some_and(|it| !draws_on_page("answer".into(), it.names(), &is_from_page)) {
             bad.push(
                 "answer: it uses no value from the pages, and a solution must not hold its answer. \
-                 Add a \"read\" step, and write its value as {{ name }}.",
+                 Add a \"read\" step, and write its value as {{ name }}. If the task's check needs no \
+                 answer, leave it out.",
             );
         }
         bad.into_result()

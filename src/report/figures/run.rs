@@ -10,7 +10,7 @@ use super::repeats::Repeats;
 use super::{Effort, Estimate};
 use crate::report::keys::{self, Label};
 use crate::report::scored::{ScoredAttempt, ScoredRun, agent_of, model_of, tally};
-use crate::scoring::Counts;
+use crate::scoring::{Counts, MeanReward};
 use crate::types::Dimension;
 
 #[derive(Debug, Serialize)]
@@ -45,13 +45,18 @@ pub type Groups = BTreeMap<Label, Group>;
 #[derive(Debug, Serialize)]
 pub struct Group {
     pub accuracy: Estimate,
+    /// Where tasks have checks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reward: Option<MeanReward>,
     #[serde(rename = "mean")]
     pub effort: Effort,
 }
 
 impl Group {
     fn of(attempts: &[&ScoredAttempt]) -> Option<Self> {
-        Some(Self { accuracy: Estimate::of_attempts(attempts)?, effort: Effort::of(attempts) })
+        let reward =
+            MeanReward::of(attempts.iter().map(|each| (each.task, each.attempt, each.judged.status)));
+        Some(Self { accuracy: Estimate::of_attempts(attempts)?, reward, effort: Effort::of(attempts) })
     }
 }
 
@@ -90,6 +95,10 @@ impl RunFigures {
 
     pub fn accuracy(&self) -> Option<Estimate> {
         self.overall.as_ref().map(|all| all.accuracy)
+    }
+
+    pub fn reward(&self) -> Option<MeanReward> {
+        self.overall.as_ref()?.reward
     }
 
     pub fn mean(&self) -> Effort {

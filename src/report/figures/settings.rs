@@ -59,6 +59,8 @@ fn settings_of(scored: &ScoredRun) -> Option<BTreeMap<String, Value>> {
     for (section, names) in &record.reply_models {
         settings.insert(format!("{section} in replies"), Vec::from_iter(names.clone()).join(", ").into());
     }
+    // Release 0.1.0 had no such setting.
+    settings.entry("pipeline.seed".into()).or_insert(0.into());
     settings.insert("pipeline.repeats".into(), scored.repeats().into());
     settings.extend(release_names(&scored.releases()).map(|names| ("webforge version".into(), names.into())));
     let mut list = |key: &str, values: fn(&Invocation) -> Vec<String>| {

@@ -13,7 +13,7 @@ pub use markdown::attempt_markdown;
 use super::figures::KnownUsage;
 use super::scored::ScoredAttempt;
 use super::units::Unit;
-use crate::types::{Event, EventKind, LostResource, Status, Step, counted};
+use crate::types::{Event, EventKind, FinishReason, LostResource, Status, Step, counted};
 use timeline::Timeline;
 use turns::Turn;
 
@@ -56,7 +56,7 @@ impl Story {
         }
         let others = scored.verdicts().filter(|&verdict| Some(verdict) != judged.verdict.as_ref());
         Self {
-            prompt: task.prompt.clone(),
+            prompt: scored.prompt().into(),
             truth: task.truth_text(),
             answer: scored.result().map(|result| result.answer.clone()),
             status: judged.status,
@@ -93,7 +93,11 @@ fn note_as_event((step, turn): (Step, u32)) -> Event {
 fn facts(scored: &ScoredAttempt) -> Vec<String> {
     let mut facts = vec![scored.ending()];
     let Some(result) = scored.result() else { return facts };
-    facts.push(if result.success { "claims success" } else { "claims no success" }.into());
+    if result.finish_reason != Some(FinishReason::Done) {
+        facts.push(if result.success { "claims success" } else { "claims no success" }.into());
+    }
+    facts.extend(result.reward.map(|reward| format!("reward {}", Unit::Reward.show(reward))));
+    facts.extend(result.seed.filter(|_| !scored.task.code.is_empty()).map(|seed| format!("seed {seed}")));
     facts.push(counted(result.llm_turns as usize, "turn"));
     facts.push(counted(result.stats.total_actions as usize, "action"));
     facts.extend(scored.seconds().map(|seconds| Unit::Seconds.show(seconds)));

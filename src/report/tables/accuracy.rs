@@ -84,6 +84,16 @@ fn add_published(table: &mut Table, published: &Published, levels: &[Label], dom
     table.note(format!("† Published figures: {}. {}", published.source, published.note));
 }
 
+pub fn rewards(runs: &[RunFigures]) -> Table {
+    let mut table = Table::new("rewards", "Rewards", &["Run"]);
+    table.add_columns("", ["Mean reward", "Attempts"]);
+    for (run, reward) in runs.iter().filter_map(|run| Some((run, run.reward()?))) {
+        table.add_row(&[&run.name], [Cell::Number(reward.mean, Unit::Reward), Cell::count(reward.attempts)]);
+    }
+    table.note("From 0 to 1, over the attempts that a task's check has scored. Every task weighs alike.");
+    table
+}
+
 /// The paper's table 3.
 pub fn by_dimension(runs: &[RunFigures]) -> Table {
     let is_rated =

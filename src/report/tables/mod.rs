@@ -17,8 +17,12 @@ use super::keys::Label;
 /// Those that have something to show, in reading order.
 pub fn tables(figures: &Figures) -> Vec<Table> {
     let runs = &figures.runs;
-    let mut all =
-        vec![accuracy::by_level_and_domain(figures), effort::by_level(runs), accuracy::by_dimension(runs)];
+    let mut all = vec![
+        accuracy::by_level_and_domain(figures),
+        accuracy::rewards(runs),
+        effort::by_level(runs),
+        accuracy::by_dimension(runs),
+    ];
     all.extend(accuracy::by_keys(runs));
     all.extend([
         accuracy::repeats(runs),

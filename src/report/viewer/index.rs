@@ -131,6 +131,7 @@ impl<'a> Headline<'a> {
     fn new(run: &'a RunFigures, scored: &ScoredRun) -> Self {
         let mean = run.mean();
         let facts = [
+            ("mean reward", Unit::Reward, run.reward().map(|reward| reward.mean)),
             ("turns", Unit::Mean, mean.turns),
             ("a task", Unit::Seconds, mean.seconds),
             ("a solved task", Unit::Money, run.spending.cost_per_solved),
@@ -180,9 +181,10 @@ impl Grid {
 impl<'a> TaskEntry<'a> {
     fn new(scored: &ScoredTask<'a>) -> Self {
         let task = scored.task;
+        let first_prompt = task.code.setup.as_ref().and_then(|_| Some(scored.attempts.first()?.prompt()));
         Self {
             id: &task.id,
-            prompt: start_of(scored.prompt(), PROMPT_BYTES),
+            prompt: start_of(first_prompt.unwrap_or(scored.prompt()), PROMPT_BYTES),
             level: keys::level(task),
             domain: domain_name(task),
             attempts: Vec::new(),

@@ -12,7 +12,7 @@ pub async fn score(request: &JudgeRequest<'_>) -> Result<(Score, Usage), NoScore
     let JudgeRequest { judge, task, evidence, .. } = request;
     let answer = &evidence.result.answer;
     let values = json!({
-        "task": task.prompt, "truth": rules::truth(task), "is_example": task.truth_is_example, "answer": answer,
+        "task": request.task_prompt(), "truth": rules::truth(task), "is_example": task.truth_is_example, "answer": answer,
     });
     let message = || Ok(Message::user(judge.prompt(PROMPT, values)?));
     let (score, paid) = judge.ask(message, |text| reply::json_verdict(text, answer)).await?;

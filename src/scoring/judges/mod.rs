@@ -19,7 +19,7 @@ use crate::types::{Message, Method, Part, Task, Verdict, digest};
 /// The files under `prompts/` that a method uses.
 fn prompts(method: Method) -> &'static [&'static str] {
     match method {
-        Method::Rules => &[],
+        Method::Rules | Method::Check => &[],
         Method::Model => &[answer::PROMPT],
         Method::Screenshots => &[screenshots::PROMPT],
         Method::Webjudge => &webjudge::PROMPTS,
@@ -45,7 +45,7 @@ pub(super) struct JudgeRequest<'a> {
 impl JudgeRequest<'_> {
     pub async fn verdict(&self, method: Method) -> Result<Verdict, NoScore> {
         let (Score { correct, reason }, usage) = match method {
-            Method::Rules => return Err(NoScore::NeedsModel),
+            Method::Rules | Method::Check => return Err(NoScore::NeedsModel),
             Method::Model => answer::score(self).await?,
             Method::Screenshots => screenshots::score(self).await?,
             Method::Webjudge => webjudge::score(self).await?,
@@ -60,6 +60,10 @@ impl JudgeRequest<'_> {
             protocol: protocol(method, settings),
             usage: Some(usage),
         })
+    }
+
+    fn task_prompt(&self) -> &str {
+        self.evidence.result.prompt(self.task)
     }
 
     /// The text, followed by these screenshots of the trace.

@@ -22,7 +22,7 @@ const RELEVANT_RATING: u8 = 3;
 const MOST_RELEVANT: usize = 50;
 
 pub async fn score(request: &JudgeRequest<'_>) -> Result<(Score, Usage), NoScore> {
-    let JudgeRequest { judge, task, evidence, .. } = request;
+    let JudgeRequest { judge, evidence, .. } = request;
     let (events, mut names) = evidence.trace_with_screenshots()?;
     let mut seen = HashSet::new();
     // Of equal screenshots the last is kept, so that the final state stays final.
@@ -31,11 +31,12 @@ pub async fn score(request: &JudgeRequest<'_>) -> Result<(Score, Usage), NoScore
     names.reverse();
     let calls = StoredCalls::new(request);
 
-    let text = judge.prompt(KEY_POINTS, json!({"task": task.prompt}))?;
+    let text = judge.prompt(KEY_POINTS, json!({"task": request.task_prompt()}))?;
     let said = |text: &str| Some(conclusion(text).to_owned()).filter(|text| !text.is_empty());
     let key_points = calls.ask(&text, None, said).await?;
 
-    let text = judge.prompt(RATE_SCREENSHOT, json!({"task": task.prompt, "key_points": key_points}))?;
+    let text =
+        judge.prompt(RATE_SCREENSHOT, json!({"task": request.task_prompt(), "key_points": key_points}))?;
     let mut relevant = calls.rate(&text, &names).await?;
     relevant.retain(|rating| rating.score >= RELEVANT_RATING);
     // Past the limit, the lowest scores go, and of those the earliest.
@@ -45,7 +46,7 @@ pub async fn score(request: &JudgeRequest<'_>) -> Result<(Score, Usage), NoScore
 
     let actions = action_history(evidence.attempt, &events);
     let values = json!({
-        "task": task.prompt,
+        "task": request.task_prompt(),
         "key_points": key_points,
         "actions": actions.into_iter().map(|(action, _)| action).collect::<Vec<_>>(),
         "notes": relevant.iter().map(|rating| &rating.note).collect::<Vec<_>>(),

@@ -50,7 +50,7 @@ async function attemptView() {
     title: task.id,
     nodes: [
       el("header", "task", el("h1", "", task.id), tags, el("nav", "", Object.values(links))),
-      el("p", { class: "prompt", dir: "auto" }, stories[0].prompt),
+      ...[...new Set(stories.map(({ prompt }) => prompt))].map((prompt) => el("p", { class: "prompt", dir: "auto" }, prompt)),
       el("div", second ? "panes two" : "panes", sides),
     ],
     keys: {

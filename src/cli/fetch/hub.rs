@@ -1,52 +1,17 @@
-//! `webforge fetch`.
+//! `webforge fetch` with no benchmark named: WebForge-Bench, from the Hugging Face Hub.
 
 use std::cell::Cell;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use clap::builder::NonEmptyStringValueParser;
 use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::flags::SelectionFlags;
-use super::logging::say;
-use super::{Exit, print};
+use super::{FetchArgs, eval_command};
+use crate::cli::logging::say;
+use crate::cli::print;
 use crate::dataset::hub::{DownloadPlan, HubDownload, HubSource};
-use crate::dataset::{Selection, read_tasks};
-use crate::jobs::Signals;
-use crate::types::shell_word;
+use crate::dataset::read_tasks;
 
-/// Download WebForge-Bench from the Hugging Face Hub
-///
-/// Only the sites of the selected tasks are downloaded, and every file is checked against its hash. The same
-/// command again continues. HF_TOKEN and HF_ENDPOINT are read from the environment.
-#[derive(clap::Args)]
-#[command(after_help = "Examples:\n  webforge fetch --limit 1\n  webforge fetch --filter level=3 --out data")]
-pub struct FetchArgs {
-    /// The folder to download into
-    #[arg(long, value_name = "DIR", default_value = "benchmark_data")]
-    out: PathBuf,
-    /// The data set [default: the one in the folder, else yuandaxia/WebForge]
-    #[arg(long, value_name = "OWNER/NAME")]
-    repo: Option<String>,
-    /// A branch, tag or commit [default: the one in the folder, else main]
-    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
-    revision: Option<String>,
-    #[command(flatten)]
-    selection: SelectionFlags,
-}
-
-pub async fn run(args: FetchArgs) -> anyhow::Result<Exit> {
-    let signals = Signals::listen()?;
-    tokio::select! {
-        fetched = fetch(args) => fetched.map(|()| Exit::Done),
-        signal = signals.wait() => {
-            say("Interrupted. The same command again resumes.");
-            Ok(signal.into())
-        }
-    }
-}
-
-async fn fetch(args: FetchArgs) -> anyhow::Result<()> {
+pub async fn fetch(args: FetchArgs) -> anyhow::Result<()> {
     let download =
         HubDownload::begin(&HubSource { repo: args.repo, revision: args.revision }, &args.out).await?;
     let selection = args.selection.selection();
@@ -64,20 +29,8 @@ async fn fetch(args: FetchArgs) -> anyhow::Result<()> {
         tasks.len(),
         plan.files(),
         HumanBytes(plan.bytes()),
-        eval_command(&download, &selection),
+        eval_command(&download.task_file(), Some(&download.website_dir()), &selection),
     ))
-}
-
-/// It repeats the selection, since only those sites are there.
-fn eval_command(download: &HubDownload, selection: &Selection) -> String {
-    let flag = |name: &str, value: &str| {
-        format!(" --{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, shell_word(value))
-    };
-    let mut command = String::from("webforge eval");
-    command += &flag("task-file", &download.task_file().to_string_lossy());
-    command += &flag("website-dir", &download.website_dir().to_string_lossy());
-    command.extend(selection.flags().map(|(name, value)| flag(name, &value)));
-    command
 }
 
 /// A bar on a terminal, and elsewhere a line now and then.

@@ -1,0 +1,164 @@
+//! Runs a task's own scripts in the page's world, and brings the pages to rest before they are checked.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::js_protocol::runtime::EvaluateParams;
+use serde_json::{Value, json};
+
+use super::clock::{Instant, timeout};
+use super::context::{ContextState, RequestEffect};
+use super::error::{BrowserError, SessionError, SessionResult, unless_gone};
+use super::session::Session;
+use super::truncate::brief;
+
+/// How often a script that only reads is run, while the page keeps being replaced under it.
+const TRIES: u32 = 4;
+
+pub enum ScriptFailure {
+    /// What the script did, in words that follow its name.
+    Script(String),
+    Browser(BrowserError),
+}
+
+impl From<SessionError> for ScriptFailure {
+    fn from(failure: SessionError) -> Self {
+        Self::Browser(failure.into())
+    }
+}
+
+impl Session {
+    /// Runs a script that changes the page, and waits for what it set off. The agent hears of nothing before it.
+    pub async fn prepare_page(&mut self, call: &str, limit: Duration) -> Result<Value, ScriptFailure> {
+        self.context.state().notes.clear();
+        unless_gone(self.main_world().await?.call::<()>("forgetPassingText", json!([])).await)?;
+        self.begin_action().await.into_iter().try_for_each(|told| unless_gone(told).map(drop))?;
+        let left = || ScriptFailure::Script("left the page before it had returned".into());
+        let value = self.evaluate(call, limit).await?.ok_or_else(left)?;
+        let settled = self.settle(Duration::ZERO).await;
+        self.vouch_for(settled).await.map_err(ScriptFailure::Browser)?;
+        Ok(value)
+    }
+
+    /// Runs a script that only reads, in the current tab.
+    pub async fn ask_page(&mut self, call: &str, limit: Duration) -> Result<Value, ScriptFailure> {
+        for _ in 0..TRIES {
+            self.finish_navigation(self.navigation_deadline()).await;
+            match self.evaluate(call, limit).await? {
+                Some(value) => return Ok(value),
+                None => self.settle(Duration::ZERO).await?,
+            }
+        }
+        Err(ScriptFailure::Script("never returned, since the page kept being replaced".into()))
+    }
+
+    /// As [`Self::ask_page`], but leaves tabs and dialogs alone, for an outside agent is using them. `None` if the
+    /// script cannot run now, or fails.
+    pub async fn peek_at_page(&self, call: &str, limit: Duration) -> Option<Value> {
+        let is_busy = {
+            let state = self.context.state();
+            state.is_loading() || state.current().is_none_or(|tab| tab.has_dialog)
+        };
+        if is_busy { None } else { self.evaluate(call, limit).await.ok().flatten() }
+    }
+
+    /// `None` if the page went away under the call.
+    async fn evaluate(&self, call: &str, limit: Duration) -> Result<Option<Value>, ScriptFailure> {
+        let Some(tab) = self.context.state().current().map(|tab| tab.cdp.clone()) else { return Ok(None) };
+        let params = EvaluateParams {
+            await_promise: Some(true),
+            return_by_value: Some(true),
+            ..EvaluateParams::new(call)
+        };
+        let failed = |what: String| Err(ScriptFailure::Script(what));
+        match timeout(limit, tab.call_within(2 * limit, params)).await {
+            None => failed(format!("did not return in {} s", limit.as_secs_f64())),
+            Some(Err(SessionError::Lost(_))) => Ok(None),
+            Some(Err(SessionError::Unexpected(why))) => failed(format!("returned what is not JSON ({why})")),
+            Some(Err(failure)) => Err(failure.into()),
+            Some(Ok(reply)) => match reply.exception_details {
+                Some(thrown) => {
+                    let words = reply.result.description.unwrap_or(thrown.text);
+                    let first_line = words.lines().next().unwrap_or_default();
+                    failed(format!(
+                        "threw {}",
+                        brief(first_line.trim_start_matches("Uncaught (in promise) "))
+                    ))
+                }
+                // NaN and its like have no JSON, and must not pass for nothing.
+                None => Ok(Some(
+                    reply.result.value.or(reply.result.description.map(Value::from)).unwrap_or_default(),
+                )),
+            },
+        }
+    }
+
+    /// Whether the current tab shows a site, and not a blank page.
+    pub fn is_on_a_page(&self) -> bool {
+        self.context.state().current().is_some_and(|tab| tab.url.starts_with("http"))
+    }
+
+    /// Makes the tab that last showed a site the current one, and says whether there is any. Chromium reports each
+    /// tab's end when it is closed, so one that is gone with its tabs still open has crashed.
+    pub fn return_to_a_page(&mut self) -> Result<bool, BrowserError> {
+        let latest =
+            self.context.state().tabs.iter().rfind(|tab| tab.url.starts_with("http")).map(|tab| tab.id);
+        let Some(id) = latest else { return Ok(false) };
+        self.check_health()?;
+        Ok(self.context.state().make_current(id))
+    }
+
+    /// Waits until what the pages have sent to their site has arrived. Pages seldom wait for that themselves.
+    pub async fn let_requests_finish(&mut self, limit: Duration) -> Result<(), BrowserError> {
+        let finished = async {
+            self.await_answers(limit).await?;
+            // An answer, or a timer that an outside agent set off, may lead to a further request.
+            self.settle(Duration::ZERO).await?;
+            self.await_answers(limit).await
+        };
+        let finished = finished.await;
+        self.vouch_for(finished).await
+    }
+
+    /// Only for the requests that are open now, or a page that polls would never be done.
+    async fn await_answers(&self, limit: Duration) -> SessionResult<()> {
+        let (began, open) = (Instant::now(), unanswered(&self.context.state()));
+        let still_open = |state: &ContextState, effect| {
+            unanswered(state).into_iter().find(|request| request.effect == effect && open.contains(request))
+        };
+        let settling = Duration::from_millis(self.context.setup.settings.settle_max_ms);
+        for (effect, patience) in [(RequestEffect::Writes, limit), (RequestEffect::Reads, settling)] {
+            self.context
+                .wait_for(began + patience, |state| still_open(state, effect).is_none().then_some(()))
+                .await;
+        }
+        self.check_health()?;
+        let mut state = self.context.state();
+        if let Some(Unanswered { url, .. }) = still_open(&state, RequestEffect::Writes) {
+            let seconds = limit.as_secs_f64();
+            return Err(SessionError::Site(format!(
+                "the site did not answer {} in {seconds} s",
+                brief(&url)
+            )));
+        }
+        // One that only reads, and is this slow, is a long poll.
+        for (id, request) in state.tabs.iter_mut().flat_map(|tab| &mut tab.requests) {
+            request.unanswered.take_if(|_| open.iter().any(|awaited| awaited.id == *id));
+        }
+        Ok(())
+    }
+}
+
+#[derive(PartialEq)]
+struct Unanswered {
+    id: String,
+    url: String,
+    effect: RequestEffect,
+}
+
+fn unanswered(state: &ContextState) -> Vec<Unanswered> {
+    let own = state.tabs.iter().flat_map(|tab| &tab.requests).filter(|(_, request)| request.is_own);
+    own.filter_map(|(id, it)| {
+        Some(Unanswered { id: id.clone(), url: it.url.to_string(), effect: it.unanswered? })
+    })
+    .collect()
+}
