@@ -67,6 +67,26 @@ fn a_click_lands_on_its_element_or_says_why_not() {
         .sees("Yew")
         .sees_no("Ash|Fir"),
         case(
+            "pager",
+            "<div></div><script>let month = 0; const draw = () => $('div').innerHTML =
+            `<p><button onclick=draw()>Next</button> Month ${++month}`; draw()</script>",
+        )
+        .click("Next")
+        .click("Next")
+        .in_the_same_turn()
+        .click("Next")
+        .in_the_same_turn()
+        .sees("Month 4"),
+        case(
+            "picture-swapped-on-hover",
+            "<style>#like { content: url(a.svg); height: 20px } #like:hover { content: url(b.svg) }</style>
+            <p>Post <span id=like title=Like onclick=win()></span>",
+        )
+        .file("a.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='20' height='20'/>")
+        .file("b.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='20' height='20'/>")
+        .click("Like")
+        .wins(),
+        case(
             "sticky-bars",
             format!(
                 "<header style='position:fixed;inset:0 0 auto;height:200px;background:#eee'></header>

@@ -182,6 +182,13 @@ fn a_value_is_read_back_once_the_page_has_had_its_say() {
     let boxes = "<input title=Digit maxlength=1 oninput=nextElementSibling.focus()>".repeat(4);
     pass([
         case("code-boxes", format!("{boxes}<button>Verify</button>")).fill("Digit", "4821").sees(r#"value="1""#),
+        case(
+            "drawn-by-the-widget",
+            "<div style=cursor:pointer onclick=$('input').focus()>Shell $ <b></b><input style='opacity:0;width:0'
+            onkeydown=\"$('b').append(event.key); value = ''\"></div>",
+        )
+        .fill("Shell", "ls")
+        .told("Typed"),
         case("undone-on-change", "<input title=Count value=1 onchange='value = 1'>")
             .fill("Count", "5")
             .refused("did not keep"),

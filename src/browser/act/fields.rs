@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde_json::json;
 
 use super::{Target, keyboard, pointer};
-use crate::browser::error::{SessionResult, refuse, unless_gone};
+use crate::browser::error::{SessionError, SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
 use crate::browser::world::ElementHandle;
 
@@ -124,7 +125,13 @@ impl Session {
         }
         let agrees =
             |typed: &str, held: &str| is_same_or_reformatted(typed, held) && !is_undone(typed, held, &before);
-        let held = self.verify(target, &clicked.sibling(id), &text, agrees).await?;
+        let held = match self.verify(target, &clicked.sibling(id), &text, agrees).await {
+            Err(refused @ SessionError::Refused(_)) => {
+                let is_drawn = unless_gone(clicked.world.call("drewTypedText", json!([text])).await)?;
+                if is_drawn == Some(true) { None } else { return Err(refused) }
+            }
+            verified => verified?,
+        };
         Ok(match held {
             Some(Held { is_secret: true, .. }) => format!("Typed into {}.", target.name),
             _ if text.is_empty() => format!("Cleared {}.", target.name),

@@ -98,7 +98,10 @@ impl Session {
             Action::OpenTab { ref url } => self.open_tab(url).await?,
             Action::SwitchTab { tab_id } => self.switch_tab(tab_id)?,
             Action::CloseTab => self.close_tab().await?,
-            Action::ClickElement { index } => pointer::click_element(&self.target(index)?).await?,
+            Action::ClickElement { index } => {
+                let target = self.target(index)?;
+                pointer::click_element(self, &target).await?
+            }
             Action::Hover { index } => pointer::hover(&self.target(index)?).await?,
             Action::Drag { index, target_index } => {
                 self.drag(&self.target(index)?, &self.target(target_index)?).await?

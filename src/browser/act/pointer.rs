@@ -37,6 +37,8 @@ enum ClickKind {
     Plain,
     /// It takes the focus from a field, to which a page may answer with a message that moves everything.
     Leaving,
+    /// It is a picture that CSS may swap as the pointer arrives, and has no size until the other has loaded.
+    Reloading,
     /// Only a double click does anything to it.
     Double,
     /// Its list would open in a window that no screenshot shows.
@@ -113,7 +115,7 @@ pub async fn wheel(tab: &Cdp, Point { x, y }: Point, pixels: f64) -> SessionResu
     tab.call(DispatchMouseEventParams { delta_x: Some(0.0), delta_y: Some(pixels), ..event }).await.map(drop)
 }
 
-pub async fn click_element(target: &Target) -> SessionResult<String> {
+pub async fn click_element(session: &mut Session, target: &Target) -> SessionResult<String> {
     let Target { handle, name } = target;
     let (kind, point) = tokio::join!(handle.call("clickKind", &[]), aim(handle, false));
     let (kind, point) = (target.cannot("click", kind)?, target.cannot("click", point)?);
@@ -121,6 +123,12 @@ pub async fn click_element(target: &Target) -> SessionResult<String> {
     match kind {
         ClickKind::Plain => click(tab, point, 1).await.map(|()| format!("Clicked {name}.")),
         ClickKind::Leaving => click_and_follow(handle, point).await.map(|()| format!("Clicked {name}.")),
+        ClickKind::Reloading => {
+            tab.call(moved(point)).await?;
+            session.settle(Duration::ZERO).await?;
+            let point = target.cannot("click", aim(handle, false).await)?;
+            click_and_follow(handle, point).await.map(|()| format!("Clicked {name}."))
+        }
         ClickKind::Double => click(tab, point, 2).await.map(|()| format!("Double-clicked {name}.")),
         ClickKind::Select => {
             handle.call::<()>("focusOn", &[]).await?;

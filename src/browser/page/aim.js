@@ -59,7 +59,7 @@ function aim(id, { evenDisabled, centre }) {
   }
   const [before, now] = [observedRects.get(element), surface.getBoundingClientRect()];
   observedRects.set(element, now);
-  aimedAt = surface;
+  [aimedAt, lastAimedId] = [surface, id];
   const hasMoved = !before || Math.abs(before.x - now.x) + Math.abs(before.y - now.y) + Math.abs(before.width - now.width) > 1;
   return { ...point, still: !hasMoved && !(isAnimated(surface) && runningAnimations().length > 0) };
 }
@@ -96,7 +96,7 @@ function throughFrame(id, inner) {
 /**
  * What a click needs to know beforehand. Some native controls open a window that no screenshot shows.
  * @param {number} id
- * @returns {"select" | "panel" | "double" | "leaving" | "plain"}
+ * @returns {"select" | "panel" | "double" | "leaving" | "reloading" | "plain"}
  */
 function clickKind(id) {
   const element = elementById(id);
@@ -105,7 +105,9 @@ function clickKind(id) {
   const style = getComputedStyle(element);
   const uses = listenedUses(element);
   const focused = focusedElement();
-  const single = focused && focused !== element && (isField(focused) || isEditingHost(focused)) ? "leaving" : "plain";
+  const leavesField = focused && focused !== element && (isField(focused) || isEditingHost(focused));
+  const isCssImage = [null, "::before", "::after"].some((part) => getComputedStyle(element, part).content.startsWith("url("));
+  const single = isCssImage ? "reloading" : leavesField ? "leaving" : "plain";
   choosePanel(null);
   if (isDeclaredControl(element) || uses.includes("click")) return single;
   if (uses.includes("double")) return "double";

@@ -2,9 +2,9 @@
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const FUNCTIONS = {
-  activity, aim, beginAction, bestScroller, choose, clickKind, commit, dodgedTo, dropPoint, fillKind, focusOn,
-  forgetPassingText, links, markdown, options, place, readBack, reveal, scrollOne, scrollToText, selectForTyping,
-  setValue, snapshot, throughFrame, uncovered,
+  activity, aim, beginAction, bestScroller, choose, clickKind, commit, dodgedTo, drewTypedText, dropPoint, fillKind,
+  focusOn, forgetPassingText, links, markdown, options, place, readBack, reveal, scrollOne, scrollToText,
+  selectForTyping, setValue, snapshot, throughFrame, uncovered,
 };
 
 Object.assign(globalThis, {

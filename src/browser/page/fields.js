@@ -119,11 +119,23 @@ function selectForTyping(id) {
   const field = /** @type {HTMLElement | null} */ ([focused, clicked].find(takesText) ?? null);
   if (!field) throw new Refusal("it is not a text field, and a click on it did not focus one. Choose a text field.");
   field.focus();
+  const isUnseen = field.offsetWidth <= 2 || getComputedStyle(field).opacity === "0";
+  textAroundField = isUnseen && observed instanceof HTMLElement ? { holder: observed, before: observed.innerText } : null;
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
   const uses = listenedUses(field);
   const needsCommit = uses.includes("commit") && !uses.includes("follow");
   return { id: offer(field), before: valueIn(field), isMultiline: !(field instanceof HTMLInputElement), needsCommit };
+}
+
+/** The element that was typed into, if an unseen field takes the keys for it. @type {{holder: HTMLElement, before: string} | null} */
+let textAroundField = null;
+
+/** Whether a widget took the keys from its field and drew the text itself, as a terminal does. @param {string} text */
+function drewTypedText(text) {
+  if (!textAroundField || !tidy(text)) return false;
+  const times = (/** @type {string} */ shown) => tidy(shown).split(tidy(text)).length;
+  return times(textAroundField.holder.innerText) > times(textAroundField.before);
 }
 
 /** A page that listens only for `change` hears of the text once the field is left. Enter must still reach it. @param {number} id */

@@ -39,7 +39,11 @@ const KEY_ATTRIBUTE = /^(id|name|type|href|onclick|aria-label|data-.*(id|key|ind
  * @returns {node is Element}
  */
 function isTwin(node, old) {
-  if (!(node instanceof Element) || observedParents.has(node)) return false;
+  return node instanceof Element && !observedParents.has(node) && readsAlike(node, old);
+}
+
+/** @type {(node: Element, old: Element) => boolean} */
+function readsAlike(node, old) {
   const keys = old.getAttributeNames().filter((name) => KEY_ATTRIBUTE.test(name));
   const hasSameKeys = keys.every((name) => node.getAttribute(name) === old.getAttribute(name));
   return node.localName === old.localName && hasSameKeys && node.textContent === old.textContent;
@@ -78,5 +82,18 @@ function elementById(id) {
 /** @param {number} id */
 function elementIfPresent(id) {
   const observed = offered.get(id);
-  return observed && presentFormOf(observed);
+  return observed && (presentFormOf(observed) ?? (id === lastAimedId ? successorOf(observed) : undefined));
+}
+
+/** What the pointer last went to, since the latest observation. */
+let lastAimedId = 0;
+
+/**
+ * A pager's button is drawn anew among other text at each click. To click it again is safe only if no other
+ * element read like it, or does now.
+ * @type {(element: Element) => Element | undefined}
+ */
+function successorOf(element) {
+  const wasUnique = [...offered.values()].every((other) => other === element || !readsAlike(other, element));
+  return wasUnique ? soleTwin(descendants(document.documentElement), element) : undefined;
 }
