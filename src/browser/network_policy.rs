@@ -112,7 +112,8 @@ impl NetworkPolicy {
     pub fn decide(&self, url: &Url, kind: &str, method: &str) -> PolicyDecision {
         match self.network {
             _ if !matches!(url.scheme(), "http" | "https") => PolicyDecision::Refuse,
-            _ if self.is_withheld(url) => PolicyDecision::Refuse,
+            // What a page loads for itself may only share such a name, as a server's `app.js` does with its client's.
+            _ if kind == "Document" && self.is_withheld(url) => PolicyDecision::Refuse,
             _ if self.is_granted(url) => PolicyDecision::Allow,
             _ if is_local(url) => PolicyDecision::Refuse,
             NetworkMode::Open => PolicyDecision::Allow,

@@ -3,20 +3,25 @@
 use std::time::Duration;
 
 use chromiumoxide::cdp::js_protocol::runtime::EvaluateParams;
+use futures::future::join_all;
 use serde_json::{Value, json};
+use url::Url;
 
 use super::clock::{Instant, timeout};
-use super::context::{ContextState, RequestEffect};
+use super::context::{ContextState, RequestEffect, Tab};
 use super::error::{BrowserError, SessionError, SessionResult, unless_gone};
 use super::session::Session;
 use super::truncate::brief;
 
 /// How often a script that only reads is run, while the page keeps being replaced under it.
 const TRIES: u32 = 4;
+/// The id of the one that an outside agent is handed.
+const FIRST_TAB: u32 = 0;
 
 pub enum ScriptFailure {
-    /// What the script did, in words that follow its name.
-    Script(String),
+    Threw(String),
+    /// What the script did instead, in words that follow its name.
+    NoResult(String),
     Browser(BrowserError),
 }
 
@@ -32,7 +37,7 @@ impl Session {
         self.context.state().notes.clear();
         unless_gone(self.main_world().await?.call::<()>("forgetPassingText", json!([])).await)?;
         self.begin_action().await.into_iter().try_for_each(|told| unless_gone(told).map(drop))?;
-        let left = || ScriptFailure::Script("left the page before it had returned".into());
+        let left = || ScriptFailure::NoResult("left the page before it had returned".into());
         let value = self.evaluate(call, limit).await?.ok_or_else(left)?;
         let settled = self.settle(Duration::ZERO).await;
         self.vouch_for(settled).await.map_err(ScriptFailure::Browser)?;
@@ -48,15 +53,16 @@ impl Session {
                 None => self.settle(Duration::ZERO).await?,
             }
         }
-        Err(ScriptFailure::Script("never returned, since the page kept being replaced".into()))
+        Err(ScriptFailure::NoResult("never returned, since the page kept being replaced".into()))
     }
 
     /// As [`Self::ask_page`], but leaves tabs and dialogs alone, for an outside agent is using them. `None` if the
     /// script cannot run now, or fails.
     pub async fn peek_at_page(&self, call: &str, limit: Duration) -> Option<Value> {
+        self.follow_outside_agent().await;
         let is_busy = {
             let state = self.context.state();
-            state.is_loading() || state.current().is_none_or(|tab| tab.has_dialog)
+            state.is_loading() || state.current().is_none_or(|tab| tab.has_dialog || !tab.shows_a_page())
         };
         if is_busy { None } else { self.evaluate(call, limit).await.ok().flatten() }
     }
@@ -69,7 +75,7 @@ impl Session {
             return_by_value: Some(true),
             ..EvaluateParams::new(call)
         };
-        let failed = |what: String| Err(ScriptFailure::Script(what));
+        let failed = |what: String| Err(ScriptFailure::NoResult(what));
         match timeout(limit, tab.call_within(2 * limit, params)).await {
             None => failed(format!("did not return in {} s", limit.as_secs_f64())),
             Some(Err(SessionError::Lost(_))) => Ok(None),
@@ -79,10 +85,7 @@ impl Session {
                 Some(thrown) => {
                     let words = reply.result.description.unwrap_or(thrown.text);
                     let first_line = words.lines().next().unwrap_or_default();
-                    failed(format!(
-                        "threw {}",
-                        brief(first_line.trim_start_matches("Uncaught (in promise) "))
-                    ))
+                    Err(ScriptFailure::Threw(brief(first_line.trim_start_matches("Uncaught (in promise) "))))
                 }
                 // NaN and its like have no JSON, and must not pass for nothing.
                 None => Ok(Some(
@@ -92,19 +95,44 @@ impl Session {
         }
     }
 
-    /// Whether the current tab shows a site, and not a blank page.
-    pub fn is_on_a_page(&self) -> bool {
-        self.context.state().current().is_some_and(|tab| tab.url.starts_with("http"))
+    /// The address of the current tab, unless that is blank.
+    pub fn page_url(&self) -> Option<Url> {
+        self.context.state().current().filter(|tab| tab.shows_a_page())?.url.parse().ok()
     }
 
-    /// Makes the tab that last showed a site the current one, and says whether there is any. Chromium reports each
-    /// tab's end when it is closed, so one that is gone with its tabs still open has crashed.
-    pub fn return_to_a_page(&mut self) -> Result<bool, BrowserError> {
-        let latest =
-            self.context.state().tabs.iter().rfind(|tab| tab.url.starts_with("http")).map(|tab| tab.id);
+    /// Makes the page that the agent last used the current tab, and says whether the task still has a page. Chromium
+    /// reports each tab's end when it is closed, so one that is gone with its tabs still open has crashed.
+    pub async fn return_to_a_page(&mut self) -> Result<bool, BrowserError> {
+        self.follow_outside_agent().await;
+        let latest = {
+            let state = self.context.state();
+            let has_closed_its_tab =
+                state.is_handed_over() && state.tabs.iter().all(|tab| tab.id != FIRST_TAB);
+            state.tabs.iter().rfind(|tab| tab.shows_a_page() && !has_closed_its_tab).map(|tab| tab.id)
+        };
         let Some(id) = latest else { return Ok(false) };
         self.check_health()?;
         Ok(self.context.state().make_current(id))
+    }
+
+    /// No event says that an outside agent has gone back to an earlier tab, but the pages know when they had input.
+    async fn follow_outside_agent(&self) {
+        let asked: Vec<_> = {
+            let state = self.context.state();
+            let tabs = state
+                .tabs
+                .iter()
+                .filter(|tab| state.is_handed_over() && state.tabs.len() > 1 && tab.shows_a_page());
+            let ask = |tab: &Tab| {
+                Vec::from_iter(tab.worlds.values().map(|it| (tab.id, it.call::<f64>("lastUsed", json!([])))))
+            };
+            tabs.filter(|tab| !tab.has_dialog).flat_map(ask).collect()
+        };
+        let answers =
+            join_all(asked.into_iter().map(|(id, used)| async move { Some((used.await.ok()?, id)) })).await;
+        if let Some((_, id)) = answers.into_iter().flatten().max_by(|one, other| one.0.total_cmp(&other.0)) {
+            self.context.state().make_current(id);
+        }
     }
 
     /// Waits until what the pages have sent to their site has arrived. Pages seldom wait for that themselves.
@@ -130,6 +158,10 @@ impl Session {
             self.context
                 .wait_for(began + patience, |state| still_open(state, effect).is_none().then_some(()))
                 .await;
+        }
+        let abandoned = self.context.state().abandoned_write;
+        if let Some(since) = abandoned {
+            self.context.wait_for(since + settling, |_| None::<()>).await;
         }
         self.check_health()?;
         let mut state = self.context.state();

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::row::TaskRow;
 use crate::config::keep_private;
-use crate::types::{Task, TaskCode};
+use crate::types::{Task, TaskCode, TaskCommand};
 
 const PAGE: &str = r#"{"page": "JavaScript"}"#;
 const COMMAND: &str = r#"{"command": ["program", "argument"]}"#;
@@ -49,8 +49,7 @@ fn with_numbers_as_words(mut code: Value) -> Value {
 /// A check's program tells how to pass it, so no site may serve a file that a command names.
 pub fn keep_named_files_private(tasks: &[Task], task_file: &Path) {
     let folder = task_file.parent().unwrap_or(task_file);
-    let words = tasks.iter().flat_map(|task| task.code.commands()).flat_map(|it| &it.command);
-    let names = words.map(|word| word.split_once('=').map_or(word.as_str(), |(_, value)| value));
+    let names = tasks.iter().flat_map(|task| task.code.commands()).flat_map(TaskCommand::file_names);
     // A server may be told which page to show.
     let files = names.filter(|name| !name.ends_with(".html")).map(|name| folder.join(name));
     files.filter(|file| file.is_file()).for_each(|file| keep_private(&file));

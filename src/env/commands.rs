@@ -10,7 +10,9 @@ use url::Url;
 
 use crate::config::variables_for_task_code;
 use crate::jobs::ProcessGroup;
-use crate::types::{BadInput, Task, TaskCommand, counted, pattern, printable, shell_word, shortened};
+use crate::types::{
+    BadInput, Task, TaskCommand, counted, digest, file_digest, pattern, printable, shell_word, shortened,
+};
 
 const MOST_SHOWN: usize = 20;
 /// In characters. Linux refuses an argument of 128 KiB.
@@ -54,6 +56,18 @@ impl TaskCommands {
         let missing = commands.iter().filter_map(|words| permitted.locate(words.first()?).err());
         BadInput { problems: missing.map(|error| error.to_string()).collect() }.into_result()?;
         Ok(Some(permitted))
+    }
+
+    /// A hash of the scripts that the task's commands name. Other files may be state, which its server changes.
+    pub fn scripts_hash(&self, task: &Task) -> Option<String> {
+        const ENDINGS: &str = "bash cjs jar js mjs php pl py rb sh ts";
+        let is_script = |name: &&str| {
+            let has_ending = |ending| ENDINGS.split(' ').any(|script| ending == script);
+            Path::new(name).extension().is_some_and(has_ending)
+        };
+        let names = task.code.commands().flat_map(TaskCommand::file_names).filter(is_script);
+        let hashes: String = names.filter_map(|name| file_digest(&self.dir.join(name)).ok()).collect();
+        (!hashes.is_empty()).then(|| digest(hashes))
     }
 
     fn locate(&self, program: &str) -> io::Result<PathBuf> {

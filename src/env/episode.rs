@@ -265,7 +265,7 @@ impl Episode {
         let due = self.task.code.check.clone().zip(ending.as_ref().ok());
         let needs_page =
             due.as_ref().is_some_and(|(check, _)| drove_itself || matches!(check, TaskCheck::Page(_)));
-        let has_lost_page = needs_page && !self.session.return_to_a_page()?;
+        let has_lost_page = needs_page && !self.session.return_to_a_page().await?;
         if drove_itself || (ending.is_ok() && self.journal.is_tracing()) {
             self.take_last_screenshot().await;
         }
@@ -318,6 +318,7 @@ impl Episode {
             call_retries: totals.call_retries,
             webforge_version: Some(RELEASE.into()),
             lost_resources: self.session.lost_resources(),
+            scripts_hash: self.runner.commands.as_ref().and_then(|it| it.scripts_hash(&self.task)),
             seed: Some(self.runner.seed),
             viewport: Some(self.viewport),
             reward: check.as_ref().map(|check| check.reward),

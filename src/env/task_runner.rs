@@ -32,13 +32,13 @@ impl TaskRunner {
     }
 
     pub async fn is_done(&self, session: &mut Session, script: &PageScript) -> Result<bool, Fault> {
-        if !session.is_on_a_page() {
-            return Ok(false);
-        }
+        let Some(page) = session.page_url() else { return Ok(false) };
         match session.ask_page(&self.call(script, ""), self.limit).await {
             Ok(Value::Null) => Ok(false),
             Ok(Value::Bool(is_done)) => Ok(is_done),
             Ok(other) => Err(nonsense("done", &other, "a boolean")),
+            // It was written for other pages than one to which the agent has strayed, and from which it may return.
+            Err(ScriptFailure::Threw(_)) if page.path() != self.site.path() => Ok(false),
             Err(failure) => Err(fault_of(failure, ErrorCause::Check, "done")),
         }
     }
@@ -98,7 +98,7 @@ impl TaskRunner {
             .await
             .map_err(|_| failed(format!("did not end in {} s", self.limit.as_secs_f64())))?
             .map_err(|error| failed(format!("cannot be waited for: {error}")))?;
-        let (said, complaint) = (stdout.last_line(), stderr.last_line());
+        let (said, complaint) = (last_statement(&stdout), stderr.last_line());
         let is_verdict = status.success() || (status.code() == Some(1) && !has_stack_trace(&stderr.text()));
         if !is_verdict {
             let last_words = if complaint.is_empty() { said } else { complaint };
@@ -114,16 +114,23 @@ impl TaskRunner {
     }
 }
 
+/// The last line, or all of an indented object that it closes.
+fn last_statement(stdout: &OutputTail) -> String {
+    let (line, text) = (stdout.last_line(), format!("\n{}", stdout.text()));
+    text.rfind("\n{").filter(|_| line == "}").map_or(line, |start| text[start..].trim().into())
+}
+
 /// Python, Node.js and Java exit with 1, as for "wrong", when a program throws or cannot import a module.
 fn has_stack_trace(stderr: &str) -> bool {
-    pattern(r#"(?m)^\s+(File ".+", line \d+|at \S.*:\d+\)?$)"#).is_match(stderr)
+    pattern(r#"(?m)^\s+(File ".+", line \d+|at \S.*:\d+\)?$)|: No module named "#).is_match(stderr)
 }
 
 /// An object refines the exit code, but cannot make a failure correct.
 fn read_last_line(line: &str, has_passed: bool) -> Option<CheckResult> {
-    let has_key = |key: &&str| line.starts_with('{') && line.contains(&format!("\"{key}\""));
-    if !["reward", "correct", "reason"].iter().any(has_key) {
-        return Some(CheckResult::new(has_passed, line));
+    if !pattern(r#"(?s)^\{.*["'](reward|correct|reason)["']"#).is_match(line) {
+        // Whoever prints this and exits with 0 has mistaken the line for the verdict.
+        let contradicts = has_passed && line.eq_ignore_ascii_case("false");
+        return (!contradicts).then(|| CheckResult::new(has_passed, line));
     }
     let mut object: Value = serde_json::from_str(line).ok()?;
     if object.get("reward").or(object.get("correct")).is_none() {
@@ -134,7 +141,10 @@ fn read_last_line(line: &str, has_passed: bool) -> Option<CheckResult> {
 
 fn fault_of(failure: ScriptFailure, cause: ErrorCause, name: &str) -> Fault {
     match failure {
-        ScriptFailure::Script(what) => Fault::infrastructure(cause, format!("the task's {name} {what}")),
+        ScriptFailure::Threw(error) => {
+            Fault::infrastructure(cause, format!("the task's {name} threw {error}"))
+        }
+        ScriptFailure::NoResult(what) => Fault::infrastructure(cause, format!("the task's {name} {what}")),
         ScriptFailure::Browser(error) => error.into(),
     }
 }

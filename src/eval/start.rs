@@ -113,7 +113,9 @@ async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, BadInpu
     };
     let measurement = measurement::of(&request.config, &*agent, &request.tasks);
     let stored = || {
-        measurement.check(&request.output_dir).and_then(|()| stored_results::check(request, &*agent, &sites))
+        measurement
+            .check(&request.output_dir)
+            .and_then(|()| stored_results::check(request, &*agent, &sites, commands.as_ref()))
     };
     bad.gather(block_in_place(stored));
     bad.into_result().map(|()| Checked { agent, sites, server, commands, measurement })

@@ -1,6 +1,6 @@
 //! What the results in a folder show of how they were made, held against what this command would measure.
 //!
-//! `run.json` has what holds for all tasks. Sites and solutions are recorded with each result instead, so that
+//! `run.json` has what holds for all tasks. Sites, scripts and solutions are recorded with each result instead, so that
 //! one which has given no result yet can still be repaired. Other harnesses record nothing but their results.
 
 use std::collections::{BTreeSet, HashMap};
@@ -9,11 +9,17 @@ use super::EvalRequest;
 use super::sites::SiteVersions;
 use crate::agent::Agent;
 use crate::config::Config;
+use crate::env::TaskCommands;
 use crate::store::{self, AttemptResult};
 use crate::types::{BadInput, Task, TaskId};
 
 /// Refuses the request if its results would not be one measurement with those that are stored.
-pub fn check(request: &EvalRequest, agent: &dyn Agent, sites: &SiteVersions) -> Result<(), BadInput> {
+pub fn check(
+    request: &EvalRequest,
+    agent: &dyn Agent,
+    sites: &SiteVersions,
+    commands: Option<&TaskCommands>,
+) -> Result<(), BadInput> {
     let rows: HashMap<&TaskId, &Task> = request.tasks.iter().map(|task| (&task.id, task)).collect();
     let mut differences = BTreeSet::new();
     for (task, result) in store::results(&request.output_dir, &request.tasks)? {
@@ -26,6 +32,10 @@ pub fn check(request: &EvalRequest, agent: &dyn Agent, sites: &SiteVersions) -> 
             .is_some_and(|(was, is)| *was != is)
         {
             differences.insert(format!("the solution of task {id:?} has changed"));
+        }
+        let scripts = commands.and_then(|commands| commands.scripts_hash(&task));
+        if result.scripts_hash.as_ref().zip(scripts).is_some_and(|(was, is)| *was != is) {
+            differences.insert(format!("a script of the server or check of task {id:?} has changed"));
         }
         if result.is_imported() {
             differences.extend(imported_differences(request, &result, rows.get(&task.id).copied()));

@@ -138,6 +138,9 @@ pub struct AttemptResult {
     pub site: Option<SiteVersion>,
     /// Of the solution that the agent followed.
     pub solution_hash: Option<String>,
+    /// Of the scripts that the task's commands name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scripts_hash: Option<String>,
     /// What the task's own code was given.
     pub seed: Option<u64>,
     pub viewport: Option<Viewport>,

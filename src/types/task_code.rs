@@ -56,6 +56,13 @@ impl TaskCode {
     }
 }
 
+impl TaskCommand {
+    /// The words that may name a file, also as in `--rules=rules.json`.
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.command.iter().map(|word| word.split_once('=').map_or(word.as_str(), |(_, value)| value))
+    }
+}
+
 /// What a task's check made of an attempt.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CheckResult {

@@ -35,12 +35,16 @@ fn the_exit_code_is_the_verdict_and_the_last_line_its_reason() {
         ("echo 'Two are missing.' >&2; exit 1", false, 0.0, "Two are missing."),
         (r#"echo '{"reward": 0.25, "reason": "A quarter."}'"#, false, 0.25, "A quarter."),
         (r#"echo '{"reason": "None."}'; exit 1"#, false, 0.0, "None."),
+        (r#"printf '{\n  "correct": false,\n  "reason": "Indented."\n}'"#, false, 0.0, "Indented."),
         (r#"echo '{"cart": []}'; exit 1"#, false, 0.0, r#"{"cart": []}"#),
     ];
     let errors = [
         ("echo 'No database.' >&2; exit 2", "exit status: 2. No database."),
         ("kill -9 $$", "signal: 9"),
         ("python3 -c 'import no_such_module'", "ModuleNotFoundError"),
+        ("python3 -m no_such_module", "No module named"),
+        ("echo False", "no valid verdict"),
+        (r#"echo "{'correct': False}""#, "no valid verdict"),
         (r#"echo '{"correct": true}'; exit 1"#, "no valid verdict"),
         (r#"echo '{"reward": NaN}'"#, "no valid verdict"),
     ];
@@ -104,4 +108,16 @@ fn a_site_does_not_serve_a_file_that_a_command_names() {
     );
     workspace.eval(&[TRUST]).exits(0);
     assert!(model.requests()[0].page().contains("404,200"), "{}", model.requests()[0].page());
+}
+
+#[test]
+fn a_run_does_not_resume_once_a_check_s_script_has_changed() {
+    let model = clicker("Add", 0);
+    let workspace = Workspace::with_model(&model);
+    add_task(&workspace, "a", json!({"check": {"command": ["sh", "check.sh", "--log=checks.txt"]}}));
+    workspace.write("check.sh", "echo ran >> checks.txt; exit 1");
+    workspace.eval(&[TRUST]).exits(0);
+    workspace.eval(&[TRUST, "--repeats", "2"]).exits(0);
+    workspace.write("check.sh", "exit 0");
+    workspace.eval(&[TRUST, "--repeats", "3"]).exits(2).logs("a script of the server or check of task \"a\"");
 }

@@ -86,6 +86,11 @@ fn a_wrong_source_is_refused_and_no_file_is_replaced() {
 
     workspace.write("html/core/core.js", CORE);
     workspace.write("html/miniwob/a.html", PAGE);
+    pack(&workspace, "tarfile", "whole.tar", "html");
+    let whole = std::fs::read(workspace.path("whole.tar")).unwrap();
+    let end = whole.iter().rposition(|&byte| byte != 0).unwrap().next_multiple_of(512);
+    workspace.write("cut.tar", &whole[..end]);
+    fetch("miniwob", "cut.tar").logs("cut short");
     workspace.write("out/tasks.jsonl", "mine");
     fetch("miniwob", "html").logs("out/tasks.jsonl is not the file");
     assert!(workspace.read("out/tasks.jsonl") == "mine" && !workspace.exists("out/websites"));

@@ -149,6 +149,34 @@ fn leaving_for_a_blank_page_is_wrong_and_no_error() {
 }
 
 #[test]
+fn an_agent_may_stray_to_a_page_on_which_done_throws() {
+    let model = FakeModel::start(|request| match request.turn() {
+        0 => act(json!({"action": "go_to_url", "url": "help.html"})),
+        1 => act(json!({"action": "go_back"})),
+        _ => click(request, "Add"),
+    });
+    let workspace = Workspace::with_model(&model);
+    add_task(&workspace, "a", json!({"done": page("return count > 0"), "check": page("return count === 1")}));
+    workspace.add_page("a", "help.html", "Help");
+    workspace.eval(&[]).exits(0).prints("1 done");
+    assert!(check_of(&workspace, "a").0);
+}
+
+#[test]
+fn a_command_agent_is_checked_in_the_tab_that_last_had_input() {
+    let workspace = Workspace::new();
+    workspace.configure(json!({"agent": {"type": "command", "command": ["sleep", "600"]}}));
+    let both = page("return window.count > 0");
+    add_task(&workspace, "a", json!({"done": both, "check": both}));
+    // The page stands in for the agent: it opens another tab, and then has input in its own.
+    let script = "<script>window.back = () => { window.count = 1; dispatchEvent(new Event('input')) }; open('help.html')</script>";
+    workspace.add_page("a", "index.html", script);
+    workspace.add_page("a", "help.html", "<script>onload = opener.back</script>");
+    workspace.eval(&[]).exits(0).prints("1 done");
+    assert!(check_of(&workspace, "a").0);
+}
+
+#[test]
 fn an_agent_that_only_gives_up_is_wrong_and_stops_no_run() {
     let model = clicker("Add", 0);
     let workspace = Workspace::with_model(&model);
@@ -181,13 +209,15 @@ fn a_command_agent_is_stopped_by_done_and_fails_if_it_closes_the_page() {
 import json, os, time, urllib.request
 devtools = os.environ["WEBFORGE_CDP_URL"]
 tabs = lambda: [tab["id"] for tab in json.load(urllib.request.urlopen(devtools + "/json/list")) if tab["type"] == "page"]
+open_tab = lambda url: urllib.request.urlopen(urllib.request.Request(f"{devtools}/json/new?{url}", method="PUT"))
 if os.environ["WEBFORGE_TASK_ID"] == "closes":
     [tab] = tabs()
-    urllib.request.urlopen(urllib.request.Request(devtools + "/json/new", method="PUT"))
+    open_tab(os.environ["WEBFORGE_START_URL"])
     urllib.request.urlopen(devtools + "/json/close/" + tab)
     while tab in tabs():
         time.sleep(0.01)
 elif os.environ["WEBFORGE_TASK_ID"] == "lingers":
+    open_tab("about:blank")
     time.sleep(600)
 print(os.environ["WEBFORGE_TASK_PROMPT"])
 "#;
@@ -203,9 +233,11 @@ print(os.environ["WEBFORGE_TASK_PROMPT"])
     add_task(
         &workspace,
         "lingers",
-        json!({"done": page("return ++count > 2"), "check": page("return count === 3")}),
+        json!({"done": page("return ++count > 20"), "check": page("return count === 21")}),
     );
-    workspace.eval(&[]).exits(0);
+    add_task(&workspace, "broken", json!({"done": page("return misspelt")}));
+    workspace.eval(&[]).exits(3);
+    assert_error(&workspace, "broken", "check", "done threw ReferenceError");
     assert_eq!(["answers", "closes", "lingers"].map(|id| check_of(&workspace, id).0), [true, false, true]);
     assert_eq!(workspace.result("lingers")["finish_reason"], "done");
 }

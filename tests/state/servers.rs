@@ -35,7 +35,8 @@ http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_
 "#;
 const PAGE: &str = "<script>fetch('/events'); const post = (path) => fetch(path, {method: 'POST'})</script>
     <button onclick=\"post('/save')\">Save</button><button onclick=\"post('/crash')\">Crash</button>
-    <button onclick=\"post('/never')\">Stall</button><a href=tasks.jsonl>Tasks</a>";
+    <button onclick=\"post('/never')\">Stall</button><button onclick=\"navigator.sendBeacon('/save'); location = '/saves'\">Leave</button>
+    <a href=tasks.jsonl>Tasks</a>";
 const CHECK: &str = "import sys, urllib.request as web; saves = web.urlopen(sys.argv[1]).read(); print(int(saves)); sys.exit(saves != b'1')";
 /// Settling then gives up on a save long before it arrives.
 const IMPATIENT: [&str; 2] = ["--set", "browser.settle_max_ms=50"];
@@ -70,6 +71,32 @@ fn four_attempts_at_once_each_have_a_server_and_the_check_waits_for_their_saves(
         let log = workspace.read(&format!("output/{attempt}/server.log"));
         assert!(log.contains(&format!("Seed {seed}\n")) && log.matches("POST /save").count() == 1, "{log}");
     }
+}
+
+#[test]
+fn the_check_waits_for_a_save_whose_page_has_gone() {
+    let model = clicker("Leave", 1);
+    let workspace = workspace(&model);
+    workspace.write("server.py", SERVER.replace("else 0.5", "else 2"));
+    eval(&workspace, &[]).exits(0);
+    assert!(check_of(&workspace, "a").0);
+}
+
+#[test]
+fn a_page_loads_its_script_though_the_server_s_has_the_same_name() {
+    let model = clicker("Add", 0);
+    let workspace = Workspace::with_model(&model);
+    let serve = "exec python3 -m http.server --bind 127.0.0.1 --directory public $1";
+    add_task(
+        &workspace,
+        "a",
+        json!({"server": {"command": ["sh", "app.js", "{port}"]}, "check": page("return window.loaded")}),
+    );
+    workspace.write("app.js", serve);
+    workspace.write("public/app.js", "window.loaded = true");
+    workspace.write("public/index.html", "<script src=app.js></script>");
+    eval(&workspace, &[]).exits(0);
+    assert!(check_of(&workspace, "a").0);
 }
 
 #[test]

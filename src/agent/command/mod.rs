@@ -86,6 +86,8 @@ fn failure(message: String) -> Fault {
 impl Agent for CommandAgent {
     async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault> {
         episode.begin_turn()?;
+        // Later failures of the task's `done` are not heard, so a broken one must show now.
+        episode.is_done().await?;
         episode.hand_over();
         let (group, mut child) = self.start(episode)?;
         let (mut stdout, mut stderr) =

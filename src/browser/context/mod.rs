@@ -28,7 +28,7 @@ use tokio::sync::Notify;
 pub use downloads::Download;
 pub use pages::BEGIN_PATIENCE;
 pub use router::EventRouter;
-pub use state::{ContextState, PageFault, RequestEffect};
+pub use state::{ContextState, PageFault, RequestEffect, Tab};
 
 use super::assets::AssetFetcher;
 use super::cdp::{Cdp, CdpEvent};
@@ -129,6 +129,8 @@ impl BrowserContext {
     /// `None` is an event that is of no concern here.
     fn handle(self: &Arc<Self>, event: &CdpEvent<'_>) -> Option<()> {
         let state = &mut *self.state();
+        let may_abandon = ["Page.frameNavigated", "Target.detachedFromTarget", "Network.loadingFailed"];
+        let writes = may_abandon.contains(&event.method).then(|| state.unanswered_writes());
         match event.method.split_once('.')?.0 {
             _ if event.method == "Runtime.bindingCalled" => self.on_clipboard_call(state, event),
             _ if event.method == "Fetch.authRequired" => self.on_challenge(state, event),
@@ -141,6 +143,9 @@ impl BrowserContext {
             }
             _ => None,
         }?;
+        if writes.is_some_and(|before| state.unanswered_writes() < before) {
+            state.abandoned_write = Some(Instant::now());
+        }
         self.changed.notify_waiters();
         Some(())
     }

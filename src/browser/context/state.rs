@@ -60,6 +60,8 @@ pub struct ContextState {
     pub download_expected_until: Option<Instant>,
     /// The data of a native drag that the mouse has begun.
     pub dragged: Option<serde_json::Value>,
+    /// When a page last went away with a write to its site unanswered. Chromium never tells how that ends.
+    pub abandoned_write: Option<Instant>,
     pub has_crashed: bool,
     /// The first fault that robbed a page of something. Nothing that the pages show can be trusted after it.
     pub failure: Option<SessionError>,
@@ -128,6 +130,11 @@ impl Tab {
         self.outside.values().any(|awaited| awaited.is_needed)
     }
 
+    /// A site's page, and not a blank one.
+    pub fn shows_a_page(&self) -> bool {
+        self.url.starts_with("http")
+    }
+
     pub fn main_world(&self) -> Option<&IsolatedWorld> {
         self.worlds.get(&self.target)
     }
@@ -146,6 +153,11 @@ impl ContextState {
 
     pub fn tab_of(&mut self, session: Option<&str>) -> Option<&mut Tab> {
         self.tabs.iter_mut().find(|tab| tab.cdp.session() == session)
+    }
+
+    pub fn unanswered_writes(&self) -> usize {
+        let requests = self.tabs.iter().flat_map(|tab| tab.requests.values());
+        requests.filter(|it| it.is_own && it.unanswered == Some(RequestEffect::Writes)).count()
     }
 
     /// Whether another document or tab is about to take the place of the current one.

@@ -3,7 +3,7 @@
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const FUNCTIONS = {
   activity, aim, beginAction, bestScroller, choose, clickKind, commit, dodgedTo, drewTypedText, dropPoint, fillKind,
-  focusOn, forgetPassingText, links, markdown, options, place, readBack, reveal, scrollOne, scrollToText,
+  focusOn, forgetPassingText, lastUsed, links, markdown, options, place, readBack, reveal, scrollOne, scrollToText,
   selectForTyping, setValue, snapshot, throughFrame, uncovered,
 };
 

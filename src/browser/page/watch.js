@@ -70,6 +70,11 @@ function complaint() {
   return `The form was not sent. The browser says of ${describe(field)}: ${field.validationMessage}`;
 }
 
+/** When this document had input, or else when its tab opened it. */
+let usedAt = self === top ? performance.timeOrigin : 0;
+for (const type of ["pointerdown", "keydown", "input"]) addEventListener(type, () => (usedAt = Date.now()), true);
+const lastUsed = () => usedAt;
+
 let wantsDownload = false;
 // Chromium tells of a download only once it has begun, by when the page may long seem quiet.
 /** @type {any} */ (window).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {

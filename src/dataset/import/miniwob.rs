@@ -21,6 +21,7 @@ const LEFT_OUT: [&str; 5] = ["button-delay", "chase-circle", "hover-shape", "mov
 const SETUP: &str = include_str!("miniwob_setup.js");
 const OUTCOME: &str = include_str!("miniwob_outcome.js");
 
+const TASKS: usize = 125;
 const BROWSERGYM_SEED: u32 = 42;
 const SEEDS_PER_TASK: usize = 5;
 /// BrowserGym writes `2 ^ 32`, which in Python is 34.
@@ -57,6 +58,12 @@ pub fn import(source: &Path) -> Result<ImportedSet, BadInput> {
              `pip download --no-deps miniwob` brings, or leave --from out.",
             source.display()
         )));
+    }
+    if names.len() != TASKS {
+        tracing::warn!(
+            "this copy has {} tasks and not BrowserGym's {TASKS}, so they get other problems",
+            names.len()
+        );
     }
     names.sort_unstable();
     let mut seeds = Mt::new(BROWSERGYM_SEED);
@@ -115,7 +122,7 @@ mod tests {
     #[test]
     fn each_of_the_125_tasks_begins_with_three_different_problems() {
         let mut seeds = Mt::new(BROWSERGYM_SEED);
-        for _ in 0..125 {
+        for _ in 0..TASKS {
             let [a, b, c, _, _] = next_problems(&mut seeds)[..] else { panic!("there are not five") };
             assert!(a != b && b != c && a != c);
         }

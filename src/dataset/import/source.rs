@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{bail, ensure};
@@ -76,7 +76,8 @@ impl Reader<'_> {
     }
 
     fn read_tar(&mut self, file: impl Read) -> anyhow::Result<()> {
-        for entry in tar::Archive::new(file).entries()? {
+        let mut archive = tar::Archive::new(file);
+        for entry in archive.entries()? {
             let entry = entry?;
             if let Some(name) =
                 self.name_for(&entry.path()?).filter(|_| entry.header().entry_type().is_file())
@@ -84,6 +85,9 @@ impl Reader<'_> {
                 self.take(name, entry)?;
             }
         }
+        // A whole archive ends with a second empty block, and gzip's checksum comes after that.
+        let rest = io::copy(&mut archive.into_inner().take(self.room), &mut io::sink())?;
+        ensure!(rest > 0, "the archive is cut short");
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 """Runs an app of WebArena-Infinity, or its verifiers, for webforge. The apps' own files are not changed.
 
-    run.py serve APP PORT
-    run.py verify APP VERIFIER URL          exits with 0 if it passes, 1 if not, and 2 if there is no verdict
-    run.py survey APP URL OUT VERIFIER...   writes those that pass to OUT, as a JSON list
+    run.py serve apps/APP/server.py PORT
+    run.py verify VERIFIER URL          exits with 0 if it passes, 1 if not, and 2 if there is no verdict
+    run.py survey OUT URL VERIFIER...   writes those that pass to OUT, as a JSON list
 """
 
 import hashlib
@@ -28,13 +28,9 @@ class Server(socketserver.ThreadingTCPServer):
     request_queue_size = 128
 
 
-def load(app: str, name: str) -> dict[str, Any]:
-    return runpy.run_path(str(SCRIPT.parent / "apps" / app / name))
-
-
-def serve(app: str, port: int) -> None:
+def serve(server: str, port: int) -> None:
     """The app's own handler, on loopback, without the verifiers and the routes that are the harness's."""
-    definitions = load(app, "server.py").values()
+    definitions = runpy.run_path(server).values()
     base = http.server.BaseHTTPRequestHandler
     own: Any = [it for it in definitions if isinstance(it, type) and issubclass(it, base) and hasattr(it, "do_PUT")][-1]
     # A page does not wait for one save before it sends the next, and the earlier must not be applied last.
@@ -44,7 +40,7 @@ def serve(app: str, port: int) -> None:
         path: str
 
         def translate_path(self, path: str) -> str:
-            self.directory = str(SCRIPT.parent / "websites" / app)
+            self.directory = str(SCRIPT.parent / "websites" / Path(server).parent.name)
             return str(super().translate_path(path))
 
         def list_directory(self, path: str) -> None:
@@ -80,30 +76,30 @@ def private_url(url: str) -> str:
     return url + PRIVATE
 
 
-def verify(app: str, verifier: str, url: str) -> tuple[bool, str]:
-    passed, reason = load(app, verifier)["verify"](url)
+def verify(verifier: str, url: str) -> tuple[bool, str]:
+    passed, reason = runpy.run_path(verifier)["verify"](url)
     if not isinstance(passed, bool):
         raise TypeError(f"the verifier returned {passed!r}, which is no boolean")
     return passed, str(reason).replace(PRIVATE, "")
 
 
-def passes(app: str, verifier: str, url: str) -> bool:
+def passes(verifier: str, url: str) -> bool:
     try:
-        return verify(app, verifier, url)[0]
+        return verify(verifier, url)[0]
     except Exception:
         return False
 
 
-def main(mode: str, app: str, *rest: str) -> int:
+def main(mode: str, file: str, *rest: str) -> int:
     if find_spec("requests") is None:
         raise ImportError(f"the verifiers need `requests`. Install it: {sys.executable} -m pip install requests")
     if mode == "serve":
-        serve(app, int(rest[0]))
+        serve(file, int(rest[0]))
     elif mode == "survey":
         url = private_url(rest[0])
-        Path(rest[1]).write_text(json.dumps([it for it in rest[2:] if passes(app, it, url)]), encoding="utf-8")
+        Path(file).write_text(json.dumps([it for it in rest[1:] if passes(it, url)]), encoding="utf-8")
     else:
-        passed, reason = verify(app, rest[0], private_url(rest[1]))
+        passed, reason = verify(file, private_url(rest[0]))
         # On a line of its own, whatever the verifier has printed.
         print("\n" + json.dumps({"correct": passed, "reason": reason}))
         return 0 if passed else 1

@@ -110,6 +110,10 @@ fn id_of(app: &str, task: &ListedTask) -> TaskId {
     TaskId::new(format!("{app}.{}", task.id))
 }
 
+fn verifier_of(app: &str, task: &ListedTask) -> String {
+    format!("{APPS}/{app}/{}", task.verify)
+}
+
 fn row(app: &str, task: &ListedTask) -> Value {
     json!({
         "id": id_of(app, task),
@@ -119,12 +123,12 @@ fn row(app: &str, task: &ListedTask) -> Value {
         "level": task.difficulty,
         "max_steps": 50,
         "server": server_of(app),
-        "check": {"command": [PYTHON, RUNNER, "verify", app, task.verify, "{url}"]},
+        "check": {"command": [PYTHON, RUNNER, "verify", verifier_of(app, task), "{url}"]},
     })
 }
 
 fn server_of(app: &str) -> Value {
-    json!({"command": [PYTHON, RUNNER, "serve", app, "{port}"]})
+    json!({"command": [PYTHON, RUNNER, "serve", format!("{APPS}/{app}/{SERVER}"), "{port}"]})
 }
 
 impl Apps {
@@ -132,8 +136,8 @@ impl Apps {
     pub fn surveys(&self, dir: &Path) -> Result<Vec<Task>, BadInput> {
         let survey = |(app, tasks): &(String, Vec<ListedTask>)| {
             let out = survey_file(dir, app).display().to_string();
-            let words = [PYTHON, RUNNER, "survey", app, "{url}", &out].into_iter();
-            let command = Vec::from_iter(words.chain(tasks.iter().map(|task| task.verify.as_str())));
+            let words = [PYTHON, RUNNER, "survey", &out, "{url}"].map(String::from).into_iter();
+            let command = Vec::from_iter(words.chain(tasks.iter().map(|task| verifier_of(app, task))));
             let row = json!({"id": app, "task_prompt": app, "server": server_of(app), "check": {"command": command}});
             format!("{row}\n")
         };
@@ -148,7 +152,10 @@ impl Apps {
             let passed: HashSet<String> =
                 read_json(&survey_file(dir, app))?.context("a survey left no result")?;
             ids.extend(
-                tasks.iter().filter(|task| passed.contains(&task.verify)).map(|task| id_of(app, task)),
+                tasks
+                    .iter()
+                    .filter(|task| passed.contains(&verifier_of(app, task)))
+                    .map(|task| id_of(app, task)),
             );
         }
         Ok(ids)
