@@ -59,7 +59,7 @@ function aim(id, { evenDisabled, centre }) {
   }
   const [before, now] = [observedRects.get(element), surface.getBoundingClientRect()];
   observedRects.set(element, now);
-  [aimedAt, lastAimedId] = [surface, id];
+  [aimedAt, lastAimed.id] = [surface, id];
   const hasMoved = !before || Math.abs(before.x - now.x) + Math.abs(before.y - now.y) + Math.abs(before.width - now.width) > 1;
   return { ...point, still: !hasMoved && !(isAnimated(surface) && runningAnimations().length > 0) };
 }

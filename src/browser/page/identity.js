@@ -82,11 +82,11 @@ function elementById(id) {
 /** @param {number} id */
 function elementIfPresent(id) {
   const observed = offered.get(id);
-  return observed && (presentFormOf(observed) ?? (id === lastAimedId ? successorOf(observed) : undefined));
+  return observed && (presentFormOf(observed) ?? (id === lastAimed.id ? successorOf(observed) : undefined));
 }
 
 /** What the pointer last went to, since the latest observation. */
-let lastAimedId = 0;
+const lastAimed = { id: 0 };
 
 /**
  * A pager's button is drawn anew among other text at each click. To click it again is safe only if no other

@@ -143,7 +143,7 @@ async function snapshot({ clip, expansion = 0, afterFrame, withFiles }) {
   const where = place(expansion);
   const area = clip ? intersect(clip, viewportBox()) : where.area;
   for (const [id, element] of offered) if (!element.isConnected) offered.delete(id);
-  lastAimedId = 0;
+  lastAimed.id = 0;
   scanStyleSheets();
   forgetPassingText();
   observedText.clear();

@@ -1,7 +1,9 @@
 //! One attempt's world: its site, its browser context, its step limit and its trace.
 
+mod finish;
+
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use url::Url;
 
@@ -9,11 +11,7 @@ use super::task_runner::TaskRunner;
 use super::task_server::TaskServer;
 use super::{EpisodeOptions, Journal, with_content};
 use crate::browser::{Acted, Download, Element, Observation, PageFault, Screenshot, Session, SharedBrowser};
-use crate::store::{AttemptResult, RELEASE, Stats};
-use crate::types::{
-    Action, CheckResult, Ending, EventKind, Fault, FinishReason, Task, TaskCheck, TaskId, Viewport,
-    without_login,
-};
+use crate::types::{Action, EventKind, Fault, FinishReason, Task, TaskId, Viewport, without_login};
 
 /// All that an agent can see and do. Whatever passes through it is traced and counted.
 pub struct Episode {
@@ -68,10 +66,8 @@ impl OwnBrowser {
 }
 
 impl Episode {
-    pub(super) fn new(
-        parts: EpisodeParts,
-        EpisodeOptions { max_steps, journal, .. }: EpisodeOptions,
-    ) -> Self {
+    pub(super) fn new(parts: EpisodeParts, options: EpisodeOptions) -> Self {
+        let EpisodeOptions { max_steps, journal, .. } = options;
         let EpisodeParts { task, viewport, mut session, own_browser, runner, server } = parts;
         session.stopwatch = journal.stopwatch().clone();
         let (start_url, elements) = (without_login(&runner.site), Vec::new());
@@ -241,90 +237,6 @@ impl Episode {
     /// Leaves dialogs and tabs to the agent that drives [`Self::own_browser`].
     pub fn hand_over(&mut self) {
         self.session.hand_over();
-    }
-
-    /// Ends the attempt, however its agent ended: the driver calls this, never the agent. It gives the result to
-    /// store, or the fault that leaves the attempt without one.
-    pub async fn finish(&mut self, ended: Result<Ending, Fault>) -> Result<AttemptResult, Fault> {
-        if let Err(limit @ Fault::Limit { .. }) = &ended {
-            tracing::info!("{}: {limit}", self.task.id);
-        }
-        let (ending, elapsed) = (self.journal.ending_of(ended), self.journal.elapsed());
-        let checked = self.conclude(&ending).await;
-        // A server that has died explains whatever else went wrong, and spoils a verdict.
-        if let Some(server) = self.server.as_mut().filter(|_| !matches!(ending, Err(Fault::Fatal(_)))) {
-            server.check_alive().await?;
-        }
-        let check = checked?;
-        Ok(self.result(ending?, elapsed, check))
-    }
-
-    /// Gathers the last evidence, and runs the task's check if it has one and the attempt was completed.
-    async fn conclude(&mut self, ending: &Result<Ending, Fault>) -> Result<Option<CheckResult>, Fault> {
-        let drove_itself = self.own_browser.is_some();
-        let due = self.task.code.check.clone().zip(ending.as_ref().ok());
-        let needs_page =
-            due.as_ref().is_some_and(|(check, _)| drove_itself || matches!(check, TaskCheck::Page(_)));
-        let has_lost_page = needs_page && !self.session.return_to_a_page().await?;
-        if drove_itself || (ending.is_ok() && self.journal.is_tracing()) {
-            self.take_last_screenshot().await;
-        }
-        // We saw none of that agent's steps, so only now can we tell whether a fault spoilt them.
-        if drove_itself && !matches!(ending, Err(Fault::Fatal(_))) {
-            self.session.check_infrastructure().await?;
-        }
-        Ok(match due {
-            None => None,
-            Some(_) if has_lost_page => {
-                Some(CheckResult::new(false, "The agent closed or left the task's page."))
-            }
-            Some((check, ending)) => {
-                Some(self.runner.check(&mut self.session, &check, &ending.answer).await?)
-            }
-        })
-    }
-
-    /// Judges that go by screenshots must see what the last action did. The answer stands without it: an agent
-    /// may have closed its own browser.
-    async fn take_last_screenshot(&mut self) {
-        let started = Instant::now();
-        match self.look(Screenshot::Plain).await {
-            Ok(page) => self.trace_observation(started, &page, ShownAs::Nothing),
-            Err(fault) => tracing::info!("{}: no last screenshot: {fault}", self.task.id),
-        }
-    }
-
-    fn result(&self, ending: Ending, elapsed: Duration, check: Option<CheckResult>) -> AttemptResult {
-        let totals = self.journal.totals();
-        let usage = totals.usage();
-        AttemptResult {
-            task_prompt: self.task.prompt.clone(),
-            ground_truth: self.task.ground_truth.clone().unwrap_or_default(),
-            success: ending.success,
-            answer: ending.answer,
-            steps: totals.steps,
-            llm_turns: totals.turns,
-            max_steps: self.max_steps,
-            elapsed_time_seconds: elapsed.as_millis() as f64 / 1000.0,
-            stats: Stats {
-                total_steps: totals.turns,
-                total_actions: totals.actions,
-                token_usage: usage.into(),
-            },
-            task_id: Some(self.task.id.clone()),
-            finish_reason: Some(ending.reason),
-            usage: Some(usage),
-            usage_by_role: totals.by_role,
-            call_retries: totals.call_retries,
-            webforge_version: Some(RELEASE.into()),
-            lost_resources: self.session.lost_resources(),
-            scripts_hash: self.runner.commands.as_ref().and_then(|it| it.scripts_hash(&self.task)),
-            seed: Some(self.runner.seed),
-            viewport: Some(self.viewport),
-            reward: check.as_ref().map(|check| check.reward),
-            check,
-            ..AttemptResult::default()
-        }
     }
 }
 

@@ -1,0 +1,94 @@
+//! The end of an episode: the last screenshot, the task's check, and the result to store.
+
+use std::time::{Duration, Instant};
+
+use super::{Episode, ShownAs};
+use crate::browser::Screenshot;
+use crate::store::{AttemptResult, RELEASE, Stats};
+use crate::types::{CheckResult, Ending, Fault, TaskCheck};
+
+impl Episode {
+    /// Ends the attempt, however its agent ended: the driver calls this, never the agent. It gives the result to
+    /// store, or the fault that leaves the attempt without one.
+    pub async fn finish(&mut self, ended: Result<Ending, Fault>) -> Result<AttemptResult, Fault> {
+        if let Err(limit @ Fault::Limit { .. }) = &ended {
+            tracing::info!("{}: {limit}", self.task.id);
+        }
+        let (ending, elapsed) = (self.journal.ending_of(ended), self.journal.elapsed());
+        let checked = self.conclude(&ending).await;
+        // A server that has died explains whatever else went wrong, and spoils a verdict.
+        if let Some(server) = self.server.as_mut().filter(|_| !matches!(ending, Err(Fault::Fatal(_)))) {
+            server.check_alive().await?;
+        }
+        let check = checked?;
+        Ok(self.result(ending?, elapsed, check))
+    }
+
+    /// Gathers the last evidence, and runs the task's check if it has one and the attempt was completed.
+    async fn conclude(&mut self, ending: &Result<Ending, Fault>) -> Result<Option<CheckResult>, Fault> {
+        let drove_itself = self.own_browser.is_some();
+        let due = self.task.code.check.clone().zip(ending.as_ref().ok());
+        let needs_page =
+            due.as_ref().is_some_and(|(check, _)| drove_itself || matches!(check, TaskCheck::Page(_)));
+        let has_lost_page = needs_page && !self.session.return_to_a_page().await?;
+        if drove_itself || (ending.is_ok() && self.journal.is_tracing()) {
+            self.take_last_screenshot().await;
+        }
+        // We saw none of that agent's steps, so only now can we tell whether a fault spoilt them.
+        if drove_itself && !matches!(ending, Err(Fault::Fatal(_))) {
+            self.session.check_infrastructure().await?;
+        }
+        Ok(match due {
+            None => None,
+            Some(_) if has_lost_page => {
+                Some(CheckResult::new(false, "The agent closed or left the task's page."))
+            }
+            Some((check, ending)) => {
+                Some(self.runner.check(&mut self.session, &check, &ending.answer).await?)
+            }
+        })
+    }
+
+    /// Judges that go by screenshots must see what the last action did. The answer stands without it: an agent
+    /// may have closed its own browser.
+    async fn take_last_screenshot(&mut self) {
+        let started = Instant::now();
+        match self.look(Screenshot::Plain).await {
+            Ok(page) => self.trace_observation(started, &page, ShownAs::Nothing),
+            Err(fault) => tracing::info!("{}: no last screenshot: {fault}", self.task.id),
+        }
+    }
+
+    fn result(&self, ending: Ending, elapsed: Duration, check: Option<CheckResult>) -> AttemptResult {
+        let totals = self.journal.totals();
+        let usage = totals.usage();
+        AttemptResult {
+            task_prompt: self.task.prompt.clone(),
+            ground_truth: self.task.ground_truth.clone().unwrap_or_default(),
+            success: ending.success,
+            answer: ending.answer,
+            steps: totals.steps,
+            llm_turns: totals.turns,
+            max_steps: self.max_steps,
+            elapsed_time_seconds: elapsed.as_millis() as f64 / 1000.0,
+            stats: Stats {
+                total_steps: totals.turns,
+                total_actions: totals.actions,
+                token_usage: usage.into(),
+            },
+            task_id: Some(self.task.id.clone()),
+            finish_reason: Some(ending.reason),
+            usage: Some(usage),
+            usage_by_role: totals.by_role,
+            call_retries: totals.call_retries,
+            webforge_version: Some(RELEASE.into()),
+            lost_resources: self.session.lost_resources(),
+            scripts_hash: self.runner.commands.as_ref().and_then(|it| it.scripts_hash(&self.task)),
+            seed: Some(self.runner.seed),
+            viewport: Some(self.viewport),
+            reward: check.as_ref().map(|check| check.reward),
+            check,
+            ..AttemptResult::default()
+        }
+    }
+}
