@@ -32,7 +32,8 @@ pub fn warn_of_passed_dates(tasks: &[Task], browser: &BrowserSettings) {
     const MAX_NAMED: usize = 3;
     let zone = TimeZone::get(&browser.timezone).unwrap_or(TimeZone::UTC);
     let now = Timestamp::now();
-    let passed = tasks.iter().filter_map(|task| {
+    // A check goes by the site's own data, whose dates do not pass.
+    let passed = tasks.iter().filter(|task| task.code.check.is_none()).filter_map(|task| {
         // A live site's server keeps its own clock.
         let clock = browser.start_time.filter(|_| task.live_url().is_none()).unwrap_or(now);
         let date = passed_date(&task.prompt, zone.to_datetime(clock).date())?;
