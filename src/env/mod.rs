@@ -19,6 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use url::Url;
 
 pub use commands::TaskCommands;
@@ -114,7 +115,17 @@ impl Env {
     }
 
     /// A new episode: a fresh browser context, with the start page loaded and set up.
-    pub async fn reset(&self, task: &Task, options: EpisodeOptions) -> Result<Episode, Fault> {
+    ///
+    /// The future is large, and `forge` awaits it so deep that, unboxed, it overflows a debug build's stack.
+    pub fn reset<'a>(
+        &'a self,
+        task: &'a Task,
+        options: EpisodeOptions,
+    ) -> BoxFuture<'a, Result<Episode, Fault>> {
+        Box::pin(self.open_episode(task, options))
+    }
+
+    async fn open_episode(&self, task: &Task, options: EpisodeOptions) -> Result<Episode, Fault> {
         let limit = Duration::from_secs_f64(self.config.pipeline.task_code_timeout_seconds);
         let (scope, server) = self.open_site(task, &options, limit).await?;
         let url = options.start_url.clone().unwrap_or_else(|| scope.start.clone());

@@ -23,7 +23,7 @@ enum Ruling {
 
 /// Brings the candidate to an outcome, and records it. The error is never a rejection.
 pub async fn run(candidate: &Candidate) -> Result<CandidateOutcome, CandidateError> {
-    let outcome = match make(candidate).await {
+    let outcome = match Box::pin(make(candidate)).await {
         Ok(proven) => CandidateOutcome::Accepted { proven },
         Err(CandidateError::Rejected(reason)) => {
             let reason = redact(&reason).into_owned();
@@ -83,7 +83,7 @@ async fn make(candidate: &Candidate) -> Result<bool, CandidateError> {
 }
 
 async fn rule(work: &CandidateSite<'_>, round: u32) -> Result<Ruling, CandidateError> {
-    let inspection = work.inspect().await?;
+    let inspection = Box::pin(work.inspect()).await?;
     let Some((solution, replay)) = inspection.replay.filter(|_| inspection.problems.is_empty()) else {
         return Ok(Ruling::Failed(inspection.problems));
     };

@@ -204,7 +204,7 @@ async fn dispatch(
 }
 
 async fn view(work: &CandidateSite<'_>, path: &str, pictures: &mut Vec<Image>) -> Result<String, Failure> {
-    let (page, faults) = work.view(path).await??;
+    let (page, faults) = Box::pin(work.view(path)).await??;
     pictures.extend(page.screenshot);
     let faults = faults.iter().map(|fault| match fault {
         PageFault::Script { source, message } => format!("\nA script failed at {source}: {message}"),
@@ -218,7 +218,7 @@ async fn try_solution(work: &CandidateSite<'_>, solution: &str) -> Result<String
     if !solution.trim().is_empty() {
         work.draft.set_solution(solution).map_err(CandidateError::from)?;
     }
-    let inspection = work.inspect().await?;
+    let inspection = Box::pin(work.inspect()).await?;
     let replay = inspection.replay.as_ref().map(|(_, replay)| replay);
     let values = replay.map(values_of).filter(|values| !values.is_empty());
     let values = values.map(|values| format!("\n\nIts values:\n{}", values.join("\n"))).unwrap_or_default();

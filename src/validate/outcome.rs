@@ -42,7 +42,7 @@ pub fn compare(task: &Task, first: &Replay, second: &Replay, findings: &mut Find
             format!("two replays differ. The first reaches the ground truth; the second time, {message}");
         findings.error(Check::Replay, &place, message);
     } else if pages != pages_again {
-        let other = pages_again.iter().find(|page| !pages.contains(page));
+        let other = second.pages().into_iter().find(|page| !pages.contains(&without_port(page)));
         let detail = other.map(|page| format!(": only the second opens {page}")).unwrap_or_default();
         findings.warning(
             Check::Replay,

@@ -117,7 +117,7 @@ pub async fn blame_page<T, F>(mut play: impl FnMut() -> F) -> anyhow::Result<Res
 where
     F: Future<Output = Result<T, Fault>>,
 {
-    match retry_after_crash(|_| play()).await {
+    match retry_after_crash(|_| Box::pin(play())).await {
         Err(Fault::Fatal(error)) => Err(error),
         played => Ok(played.map_err(|fault| fault.to_string())),
     }

@@ -15,7 +15,7 @@ impl Episode {
             tracing::info!("{}: {limit}", self.task.id);
         }
         let (ending, elapsed) = (self.journal.ending_of(ended), self.journal.elapsed());
-        let checked = self.conclude(&ending).await;
+        let checked = Box::pin(self.conclude(&ending)).await;
         // A server that has died explains whatever else went wrong, and spoils a verdict.
         if let Some(server) = self.server.as_mut().filter(|_| !matches!(ending, Err(Fault::Fatal(_)))) {
             server.check_alive().await?;

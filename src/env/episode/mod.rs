@@ -201,7 +201,7 @@ impl Episode {
     pub async fn is_done(&mut self) -> Result<bool, Fault> {
         let Some(done) = &self.task.code.done else { return Ok(false) };
         let _not_the_agents = self.journal.stopwatch().pause();
-        self.runner.is_done(&mut self.session, done).await
+        Box::pin(self.runner.is_done(&mut self.session, done)).await
     }
 
     /// For an agent whose actions we do not see: waits until the task's `done` says that it is over, if it ever does.
