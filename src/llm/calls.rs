@@ -64,8 +64,12 @@ pub fn recover(text: &str, tools: &[ToolSpec]) -> Option<(String, Vec<ToolCall>)
     if tools.is_empty() {
         return None;
     }
-    // A call that the model only thought about is none.
-    let start = text.len() - super::without_thinking(text).len();
+    // A call that the model only thought about is none, wherever the thought stands.
+    let start = match text.rfind("</think>") {
+        Some(end) => end + "</think>".len(),
+        None if text.contains("<think>") => return None,
+        None => 0,
+    };
     let openings = pattern!(r#"\{\s*"(name|arguments|parameters|type|function|id)"|<function=([\w.-]+)>"#);
     let (mut rest, mut calls) = (text[..start].to_owned(), Vec::new());
     let (mut kept_from, mut position) = (start, start);

@@ -107,10 +107,18 @@ fn calls_left_in_the_text_are_made_and_nothing_unset_is_sent() {
             "<function=terminate><parameter=success>True</parameter><parameter=answer>\ndone\n</parameter></function>",
         ),
         ("only-thought", 0) => Reply::text(&format!("<think>{CALL}</think>Hm.")),
+        ("later-thought", 0) => Reply::text(&format!("<think>Hm.</think>Wait.<think>{CALL}</think>No.")),
+        ("unfinished-thought", 0) => Reply::text(&format!("Let me see. <think>{CALL}")),
         _ => terminate("reminded"),
     });
-    let answers =
-        [("bare", "done"), ("tagged", "done"), ("parameters", "done"), ("only-thought", "reminded")];
+    let answers = [
+        ("bare", "done"),
+        ("tagged", "done"),
+        ("parameters", "done"),
+        ("only-thought", "reminded"),
+        ("later-thought", "reminded"),
+        ("unfinished-thought", "reminded"),
+    ];
     let workspace = workspace(&model, answers.map(|(id, _)| id));
     workspace.eval(&["--set", "llm.temperature=null", "--set", "llm.max_tokens=null"]).exits(0);
     for (id, answer) in answers {
