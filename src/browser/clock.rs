@@ -54,6 +54,6 @@ pub async fn timeout_at<T>(deadline: Instant, work: impl Future<Output = T>) -> 
     }
 }
 
-pub async fn timeout<T>(timeouts: Duration, work: impl Future<Output = T>) -> Option<T> {
-    timeout_at(Instant::now() + timeouts, work).await
+pub async fn timeout<T>(patience: Duration, work: impl Future<Output = T>) -> Option<T> {
+    timeout_at(Instant::now() + patience, work).await
 }

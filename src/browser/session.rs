@@ -84,7 +84,7 @@ impl Session {
             loaded => loaded?,
         }
         self.settle(Duration::ZERO).await?;
-        let has_no_page = self.context.state().current().is_none_or(|tab| !tab.url.starts_with("http"));
+        let has_no_page = self.context.state().current().is_none_or(|tab| !tab.shows_a_page());
         if let Some(why) = self.context.state().refusal.clone().filter(|_| has_no_page) {
             return Err(site_error(format!(
                 "it leads on, but {why}. If the task needs that origin, add it to browser.allow"

@@ -119,14 +119,13 @@ impl Session {
     async fn follow_outside_agent(&self) {
         let asked: Vec<_> = {
             let state = self.context.state();
-            let tabs = state
-                .tabs
-                .iter()
-                .filter(|tab| state.is_handed_over() && state.tabs.len() > 1 && tab.shows_a_page());
+            if !state.is_handed_over() || state.tabs.len() < 2 {
+                return;
+            }
             let ask = |tab: &Tab| {
                 Vec::from_iter(tab.worlds.values().map(|it| (tab.id, it.call::<f64>("lastUsed", json!([])))))
             };
-            tabs.filter(|tab| !tab.has_dialog).flat_map(ask).collect()
+            state.tabs.iter().filter(|tab| tab.shows_a_page() && !tab.has_dialog).flat_map(ask).collect()
         };
         let answers =
             join_all(asked.into_iter().map(|(id, used)| async move { Some((used.await.ok()?, id)) })).await;

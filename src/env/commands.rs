@@ -3,8 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::LazyLock;
 
-use regex::Captures;
+use regex::{Captures, Regex};
 use tokio::process::{Child, Command};
 use url::Url;
 
@@ -105,6 +106,7 @@ impl TaskCommands {
 impl CommandValues<'_> {
     /// In one pass, so that a placeholder in the answer stays text.
     fn fill_in(self, argument: &str) -> String {
+        static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{(port|url|seed|answer)\}"));
         let value = |found: &Captures<'_>| match &found[1] {
             "port" => self.site.port_or_known_default().unwrap_or_default().to_string(),
             "url" => self.site.origin().ascii_serialization(),
@@ -112,7 +114,7 @@ impl CommandValues<'_> {
             // An answer that no argument can hold would otherwise turn a wrong attempt into an error.
             _ => shortened(self.answer, LONGEST_ANSWER).replace('\0', "\u{fffd}"),
         };
-        pattern(r"\{(port|url|seed|answer)\}").replace_all(argument, value).into()
+        PLACEHOLDER.replace_all(argument, value).into()
     }
 }
 

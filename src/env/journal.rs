@@ -133,7 +133,7 @@ impl Journal {
             _ => return Ok(Ending::cut_short(reason)),
         };
         let message = format!("before the agent could act, {message}. {remedy}.");
-        Err(Fault::Infrastructure { cause: ErrorCause::Provider, message })
+        Err(Fault::infrastructure(ErrorCause::Provider, message))
     }
 
     pub fn is_tracing(&self) -> bool {

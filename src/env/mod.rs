@@ -29,7 +29,6 @@ pub use journal::{Journal, JournalEntry};
 pub use record::AttemptRecorder;
 pub use reword::with_content;
 use task_runner::TaskRunner;
-pub use task_server::url_on_server;
 use task_server::{ServerLaunch, TaskServer};
 pub use time_limit::within_time_limit;
 

@@ -1,7 +1,9 @@
 //! Runs one attempt's `setup`, `done` and `check`. Whatever goes wrong in them is an error, and never a verdict.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
+use regex::Regex;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -17,7 +19,7 @@ const VERDICT_FORMS: &str = "a boolean, a reward from 0 to 1, or {reward, correc
 
 pub struct TaskRunner {
     pub seed: u64,
-    /// Any address on the site.
+    /// The start page.
     pub site: Url,
     pub commands: Option<TaskCommands>,
     pub limit: Duration,
@@ -122,12 +124,16 @@ fn last_statement(stdout: &OutputTail) -> String {
 
 /// Python, Node.js and Java exit with 1, as for "wrong", when a program throws or cannot import a module.
 fn has_stack_trace(stderr: &str) -> bool {
-    pattern(r#"(?m)^\s+(File ".+", line \d+|at \S.*:\d+\)?$)|: No module named "#).is_match(stderr)
+    static TRACE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?m)^\s+(File ".+", line \d+|at \S.*:\d+\)?$)|: No module named "#));
+    TRACE.is_match(stderr)
 }
 
 /// An object refines the exit code, but cannot make a failure correct.
 fn read_last_line(line: &str, has_passed: bool) -> Option<CheckResult> {
-    if !pattern(r#"(?s)^\{.*["'](reward|correct|reason)["']"#).is_match(line) {
+    static VERDICT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?s)^\{.*["'](reward|correct|reason)["']"#));
+    if !VERDICT.is_match(line) {
         // Whoever prints this and exits with 0 has mistaken the line for the verdict.
         let contradicts = has_passed && line.eq_ignore_ascii_case("false");
         return (!contradicts).then(|| CheckResult::new(has_passed, line));

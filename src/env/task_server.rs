@@ -11,7 +11,7 @@ use url::Url;
 use super::commands::{CommandValues, TaskCommands};
 use crate::http::client_for;
 use crate::jobs::{OutputTail, ProcessGroup};
-use crate::site::ReservedPort;
+use crate::site::{ReservedPort, url_on_server};
 use crate::types::{ErrorCause, Fault, TaskCommand, shortened};
 
 const POLL: Duration = Duration::from_millis(10);
@@ -90,13 +90,6 @@ impl TaskServer {
         let line = self.log.last_line();
         if line.is_empty() { line } else { format!(". It last printed: {}", shortened(&line, 500)) }
     }
-}
-
-/// `localhost` reaches a server on either of IPv4 and IPv6, from any program. Whatever the path holds, it cannot
-/// change the host.
-pub fn url_on_server(port: u16, path: &str) -> Url {
-    let path = path.trim_start_matches(['/', '\\']);
-    Url::parse(&format!("http://localhost:{port}/{path}")).expect("any text is a valid path")
 }
 
 fn site_error(what: String) -> Fault {

@@ -51,7 +51,8 @@ impl SiteVersions {
         (Self { website_dir, folders, measured: Mutex::default() }, server)
     }
 
-    /// What the tasks on one site share: its folder, its server's command, or its host. `None` for a site that is missing.
+    /// What the tasks on one site share: its folder, its server's command, or its host. `None` for a site
+    /// that is missing.
     pub fn name(&self, task: &Task) -> Option<String> {
         match self.folders.get(&task.id) {
             Some(folder) => folder.as_ref().ok().map(|root| root.display().to_string()),
@@ -75,7 +76,7 @@ impl SiteVersions {
 
     /// The version of the task's site as it is now, if the site is a folder. This reads the disk.
     pub fn version(&self, task: &Task) -> Result<Option<SiteVersion>, Fault> {
-        let site_error = |message: String| Fault::Infrastructure { cause: ErrorCause::Site, message };
+        let site_error = |message: String| Fault::infrastructure(ErrorCause::Site, message);
         let Some(folder) = self.folders.get(&task.id) else { return Ok(None) };
         let root = folder.clone().map_err(site_error)?;
         let was = self.measured.lock().get(&root).cloned();

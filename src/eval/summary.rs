@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::state::AttemptState;
 use crate::jobs::{Breaker, StopReason, clock, spent};
-use crate::types::{Usage, counted};
+use crate::types::{Usage, counted, printable};
 
 #[derive(Debug, Default)]
 pub struct EvalSummary {
@@ -86,7 +86,7 @@ impl fmt::Display for EvalSummary {
         let finished = self.states.iter().filter(|state| state.is_completed()).count();
         write!(f, "Finished {finished} of {}", counted(self.states.len(), "attempt"))?;
         for (label, text) in self.rows().into_iter().filter(|(_, text)| !text.is_empty()) {
-            write!(f, "\n  {label:<13} {}", text.replace(char::is_control, " "))?;
+            write!(f, "\n  {label:<13} {}", printable(&text))?;
         }
         Ok(())
     }

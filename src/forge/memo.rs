@@ -16,7 +16,7 @@ impl StepCache {
         self.0.join(format!("{name}.json"))
     }
 
-    /// What the step called `name` gave: before, or else now. A error is not kept.
+    /// What the step called `name` gave: before, or else now. An error is not kept.
     pub async fn once<T: Serialize + DeserializeOwned>(
         &self,
         name: &str,

@@ -1,7 +1,8 @@
-//! The set-up of a client.
+//! The set-up of a client, and the ways in which its requests fail.
 
 use std::error::Error;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use reqwest::ClientBuilder;
 use url::{Host, Url};
@@ -36,6 +37,13 @@ pub fn client_for(url: &Url) -> reqwest::Result<reqwest::Client> {
     };
     // A redirect would hand `api-key` and `x-api-key` to whichever host it names.
     builder.redirect(reqwest::redirect::Policy::none()).build()
+}
+
+/// One step of a download, which may take any time as long as bytes keep coming.
+pub async fn in_time<T>(step: impl Future<Output = reqwest::Result<T>>) -> Result<T, String> {
+    const LONGEST_SILENCE: Duration = Duration::from_secs(60);
+    let timed = tokio::time::timeout(LONGEST_SILENCE, step).await;
+    timed.map_err(|_| format!("nothing came for {LONGEST_SILENCE:?}"))?.map_err(root_cause)
 }
 
 /// The innermost error, which alone says what happened. Unlike the outer ones, it does not quote the URL.

@@ -35,7 +35,7 @@ fn whose_fault(error: LlmError) -> Fault {
     match error {
         LlmError::ContextOverflow(_) => Fault::Limit { reason: FinishReason::ContextOverflow, message },
         LlmError::ContentFilter(_) => Fault::Limit { reason: FinishReason::ContentFilter, message },
-        LlmError::Unavailable(_) => Fault::Infrastructure { cause: ErrorCause::Provider, message },
+        LlmError::Unavailable(_) => Fault::infrastructure(ErrorCause::Provider, message),
         LlmError::Fatal(_) => Fault::fatal(message),
     }
 }

@@ -21,9 +21,9 @@ pub fn conclusion(reply: &str) -> &str {
     if serde_json::from_str::<JsonObject>(reply).is_ok() {
         return reply;
     }
-    let last_end = pattern!("(?i)</(think|thinking|thought|reasoning)>").find_iter(reply).last();
+    let last_end = pattern!("</(think|thinking|thought|reasoning)>").find_iter(reply).last();
     let said = &reply[last_end.map_or(0, |tag| tag.end())..];
-    let unfinished = pattern!("(?i)<(think|thinking|thought|reasoning)>").find(said);
+    let unfinished = pattern!("<(think|thinking|thought|reasoning)>").find(said);
     said[..unfinished.map_or(said.len(), |tag| tag.start())].trim()
 }
 

@@ -15,6 +15,7 @@ mod serve_errors;
 mod server;
 
 pub use folder::{SiteFolder, check, is_page, is_withheld, names_withheld_file};
+pub use origin::url_on_server;
 pub use port::ReservedPort;
 pub use serve_errors::ServeErrorWatch;
 pub use server::SiteServer;

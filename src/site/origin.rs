@@ -24,14 +24,24 @@ pub fn label(id: &TaskId) -> String {
     }
 }
 
-/// The task's `url` on its own origin. Whatever the path holds, it cannot change the host.
+/// The task's `url` on its own origin.
 pub fn start_url(task: &Task, port: u16) -> Url {
     url(&label(&task.id), port, &task.url)
 }
 
 pub fn url(label: &str, port: u16, path: &str) -> Url {
+    url_on_host(&format!("{label}.localhost"), port, path)
+}
+
+/// For a task's own server. `localhost` reaches it on either of IPv4 and IPv6, from any program.
+pub fn url_on_server(port: u16, path: &str) -> Url {
+    url_on_host("localhost", port, path)
+}
+
+/// Whatever the path holds, it cannot change the host.
+fn url_on_host(host: &str, port: u16, path: &str) -> Url {
     let path = path.trim_start_matches(['/', '\\']);
-    Url::parse(&format!("http://{label}.localhost:{port}/{path}"))
+    Url::parse(&format!("http://{host}:{port}/{path}"))
         .expect("a label is a valid host, and any text is a valid path")
 }
 

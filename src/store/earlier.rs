@@ -9,8 +9,8 @@ use anyhow::Context;
 use super::layout::{ARTIFACT_DIR, EARLIER, SERVER_LOG, TRACE_DIR, VERDICTS};
 use crate::files::remove_partials;
 
-/// Moves the trace, artifacts, log and verdicts in `dir` aside. Each file that is `to_copy` goes along under a new name, so
-/// that no search for results or errors finds it.
+/// Moves the trace, artifacts, log and verdicts in `dir` aside. Each file that is `to_copy` goes along under a
+/// new name, so that no search for results or errors finds it.
 pub(super) fn set_aside(dir: &Path, to_copy: &[(&str, &str)]) -> anyhow::Result<()> {
     remove_partials(&dir.join(TRACE_DIR))?;
     for folder in [TRACE_DIR, ARTIFACT_DIR] {

@@ -6,7 +6,8 @@ use super::{BadInput, ErrorCause, FinishReason};
 /// agents, judges and `forge` just write `?`. What is not recognised is never a `Limit`.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
-    /// The model met a limit that is part of what is measured, or the task's end. An attempt that ends so has a result.
+    /// The model met a limit that is part of what is measured, or the task's end. An attempt that ends so
+    /// has a result.
     #[error("{message}")]
     Limit { reason: FinishReason, message: String },
     /// The provider, browser, site or command failed. This attempt is not scored, and the others continue.

@@ -7,8 +7,8 @@ use url::{Position, Url};
 
 use super::Validator;
 use super::finding::{Check, Findings};
-use crate::env::{Env, Episode, EpisodeOptions, PageFault, Screenshot, retry_after_crash, url_on_server};
-use crate::site::SiteFolder;
+use crate::env::{Env, Episode, EpisodeOptions, PageFault, Screenshot, retry_after_crash};
+use crate::site::{SiteFolder, url_on_server};
 use crate::types::{Fault, Task};
 
 pub struct ServedSite<'a> {

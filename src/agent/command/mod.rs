@@ -79,7 +79,7 @@ impl CommandAgent {
 }
 
 fn failure(message: String) -> Fault {
-    Fault::Infrastructure { cause: ErrorCause::Command, message }
+    Fault::infrastructure(ErrorCause::Command, message)
 }
 
 #[async_trait]

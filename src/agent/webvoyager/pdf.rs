@@ -46,11 +46,10 @@ impl<'a> PdfReader<'a> {
         if !self.seen.insert(digest(&bytes)) {
             return Ok(Some(format!("The PDF {name} was read before: see above.")));
         }
-        let PdfText { text, complete } =
-            pdf_text::extract(&bytes).await.map_err(|error| Fault::Infrastructure {
-                cause: ErrorCause::Browser,
-                message: format!("cannot run the reader for the downloaded PDF {name}: {error}"),
-            })?;
+        let PdfText { text, complete } = pdf_text::extract(&bytes).await.map_err(|error| {
+            let message = format!("cannot run the reader for the downloaded PDF {name}: {error}");
+            Fault::infrastructure(ErrorCause::Browser, message)
+        })?;
         let gap = if complete && text.len() <= MOST_READ { "" } else { " Only a part of it could be read." };
         Ok(Some(if text.is_empty() {
             format!("The PDF {name} has no text that can be read. It may be scanned, locked or damaged.")

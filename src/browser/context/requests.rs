@@ -127,8 +127,8 @@ impl BrowserContext {
         if is_followed && AWAITED_TYPES.contains(&r#type.as_str()) {
             let is_vital = is_own || matches!(r#type.as_str(), "Script" | "Stylesheet");
             let max = Duration::from_millis(self.setup.settings.settle_max_ms);
-            let timeouts = if is_vital { max } else { self.timer_limit() };
-            tab.loading.insert(id.clone(), Instant::now() + timeouts);
+            let patience = if is_vital { max } else { self.timer_limit() };
+            tab.loading.insert(id.clone(), Instant::now() + patience);
         }
         if url.path() != "/favicon.ico" && (is_own || !is_page) {
             let effect = if request.method == "GET" { RequestEffect::Reads } else { RequestEffect::Writes };

@@ -107,7 +107,7 @@ impl BrowserContext {
     }
 
     /// The commands run in order, and the tab is held until the last.
-    fn set_up(&self, tab: &Cdp, timeouts: Duration) {
+    fn set_up(&self, tab: &Cdp, patience: Duration) {
         let settings = &self.setup.settings;
         let (width, height) = (i64::from(settings.viewport.width), i64::from(settings.viewport.height));
         tab.post(SetDeviceMetricsOverrideParams {
@@ -139,7 +139,7 @@ impl BrowserContext {
         // A navigation holds back the commands that the page has not yet taken, which would then come too late.
         let (taken, tab) = (tab.call(runtime::GetIsolateIdParams::default()), tab.clone());
         tokio::spawn(async move {
-            timeout(timeouts, taken).await;
+            timeout(patience, taken).await;
             tab.post(runtime::RunIfWaitingForDebuggerParams::default());
         });
     }

@@ -11,10 +11,9 @@ use reqwest::header::{ACCEPT_ENCODING, HeaderMap, RANGE};
 use reqwest::{Response, StatusCode};
 use url::{Origin, Url};
 
-use crate::http::{RateLimiter, backoff, client_for, retry_after, root_cause, seconds};
+use crate::http::{RateLimiter, backoff, client_for, in_time, retry_after, seconds};
 use crate::types::BadInput;
 
-const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 /// The Hub's quotas last five minutes.
 const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
 const MAX_REDIRECTS: usize = 10;
@@ -165,11 +164,6 @@ pub async fn chunk(response: &mut Response) -> Result<Option<Bytes>, HubError> {
 
 pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
-}
-
-async fn in_time<T>(step: impl Future<Output = reqwest::Result<T>>) -> Result<T, String> {
-    let timed = tokio::time::timeout(LONGEST_SILENCE, step).await;
-    timed.map_err(|_| format!("nothing came for {LONGEST_SILENCE:?}"))?.map_err(root_cause)
 }
 
 /// From `RateLimit: "resolvers";r=0;t=55`.

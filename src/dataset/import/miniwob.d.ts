@@ -1,4 +1,4 @@
-// What MiniWoB++'s own `core.js` defines, as far as `miniwob.js` uses it.
+// What MiniWoB++'s own `core.js` defines, as far as the scripts beside this file use it.
 
 declare const WOB_TASK_READY: boolean;
 declare const WOB_DONE_GLOBAL: boolean;

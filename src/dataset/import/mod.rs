@@ -18,7 +18,6 @@ pub const TASK_FILE: &str = "tasks.jsonl";
 pub const WEBSITE_DIR: &str = "websites";
 
 /// A data set, before it is written.
-#[derive(Default)]
 pub struct ImportedSet {
     pub rows: Vec<Value>,
     /// All but the task file.

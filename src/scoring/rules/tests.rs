@@ -303,11 +303,7 @@ fn an_empty_or_absent_truth_decides_only_a_missing_answer() {
 
 #[test]
 fn an_example_makes_no_answer_wrong() {
-    let task = Task {
-        truth_is_example: true,
-        code: Default::default(),
-        ..task("operation_code", "ORD-7K2Q".into())
-    };
+    let task = Task { truth_is_example: true, ..task("operation_code", "ORD-7K2Q".into()) };
     assert_eq!(decide(&task, "ORD-9XYZ", true), OPEN);
     assert_eq!(decide(&task, "ORD-7K2Q", true), RIGHT);
 }
