@@ -37,6 +37,13 @@ pub struct Observation {
     pub below: u32,
 }
 
+impl Observation {
+    pub(super) fn blank(url: String, area: Viewport) -> Self {
+        let [title, text, content] = Default::default();
+        Self { url, title, text, content, elements: Vec::new(), screenshot: None, area, above: 0, below: 0 }
+    }
+}
+
 /// Something on the page that a person could use.
 #[derive(Debug, Clone)]
 pub struct Element {

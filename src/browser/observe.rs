@@ -10,6 +10,7 @@ use futures::future::{BoxFuture, join_all};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::context::OpenPrompt;
 use super::error::{BrowserError, SessionError, SessionResult, unless_gone};
 use super::observation::{
     BoundingBox, DocumentView, Frame, FrameOrigin, Line, LineKind, Observation, Screenshot,
@@ -72,12 +73,14 @@ impl Session {
     }
 
     async fn observe_patiently(&mut self, screenshot: Screenshot) -> SessionResult<Observation> {
+        self.context.state().dismisses_prompts = false;
         let mut tries = 1;
         loop {
             self.finish_navigation(self.navigation_deadline()).await;
             self.cpu_permit.take(&self.stopwatch).await;
-            let observed = self.observe_once(screenshot).await;
+            let observed = Arc::clone(&self.context).unless_prompted(self.observe_once(screenshot)).await;
             self.cpu_permit.release();
+            let Some(observed) = observed else { return Ok(self.behind_prompt(screenshot)) };
             match observed {
                 Err(SessionError::Lost(_) | SessionError::Unexpected(_)) if tries < TRIES => {
                     self.settle(Duration::ZERO).await?
@@ -115,15 +118,33 @@ impl Session {
         let (above, below) = (on_page.y as u32, (scroll.below + self.viewport_height() - area.bottom) as u32);
         let mut text = format!("URL: {}\nTitle: {}\n{tabs}\n", brief(&url), brief(&title));
         text += &scroll_line(above, below, scroll);
+        let text = self.with_notes(text, if content.is_empty() { "(Nothing is in view.)" } else { &content });
+        let page = Observation { url, title, text, content, elements, screenshot, area: size, above, below };
+        Ok(self.last_seen.insert(page).clone())
+    }
+
+    fn with_notes(&mut self, header: String, content: &str) -> String {
         self.told.clear();
-        let notes: Vec<_> =
-            self.context.state().notes.drain(..).map(|note| format!("Note: {note}")).collect();
-        if !notes.is_empty() {
-            text += &format!("\n{}", join_truncated(&notes));
-        }
-        text += "\n\n";
-        text += if content.is_empty() { "(Nothing is in view.)" } else { &content };
-        Ok(Observation { url, title, text, content, elements, screenshot, area: size, above, below })
+        let mut state = self.context.state();
+        let prompt = state.prompt.as_ref().map(OpenPrompt::describe);
+        let notes: Vec<_> = state.notes.drain(..).chain(prompt).map(|note| format!("Note: {note}")).collect();
+        let gap = if notes.is_empty() { "" } else { "\n" };
+        format!("{header}{gap}{}\n\n{content}", join_truncated(&notes))
+    }
+
+    /// The page as it was last seen, or a blank one if another has loaded since.
+    fn behind_prompt(&mut self, wanted: Screenshot) -> Observation {
+        let url = self.context.state().current().map(|tab| tab.url.clone()).unwrap_or_default();
+        let area = self.context.setup.settings.viewport;
+        let mut page =
+            self.last_seen.clone().filter(|page| page.url == url).unwrap_or(Observation::blank(url, area));
+        page.screenshot = match wanted {
+            Screenshot::None => None,
+            _ => page.screenshot.or_else(|| screenshot::blank(area)),
+        };
+        let header = format!("URL: {}\nTitle: {}", brief(&page.url), brief(&page.title));
+        page.text = self.with_notes(header, &page.content);
+        page
     }
 
     /// Chromium spends most of a screenshot's time away from the page's thread, so the page is read meanwhile.

@@ -17,6 +17,7 @@ const FRAME_MARK: char = '\0';
 impl Session {
     /// The whole page, in or out of the viewport, as Markdown.
     pub async fn markdown(&mut self) -> Result<String, BrowserError> {
+        self.dismiss_prompts();
         let world = self.main_world().await?;
         if let Some(markdown) = unless_gone(self.markdown_of(world).await)? {
             return Ok(markdown);
@@ -39,6 +40,7 @@ impl Session {
 
     /// What the elements that match `selector` lead to or show.
     pub(super) async fn addresses_in(&mut self, selector: &str) -> SessionResult<Vec<Url>> {
+        self.dismiss_prompts();
         let main = self.main_world().await?;
         let mut worlds: Vec<IsolatedWorld> =
             self.context.state().current().into_iter().flat_map(|tab| tab.worlds.values().cloned()).collect();

@@ -16,7 +16,7 @@ use super::context::{BrowserContext, Download, PageFault};
 use super::cpu_queue::CpuPermit;
 use super::error::{BrowserError, SessionError, SessionResult};
 use super::health::at_the_start;
-use super::observation::DocumentView;
+use super::observation::{DocumentView, Observation};
 use super::scripts::WORLD;
 use super::world::IsolatedWorld;
 use crate::config::ImageSettings;
@@ -31,6 +31,8 @@ pub struct Session {
     pub(super) image: ImageSettings,
     /// What was last observed in each tab, by the tab's id.
     pub(super) views: HashMap<u32, DocumentView>,
+    /// The latest observation, which stands in for the page while a prompt dialog blocks it.
+    pub(super) last_seen: Option<Observation>,
     /// Text that the model has been told came and went, since the latest observation.
     pub(super) told: Vec<String>,
     /// What the observed pages linked to, and their own addresses.
@@ -60,6 +62,7 @@ impl Session {
             cpu_permit: CpuPermit::default(),
             stopwatch: Stopwatch::default(),
             views: HashMap::new(),
+            last_seen: None,
             told: Vec::new(),
             linked_files: HashSet::new(),
             network_process: None,
@@ -73,6 +76,7 @@ impl Session {
 
     /// Loads the start page and lets it settle. What happened meanwhile shows in the first observation.
     pub async fn start(&mut self, url: &Url) -> Result<(), BrowserError> {
+        self.context.state().dismiss_prompt();
         let opened = self.open_start_page(&without_login(url)).await;
         self.vouch_for(opened).await.map_err(at_the_start)
     }
@@ -103,7 +107,22 @@ impl Session {
 
     /// Leaves dialogs to an outside agent, and follows the tab in which it last opened a page.
     pub fn hand_over(&mut self) {
-        self.context.state().outside_agents_time = Some(self.stopwatch.clone());
+        let mut state = self.context.state();
+        state.outside_agents_time = Some(self.stopwatch.clone());
+        // It could not attach to a page that stands still.
+        state.dismiss_prompt();
+    }
+
+    /// Whether a prompt dialog waits for the agent. Until it is answered, the page stands still.
+    pub fn has_prompt(&self) -> bool {
+        self.context.state().prompt.is_some()
+    }
+
+    /// Dismisses the prompt dialog that is open, and any that open before the next action or observation.
+    pub fn dismiss_prompts(&self) {
+        let mut state = self.context.state();
+        state.dismisses_prompts = true;
+        state.dismiss_prompt();
     }
 
     /// The files that were downloaded since the last call. A PDF that is opened is a download too.

@@ -3,6 +3,7 @@
 //! The browser's events tell of navigations, loading resources and downloads. Timers, `fetch` calls and
 //! animations are known only in the page, so each frame is asked until all are quiet at once.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::page::StopLoadingParams;
@@ -73,13 +74,16 @@ impl Session {
     ///
     /// Input reaches a page by another way than calls do, and can overtake them. So before any input is sent,
     /// this or a later call must have been answered.
-    pub(super) fn begin_action(&self) -> impl Future<Output = Vec<SessionResult<()>>> + use<> {
+    pub(super) fn begin_action(
+        &self,
+        is_hovering: bool,
+    ) -> impl Future<Output = Vec<SessionResult<()>>> + use<> {
         let mut state = self.context.state();
         (state.refusal, state.download_expected_until, state.has_begun_download) = (None, None, false);
         let mut told = Vec::new();
         if let Some(tab) = state.tabs.last_mut() {
             tab.loading.clear();
-            told.extend(tab.worlds.values().map(|world| world.call("beginAction", json!([]))));
+            told.extend(tab.worlds.values().map(|world| world.call("beginAction", json!([is_hovering]))));
         }
         join_all(told)
     }
@@ -88,7 +92,8 @@ impl Session {
     pub(super) async fn settle(&mut self, at_least: Duration) -> SessionResult<()> {
         let earliest = Instant::now() + at_least;
         let mut passing = PassingText::default();
-        let outside_wait = self.watch(earliest, &mut passing).await?;
+        let watched = Arc::clone(&self.context).unless_prompted(self.watch(earliest, &mut passing)).await;
+        let outside_wait = watched.transpose()?.unwrap_or_default();
         self.finish_navigation(earliest + outside_wait + LEAST_PAGE_PATIENCE).await;
         if !passing.latest.complaint.is_empty() {
             self.context.state().note(passing.latest.complaint.clone());

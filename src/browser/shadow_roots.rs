@@ -1,9 +1,9 @@
 //! Closed shadow roots that the parser made. No script ever held them, so only the protocol can hand them over.
 
 use chromiumoxide::cdp::browser_protocol::dom::{
-    BackendNodeId, DescribeNodeParams, GetOuterHtmlParams, Node, ResolveNodeParams, ShadowRootType,
+    BackendNodeId, DescribeNodeParams, GetOuterHtmlParams, Node, ShadowRootType,
 };
-use chromiumoxide::cdp::js_protocol::runtime::{CallFunctionOnParams, RemoteObjectId};
+use chromiumoxide::cdp::js_protocol::runtime::RemoteObjectId;
 
 use super::error::SessionResult;
 use super::world::IsolatedWorld;
@@ -26,7 +26,7 @@ pub async fn unseal(world: &IsolatedWorld) -> SessionResult<bool> {
     let mut nodes = vec![describe(world, object_id, None).await?];
     while let Some(mut node) = nodes.pop() {
         if node.shadow_root_type == Some(ShadowRootType::Closed) {
-            hand_over(world, node.backend_node_id).await?;
+            world.hand_over(node.backend_node_id, "adoptShadowRoot").await?;
         }
         if node.children.is_none() && node.child_node_count > Some(0) {
             node = describe(world, None, Some(node.backend_node_id)).await?;
@@ -46,15 +46,4 @@ async fn describe(
     let params =
         DescribeNodeParams { object_id, backend_node_id, depth: Some(LEVELS_AT_ONCE), ..Default::default() };
     Ok(world.tab.call(params).await?.node)
-}
-
-async fn hand_over(world: &IsolatedWorld, root: BackendNodeId) -> SessionResult<()> {
-    let params = ResolveNodeParams {
-        backend_node_id: Some(root),
-        execution_context_id: Some(world.context),
-        ..Default::default()
-    };
-    let object_id = world.tab.call(params).await?.object.object_id;
-    let adopt = CallFunctionOnParams::new("function () { webforge.adoptShadowRoot(this) }");
-    world.tab.call(CallFunctionOnParams { object_id, ..adopt }).await.map(drop)
 }

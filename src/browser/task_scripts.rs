@@ -34,9 +34,10 @@ impl From<SessionError> for ScriptFailure {
 impl Session {
     /// Runs a script that changes the page, and waits for what it set off. The agent hears of nothing before it.
     pub async fn prepare_page(&mut self, call: &str, limit: Duration) -> Result<Value, ScriptFailure> {
+        self.dismiss_prompts();
         self.context.state().notes.clear();
         unless_gone(self.main_world().await?.call::<()>("forgetPassingText", json!([])).await)?;
-        self.begin_action().await.into_iter().try_for_each(|told| unless_gone(told).map(drop))?;
+        self.begin_action(false).await.into_iter().try_for_each(|told| unless_gone(told).map(drop))?;
         let left = || ScriptFailure::NoResult("left the page before it had returned".into());
         let value = self.evaluate(call, limit).await?.ok_or_else(left)?;
         let settled = self.settle(Duration::ZERO).await;
@@ -46,6 +47,7 @@ impl Session {
 
     /// Runs a script that only reads, in the current tab.
     pub async fn ask_page(&mut self, call: &str, limit: Duration) -> Result<Value, ScriptFailure> {
+        self.dismiss_prompts();
         for _ in 0..TRIES {
             self.finish_navigation(self.navigation_deadline()).await;
             match self.evaluate(call, limit).await? {
@@ -136,6 +138,7 @@ impl Session {
 
     /// Waits until what the pages have sent to their site has arrived. Pages seldom wait for that themselves.
     pub async fn let_requests_finish(&mut self, limit: Duration) -> Result<(), BrowserError> {
+        self.dismiss_prompts();
         let finished = async {
             self.await_answers(limit).await?;
             // An answer, or a timer that an outside agent set off, may lead to a further request.

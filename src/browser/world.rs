@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use chromiumoxide::cdp::browser_protocol::dom::DescribeNodeParams;
+use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams};
 use chromiumoxide::cdp::js_protocol::runtime::{
-    EvaluateParams, ExecutionContextId, ReleaseObjectParams, RemoteObject,
+    CallFunctionOnParams, EvaluateParams, ExecutionContextId, ReleaseObjectParams, RemoteObject,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,7 @@ pub struct IsolatedWorld {
     pub tab: Cdp,
     id: Arc<str>,
     /// Its short name, which another process may use again.
-    pub context: ExecutionContextId,
+    context: ExecutionContextId,
 }
 
 /// An element, or a frame's own element, in the world that knows it by `id`.
@@ -63,6 +63,18 @@ impl IsolatedWorld {
             })?;
             answer.map_err(SessionError::Refused)
         }
+    }
+
+    /// Calls a function of `webforge` with a node that only the protocol knows.
+    pub async fn hand_over(&self, node: BackendNodeId, function: &str) -> SessionResult<Value> {
+        let params = ResolveNodeParams {
+            backend_node_id: Some(node),
+            execution_context_id: Some(self.context),
+            ..Default::default()
+        };
+        let object_id = self.tab.call(params).await?.object.object_id;
+        let adopt = CallFunctionOnParams::new(format!("function () {{ return webforge.{function}(this) }}"));
+        Ok(self.tab.call(CallFunctionOnParams { object_id, ..adopt }).await?.result.value.unwrap_or_default())
     }
 
     pub fn evaluate(&self, expression: String) -> impl Future<Output = SessionResult<RemoteObject>> + use<> {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::Observation;
 use crate::llm::arguments;
-use crate::types::{Action, ToolCall, ToolSpec};
+use crate::types::{Action, Button, Click, ToolCall, ToolSpec};
 
 const RECORD_STEP: &str = "record_step";
 const BROWSER_USE: &str = "browser_use";
@@ -13,8 +13,9 @@ const TERMINATE: &str = "terminate";
 
 /// What `agent.extra_actions` adds to the paper's action set.
 const EXTRA_ACTIONS: [&str; 3] = ["hover", "drag", "click_at"];
-const EXTRA_ARGUMENTS: [&str; 3] = ["target_index", "x", "y"];
+const EXTRA_ARGUMENTS: [&str; 5] = ["button", "count", "target_index", "x", "y"];
 const EXTRA_DESCRIPTION: &str = "
+click_element(index, button, count): also a right or a double click.
 hover(index): rest the pointer on an element, as to open a menu.
 drag(index, target_index): drag one element onto another.
 click_at(x, y): click a point that has no index, as on a map or canvas.";
@@ -73,6 +74,10 @@ struct BrowserUse {
     tab_id: Option<u32>,
     /// 3 if left out
     seconds: Option<f64>,
+    /// left if left out
+    button: Option<Button>,
+    /// 2 for a double click
+    count: Option<u32>,
     /// The index of the element to drop on
     target_index: Option<u32>,
     /// Pixels from the left edge of the screenshot, or of the viewport if you get none
@@ -127,7 +132,13 @@ impl BrowserUse {
             ActionName::ExtractContent => {
                 return Ok(ToolRequest::Extract { goal: needed(self.goal, "goal")? });
             }
-            ActionName::ClickElement => Action::ClickElement { index: index? },
+            ActionName::ClickElement => {
+                let count = self.count.unwrap_or(1).try_into()?;
+                Action::ClickElement {
+                    index: index?,
+                    click: Click { button: self.button.unwrap_or_default(), count },
+                }
+            }
             ActionName::InputText => Action::InputText { index: index?, text: text? },
             ActionName::GetDropdownOptions => Action::GetDropdownOptions { index: index? },
             ActionName::SelectDropdownOption => Action::SelectDropdownOption { index: index?, text: text? },
@@ -258,7 +269,10 @@ mod tests {
     #[test]
     fn arguments_filled_in_for_form_do_not_change_a_scroll() {
         assert_eq!(
-            read(BROWSER_USE, r#"{"action": "scroll_down", "index": 0, "text": "", "scroll_amount": 0}"#),
+            read(
+                BROWSER_USE,
+                r#"{"action": "scroll_down", "index": 0, "text": "", "button": "", "scroll_amount": 0}"#
+            ),
             Ok(ToolRequest::Act(Action::ScrollDown { scroll_amount: None, index: None }))
         );
     }
@@ -299,6 +313,7 @@ mod tests {
                     property["type"].is_string() && property["description"].is_string(),
                     "{name}: {property}"
                 );
+                assert!(property["enum"].as_array().into_iter().flatten().all(|value| value.is_string()));
                 let mut keywords = property.as_object().unwrap().keys();
                 assert!(keywords.all(|keyword| ["type", "description", "enum"].contains(&keyword.as_str())));
             }

@@ -17,8 +17,8 @@ pub fn spec<T: JsonSchema>(name: &str) -> ToolSpec {
     let plain = |property: &Value| {
         let kind = property["type"].get(0).unwrap_or(&property["type"]);
         let mut plain = json!({ "type": kind, "description": property["description"] });
-        if let Some(values) = property.get("enum") {
-            plain["enum"] = values.clone();
+        if let Some(values) = property["enum"].as_array() {
+            plain["enum"] = values.iter().filter(|value| !value.is_null()).cloned().collect();
         }
         plain
     };
@@ -45,8 +45,9 @@ pub fn read<T: DeserializeOwned>(tool: &ToolSpec, arguments: &str) -> Result<T, 
     };
     let Value::Object(given) = given else { return Err("they must be one JSON object".into()) };
     let known = given.into_iter().filter(|(_, value)| !value.is_null()).filter_map(|(key, value)| {
-        let value = as_type(tool.parameters["properties"][&key]["type"].as_str()?, value)?;
-        Some((key, value))
+        let property = &tool.parameters["properties"][&key];
+        let is_left_blank = property["enum"].is_array() && value == "";
+        Some((key, as_type(property["type"].as_str()?, value).filter(|_| !is_left_blank)?))
     });
     serde_path_to_error::deserialize(Value::Object(known.collect())).map_err(|error| {
         match error.path().iter().next() {

@@ -24,7 +24,7 @@ mod usage;
 mod verdict;
 mod words;
 
-pub use action::Action;
+pub use action::{Action, Button, Click};
 pub use bad_input::BadInput;
 pub use digest::{digest, file_digest, short_digest};
 pub use dimension::{Dimension, Ratings};

@@ -124,7 +124,7 @@ fn hovering_and_dragging_work() {
             <ul><li>Shop<ul><li>Tools<ul><li><a href=# onclick=win()>Saws</a></ul></ul></ul>",
         )
         .hover("Shop")
-        .hover("<li>Tools")
+        .hover("<li more-on-hover>Tools")
         .click("Saws")
         .wins(),
         case(
@@ -232,6 +232,46 @@ fn scrolling_moves_what_a_wheel_would() {
 }
 
 #[test]
+fn the_wheel_is_real_and_turns_where_the_pointer_is() {
+    let slides = format!(
+        "<div id=s style='height:200px'><button>Slide 1</button></div>{TALL}<script>let n = 1;
+        s.onwheel = (e) => {{ e.preventDefault(); if (e.isTrusted && n < 2) $('button').textContent = 'Slide ' + ++n }}</script>"
+    );
+    pass([
+        case("slides", &slides)
+            .hover("Slide")
+            .scroll(50)
+            .told("over a widget")
+            .sees("0 px above(?s:.*)Slide 2")
+            .scroll(50)
+            .told("the page down by 50"),
+        case("not-pointed-at", &slides).scroll(50).told("the page down by 50").sees("Slide 1"),
+        case(
+            "own-scroll-bar",
+            "<div style='height:99px;overflow:hidden' onwheel='event.preventDefault(); this.scrollTop += event.deltaY'>
+            <p style='height:400px'>Top</p><button onclick=win()>End</button></div>",
+        )
+        .click("scrollable")
+        .scroll(900)
+        .told("a panel down.*bottom")
+        .click("End")
+        .wins(),
+        case("only-listens", format!("<div onwheel=0><button>Here</button></div>{TALL}")).hover("Here").just("scroll_down").sees("1100 px above"),
+        case("scrolled-by-a-search", format!("<div style='height:99px;overflow:hidden'>Top{TALL}End</div>"))
+            .find("End")
+            .act("scroll_up", json!({"scroll_amount": 9000}))
+            .sees("Top"),
+        case("whole-page", "<p>One</p><script>onwheel = () => $('p').textContent = 'Two'</script>")
+            .scroll(50)
+            .not_told("Nothing")
+            .sees("Two"),
+        case("wheel-is-blocked", format!("{TALL}<script>addEventListener('wheel', (e) => e.preventDefault(), {{passive: false}})</script>"))
+            .scroll(300)
+            .sees("300 px above"),
+    ]);
+}
+
+#[test]
 fn layers_over_the_page_are_reckoned_with() {
     let backdrop = "<div id=b style='position:fixed;inset:0;background:#0008'></div>";
     let drawer = "<aside style='position:fixed;inset:0 0 0 auto;width:300px;overflow:auto;background:#fff'>
@@ -239,6 +279,7 @@ fn layers_over_the_page_are_reckoned_with() {
     let bar = "<div style='position:fixed;inset:0 0 40%;background:#eee'></div>";
     pass([
         case("drawer", format!("{TALL}{backdrop}{drawer}")).scroll(2000).sees(">Pay").scroll(500).sees("Scroll: 0 px above"),
+        case("find-in-a-dialog", format!("{TALL}Pay{backdrop}{drawer}")).find("Pay").sees("0 px above(?s:.*)>Pay"),
         case("tall-bar", format!("{bar}{TALL}<button>Far</button>{TALL}")).find("Far").sees(">Far"),
         case("raised", format!("<button onmouseenter='b.hidden = false'>Buy</button>{backdrop}<script>b.hidden = true</script>"))
             .click("Buy")

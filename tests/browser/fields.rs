@@ -1,6 +1,4 @@
-//! Filling fields and choosing options.
-
-use serde_json::json;
+//! Filling fields.
 
 use super::script::{case, pass};
 
@@ -100,7 +98,8 @@ fn a_value_that_the_page_does_not_keep_is_an_error() {
         .fill("Count", "lots")
         .refused("only a number")
         .fill("Count", "12")
-        .refused("less than or equal to 9")
+        .told("^Typed .* invalid.*less than or equal to 9")
+        .sees(r#"value="12".*>Count"#)
         .fill("Day", "2031-02-30")
         .refused("like \"2030-12-31\"")
         .fill("Level", "50")
@@ -111,53 +110,6 @@ fn a_value_that_the_page_does_not_keep_is_an_error() {
         .refused("not a text field")
         .fill("Phone", "5551234")
         .told(r#"shows it as "\(555\) 1234""#),
-    ]);
-}
-
-#[test]
-fn options_are_listed_and_chosen() {
-    pass([
-        case(
-            "native",
-            "<select title=Size><option value=2>1<optgroup label=Big><option value=x>2<option disabled>Huge</select>
-            <select title=Stuck onchange='selectedIndex = 0'><option>A<option>B</select>
-            <select title=Tags multiple><option>Red<option>Green<option>Blue</select>
-            <input title=Port list=l><datalist id=l><option>Oslo<option>Kiel</datalist>",
-        )
-        .act("get_dropdown_options", json!({"index": "Size"}))
-        .told(r#""1" \(selected\)\n"2" \(Big\)\n"Huge" \(Big, disabled\)"#)
-        .choose("Size", "2")
-        .sees(r#"value="2">Size"#)
-        .choose("Size", "Huge")
-        .refused("disabled")
-        .choose("Size", "Tiny")
-        .refused("no option")
-        .click("Size")
-        .told("select_dropdown_option")
-        .choose("Stuck", "B")
-        .refused("did not keep")
-        .choose("Tags", "red")
-        .choose("Tags", "Blue")
-        .sees(r#"value="Red, Blue""#)
-        .choose("Port", "kiel")
-        .sees(r#"value="Kiel""#),
-        case(
-            "aria",
-            "<button role=combobox aria-controls=l aria-expanded=false onclick=\"setTimeout(() => $('#l').hidden = false, 200)\">Fruit</button>
-            <ul role=listbox id=l hidden style='height:30px;overflow:auto'><li role=option>Fig<li role=option>Kiwi<li role=option onclick=win()>Plum</ul>",
-        )
-        .act("get_dropdown_options", json!({"index": "Fruit"}))
-        .told("Kiwi")
-        .choose("Fruit", "Plum")
-        .wins(),
-        case(
-            "suggestions",
-            "<input title=City oninput=\"clearTimeout(this.t); this.t = setTimeout(() => $('p').hidden = false, 300)\"
-            onblur=\"$('p').hidden = true\"><p hidden onmousedown=win()>Porto</p>",
-        )
-        .fill("City", "Por")
-        .click("Porto")
-        .wins(),
     ]);
 }
 

@@ -1,7 +1,9 @@
 //! The browser, through `eval`: small pages on which a scripted model must get its way.
 
 mod acting;
+mod choices;
 mod clipboard;
+mod editors;
 mod faults;
 mod fields;
 mod live;
@@ -10,8 +12,11 @@ mod outcome;
 mod outside;
 mod pictures;
 mod process;
+mod prompts;
 mod script;
 mod seeing;
 mod settings;
 mod settling;
 mod tabs;
+mod uploads;
+mod widgets;

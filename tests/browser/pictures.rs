@@ -5,6 +5,7 @@ use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 
 use super::script::{Case, TALL, case, pass_with};
+use crate::support::{FakeModel, Workspace, terminate};
 
 struct Picture {
     size: (usize, usize),
@@ -12,6 +13,12 @@ struct Picture {
 }
 
 impl Picture {
+    fn decode(jpeg: &[u8]) -> Self {
+        let mut decoder = JpegDecoder::new(ZCursor::new(jpeg));
+        let rgb = decoder.decode().unwrap();
+        Self { size: decoder.dimensions().unwrap(), rgb }
+    }
+
     fn at(&self, x: usize, y: usize) -> [u8; 3] {
         self.rgb[(y * self.size.0 + x) * 3..][..3].try_into().unwrap()
     }
@@ -23,9 +30,7 @@ impl Picture {
 
 fn last_picture(image: Value, case: Case) -> Picture {
     let jpeg = pass_with(json!({"image": image}), [case]).requests().last().unwrap().images().pop().unwrap();
-    let mut decoder = JpegDecoder::new(ZCursor::new(&jpeg));
-    let rgb = decoder.decode().unwrap();
-    Picture { size: decoder.dimensions().unwrap(), rgb }
+    Picture::decode(&jpeg)
 }
 
 #[test]
@@ -57,4 +62,59 @@ fn the_observed_area_and_the_scale_follow_the_settings() {
     assert_eq!(last_picture(json!({"viewport_expansion": 300, "resize_width": 0}), near).size, (1280, 1400));
     let whole = case("whole", page).sees("Near").click("Far").wins();
     assert_eq!(last_picture(json!({"viewport_expansion": -1, "max_height": 1000}), whole).size, (320, 1000));
+}
+
+#[test]
+fn a_mark_is_not_drawn_across_a_pop_up() {
+    let page = "<a href=# aria-label=Wide style='position:absolute;top:200px;left:100px;width:600px;height:100px'></a>
+        <div style='position:absolute;top:0;left:0;width:400px;height:500px;background:#fff'>Menu</div>";
+    let picture = last_picture(json!({}), case("covered", page).sees("Wide"));
+    let has_top_edge_at = |x| (158..163).any(|y| !picture.is_white_at(x, y));
+    assert_eq!((has_top_edge_at(200), has_top_edge_at(450)), (false, true));
+}
+
+/// Of the dark pixels of a page that has nothing dark but its text, the share that the marks change.
+fn share_of_text_under_marks(body: &str) -> f64 {
+    let model = FakeModel::start(|_| terminate("seen"));
+    let workspace = Workspace::with_model(&model);
+    workspace.add_task(
+        "a",
+        "seen",
+        &format!("<style>body{{font:14px sans-serif}} a{{color:#000;text-decoration:none}}</style>{body}"),
+    );
+    workspace.eval(&[]).exits(0);
+    let last = workspace.trace("a").into_iter().find(|event| event["final"] == true).unwrap();
+    let files =
+        walkdir::WalkDir::new(workspace.path("output/a")).into_iter().map(|it| it.unwrap().into_path());
+    let plain = files
+        .filter(|path| path.ends_with(last["screenshot"].as_str().unwrap()))
+        .flat_map(std::fs::read)
+        .next();
+    let (plain, marked) =
+        (Picture::decode(&plain.unwrap()), Picture::decode(&model.requests()[0].images()[0]));
+    let pixels = plain.rgb.chunks(3).zip(marked.rgb.chunks(3));
+    let text: Vec<_> = pixels.filter(|(plain, _)| plain[1] < 128).collect();
+    let is_changed =
+        |(plain, marked): &&(&[u8], &[u8])| plain.iter().zip(*marked).any(|(a, b)| a.abs_diff(*b) > 48);
+    assert!(text.len() > 300 && plain.rgb != marked.rgb);
+    text.iter().filter(is_changed).count() as f64 / text.len() as f64
+}
+
+#[test]
+fn marks_leave_the_text_free() {
+    let days = (1..=31).map(|day| {
+        format!("<a href=# style='float:left;width:38px;line-height:38px;text-align:center'>{day}</a>")
+    });
+    let mail = "<div style='cursor:pointer;display:flex;gap:6px;padding:10px'><a href=#>☆</a><a href=#>▷</a><b>Ines Marchetti</b> Minutes of the meeting</div>";
+    let prose = "The ferry leaves from <a href=#>the old quay</a> on weekdays, and calls at <a href=#>Skerry</a> when the tide allows. ";
+    let pages = [
+        ("date picker", format!("<div style='width:266px'>{}</div>", String::from_iter(days))),
+        ("mail list", mail.repeat(28)),
+        ("linked prose", format!("<p style='line-height:1.5'>{}</p>", prose.repeat(30))),
+    ];
+    let shares = pages.map(|(name, body)| (name, share_of_text_under_marks(&body)));
+    for (name, share) in shares {
+        println!("{name}: marks cover {:.2}% of the text", 100.0 * share);
+    }
+    assert!(shares.iter().all(|&(_, share)| share < 0.01));
 }

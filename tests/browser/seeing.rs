@@ -20,7 +20,7 @@ fn controls_are_listed_once_with_their_name_and_live_state() {
             <script>$('#t').value = 'Bergen'; $('#c').checked = true</script>",
         )
         .sees(r#"^\[1\]<input type="text" value="Bergen">Town\n\[2\]<input type="password" filled>PIN$"#)
-        .sees(r#"<input type="checkbox" checked>Insure\n\[4\]<select value="Fore">Deck\n\[5\]<button disabled>Sail"#)
+        .sees(r#"<input type="checkbox" checked>Insure\n\[4\]<select value="Fore" options="Aft \| Fore">Deck\n\[5\]<button disabled>Sail"#)
         .sees(r#"<div role="switch" checked>Alerts\n.*<textarea value="a\\nb">Log\n.*>Send\n.*>Home\n.*>Print\n"#)
         .sees(r"<button>× Remove\n.*<summary collapsed>More\n.*<span active>Week")
         .sees_no("hunter2|^(Town|Insure)"),

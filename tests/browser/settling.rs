@@ -85,6 +85,59 @@ fn what_was_running_anyway_is_not_awaited() {
 }
 
 #[test]
+fn a_loop_is_followed_while_it_shows_progress() {
+    let every = |period: u32, each: &str| {
+        format!(
+            "let n = 0; const t = setInterval(() => {{ {each}; if (++n * {period} >= 2000) {{ clearInterval(t); win() }} }}, {period})"
+        )
+    };
+    pass([
+        delayed("percent", &every(200, "box.textContent = n + '%'")),
+        delayed("bar", &every(200, "box.style.width = n + '%'")),
+        delayed("in-words", &format!("box.textContent = 'Checking stock…'; {}", every(1000, ""))),
+        delayed("spinner", &format!("box.animate({{rotate: '1turn'}}, {{duration: 900, iterations: Infinity}}); {}", every(1000, ""))),
+        delayed("stages", "for (const stage of ['Packed', 'Weighed', 'Stamped', 'Sent']) { box.textContent = stage; await sleep(800) } win()"),
+        delayed("steps", "await sleep(800); await sleep(800); await sleep(800); win()"),
+        case(
+            "one-loop-for-all",
+            "<button onclick='goal = 20'>Go</button><p>Sliding</p><script>let at = 0, goal = 0;
+            setInterval(() => { if (at < goal) { $('p').style.marginLeft = ++at + 'px'; at == goal && win() } }, 10)</script>",
+        )
+        .click("Go")
+        .wins(),
+    ]);
+}
+
+#[test]
+fn carets_polls_countdowns_and_ornaments_are_not_awaited() {
+    // Were any of them awaited, the run would outlast the test's patience.
+    let settings = json!({"browser": {"settle_max_ms": 3_600_000, "settle_timer_ms": 1_000_000}});
+    let with = |name, script: &str| delayed(name, &format!("{script}; win()"));
+    let fade = "document.head.innerHTML += '<style>@keyframes f{to{opacity:0}} @keyframes c{to{background:tan}}</style>'";
+    pass_with(
+        settings,
+        [
+            with("caret", "setInterval(() => box.style.visibility = box.style.visibility ? '' : 'hidden', 300)"),
+            with("poll", "(function ask() { fetch('data.json').then(() => box.id || setTimeout(ask, 100)) })()"),
+            with("sleeping-poll", "(async () => { for (;;) await sleep(100) })()"),
+            with("countdown", "let n = 9999; setInterval(() => { if (n) box.textContent = `Resend in ${n--}` }, 1000)"),
+            with("stopwatch", "setInterval(() => { if (box) box.textContent = new Date().toISOString().slice(11, 23) }, 50)"),
+            with("ornament", &format!("{fade}; box.style.animation = 'f 900s'")),
+            with("highlight", &format!("{fade}; $('button').style.animation = 'c 900s'")),
+            with(
+                "ripple",
+                &format!(
+                    "{fade}; $('button').append(box); box.style.cssText += 'pointer-events:none;animation:f 900s';
+                    box.onanimationend = () => box.remove(); setTimeout(box.onanimationend, 9e5)"
+                ),
+            ),
+            case("tooltip", "<button onmouseenter='setTimeout(say, 9e5)' onclick=win()>Go</button>").click("Go").wins(),
+        ],
+    );
+    pass([case("asked-for", "<button onmouseenter='setTimeout(win, 900)'>Go</button>").hover("Go").wins()]);
+}
+
+#[test]
 fn a_key_cannot_overtake_the_start_of_its_action() {
     // While the page is held up, Chromium queues both, and would hand over the key first.
     let page = "<p></p><script>let n = 0; onkeydown = () => setTimeout(() => $('p').textContent = 'Key ' + ++n, 200);
@@ -136,6 +189,16 @@ fn text_that_came_and_went_is_reported() {
         case("countdown", "<button onclick=\"p.textContent = '8 s left'; setTimeout(() => p.textContent = '-', 400)\">Go</button><p id=p>9 s left</p>")
             .click("Go")
             .not_told("appeared"),
+        case(
+            "counter",
+            "<button onclick=\"p.innerHTML = `<b>${['One item', 'Two things', '3 rows', '4 rows'][n++]}</b>`\">Add</button><p id=p></p><script>let n = 0</script>",
+        )
+        .click("Add")
+        .click("Add")
+        .in_the_same_turn()
+        .click("Add")
+        .in_the_same_turn()
+        .not_told("appeared"),
         case("browser-bubble", "<form><input required title=Mail><button>Send</button></form>")
             .click("Send")
             .told("not sent.*Mail.*fill out")

@@ -63,7 +63,8 @@ fn dialogs_and_downloads_are_reported() {
         .file("b.html", "Left")
         .sees("Note: .*Hello")
         .click("Ask")
-        .told(r"Sure\?.*\n.*Name\?")
+        .told(r"Name\?.*\n.*Sure\?")
+        .keys("Enter")
         .sees("trueAnn")
         .click("Leave")
         .sees("Left"),
@@ -118,7 +119,8 @@ fn a_long_result_is_cut_and_says_so() {
         format!("<select title=List>{}</select>", format!("<option>{}", "word ".repeat(600)).repeat(100));
     let form =
         "<form><button>Send</button><input id=i></form><script>i.setCustomValidity('v'.repeat(5e5))</script>";
-    let dialogs = "<button onclick=\"prompt('Name?', 'n'.repeat(5e5)); alert('Saved')\">Ask</button>";
+    let dialogs =
+        "<button onclick=\"for (const c of 'abcde') confirm(c.repeat(5e5)); alert('Saved')\">Ask</button>";
     let model = pass_with(
         json!({}),
         [
@@ -127,9 +129,12 @@ fn a_long_result_is_cut_and_says_so() {
                 .told("is cut here"),
             case("form", form).click("Send").told("is cut here"),
             case("dialogs", dialogs).click("Ask").told("is cut here").told("Saved"),
-            case("on-load", "<script>prompt('Name?', 'n'.repeat(5e5))</script>Home")
+            case("on-load", "<script>for (const c of 'abcde') alert(c.repeat(5e5))</script>Home")
                 .sees("is cut here")
                 .sees("Home"),
+            case("prompt", "<button onclick=\"prompt('q'.repeat(5e5), 'n'.repeat(5e5))\">Ask</button>")
+                .click("Ask")
+                .told("q….*n….*Enter or Escape"),
         ],
     );
     let results = model.requests().into_iter().flat_map(|request| request.results());

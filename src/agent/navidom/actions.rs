@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use crate::llm::{JsonObject, json_in_prose};
-use crate::types::{Action, parse_as_written};
+use crate::types::{Action, Click, parse_as_written};
 
-const NUMBERS: [&str; 5] = ["index", "target_index", "tab_id", "scroll_amount", "seconds"];
+const NUMBERS: [&str; 6] = ["index", "count", "target_index", "tab_id", "scroll_amount", "seconds"];
 
 /// The actions, or why none is done. Doing those around a faulty one could submit half a form.
 pub fn read(reply: &str, shown: &[u32], extra_actions: bool) -> Result<Vec<Action>, String> {
@@ -56,6 +56,9 @@ fn action(mut object: JsonObject, shown: &[u32], extra_actions: bool) -> Result<
         Action::Hover { .. } | Action::Drag { .. } if !extra_actions => {
             Err(refuse("there is no such action"))
         }
+        Action::ClickElement { click, .. } if click != Click::PLAIN && !extra_actions => {
+            Err(refuse("click_element takes only an index"))
+        }
         _ if action.index().is_some_and(|index| !shown.contains(&index)) => {
             Err(refuse("no element that was shown has this index"))
         }
@@ -96,6 +99,7 @@ mod tests {
             (r#"{"action": "click_element", "index": 2}"#, "no element that was shown"),
             (r#"{"action": "click_element"}"#, "missing field `index`"),
             (r#"{"action": "input_text", "index": 1, "text": "a"#, "not valid JSON"),
+            (r#"{"action": "click_element", "index": 1, "button": "right"}"#, "takes only an index"),
             (r#"{"action": "hover", "index": 1}"#, "no such action"),
         ] {
             let error = read(&format!("{{\"action\": \"go_back\"}}\n{faulty}"), &[1], false).unwrap_err();

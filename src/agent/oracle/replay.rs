@@ -137,9 +137,7 @@ impl Player<'_> {
     /// The action that a step asks for. A step that only reads or computes is done here.
     async fn work_out(&mut self, step: &SolutionStep) -> Result<Option<Action>, StepError> {
         Ok(match &step.action {
-            SolutionAction::Click(target) => {
-                self.locate(step, target).await?.map(|index| Action::ClickElement { index })
-            }
+            SolutionAction::Click(target) => self.locate(step, target).await?.map(Action::click),
             SolutionAction::Type { target, text } => {
                 let text = text.render(&self.values)?;
                 self.locate(step, target).await?.map(|index| Action::InputText { index, text })

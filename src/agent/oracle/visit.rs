@@ -79,7 +79,7 @@ impl<'a> OracleTurns<'a> {
                 }
                 let wording = format!("dismiss with \"{label}\"");
                 // It may have left by itself. If it stays, the next turn sees it again.
-                self.perform(&Action::ClickElement { index }, wording).await?.ok();
+                self.perform(&Action::click(index), wording).await?.ok();
             }
         }
         Ok(&self.observations[self.observations.len() - 1].1)

@@ -94,7 +94,7 @@ impl WebVoyager {
             |index| page.elements.iter().any(|element| element.index == index && element.tag == "select");
         let actions = match command {
             TextAction::Click(index) if is_list(index) => vec![Action::GetDropdownOptions { index }],
-            TextAction::Click(index) => vec![Action::ClickElement { index }],
+            TextAction::Click(index) => vec![Action::click(index)],
             TextAction::Type(index, text) if is_list(index) => {
                 vec![Action::SelectDropdownOption { index, text }]
             }

@@ -1,4 +1,4 @@
-//! Filling fields and choosing options, and checking that the page took them.
+//! Filling fields, and checking that the page took them.
 
 use std::time::Duration;
 
@@ -6,19 +6,38 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Target, keyboard, pointer};
-use crate::browser::error::{SessionError, SessionResult, refuse, unless_gone};
+use crate::browser::error::{SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
 use crate::browser::world::ElementHandle;
+use crate::types::Click;
 
 const LONGEST_QUOTE: usize = 200;
+/// A longer text is not meant to be spread over small boxes.
+const LONGEST_CODE: usize = 32;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum FillKind {
     Type,
+    /// A grid's cell, whose editor a double click opens.
+    Cell,
     /// A picker, which takes no keystrokes as text.
     Set,
     Choose,
+    /// A file field.
+    Attach,
+    /// The text names a file, so the element may lead to a file chooser.
+    Upload,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum TypingManner {
+    Keys,
+    /// Small fields that hand the focus on, perhaps some time after each key.
+    Boxes,
+    /// A code editor.
+    Paste,
 }
 
 #[derive(Deserialize)]
@@ -30,9 +49,10 @@ struct Selected {
     is_multiline: bool,
     /// The page would not hear of the text until the field is left.
     needs_commit: bool,
+    manner: TypingManner,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Held {
     value: String,
@@ -41,70 +61,38 @@ struct Held {
     complaint: String,
 }
 
-#[derive(Deserialize)]
-#[serde(tag = "next", rename_all = "lowercase")]
-enum Choice {
-    Done { label: String },
-    Type { label: String },
-    Click { label: String, id: u32 },
-    Open,
-}
-
-pub async fn options(target: &Target) -> SessionResult<String> {
-    let options: String = target.cannot("list the options of", target.handle.call("options", &[]).await)?;
-    Ok(format!("The options of {} are:\n{options}", target.name))
-}
-
 impl Session {
     pub(super) async fn input_text(&mut self, target: &Target, text: &str) -> SessionResult<String> {
         match target.cannot("type into", target.handle.call("fillKind", &[text.into()]).await)? {
             FillKind::Choose => self.select(target, text).await,
-            FillKind::Type => self.type_into(target, text).await,
+            FillKind::Type => self.type_into(target, text, Click::PLAIN).await,
+            FillKind::Cell => self.type_into(target, text, Click::DOUBLE).await,
+            FillKind::Attach => self.attach(target, text).await,
+            FillKind::Upload => self.upload(target, text).await,
             FillKind::Set => {
                 target.cannot("set", pointer::aim(&target.handle, false).await)?;
                 let value: String =
                     target.cannot("set", target.handle.call("setValue", &[text.into()]).await)?;
-                self.verify(target, &target.handle, &value, str::eq).await?;
-                Ok(format!("Set {} to {}.", target.name, quote(&value)))
+                let complaint = self.verify(target, &value).await?;
+                Ok(format!("Set {} to {}.{complaint}", target.name, quote(&value)))
             }
         }
     }
 
-    pub(super) async fn select(&mut self, target: &Target, text: &str) -> SessionResult<String> {
-        let list = &target.handle;
-        let mut is_opened = false;
-        let label = loop {
-            let choice = async {
-                if !is_opened {
-                    pointer::aim(list, false).await?;
-                }
-                list.call("choose", &[text.into(), is_opened.into()]).await
-            };
-            match target.cannot("choose from", choice.await)? {
-                Choice::Type { label } => return self.type_into(target, &label).await,
-                Choice::Done { label } => {
-                    self.verify(target, list, &label, str::eq).await?;
-                    break label;
-                }
-                Choice::Click { label, id } => {
-                    target.cannot("choose from", self.click_and_settle(&list.sibling(id)).await)?;
-                    break label;
-                }
-                Choice::Open => target.cannot("open", self.click_and_settle(list).await)?,
-            }
-            is_opened = true;
-        };
-        Ok(format!("Selected {} in {}.", quote(&label), target.name))
-    }
-
-    async fn click_and_settle(&mut self, element: &ElementHandle) -> SessionResult<()> {
-        pointer::click(&element.world.tab, pointer::aim(element, false).await?, 1).await?;
-        self.settle(Duration::ZERO).await
-    }
-
-    async fn type_into(&mut self, target: &Target, text: &str) -> SessionResult<String> {
+    pub(super) async fn type_into(
+        &mut self,
+        target: &Target,
+        text: &str,
+        opening: Click,
+    ) -> SessionResult<String> {
         let (clicked, tab) = (&target.handle, &target.handle.world.tab);
-        pointer::click(tab, target.cannot("type into", pointer::aim(clicked, false).await)?, 1).await?;
+        pointer::click(tab, target.cannot("type into", pointer::aim(clicked, false).await)?, opening).await?;
+        self.type_at_focus(target, text).await
+    }
+
+    /// After a click on the target.
+    pub(super) async fn type_at_focus(&mut self, target: &Target, text: &str) -> SessionResult<String> {
+        let Target { handle: clicked, name } = target;
         let selected = match unless_gone(clicked.call("selectForTyping", &[]).await)? {
             Some(selected) => selected,
             None => {
@@ -113,68 +101,118 @@ impl Session {
                 target.cannot("type into", clicked.call("selectForTyping", &[]).await)?
             }
         };
-        let Selected { id, before, is_multiline, needs_commit } = selected;
-        let text = text.replace("\r\n", "\n");
+        let Selected { id, before, is_multiline, needs_commit, manner } = selected;
+        let (field, text) = (clicked.sibling(id), text.replace("\r\n", "\n"));
         let text = if is_multiline { text } else { text.trim_end_matches('\n').replace('\n', " ") };
-        if text.is_empty() && !before.is_empty() {
-            keyboard::press(tab, "Backspace").await?;
+        self.enter(&field, &text, manner, !before.is_empty()).await?;
+        self.settle(Duration::ZERO).await?;
+        if needs_commit && unless_gone(field.call("commit", &[]).await)? == Some(true) {
+            self.settle(Duration::ZERO).await?;
         }
-        keyboard::type_text(tab, &text).await?;
-        if needs_commit {
-            unless_gone(clicked.sibling(id).call::<()>("commit", &[]).await)?;
+
+        let typed = format!("Typed {} into {name}", quote(&text));
+        let done = if text.is_empty() { format!("Cleared {name}") } else { typed.clone() };
+        if manner == TypingManner::Paste {
+            let other = unless_gone(field.world.call("editorShowsOtherThan", json!([text])).await)?.flatten();
+            return match other {
+                Some(value) => not_kept(name, &text, &Held { value, ..Held::default() }),
+                None => Ok(format!("{done}.")),
+            };
         }
-        let agrees =
-            |typed: &str, held: &str| is_same_or_reformatted(typed, held) && !is_undone(typed, held, &before);
-        let held = match self.verify(target, &clicked.sibling(id), &text, agrees).await {
-            Err(refused @ SessionError::Refused(_)) => {
-                let is_drawn = unless_gone(clicked.world.call("drewTypedText", json!([text])).await)?;
-                if is_drawn == Some(true) { None } else { return Err(refused) }
-            }
-            verified => verified?,
+        // A field that is gone by now has done its job.
+        let Some(held) = unless_gone(field.call::<Held>("readBack", &[]).await)? else {
+            return Ok(format!("{done}."));
         };
+        if !is_same_or_reformatted(&text, &held.value) || is_undone(&text, &held.value, &before) {
+            let is_drawn = unless_gone(field.world.call("drewTypedText", json!([text, held.value])).await)?;
+            return match is_drawn {
+                Some(true) => Ok(format!("{typed}.")),
+                _ => not_kept(name, &text, &held),
+            };
+        }
+        let complaint = held.objection();
         Ok(match held {
-            Some(Held { is_secret: true, .. }) => format!("Typed into {}.", target.name),
-            _ if text.is_empty() => format!("Cleared {}.", target.name),
-            Some(Held { value, .. }) if value != text => {
-                format!("Typed {} into {}, which shows it as {}.", quote(&text), target.name, quote(&value))
+            Held { is_secret: true, .. } => format!("Typed into {name}."),
+            Held { value, .. } if value != text && !text.is_empty() => {
+                format!("{typed}, which shows it as {}.{complaint}", quote(&value))
             }
-            _ => format!("Typed {} into {}.", quote(&text), target.name),
+            _ => format!("{done}.{complaint}"),
         })
     }
 
-    /// Lets the page react, then reads the field back. One that is gone by then has done its job.
-    async fn verify(
+    /// Puts the text in the place of what is selected in the field, or of all that an editor holds.
+    async fn enter(
         &mut self,
-        target: &Target,
         field: &ElementHandle,
-        wanted: &str,
-        agrees: impl Fn(&str, &str) -> bool,
-    ) -> SessionResult<Option<Held>> {
+        text: &str,
+        manner: TypingManner,
+        has_text: bool,
+    ) -> SessionResult<()> {
+        let tab = &field.world.tab;
+        match manner {
+            TypingManner::Paste => {
+                keyboard::press(tab, "Control+a").await?;
+                if text.is_empty() {
+                    keyboard::press(tab, "Backspace").await?;
+                } else if !field.call::<bool>("paste", &[text.into()]).await? {
+                    keyboard::insert_whole(tab, text).await?;
+                }
+            }
+            _ if text.is_empty() && has_text => keyboard::press(tab, "Backspace").await?,
+            TypingManner::Boxes if text.chars().count() <= LONGEST_CODE => {
+                for (position, character) in text.chars().enumerate() {
+                    if position > 0 {
+                        self.settle(Duration::ZERO).await?;
+                    }
+                    field.world.call::<()>("prepareBox", json!([position == 0])).await?;
+                    keyboard::type_text(tab, &character.to_string()).await?;
+                }
+            }
+            _ if keyboard::is_inserted_whole(text) => keyboard::insert_whole(tab, text).await?,
+            _ => {
+                let (first, rest) = text.split_at(text.chars().next().map_or(0, char::len_utf8));
+                keyboard::type_text(tab, first).await?;
+                match !rest.is_empty() && unless_gone(field.call("refocus", &[]).await)? == Some(true) {
+                    true => keyboard::insert_whole(tab, text).await?,
+                    false => keyboard::type_text(tab, rest).await?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets the page react to a value that was set, and checks that it has stayed. Gives the browser's objection.
+    pub(super) async fn verify(&mut self, target: &Target, wanted: &str) -> SessionResult<String> {
         self.settle(Duration::ZERO).await?;
-        let Some(held) = unless_gone(field.call::<Held>("readBack", &[]).await)? else { return Ok(None) };
-        let name = &target.name;
-        if !agrees(wanted, &held.value) {
-            let (wanted, holds) = match held.is_secret {
-                true => ("the text".into(), format!("{} characters", held.value.chars().count())),
-                false => (quote(wanted), quote(&held.value)),
-            };
-            return refuse(format!(
-                "The page did not keep {wanted} in {name}, which now holds {holds}. Check what the field allows, \
-                 and look at the page before you try again."
-            ));
+        match unless_gone(target.handle.call::<Held>("readBack", &[]).await)? {
+            Some(held) if held.value != wanted => not_kept(&target.name, wanted, &held),
+            held => Ok(held.unwrap_or_default().objection()),
         }
-        if !held.complaint.is_empty() {
-            return refuse(format!(
-                "{name} rejects {}: {} Enter another value.",
-                quote(wanted),
-                held.complaint
-            ));
-        }
-        Ok(Some(held))
     }
 }
 
-fn quote(text: &str) -> String {
+impl Held {
+    /// The field holds the value all the same, so this is no error.
+    fn objection(&self) -> String {
+        match self.complaint.as_str() {
+            "" => String::new(),
+            words => format!(" The browser marks it as invalid: {words}"),
+        }
+    }
+}
+
+fn not_kept(name: &str, wanted: &str, held: &Held) -> SessionResult<String> {
+    let (wanted, holds) = match held.is_secret {
+        true => ("the text".into(), format!("{} characters", held.value.chars().count())),
+        false => (quote(wanted), quote(&held.value)),
+    };
+    refuse(format!(
+        "The page did not keep {wanted} in {name}, which now holds {holds}. Check what the field allows, and look \
+         at the page before you try again."
+    ))
+}
+
+pub(super) fn quote(text: &str) -> String {
     let start: String = text.chars().take(LONGEST_QUOTE).collect();
     format!("\"{start}{}\"", if start.len() < text.len() { "…" } else { "" })
 }
@@ -201,8 +239,24 @@ fn is_same_or_reformatted(typed: &str, held: &str) -> bool {
         _ if typed_essence.is_empty() => {
             held_essence.is_empty() && (typed.trim().is_empty() || !held.is_empty())
         }
-        _ => held_essence.contains(&typed_essence),
+        _ => held_essence.contains(&typed_essence) || is_same_date(typed, held),
     }
+}
+
+/// A picker may write the parts of a date in another order, with leading zeros, or the month by its name.
+fn is_same_date(typed: &str, held: &str) -> bool {
+    const MONTHS: [&str; 12] =
+        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let parts = |text: &str| {
+        let text = text.to_lowercase();
+        let month = (1..).zip(MONTHS).find_map(|(number, name)| text.contains(name).then_some(number));
+        let mut parts: Vec<u32> =
+            text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).chain(month).collect();
+        parts.sort_unstable();
+        parts
+    };
+    let typed = parts(typed);
+    typed.len() >= 3 && typed == parts(held)
 }
 
 #[cfg(test)]
@@ -218,6 +272,8 @@ mod tests {
             ("12000", "12.000"),
             ("ab12", "AB-12"),
             ("Lis", "Lisbon"),
+            ("2027-03-09", "Tue, March 9th 2027"),
+            ("3/9/2027", "03/09/2027"),
             ("", "(___) ___"),
         ];
         for (typed, held) in kept {
@@ -229,6 +285,7 @@ mod tests {
             ("12.5", "125"),
             ("-5", "5"),
             ("125", "1.25"),
+            ("2027-02-30", "March 2, 2027"),
             ("x", ""),
             ("", "old"),
             ("🙂", ""),

@@ -120,15 +120,23 @@ async fn press_together(tab: &Cdp, keys: &[Key]) -> SessionResult<()> {
     }
 }
 
-pub async fn press(tab: &Cdp, name: &str) -> SessionResult<()> {
-    press_together(tab, key_named(name).as_slice()).await
+pub async fn press(tab: &Cdp, chord: &str) -> SessionResult<()> {
+    press_together(tab, &parse_chord(chord).unwrap_or_default()).await
+}
+
+pub async fn insert_whole(tab: &Cdp, text: &str) -> SessionResult<()> {
+    insert(tab, text, "Unidentified").await
+}
+
+/// As keys, line breaks and tabs would submit or leave; and after one is inserted, the caret is misplaced.
+pub fn is_inserted_whole(text: &str) -> bool {
+    text.contains(char::is_control) || text.chars().count() > MOST_KEYSTROKES
 }
 
 /// Types into whatever has the focus.
 pub async fn type_text(tab: &Cdp, text: &str) -> SessionResult<()> {
-    // As keys, line breaks and tabs would submit or leave; and after one is inserted, the caret is misplaced.
-    if text.contains(char::is_control) || text.chars().count() > MOST_KEYSTROKES {
-        return insert(tab, text, "Unidentified").await;
+    if is_inserted_whole(text) {
+        return insert_whole(tab, text).await;
     }
     for character in text.chars().map(String::from) {
         match key_named(&character) {
@@ -147,14 +155,24 @@ async fn insert(tab: &Cdp, text: &str, key: &str) -> SessionResult<()> {
     tab.call(stroke(DispatchKeyEventType::KeyUp)).await.map(drop)
 }
 
-/// Takes a key, a chord, several of them with spaces between, or else plain text.
-pub async fn send_keys(tab: &Cdp, keys: &str) -> SessionResult<String> {
+/// A key, a chord, or several of them with spaces between. Anything else is plain text.
+fn parse_chords(keys: &str) -> Option<Vec<Vec<Key>>> {
     let joined = keys.replace(" + ", "+");
     let words = joined
         .split_whitespace()
         .map(|word| word.strip_suffix(',').filter(|it| !it.is_empty()).unwrap_or(word));
-    match words.map(parse_chord).collect::<Option<Vec<_>>>() {
-        Some(chords) if !chords.is_empty() => {
+    words.map(parse_chord).collect::<Option<Vec<_>>>().filter(|chords| !chords.is_empty())
+}
+
+/// The chords in their standard spelling, such as `Control+a`, unless `keys` is plain text.
+pub fn chord_names(keys: &str) -> Option<Vec<String>> {
+    let name = |chord: Vec<Key>| chord.iter().map(|key| key.key).collect::<Vec<_>>().join("+");
+    Some(parse_chords(keys)?.into_iter().map(name).collect())
+}
+
+pub async fn send_keys(tab: &Cdp, keys: &str) -> SessionResult<String> {
+    match parse_chords(keys) {
+        Some(chords) => {
             for chord in chords {
                 press_together(tab, &chord).await?;
             }
@@ -162,9 +180,9 @@ pub async fn send_keys(tab: &Cdp, keys: &str) -> SessionResult<String> {
         }
         _ if keys == "\n" => press(tab, "Enter").await.map(|()| "Pressed Enter.".into()),
         _ if keys.is_empty()
-            || joined
-                .split_once('+')
-                .is_some_and(|(first, _)| key_named(first).is_some_and(|key| modifier_bit(key) != 0)) =>
+            || keys.split_once('+').is_some_and(|(first, _)| {
+                key_named(first.trim_end()).is_some_and(|key| modifier_bit(key) != 0)
+            }) =>
         {
             refuse(format!("\"{keys}\" names no key. Write keys like Enter, Escape, ArrowDown or Control+A."))
         }

@@ -1,14 +1,19 @@
 //! The actions. Each says in a sentence what it did, or why it could not and what to try instead.
 
+mod choices;
 mod fields;
 mod keyboard;
 mod navigate;
 mod pointer;
+mod prompt;
 mod scroll;
+mod upload;
 
 use std::mem;
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::context::OpenPrompt;
 use super::error::{BrowserError, SessionError, SessionResult, refuse, unless_gone};
 use super::session::Session;
 use super::truncate::join_truncated;
@@ -62,11 +67,7 @@ impl Session {
         if let Action::InputText { text, .. } | Action::SendKeys { keys: text } = action {
             self.note_typed(text);
         }
-        let begun = self.begin_action();
-        if matches!(action, Action::SendKeys { .. }) {
-            begun.await.into_iter().try_for_each(|told| unless_gone(told).map(drop))?;
-        }
-        let done = match self.perform(action).await {
+        let done = match self.perform_past_dialogs(action).await {
             Ok(done) => Ok(done),
             Err(SessionError::Refused(why)) => Err(why),
             Err(SessionError::Lost(_)) => {
@@ -88,19 +89,54 @@ impl Session {
             lines.push(format!("{what}. You are now in tab {}.", tab.id));
         }
         lines.extend(mem::take(&mut state.notes));
+        if state.file_chooser.is_some() {
+            lines.push("A file chooser opened. To attach a file, give its name with send_keys.".into());
+        }
         Ok(Acted { ok, message: join_truncated(&lines) })
     }
 
+    /// Keys go to a prompt dialog that is open, and any other action dismisses it.
+    async fn perform_past_dialogs(&mut self, action: &Action) -> SessionResult<String> {
+        self.context.state().dismisses_prompts = false;
+        let describe_prompt =
+            |session: &Self| session.context.state().prompt.as_ref().map(OpenPrompt::describe);
+        if let Action::SendKeys { keys } = action
+            && let Some(prompt) = self.take_prompt()
+        {
+            return self.answer_prompt(prompt, keys).await;
+        }
+        if self.context.state().dismiss_prompt() {
+            self.settle(Duration::ZERO).await?;
+            if let Some(prompt) = describe_prompt(self) {
+                return refuse(format!("Nothing was done, since the page asks again. {prompt}"));
+            }
+        }
+        let done = Arc::clone(&self.context).unless_prompted(Box::pin(self.perform(action))).await;
+        done.unwrap_or_else(|| Ok(describe_prompt(self).unwrap_or_default()))
+    }
+
+    fn take_prompt(&self) -> Option<OpenPrompt> {
+        self.context.state().prompt.take()
+    }
+
     async fn perform(&mut self, action: &Action) -> SessionResult<String> {
+        let chooser = self.take_file_chooser();
+        let begun = self.begin_action(matches!(action, Action::Hover { .. }));
+        if let Action::SendKeys { keys } = action {
+            begun.await.into_iter().try_for_each(|told| unless_gone(told).map(drop))?;
+            if let Some(chooser) = chooser.filter(|_| keyboard::chord_names(keys).is_none()) {
+                return self.choose_files(chooser, keys).await;
+            }
+        }
         let done = match *action {
             Action::GoToUrl { ref url } => self.go_to(url).await?,
             Action::GoBack => self.go_back().await?,
             Action::OpenTab { ref url } => self.open_tab(url).await?,
             Action::SwitchTab { tab_id } => self.switch_tab(tab_id)?,
             Action::CloseTab => self.close_tab().await?,
-            Action::ClickElement { index } => {
+            Action::ClickElement { index, click } => {
                 let target = self.target(index)?;
-                pointer::click_element(self, &target).await?
+                pointer::click_element(self, &target, click).await?
             }
             Action::Hover { index } => pointer::hover(&self.target(index)?).await?,
             Action::Drag { index, target_index } => {
@@ -108,21 +144,21 @@ impl Session {
             }
             Action::ClickAt { x, y } => self.click_at(Point { x, y }).await?,
             Action::SendKeys { ref keys } => keyboard::send_keys(&self.tab().await?.cdp, keys).await?,
-            Action::ScrollDown { scroll_amount, index } => {
-                self.scroll(ScrollDirection::Below, scroll_amount, index).await?
-            }
-            Action::ScrollUp { scroll_amount, index } => {
-                self.scroll(ScrollDirection::Above, scroll_amount, index).await?
-            }
             Action::ScrollToText { ref text } => self.scroll_to_text(text).await?,
             // These wait in their own time.
+            Action::ScrollDown { scroll_amount, index } => {
+                return self.scroll(ScrollDirection::Below, scroll_amount, index).await;
+            }
+            Action::ScrollUp { scroll_amount, index } => {
+                return self.scroll(ScrollDirection::Above, scroll_amount, index).await;
+            }
             Action::InputText { index, ref text } => {
                 return self.input_text(&self.target(index)?, text).await;
             }
             Action::SelectDropdownOption { index, ref text } => {
                 return self.select(&self.target(index)?, text).await;
             }
-            Action::GetDropdownOptions { index } => return fields::options(&self.target(index)?).await,
+            Action::GetDropdownOptions { index } => return self.options(&self.target(index)?).await,
             Action::Wait { seconds } => return self.wait(seconds).await,
         };
         self.settle(Duration::ZERO).await?;

@@ -11,12 +11,13 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::{Target, fields};
+use super::Target;
 use crate::browser::cdp::Cdp;
 use crate::browser::clock::Instant;
 use crate::browser::error::{SessionError, SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
 use crate::browser::world::{ElementHandle, Point};
+use crate::types::{Button, Click};
 
 /// An element that never comes to rest is clicked where it is after this long.
 const STILLNESS_PATIENCE: Duration = Duration::from_secs(1);
@@ -41,6 +42,7 @@ enum ClickKind {
     Reloading,
     /// Only a double click does anything to it.
     Double,
+    Right,
     /// Its list would open in a window that no screenshot shows.
     Select,
     /// It only scrolls, and a click might land on anything in it.
@@ -66,7 +68,7 @@ pub async fn aim(element: &ElementHandle, even_disabled: bool) -> SessionResult<
     }
 }
 
-async fn out_of_frames(element: &ElementHandle, mut point: Point) -> SessionResult<Point> {
+pub async fn out_of_frames(element: &ElementHandle, mut point: Point) -> SessionResult<Point> {
     for frame in std::iter::successors(element.frame.as_deref(), |frame| frame.frame.as_deref()) {
         point = frame.call("throughFrame", &[json!(point)]).await?;
     }
@@ -88,10 +90,19 @@ fn with_button(kind: DispatchMouseEventType, Point { x, y }: Point, clicks: i64)
 }
 
 /// The events are sent together: alone, a move would wait for the next frame.
-pub async fn click(tab: &Cdp, point: Point, clicks: i64) -> SessionResult<()> {
-    let presses = (1..=clicks).flat_map(|count| {
-        [DispatchMouseEventType::MousePressed, DispatchMouseEventType::MouseReleased]
-            .map(|kind| with_button(kind, point, count))
+pub async fn click(tab: &Cdp, point: Point, Click { button, count }: Click) -> SessionResult<()> {
+    let (button, bit) = match button {
+        Button::Left => (MouseButton::Left, 1),
+        Button::Right => (MouseButton::Right, 2),
+    };
+    let presses = (1..=u32::from(count)).flat_map(|count| {
+        [(DispatchMouseEventType::MousePressed, bit), (DispatchMouseEventType::MouseReleased, 0)].map(
+            |(kind, held)| DispatchMouseEventParams {
+                button: Some(button.clone()),
+                buttons: Some(held),
+                ..with_button(kind, point, count.into())
+            },
+        )
     });
     let sent: Vec<_> = [moved(point)].into_iter().chain(presses).map(|event| tab.call(event)).collect();
     // The click may close the tab before it is acknowledged.
@@ -110,18 +121,31 @@ async fn click_and_follow(element: &ElementHandle, point: Point) -> SessionResul
     unless_gone(tab.call(with_button(DispatchMouseEventType::MouseReleased, end, 1)).await).map(drop)
 }
 
-pub async fn wheel(tab: &Cdp, Point { x, y }: Point, pixels: f64) -> SessionResult<()> {
+pub async fn wheel(tab: &Cdp, Point { x, y }: Point, delta: Point) -> SessionResult<()> {
     let event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseWheel, x, y);
-    tab.call(DispatchMouseEventParams { delta_x: Some(0.0), delta_y: Some(pixels), ..event }).await.map(drop)
+    tab.call(DispatchMouseEventParams { delta_x: Some(delta.x), delta_y: Some(delta.y), ..event })
+        .await
+        .map(drop)
 }
 
-pub async fn click_element(session: &mut Session, target: &Target) -> SessionResult<String> {
+pub async fn click_element(session: &mut Session, target: &Target, asked: Click) -> SessionResult<String> {
     let Target { handle, name } = target;
     let (kind, point) = tokio::join!(handle.call("clickKind", &[]), aim(handle, false));
     let (kind, point) = (target.cannot("click", kind)?, target.cannot("click", point)?);
     let tab = &handle.world.tab;
+    let click_with = async |how: Click| {
+        let verb = match how {
+            Click::PLAIN => "Clicked",
+            Click::DOUBLE => "Double-clicked",
+            _ => "Right-clicked",
+        };
+        click(tab, point, how).await.map(|()| format!("{verb} {name}."))
+    };
     match kind {
-        ClickKind::Plain => click(tab, point, 1).await.map(|()| format!("Clicked {name}.")),
+        _ if asked != Click::PLAIN => click_with(asked).await,
+        ClickKind::Plain => click_with(Click::PLAIN).await,
+        ClickKind::Double => click_with(Click::DOUBLE).await,
+        ClickKind::Right => click_with(Click::RIGHT).await,
         ClickKind::Leaving => click_and_follow(handle, point).await.map(|()| format!("Clicked {name}.")),
         ClickKind::Reloading => {
             tab.call(moved(point)).await?;
@@ -129,10 +153,9 @@ pub async fn click_element(session: &mut Session, target: &Target) -> SessionRes
             let point = target.cannot("click", aim(handle, false).await)?;
             click_and_follow(handle, point).await.map(|()| format!("Clicked {name}."))
         }
-        ClickKind::Double => click(tab, point, 2).await.map(|()| format!("Double-clicked {name}.")),
         ClickKind::Select => {
             handle.call::<()>("focusOn", &[]).await?;
-            Ok(format!("{}\nChoose one with select_dropdown_option.", fields::options(target).await?))
+            Ok(format!("{}\nChoose one with select_dropdown_option.", session.options(target).await?))
         }
         ClickKind::Panel => {
             tab.call(moved(point)).await?;
@@ -148,6 +171,11 @@ pub async fn hover(target: &Target) -> SessionResult<String> {
 }
 
 impl Session {
+    pub(super) async fn click_and_settle(&mut self, element: &ElementHandle) -> SessionResult<()> {
+        click(&element.world.tab, aim(element, false).await?, Click::PLAIN).await?;
+        self.settle(Duration::ZERO).await
+    }
+
     /// `point` is in the pixels of the observed area.
     pub(super) async fn click_at(&mut self, Point { x, y }: Point) -> SessionResult<String> {
         #[derive(Deserialize)]
@@ -167,7 +195,7 @@ impl Session {
         }
         let in_viewport = Point { x: x + area.left, y: y + area.top };
         let Revealed { point, hit } = self.main_world().await?.call("reveal", json!([in_viewport])).await?;
-        click(&tab.cdp, point, 1).await?;
+        click(&tab.cdp, point, Click::PLAIN).await?;
         Ok(format!("Clicked on {hit}."))
     }
 

@@ -1,4 +1,6 @@
-//! Scrolling. `page/scroll.js` ranks what could move in each frame, and the best of all frames is moved.
+//! Scrolling. `page/scroll.js` ranks what could move in each frame, and the wheel is turned over the best of all.
+
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -28,9 +30,20 @@ struct Candidate {
 struct Scrolled {
     #[serde(default)]
     is_sideways: bool,
+    /// A widget took the wheel, although the page could have moved.
+    #[serde(default)]
+    is_page_stuck: bool,
     what: String,
-    moved: u32,
-    left: u32,
+    /// Unknown where the page moves things by itself, as maps and slide shows do.
+    moved: Option<u32>,
+    left: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct WheelAim {
+    /// None if no wheel can reach the scroller.
+    point: Option<Point>,
+    delta: Point,
 }
 
 #[derive(Deserialize)]
@@ -46,40 +59,83 @@ impl Session {
         pixels: Option<u32>,
         index: Option<u32>,
     ) -> SessionResult<String> {
-        let (direction, end, sign) = match towards {
-            ScrollDirection::Above => ("up", "top", -1.0),
-            ScrollDirection::Below => ("down", "bottom", 1.0),
+        let (direction, end) = match towards {
+            ScrollDirection::Above => ("up", "top"),
+            ScrollDirection::Below => ("down", "bottom"),
         };
-        let scroller = match index {
+        let scrolled = match index {
             Some(index) => {
                 let target = self.target(index)?;
-                target.cannot("scroll at", scroller_around(&target.handle, towards).await)?
+                match target.cannot("scroll at", scroller_around(&target.handle, towards).await)? {
+                    Some(scroller) => self.turn_wheel(Some(&scroller), towards, pixels).await?,
+                    None => None,
+                }
             }
-            None => self.best_scroller(towards).await?,
+            None => self.scroll_best(towards, pixels).await?,
         };
-        let at_the_end = format!("Nothing scrolls further {direction}: this is the {end}.");
-        let Some(scroller) = scroller else {
-            // A page may move things by itself when the wheel turns, as maps and slide shows do.
-            let viewport = self.context.setup.settings.viewport;
-            let middle = Point { x: f64::from(viewport.width) / 2.0, y: f64::from(viewport.height) / 2.0 };
-            if index.is_none() {
-                pointer::wheel(
-                    &self.tab().await?.cdp,
-                    middle,
-                    sign * f64::from(pixels.unwrap_or(viewport.height)),
-                )
-                .await?;
+        Ok(match scrolled {
+            None => format!("Nothing scrolls further {direction}: this is the {end}."),
+            Some(Scrolled { what, moved: None, is_page_stuck, .. }) => {
+                let remedy =
+                    if is_page_stuck { " To scroll the page instead, click outside it first." } else { "" };
+                format!("Turned the wheel {direction} over {what}, which reacted.{remedy}")
             }
-            return Ok(at_the_end);
-        };
-        let Scrolled { what, moved, left, is_sideways } =
-            scroller.call("scrollOne", &[json!(towards), json!(pixels)]).await?;
-        if moved == 0 && left == 0 {
-            return Ok(at_the_end);
+            Some(Scrolled { what, moved: Some(moved), left, is_sideways, .. }) => {
+                let (direction, end) = if is_sideways { ("sideways", "end") } else { (direction, end) };
+                let rest = if left == Some(0) { format!(", to its {end}") } else { String::new() };
+                format!("Scrolled {what} {direction} by {moved} px{rest}.")
+            }
+        })
+    }
+
+    async fn scroll_best(
+        &mut self,
+        towards: ScrollDirection,
+        pixels: Option<u32>,
+    ) -> SessionResult<Option<Scrolled>> {
+        let best = self.best_scroller(towards).await?;
+        if let Some(scrolled) = self.turn_wheel(best.as_ref(), towards, pixels).await? {
+            return Ok(Some(scrolled));
         }
-        let (direction, end) = if is_sideways { ("sideways", "end") } else { (direction, end) };
-        let rest = if left == 0 { format!(", to its {end}") } else { String::new() };
-        Ok(format!("Scrolled {what} {direction} by {moved} px{rest}."))
+        // A widget at its end swallows the wheel. The page has noted that, and now ranks what is around it.
+        match self.best_scroller(towards).await? {
+            Some(next) if Some(next.id) != best.map(|best| best.id) => {
+                self.turn_wheel(Some(&next), towards, pixels).await
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Over the scroller, or else in the middle of the page. Gives what has moved, if anything has.
+    async fn turn_wheel(
+        &mut self,
+        scroller: Option<&ElementHandle>,
+        towards: ScrollDirection,
+        pixels: Option<u32>,
+    ) -> SessionResult<Option<Scrolled>> {
+        let world = match scroller {
+            Some(scroller) => scroller.world.clone(),
+            None => self.main_world().await?,
+        };
+        let WheelAim { mut point, delta } =
+            world.call("aimWheel", json!([scroller.map(|it| it.id), towards, pixels])).await?;
+        if let Some((scroller, inner)) = scroller.zip(point) {
+            point = unless_gone(pointer::out_of_frames(scroller, inner).await)?;
+        }
+        if let Some(point) = point {
+            pointer::wheel(&world.tab, point, delta).await?;
+            world.call::<()>("wheelLanded", json!([])).await?;
+            self.settle(Duration::ZERO).await?;
+            if let Some(scrolled) = world.call("wheelOutcome", json!([])).await? {
+                return Ok(Some(scrolled));
+            }
+        }
+        if scroller.is_none() {
+            return Ok(None);
+        }
+        world.call::<()>("dragScrollBar", json!([])).await?;
+        self.settle(Duration::ZERO).await?;
+        world.call("wheelOutcome", json!([])).await
     }
 
     pub(super) async fn scroll_to_text(&mut self, text: &str) -> SessionResult<String> {

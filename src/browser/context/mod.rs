@@ -1,9 +1,10 @@
 //! One browser context, kept up to date by the browser's events.
 //!
 //! `router` finds the context that an event is for; `tabs`, `pages`, `requests` (with `external_assets`, `loads` and
-//! `login`), `downloads` and `clipboard` handle it; and `state` is what they leave for the session to read.
+//! `login`), `dialogs`, `downloads` and `clipboard` handle it; and `state` is what they leave for the session to read.
 
 mod clipboard;
+mod dialogs;
 mod downloads;
 mod external_assets;
 mod loads;
@@ -25,6 +26,7 @@ use chromiumoxide::cdp::browser_protocol::target::DisposeBrowserContextParams;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::Notify;
 
+pub use dialogs::{FileChooser, OpenPrompt};
 pub use downloads::Download;
 pub use pages::BEGIN_PATIENCE;
 pub use router::EventRouter;
@@ -134,6 +136,11 @@ impl BrowserContext {
         match event.method.split_once('.')?.0 {
             _ if event.method == "Runtime.bindingCalled" => self.on_clipboard_call(state, event),
             _ if event.method == "Fetch.authRequired" => self.on_challenge(state, event),
+            _ if event.method.starts_with("Page.javascriptDialog")
+                || event.method == "Page.fileChooserOpened" =>
+            {
+                self.on_dialog_event(state, event)
+            }
             "Target" | "Inspector" => self.on_tab_event(state, event),
             "Page" | "Runtime" => self.on_page_event(state, event),
             "Fetch" | "Network" => self.on_request_event(state, event),

@@ -1,8 +1,7 @@
-//! What happens in a tab: navigations, documents, dialogs and script errors.
+//! What happens in a tab: navigations, documents and script errors.
 
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -39,14 +38,6 @@ struct Frame {
     unreachable_url: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Dialog {
-    r#type: String,
-    message: String,
-    default_prompt: Option<String>,
-}
-
 impl BrowserContext {
     pub(super) fn on_page_event(&self, state: &mut ContextState, event: &CdpEvent<'_>) -> Option<()> {
         let is_handed_over = state.is_handed_over();
@@ -75,15 +66,6 @@ impl BrowserContext {
             "Page.windowOpen" if event.parse::<FrameEvent>()?.url.starts_with("http") => {
                 state.tab_expected_until = Some(Instant::now() + BEGIN_PATIENCE);
             }
-            "Page.javascriptDialogOpening" if is_handed_over => tab.has_dialog = true,
-            "Page.javascriptDialogClosed" => tab.has_dialog = false,
-            "Page.javascriptDialogOpening" => {
-                let note = accept(tab, event.parse()?);
-                state.note(note);
-            }
-            "Page.fileChooserOpened" => state.note(
-                "A file chooser opened and was closed. To attach a file, type a file name into the file field.".into(),
-            ),
             "Runtime.executionContextCreated" => {
                 let world = add_world(tab, &event.parse::<Value>()?["context"])?;
                 if !state.clipboard.is_empty() {
@@ -148,23 +130,6 @@ fn on_halt(tab: &mut Tab, url: String) {
     if !url.is_empty() {
         tab.url = url;
     }
-}
-
-/// Gives the note for the model.
-fn accept(tab: &Tab, Dialog { r#type: kind, message, default_prompt }: Dialog) -> String {
-    let note = match kind.as_str() {
-        "beforeunload" => "The page warned of unsaved changes, and was left anyway.".into(),
-        "prompt" => {
-            let answer = default_prompt.as_deref().unwrap_or_default();
-            format!(
-                "A prompt dialog asked \"{message}\" and was accepted with its default answer, \"{answer}\"."
-            )
-        }
-        "confirm" => format!("A confirm dialog asked \"{message}\" and was accepted."),
-        _ => format!("An alert dialog said \"{message}\" and was closed."),
-    };
-    tab.cdp.post(HandleJavaScriptDialogParams { accept: true, prompt_text: default_prompt });
-    note
 }
 
 fn add_world(tab: &mut Tab, context: &Value) -> Option<IsolatedWorld> {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use url::Url;
 
+use super::dialogs::{FileChooser, OpenPrompt};
 use super::downloads::{Download, PendingDownload};
 use super::external_assets::PendingAsset;
 use super::loads::LoadCounts;
@@ -41,6 +42,11 @@ pub struct ContextState {
     pub notes: Vec<String>,
     /// Why the network policy turned back a navigation since the action began.
     pub refusal: Option<String>,
+    pub prompt: Option<OpenPrompt>,
+    /// The pages are being read or checked, and no agent is there to answer one.
+    pub dismisses_prompts: bool,
+    /// One that the latest action opened.
+    pub file_chooser: Option<FileChooser>,
     pub faults: Vec<PageFault>,
     pub lost_resources: Vec<LostResource>,
     /// Those that kept a page waiting in vain, and have not answered since.
@@ -104,6 +110,7 @@ pub struct Tab {
     pub requests: HashMap<String, OpenRequest>,
     /// By the id of the request.
     pub outside: HashMap<String, PendingAsset>,
+    /// An outside agent has yet to answer it.
     pub has_dialog: bool,
 }
 

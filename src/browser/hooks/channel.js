@@ -7,7 +7,7 @@ const { addEventListener: nativeListen, dispatchEvent: nativeDispatch } = EventT
 const { composedPath: nativePath } = Event.prototype;
 const { then: nativeThen } = Promise.prototype;
 const { toString: nativeSource } = Function.prototype;
-const [NativeCustomEvent, NativeFocusEvent] = [CustomEvent, FocusEvent];
+const [NativeCustomEvent, NativeFocusEvent, NativeError] = [CustomEvent, FocusEvent, Error];
 const { keys: ownKeys } = Object;
 const { includes: nativeIncludes } = String.prototype;
 const NativeRequest = XMLHttpRequest;
@@ -39,10 +39,10 @@ function listenOnWindow(type, listener) {
 /**
  * Answers a question from the isolated world. The two share the DOM, so they talk through events whose names
  * the page cannot guess.
- * @type {(question: string, answer: (about: any) => string) => void}
+ * @type {(question: string, answer: (about: any, detail: number) => string) => void}
  */
 function answerTo(question, answer) {
-  listenOnWindow(SETTINGS.channel + question, (event) => reply(answer(apply(nativePath, event, [])[0])));
+  listenOnWindow(SETTINGS.channel + question, (event) => reply(answer(apply(nativePath, event, [])[0], event.detail)));
 }
 
 /** @param {string} detail */

@@ -4,6 +4,7 @@
 const USES = {
   click: "click",
   dblclick: "double",
+  contextmenu: "menu",
   mousedown: "press",
   mouseup: "press",
   pointerdown: "press",
@@ -18,7 +19,26 @@ const USES = {
   keyup: "follow",
   focus: "follow",
   blur: "follow",
+  wheel: "wheel",
+  mousewheel: "wheel",
+  animationend: "ending",
+  transitionend: "ending",
 };
+/** The same, for the handlers that React is given. @type {Record<string, string>} */
+const PROP_USES = {
+  onDoubleClick: "double",
+  onContextMenu: "menu",
+  onMouseDown: "press",
+  onPointerDown: "press",
+  onMouseEnter: "hover",
+  onMouseOver: "hover",
+  onDrop: "drop",
+  onWheel: "wheel",
+  onAnimationEnd: "ending",
+  onTransitionEnd: "ending",
+};
+const PROP_NAMES = ownKeys(PROP_USES);
+const DELEGATED_TYPES = ["click", "dblclick", "contextmenu", "mousedown"];
 const USE_TYPES = Object.keys(USES);
 const HANDLER_NAMES = USE_TYPES.map((type) => `on${type}`);
 
@@ -51,15 +71,18 @@ intercept(EventTarget.prototype, "removeEventListener", (native, self, args) => 
  * jQuery keeps the selectors of delegated handlers, so the elements that they serve can be told exactly.
  * @param {Element} element
  */
-function hasDelegatedClick(element) {
+function delegatedUses(element) {
   const eventsOf = /** @type {any} */ (window).jQuery?._data;
-  if (!eventsOf) return false;
-  for (let node = element.parentNode; node; node = node.parentNode) {
-    for (const { selector } of eventsOf(node, "events")?.click ?? []) {
-      if (selector && element.matches(selector)) return true;
+  let uses = "";
+  for (let node = eventsOf && element.parentNode; node; node = node.parentNode) {
+    const events = eventsOf(node, "events");
+    for (let i = 0; events && i < DELEGATED_TYPES.length; i++) {
+      for (const { selector } of events[DELEGATED_TYPES[i]] ?? []) {
+        if (selector && element.matches(selector)) uses += `${USES[DELEGATED_TYPES[i]]} `;
+      }
     }
   }
-  return false;
+  return uses;
 }
 
 /** @param {any} element */
@@ -75,13 +98,9 @@ function usesOf(element) {
       if (key === "$$click" || key === "__click") uses += "click ";
       if (key.startsWith("_reactListening")) return "";
       if (!key.startsWith("__reactProps")) continue;
-      const props = element[key];
-      if (props.onMouseDown || props.onPointerDown) uses += "press ";
-      if (props.onMouseEnter || props.onMouseOver) uses += "hover ";
-      if (props.onDoubleClick) uses += "double ";
-      if (props.onDrop) uses += "drop ";
+      for (let i = 0; i < PROP_NAMES.length; i++) if (element[key][PROP_NAMES[i]]) uses += `${PROP_USES[PROP_NAMES[i]]} `;
     }
-    if (hasDelegatedClick(element)) uses += "click ";
+    uses += delegatedUses(element);
   } catch {
     // The page broke a built-in, or has a selector that only jQuery knows. What was found still holds.
   }

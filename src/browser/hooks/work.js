@@ -7,12 +7,23 @@
  * @typedef {object} Cause
  * @property {number} action Counts from 0, which is the page's loading.
  * @property {Link | null} chain The timer callbacks that led here, the latest first.
- * @typedef {{source: string, since: number, before: Link | null}} Link
- * @typedef {{cause: Cause, until: number}} Work It is waited for until that time at the latest.
+ * @property {Link} [loop] The loop from one of whose rounds it comes.
+ * @typedef {object} Link
+ * @property {string} source
+ * @property {number} since
+ * @property {number} rounds How often the callback has been scheduled in this chain.
+ * @property {number} [credit] As a loop, it is followed for rounds whose delays add up to this. A busy machine
+ *   changes nothing about that.
+ * @property {Link | null} before
+ * @typedef {{cause: Cause, until: number, delay?: number, isRound?: boolean}} Work It is waited for until that time at
+ *   the latest. A timer has a `delay`, and may be a loop's next round.
  */
 
 /** A loop that begins with the page and is this slow is a clock or a carousel, not a progress bar. */
 const CLOCK_PERIOD_MS = 1000;
+/** A loop that changes nothing of note for this long is a caret, a poll or a countdown. */
+const IDLE_LOOP_MS = 700;
+const FRAME_MS = 16;
 /** A message may go to a worker or a frame, where its arrival is not seen. */
 const MESSAGE_PATIENCE_MS = 300;
 const NEVER = Infinity;
@@ -21,6 +32,8 @@ const BACKGROUND = { action: -1, chain: null };
 /** Signs, in a loop's code, of a way out. A short callback leaves the decision to the function that it calls. */
 const INTERVAL_EXIT = hardened(/clear|stop|cancel|\bif\b|\?|&&|\|\|/i);
 const TIMEOUT_EXIT = hardened(/\bif\b|\?|&&|\|\||^[^;]{0,60}$/);
+/** A long timer that the pointer sets off on its way is for a tooltip. */
+const POINTER_MOVES = hardened(/^(mouse|pointer)(enter|over|leave|out|move)$/);
 /** A page that is being waited for is asked far more often, unless webforge has been suspended. */
 const LONGEST_SILENCE_MS = 500;
 
@@ -36,6 +49,8 @@ listen(performance, `${SETTINGS.channel}wake`, () => {
 });
 
 let action = 0;
+/** The action is to rest the pointer somewhere. */
+let isHovering = false;
 /** The cause of the running task, where it is known. @type {Cause | null} */
 let running = null;
 /** @type {Set<Work>} */
@@ -66,21 +81,53 @@ function begin(cause, until) {
   return work;
 }
 
-answerTo("begin", () => {
+answerTo("begin", (_, hovers) => {
+  isHovering = !!hovers;
   action++;
   running = null;
   pending.clear();
   return "";
 });
 
+/** Those whose next round is pending. @type {Set<Link | undefined>} */
+const liveLoops = hardened(new Set());
+
+// "looping" means that all that is left is loops with nothing to show for themselves.
 answerTo("busy", () => {
   const now = elapsed();
+  let isBusy = false;
+  liveLoops.clear();
   pending.forEach((work) => work.until > now || pending.delete(work));
-  return pending.size ? "busy" : "";
+  pending.forEach(({ isRound, delay = 0, cause: { loop } }) => {
+    if (!loop || !isRound) return;
+    liveLoops.add(loop);
+    loop.credit ??= delay > IDLE_LOOP_MS && delay < CLOCK_PERIOD_MS ? delay : IDLE_LOOP_MS;
+    isBusy ||= delay <= loop.credit;
+  });
+  pending.forEach(({ cause }) => (isBusy ||= !liveLoops.has(cause.loop)));
+  return isBusy ? "busy" : pending.size ? "looping" : "";
 });
 
+/** The running timer has changed the page, so the loops that led to it are followed for that much longer. @param {number} patience */
+function trustLoops(patience) {
+  for (let link = running?.chain; link; link = link.before) if (!(patience < (link.credit ?? 0))) link.credit = patience;
+  return "";
+}
+
+// A ripple is tidied away by a timer of its own length, in case its end goes unheard.
+answerTo("ripple", (_, length) => {
+  /** @type {Work[]} */
+  const alike = [];
+  pending.forEach((work) => work.delay === length && !work.isRound && (alike[alike.length] = work));
+  return alike.length === 1 && pending.delete(alike[0]) ? "found" : "";
+});
+
+answerTo("timer", () => (running && running.action !== action ? "older" : running?.chain ? "own" : ""));
+answerTo("progressed", () => trustLoops(IDLE_LOOP_MS));
+answerTo("reworded", () => trustLoops(SETTINGS.timerMs + IDLE_LOOP_MS));
+
 /**
- * How long a loop is followed. Nothing tells a progress bar from a clock for sure, but a loop whose code has
+ * How long a loop is followed at most. Nothing tells a progress bar from a clock for sure, but a loop whose code has
  * no way out is no progress bar.
  * @type {(cause: Cause, period: number, mayEnd: boolean) => number}
  */
@@ -93,22 +140,27 @@ function patienceForLoop(cause, period, mayEnd) {
 function beginTimer(callback, delay, repeats) {
   const parent = currentCause();
   if (parent.action !== action) return { cause: parent, until: 0 };
-  const source = apply(nativeSource, callback, []);
-  let earlier = parent.chain;
-  while (earlier && earlier.source !== source) earlier = earlier.before;
-  const since = earlier?.since ?? elapsed();
-  const cause = earlier ? parent : { action, chain: { source, since, before: parent.chain } };
-  if (delay > SETTINGS.timerMs) return { cause, until: 0 };
-  const isLoop = repeats || earlier || holds(source, `setTimeout(${callback.name},`);
+  const code = apply(nativeSource, callback, []);
+  // The callbacks of `await sleep()` all look alike, so they are known by where they were set.
+  const isSleep = !repeats && holds(code, "[native code]");
+  const source = isSleep ? `${new NativeError().stack}` : code;
+  let link = parent.chain;
+  while (link && link.source !== source) link = link.before;
+  const chain = link ? parent.chain : (link = { source, since: elapsed(), rounds: 0, before: parent.chain });
+  // To come round a second time is often just a second step.
+  const isLoop = ++link.rounds > 2 || repeats || holds(code, `setTimeout(${callback.name},`);
+  const cause = { action, chain, loop: isLoop ? link : parent.loop };
+  const isTooltips = delay > IDLE_LOOP_MS && !isHovering && POINTER_MOVES.test(`${window.event?.type}`);
+  if (delay > SETTINGS.timerMs || isTooltips) return { cause, until: 0 };
   if (!isLoop) return begin(cause, NEVER);
-  // The callbacks of `await sleep()` all look alike, so its steps cannot be told from a loop's rounds.
-  const isSleep = !repeats && holds(source, "[native code]");
   const sleepPatience = action > 0 ? SETTINGS.maxMs : SETTINGS.timerMs;
-  const mayEnd = (repeats ? INTERVAL_EXIT : TIMEOUT_EXIT).test(source);
-  const until = since + (isSleep ? sleepPatience : patienceForLoop(cause, delay, mayEnd));
+  const mayEnd = (repeats ? INTERVAL_EXIT : TIMEOUT_EXIT).test(code);
+  const until = link.since + (isSleep ? sleepPatience : patienceForLoop(cause, delay, mayEnd));
   if (until <= elapsed()) return { cause: BACKGROUND, until: 0 };
   // A round that begins in time is waited for to its end.
-  return begin(cause, repeats ? until : NEVER);
+  const round = begin(cause, repeats ? until : NEVER);
+  round.isRound = true;
+  return round;
 }
 
 /** @type {(start: string, cancel: string, timers: Map<unknown, Work>, repeats?: boolean) => void} */
@@ -117,9 +169,12 @@ function trackTimers(start, cancel, timers, repeats = false) {
     const callback = args[0];
     if (typeof callback !== "function" && typeof callback !== "string") return apply(native, self, args);
     const run = typeof callback === "string" ? () => (0, eval)(callback) : callback;
-    const work = beginTimer(run, +args[1] || 0, repeats);
+    const delay = +args[1] || 0;
+    const work = beginTimer(run, delay, repeats);
+    work.delay = delay > FRAME_MS ? delay : FRAME_MS;
     args[0] = (/** @type {unknown[]} */ ...given) => {
       if (!repeats) forget(id);
+      if (work.isRound && work.cause.loop?.credit) work.cause.loop.credit -= work.delay ?? 0;
       resume(repeats && work.until < elapsed() ? BACKGROUND : work.cause);
       return apply(run, window, given);
     };

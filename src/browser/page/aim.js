@@ -54,6 +54,7 @@ function aim(id, { evenDisabled, centre }) {
     const [box] = visibleBoxes(surface, viewportBox());
     if (!box) throw new Refusal("it cannot be scrolled into view. Open whatever holds it first.");
     const hit = elementAt(pointIn(box));
+    if (looksDisabled(element)) throw disabled();
     if (hit && encloses(hit, surface)) throw new Refusal("it does not take clicks at present. Try another element.");
     throw coveredBy(hit);
   }
@@ -96,24 +97,30 @@ function throughFrame(id, inner) {
 /**
  * What a click needs to know beforehand. Some native controls open a window that no screenshot shows.
  * @param {number} id
- * @returns {"select" | "panel" | "double" | "leaving" | "reloading" | "plain"}
+ * @returns {"select" | "panel" | "double" | "right" | "leaving" | "reloading" | "plain"}
  */
 function clickKind(id) {
   const element = elementById(id);
   if (element.matches("input[type=color]")) throw new Refusal('it is a colour field. Type a colour into it, such as "#3366ff".');
   if (element instanceof HTMLSelectElement && !isDisabled(element)) return "select";
   const style = getComputedStyle(element);
-  const uses = listenedUses(element);
   const focused = focusedElement();
   const leavesField = focused && focused !== element && (isField(focused) || isEditingHost(focused));
   const isCssImage = [null, "::before", "::after"].some((part) => getComputedStyle(element, part).content.startsWith("url("));
   const single = isCssImage ? "reloading" : leavesField ? "leaving" : "plain";
   choosePanel(null);
-  if (isDeclaredControl(element) || uses.includes("click")) return single;
+  if (isDeclaredControl(element)) return single;
+  const uses = observedUses.get(offered.get(id) ?? element);
+  if (uses === undefined && isOfferedPanel(element, style)) {
+    choosePanel(element);
+    return "panel";
+  }
+  if (!uses || uses.includes("click") || element.matches(CLICK_ATTRIBUTES)) return single;
   if (uses.includes("double")) return "double";
-  if (!isOfferedPanel(element, style) || hintOfUse(element, style, uses)) return single;
-  choosePanel(element);
-  return "panel";
+  if (!uses.includes("menu") || uses.includes("press")) return single;
+  const isHeardAbove = style.cursor === "pointer" && usesAlong(element).includes("click");
+  const isHeardInside = descendants(element).some((it) => !offered.has(ids.get(it) ?? 0) && /click|press/.test(listenedUses(it)));
+  return isHeardAbove || isHeardInside ? single : "right";
 }
 
 /** Where the element has gone, if the press of the button has moved it from under the pointer. @param {number} id */

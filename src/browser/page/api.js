@@ -2,13 +2,15 @@
 
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const FUNCTIONS = {
-  activity, aim, beginAction, bestScroller, choose, clickKind, commit, dodgedTo, drewTypedText, dropPoint, fillKind,
-  focusOn, forgetPassingText, lastUsed, links, markdown, options, place, readBack, reveal, scrollOne, scrollToText,
-  selectForTyping, setValue, snapshot, throughFrame, uncovered,
+  activity, aim, aimWheel, attach, beginAction, bestScroller, choose, clickKind, commit, dodgedTo, dragScrollBar,
+  drewTypedText, dropFiles, dropPoint, editorShowsOtherThan, fillKind, focusOn, forgetPassingText, hasShutList, isClosedList, isOpenList, lastUsed, links,
+  markdown, options, paste, place, prepareBox, readBack, refocus, reveal, scrollToText, selectForTyping, setValue, shownChoice,
+  snapshot, throughFrame, uncovered, wheelLanded, wheelOutcome,
 };
 
 Object.assign(globalThis, {
   webforge: {
+    adoptChooserField,
     adoptShadowRoot,
     elementIfPresent,
     /** Answers with JSON text, which crosses the protocol faster than objects do. @type {(name: string, args: unknown[]) => Promise<string>} */

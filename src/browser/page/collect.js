@@ -1,11 +1,13 @@
 // Walks the page in reading order, and collects what shows in an area of it. `lines.js` words the result.
 
 /**
- * @typedef {{kind: "run", text: string, box: Box, lastBox?: Box, block: Element, flow: Element}} Run A piece of
- *   text. `block` holds its lines, and `flow` is that or an inline block in it.
- * @typedef {{kind: "break" | "space"}} Break
- * @typedef {{kind: "control", element: Element, box: Box, inner: Piece[], extra?: string}} Control
- * @typedef {{kind: "row", cells: Piece[][]}} Row
+ * @typedef {{kind: "run", text: string, box: Box, lastBox?: Box, block: Element, flow: Element, mayNumberLine?: boolean}} Run
+ *   A piece of text. `block` holds its lines, and `flow` is that or an inline block in it.
+ * @typedef {{kind: "break", isWritten?: boolean} | {kind: "space", text: string}} Break One that is written in the
+ *   text, as in code, can make an empty line.
+ * @typedef {{kind: "control", element: Element, box: Box, inner: Piece[], reason?: string, extra?: string, isMember?: boolean}}
+ *   Control `isMember` if a listener further out is there for its sake.
+ * @typedef {{kind: "row", element: Element, cells: {element: Element, inner: Piece[]}[]}} Row
  * @typedef {{kind: "group", element: Element, inner: Piece[]}} Group A landmark, list or the like.
  * @typedef {{kind: "frame", element: Element, box: Box}} Frame
  * @typedef {Run | Break | Control | Row | Group | Frame} Piece
@@ -17,31 +19,49 @@
  * @property {boolean} [muted] The text here is a control's label, which the control's own line shows.
  * @property {boolean} [struck]
  * @property {boolean} [inControl]
+ * @property {boolean} [inButton] That control is used as a whole, unlike a combobox with its chips.
+ * @property {string} heard What the things further out listen for, of those that listen to the mouse buttons.
  * @property {Element} [uncovered] A control that is known to show, so that its own text needs no test.
- * @property {Set<Element>} delegates
+ * @property {Map<Element, string>} delegates Items whose container listens for them, with what it listens for.
+ * @property {Element[]} popUps What floats over the page with something in it.
+ * @property {Map<Element, Element>} editors See `findEditors`.
  */
 
 const GROUP_ROLES = new Set(
   `alertdialog article banner complementary contentinfo dialog form grid group list listbox main menu
   navigation radiogroup table tablist tree`.split(/\s+/),
 );
-const PICTURE_TAGS = new Set(["img", "canvas", "video", "svg", "progress", "meter"]);
+/** What lies in one of these is clicked with it. */
+const WHOLE_ROLES = new Set(["button", "link", "checkbox", "radio", "switch", "slider"]);
 /** A taller row lays out a page rather than holding data. */
 const TALLEST_ROW = 300;
-const LONG_TEXT = 600;
+/** A thinner thing is the line between a menu's items. */
+const THINNEST_CONTROL = 3;
+const SHORTEST_SLIVER = 10;
 
-/** The text that the latest observation showed, by the element that it is directly in. @type {Map<Element, string[]>} */
-const observedText = new Map();
-
-/** @type {(parent: Element, node: Text) => unknown} */
-const noteObserved = (parent, node) => observedText.set(parent, [...(observedText.get(parent) ?? []), node.data]);
+/** What the page listens for on each element that was listed for a reason. @type {WeakMap<Element, string>} */
+const observedUses = new WeakMap();
 
 /** @type {(pieces: Piece[]) => Piece[]} */
 const flatten = (pieces) =>
   pieces.flatMap((piece) => {
-    if (piece.kind === "row") return flatten(piece.cells.flat());
+    if (piece.kind === "row") return flatten(piece.cells.flatMap((cell) => cell.inner));
     return "inner" in piece ? [piece, ...flatten(piece.inner)] : [piece];
   });
+
+/** @param {Box} area */
+function piecesIn(area) {
+  const [root, heard] = [document.documentElement, ask("uses", document)];
+  /** @type {Piece[]} */
+  const pieces = [];
+  /** @type {Element[]} */
+  const popUps = [];
+  if (root) collect(root, { area, block: root, flow: root, heard, delegates: new Map(), popUps, editors: findEditors() }, pieces);
+  for (const piece of popUps.length ? flatten(pieces) : []) {
+    if (piece.kind === "control") piece.box = popUps.reduce((box, popUp) => partBeside(popUp, surfaceOf(piece.element), box), piece.box);
+  }
+  return pieces;
+}
 
 /** @type {(element: Element, around: Surroundings, out: Piece[]) => void} */
 function collect(element, around, out) {
@@ -74,21 +94,36 @@ function collect(element, around, out) {
   // These two are many, need no hint, and cannot have a shadow root.
   const uses = isDeclared && (tag === "a" || tag === "button") ? "" : listenedUses(element);
   const declaredBox = isDeclared && usableBox(element, area);
-  const hint = shown && !isDeclared ? (hintOfUse(element, style, uses) ?? (around.delegates.has(element) && "cursor")) : false;
-  if (hint && /click|press|double/.test(uses) && !around.inControl) {
-    for (const child of delegatesOf(element, hint === "listener")) around.delegates.add(child);
+  if (isDeclared && !declaredBox && visibleBoxes(element, area).some((box) => isSliver(element, [box]))) return;
+  const reason = shown && !isDeclared ? reasonFor({ element, style, uses, around }) : undefined;
+  const listens = BUTTON_USES.test(uses);
+  if (reason && listens && !around.inControl) {
+    for (const child of delegatesOf(element, /listener|drop/.test(reason.name) && !isRow(element, style.display))) around.delegates.set(child, uses);
   }
-  let inner = contentOf(element, style, shown, isDeclared ? { ...around, inControl: true, uncovered: declaredBox ? element : undefined } : around);
+  let inside = listens ? { ...around, heard: around.heard + uses } : around;
+  if (isDeclared) {
+    const inButton = around.inButton || WHOLE_ROLES.has(roleOf(element));
+    inside = { ...inside, inControl: true, inButton, uncovered: declaredBox ? element : undefined };
+  }
+  let inner = contentOf(element, style, shown, inside);
+  if (shown && inner.length && /absolute|fixed/.test(style.position) && !isDeclared) around.popUps.push(element);
   // A control's whole content is part of it, even where that has a listener of its own.
   const [first] = inner;
   if (isDeclared && inner.length === 1 && first.kind === "control" && isMerePart(first)) inner = first.inner;
-  const isOffered = hint && deservesIndex(element, hint, inner, around);
-  const extra = hint === "drag" ? "draggable" : hint === "drop" ? "droppable" : undefined;
-  const box = isDeclared ? declaredBox : isOffered && usableBox(element, area);
+  const isRule = rect.height < THINNEST_CONTROL && rect.height > 0 && !inner.length;
+  const box = isDeclared ? declaredBox : !isRule && reason?.fits(contentSummary(element, inner)) && usableBox(element, area);
   if (box) {
-    out.push({ kind: "control", element, box, inner: isEditingHost(element) ? [] : inner, extra });
+    if (reason) observedUses.set(element, uses + (around.delegates.get(element) ?? (reason.name === "cell" ? around.heard : "")));
+    const isEditor = reason?.name === "editor" || (isEditingHost(element) && isLongText(element));
+    if (isEditor) inner = flatten(inner).filter((piece) => !("inner" in piece) && !("text" in piece && piece.text === CANVAS_TEXT));
+    else if (isEditingHost(element)) inner = [];
+    const isDragged = reason?.name === "delegate" && around.delegates.get(element)?.includes("drop");
+    const extra = isEditor ? "editor" : isDragged ? "draggable" : reason?.state;
+    const isMember = reason?.name === "cell" || around.delegates.has(element);
+    out.push({ kind: "control", element, box, inner, reason: reason?.name, extra, isMember });
     return;
   }
+  if (shown && !around.inButton && !around.muted) collectDrawn(element, tooltipText(element), around, inner);
   if (shown && inner.length && isOfferedPanel(element, style)) offerPanel(element, area, out);
   if (inner.length && GROUP_ROLES.has(roleOf(element))) out.push({ kind: "group", element, inner });
   else for (const piece of inner) out.push(piece);
@@ -103,8 +138,7 @@ function contentOf(element, style, shown, around) {
   const isInline = /^(inline|contents|ruby)/.test(display) && !(element instanceof SVGTextElement);
   const struck = around.struck || style.textDecorationLine.includes("line-through");
   const inside = { ...around, struck, block: isInline ? around.block : element, flow: /^(inline|contents)$/.test(display) ? around.flow : element };
-  const isRow = display === "table-row" || element.getAttribute("role") === "row";
-  if (isRow && element.getBoundingClientRect().height < TALLEST_ROW && !element.querySelector("table")) {
+  if (isRow(element, display) && element.getBoundingClientRect().height < TALLEST_ROW && !element.querySelector("table")) {
     return rowOf(element, inside);
   }
   /** @type {Piece[]} */
@@ -115,7 +149,7 @@ function contentOf(element, style, shown, around) {
   const before = hasText && (pictureText(element) || (generates && generatedText(element, "::before")));
   if (before) collectDrawn(element, before, inside, pieces);
   if (shown && element instanceof HTMLImageElement && element.useMap) collectAreas(element, around, pieces);
-  for (const child of childrenOf(element)) {
+  for (const child of inReadingOrder(childrenOf(element))) {
     if (child instanceof Element) collect(child, inside, pieces);
     else if (hasText && child instanceof Text) collectText(child, element, style, inside, pieces);
     else if (around.muted && child instanceof Text) noteObserved(element, child);
@@ -124,51 +158,59 @@ function contentOf(element, style, shown, around) {
   return pieces;
 }
 
-/** @type {(row: Element, around: Surroundings) => Piece[]} */
-function rowOf(row, around) {
-  const cells = childrenOf(row).flatMap((cell) => {
-    if (!(cell instanceof Element) || !isRendered(cell)) return [];
-    /** @type {Piece[]} */
-    const pieces = [];
-    collect(cell, around, pieces);
-    return [pieces];
-  });
-  return cells.some((cell) => cell.length) ? [{ kind: "row", cells }] : [];
+/** @param {Element} element */
+const isRow = (element, display = getComputedStyle(element).display) => display === "table-row" || element.getAttribute("role") === "row";
+
+/** A virtual list reuses its rows, and puts each in its place by position alone. @param {Node[]} nodes */
+function inReadingOrder(nodes) {
+  const isPlaced = (/** @type {Node} */ it) => it instanceof Element && getComputedStyle(it).position === "absolute";
+  if (nodes.length < 3 || !nodes.every(isPlaced)) return nodes;
+  const placed = /** @type {Element[]} */ (nodes).map((element) => ({ element, box: element.getBoundingClientRect() }));
+  return placed.sort((a, b) => Math.round(a.box.top - b.box.top) || a.box.left - b.box.left).map(({ element }) => element);
 }
 
-/** Whether a hint means that the element is used as a whole, and is not just a wrapper that listens. @type {(element: Element, hint: string, inner: Piece[], around: Surroundings) => boolean} */
-function deservesIndex(element, hint, inner, around) {
-  if (hint === "drag" || hint === "drop") return true;
-  if (around.inControl && hint !== "listener") return false;
-  const all = flatten(inner);
-  const controls = all.filter((piece) => piece.kind === "control");
-  const textLength = (/** @type {Piece[]} */ pieces) =>
-    pieces.reduce((sum, piece) => sum + (piece.kind === "run" ? piece.text.trim().length : 0), 0);
-  const ownText = textLength(all) - textLength(flatten(controls.flatMap((control) => control.inner)));
-  if (controls.length && ownText <= 0) return false;
-  if (hint === "cursor") return true;
-  const isLarge = areaOf(element.getBoundingClientRect()) > areaOf(viewportBox()) / 3;
-  if (!controls.length) return !isLarge || (hint === "listener" && ownText < LONG_TEXT);
-  return !isLarge && hint !== "focus" && controls.length < 4 && !controls.some((it) => around.delegates.has(it.element));
+/** Some grids wrap their cells once more, to pin columns. @type {(row: Element) => Element[]} */
+const cellsOf = (row) =>
+  inReadingOrder(childrenOf(row))
+    .filter((it) => it instanceof Element)
+    .filter((it) => isRendered(it) && !isColumnHandle(it))
+    .flatMap((it) => (!it.matches(CELLS) && it.querySelector(CELLS) ? cellsOf(it) : it));
+
+/** @type {(row: Element, around: Surroundings) => Piece[]} */
+function rowOf(row, around) {
+  const children = cellsOf(row);
+  const hasCells = children.some((it) => it.matches(CELLS));
+  const cells = children.flatMap((element) => {
+    /** @type {Piece[]} */
+    const inner = [];
+    collect(element, around, inner);
+    // What is empty and no cell would shift the columns after it.
+    return inner.length || !hasCells || element.matches(CELLS) ? [{ element, inner }] : [];
+  });
+  return cells.some((cell) => cell.inner.length) ? [{ kind: "row", element: row, cells }] : [];
 }
+
+/** So little of it shows that the text of its row does not, and it would read as part of the row before. @type {(element: Element, boxes: Box[]) => boolean} */
+const isSliver = (element, [{ top, bottom }, second]) =>
+  !second && bottom - top < SHORTEST_SLIVER && isDeclaredControl(element) && 3 * (bottom - top) < element.getBoundingClientRect().height;
 
 /** The box to mark, if the element shows in the area and a click could reach it. @type {(element: Element, area: Box) => Box | undefined} */
 function usableBox(element, area) {
   const boxes = visibleBoxes(element, area);
-  if (!boxes.length) return undefined;
+  if (!boxes.length || isSliver(element, boxes)) return undefined;
   const view = viewportBox();
   const inView = boxes.map((box) => intersect(box, view)).filter(hasArea);
   if (!inView.length) return element.closest("[inert]") || (backdrop() && !fixedLayerOf(element)) ? undefined : boxes[0];
   const point = reachablePoint(element, inView);
   if (point) return boxes.find((box) => point.y >= box.top && point.y <= box.bottom);
   // Style sheets often let clicks pass through a disabled control. It is still worth knowing of.
-  return isDisabled(element) && !isObscured(element, inView) ? boxes[0] : undefined;
+  return looksDisabled(element) && !isObscured(element, inView) ? boxes[0] : undefined;
 }
 
 /** @type {(field: Element, around: Surroundings, out: Piece[]) => void} */
 function collectField(field, around, out) {
   if (surfaceOf(field) !== field || !isFieldRendered(field)) return;
-  const box = usableBox(field, around.area) ?? boxUnderOwnDecoration(field, around.area);
+  const box = usableBox(field, around.area) ?? (isRendered(field) && boxUnderOwnDecoration(field, around.area));
   if (box) out.push({ kind: "control", element: field, box, inner: [] });
 }
 
@@ -192,7 +234,9 @@ function collectLabel(label, field, style, around, out) {
   if (box) out.push({ kind: "control", element: field, box, inner: [] });
   const isListed = box || (surface === field && isFieldRendered(field) && usableBox(field, around.area));
   const muted = !!isListed && givenName(field).includes(tidy(textIn(label)));
-  out.push(...contentOf(label, style, true, { ...around, muted, inControl: true }));
+  const inner = contentOf(label, style, true, { ...around, muted, inControl: true, inButton: true });
+  // What draws the field is the field.
+  out.push(...inner.flatMap((it) => (it.kind === "control" && it.reason && encloses(it.element, field) ? it.inner : it)));
 }
 
 /** @type {(panel: Element, area: Box, out: Piece[]) => void} */
@@ -207,99 +251,4 @@ function collectAreas(image, around, out) {
     const [box] = visibleBoxes(element, around.area);
     if (box) out.push({ kind: "control", element, box, inner: [] });
   }
-}
-
-/** @param {Element} element */
-function pictureText(element) {
-  if (!PICTURE_TAGS.has(element.localName) && element.getAttribute("role") !== "img") return "";
-  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
-    return ` (${element.localName}: ${element.value} of ${element.max}) `;
-  }
-  const name = givenName(element) || tidy(element.getAttribute("alt") ?? element.querySelector(":scope > title")?.textContent);
-  if (name) return ` (image: ${shorten(name, 200)}) `;
-  return element instanceof HTMLCanvasElement && !isBlank(element) ? " (canvas) " : "";
-}
-
-/** @param {HTMLCanvasElement} canvas */
-function isBlank(canvas) {
-  const side = 64;
-  const copy = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(side, side).getContext("2d"));
-  try {
-    copy.imageSmoothingQuality = "high";
-    copy.drawImage(canvas, 0, 0, side, side);
-    return !copy.getImageData(0, 0, side, side).data.some(Boolean);
-  } catch {
-    // It has no size, or shows another origin's picture.
-    return !canvas.width || !canvas.height;
-  }
-}
-
-/** Pages refer to "rule 3". @type {(item: Element, style: CSSStyleDeclaration) => string} */
-function itemNumber(item, { listStyleType }) {
-  const list = item.parentElement;
-  if (!(list instanceof HTMLOListElement) || !/decimal|alpha|latin/.test(listStyleType)) return "";
-  const items = [...list.children].filter((it) => it instanceof HTMLLIElement && it.checkVisibility());
-  const step = list.reversed ? -1 : 1;
-  let number = (list.reversed && !list.hasAttribute("start") ? items.length : list.start) - step;
-  for (const it of items.slice(0, items.indexOf(item) + 1)) number = Number(it.getAttribute("value") ?? number + step);
-  if (listStyleType.includes("decimal") || number < 1 || number > 26) return `${number}. `;
-  return `${String.fromCharCode((listStyleType.includes("upper") ? 64 : 96) + number)}. `;
-}
-
-/** @type {(element: Element, pseudo: string) => string} */
-function generatedText(element, pseudo) {
-  const style = getComputedStyle(element, pseudo);
-  const { content } = style;
-  const text = content !== "none" && /^"(.+?)"(?: \/ .*)?$/.exec(content)?.[1];
-  if (!text || style.display === "none" || style.opacity === "0" || style.visibility !== "visible") return "";
-  return text.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1");
-}
-
-/** Text that stands for a picture, or comes from a style sheet. @type {(element: Element, text: string, around: Surroundings, out: Piece[]) => void} */
-function collectDrawn(element, text, around, out) {
-  const boxes = text && tidy(text) ? visibleBoxes(element, around.area) : [];
-  if (!boxes.length || isObscured(element, boxes)) return;
-  out.push({ kind: "run", text, box: boxes[0], block: around.block, flow: around.flow });
-}
-
-/** @type {(node: Text, parent: Element, style: CSSStyleDeclaration, around: Surroundings, out: Piece[]) => void} */
-function collectText(node, parent, style, around, out) {
-  if (!/\S/.test(node.data)) {
-    const last = out.at(-1);
-    if (last?.kind === "run") last.text += " ";
-    else if (!last && around.flow !== parent && !node.nextSibling) out.push({ kind: "space" });
-    return;
-  }
-  const clip = intersect(contentClipOf(parent, style), around.area);
-  const boxes = textBoxes(node, clip);
-  if (!boxes.length || isInkless(style) || (parent !== around.uncovered && isObscured(parent, boxes))) return;
-  noteObserved(parent, node);
-  let text = node.length > LONG_TEXT ? visiblePart(node, clip) : node.data;
-  if (around.struck) text = text.replace(/\S(.*\S)?/s, "~~$&~~");
-  const lines = style.whiteSpaceCollapse === "collapse" ? [text] : text.split("\n");
-  lines.forEach((line, number) => {
-    if (number) out.push({ kind: "break" });
-    out.push({ kind: "run", text: line, box: boxes[0], lastBox: boxes.at(-1), block: around.block, flow: around.flow });
-  });
-}
-
-/** @param {CSSStyleDeclaration} style */
-const isInkless = (style) => /^rgba\(.*, 0\)$/.test(style.color) && !style.backgroundClip.includes("text");
-
-/** The part of a long text whose lines lie between the top and the bottom of the clip. @type {(node: Text, clip: Box) => string} */
-function visiblePart(node, clip) {
-  const firstOffset = (/** @type {(rect: DOMRect) => boolean} */ isPast) => {
-    let [low, high] = [0, node.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      textRange.setStart(node, middle);
-      // Several characters, because collapsed white space has no box.
-      textRange.setEnd(node, Math.min(middle + 40, node.length));
-      const [rect] = textRange.getClientRects();
-      if (!rect || isPast(rect)) high = middle;
-      else low = middle + 1;
-    }
-    return low;
-  };
-  return node.data.slice(firstOffset((rect) => rect.bottom > clip.top), firstOffset((rect) => rect.top >= clip.bottom));
 }

@@ -1,12 +1,13 @@
-// Which elements a person can use.
+// What kind of control an element is.
 
 const CONTROL_ROLES = new Set(
   `button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option combobox textbox
   searchbox slider spinbutton treeitem`.split(/\s+/),
 );
 const NATIVE_CONTROLS = new Set(["button", "input", "select", "textarea", "summary"]);
-/** Besides the first, these are how pages mark elements for a listener on the whole document. */
-const CLICK_ATTRIBUTES = "[onclick], [data-action], [data-toggle], [data-bs-toggle], [data-dismiss], [data-bs-dismiss]";
+/** In pixels. A narrower one is no wider than its caret. */
+const SMALLEST_FIELD = 12;
+const CELLS = "td, th, [role$=cell], [role$=header]";
 const FRAME_TAGS = new Set(["iframe", "frame"]);
 /** @type {Record<string, string>} */
 const IMPLIED_ROLES = {
@@ -25,6 +26,7 @@ function roleOf(element) {
   const given = element.getAttribute("role")?.trim().split(" ")[0];
   if (given) return given;
   if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? "textbox";
+  if (element.localName === "td" && element.closest("table")?.matches("[role=grid], [role=treegrid]")) return "gridcell";
   return isEditingHost(element) ? "textbox" : (IMPLIED_ROLES[element.localName] ?? "");
 }
 
@@ -33,6 +35,12 @@ const isEditingHost = (element) =>
   element instanceof HTMLElement &&
   element.isContentEditable &&
   (element === document.body || (element !== document.documentElement && !element.parentElement?.isContentEditable));
+
+/** Whether the page is handed the typed text, and draws it itself. @param {Element} element */
+const hasEditContext = (element) => !!(/** @type {any} */ (element).editContext);
+
+/** @param {Element} element */
+const isHeading = (element) => element.matches("h1, h2, h3, h4, h5, h6, [role=heading]");
 
 /** @type {(element: Element) => element is HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} */
 const isField = (element) =>
@@ -54,57 +62,44 @@ function isDeclaredControl(element) {
   const tag = element.localName;
   if (NATIVE_CONTROLS.has(tag) || (tag === "a" && element.matches(":any-link"))) return true;
   if (element instanceof HTMLMediaElement) return element.controls;
-  return CONTROL_ROLES.has(element.getAttribute("role") ?? "") || isEditingHost(element);
-}
-
-/**
- * Why an ordinary element seems usable, if it does.
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- * @param {string} uses
- * @returns {"cursor" | "drag" | "drop" | "listener" | "hover" | "focus" | undefined}
- */
-function hintOfUse(element, style, uses) {
-  if (element === document.body || element === document.documentElement) return undefined;
-  if (element.getAttribute("draggable") === "true") return "drag";
-  const parent = parentOf(element);
-  const { cursor } = style;
-  if (/pointer|grab|move|resize|zoom/.test(cursor) && (!parent || getComputedStyle(parent).cursor !== cursor)) {
-    return /pointer|zoom/.test(cursor) ? "cursor" : "drag";
-  }
-  if (pointsOnHover(element)) return "cursor";
-  if (uses.includes("drop")) return "drop";
-  if (/click|press|double/.test(uses) || element.matches(CLICK_ATTRIBUTES)) return "listener";
-  if (uses.includes("hover") || revealsOnHover(element)) return "hover";
-  return Number(element.getAttribute("tabindex") ?? -1) >= 0 ? "focus" : undefined;
-}
-
-/**
- * The children for which a container's listener stands, as when a list handles the clicks of its items.
- * @param {Element} container
- * @param {boolean} mayGuess Whether it is enough that the children look alike.
- */
-function delegatesOf(container, mayGuess) {
-  const isTable = container.matches("table, tbody");
-  const children = isTable ? [...container.querySelectorAll("tr:has(td)")] : childrenOf(container).filter((it) => it instanceof Element);
-  const keyed = (/** @type {Element} */ child) => child.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
-  if (isTable || container.matches("ul, ol, menu")) {
-    const cells = isTable ? [...container.querySelectorAll("td")].filter(keyed) : [];
-    return cells.length ? cells : children;
-  }
-  const marked = children.filter(keyed);
-  if (marked.length || !mayGuess) return marked;
-  const [first] = children;
-  const alike = children.every((child) => child.localName === first.localName && child.classList[0] === first.classList[0]);
-  return children.length > 1 && alike && (first.classList.length || children.length > 2) ? children : [];
+  return CONTROL_ROLES.has(element.getAttribute("role") ?? "") || isEditingHost(element) || hasEditContext(element);
 }
 
 /** Whether a field is drawn, or lies clear over the picture that stands for it. @param {Element} field */
 function isFieldRendered(field) {
   if (isRendered(field)) return true;
   const parent = parentOf(field);
-  const isStyledOver = field.matches("select, [type=checkbox], [type=radio], [type=file], [type=range]");
-  return isStyledOver && field.checkVisibility({ visibilityProperty: true }) && !!parent && isRendered(parent);
+  if (!field.checkVisibility({ visibilityProperty: true }) || !parent || !isRendered(parent)) return false;
+  return field.matches("select, [type=checkbox], [type=radio], [type=file], [type=range]") || liesOverDrawing(field);
+}
+
+/** A clear field with nothing under it is a trap for robots. @param {Element} field */
+function liesOverDrawing(field) {
+  const box = field.getBoundingClientRect();
+  if (getComputedStyle(field).position !== "absolute" || box.width < SMALLEST_FIELD) return false;
+  const wrapper = lineage(parentOf(field)).find((it) => it.childNodes.length > 1);
+  const isUnder = (/** @type {Node} */ it) =>
+    it instanceof Text ? textBoxes(it, box).length > 0 : it instanceof Element && !it.contains(field) && isRendered(it) && visibleBoxes(it, box).length > 0;
+  return !!wrapper && wrapper !== document.body && childrenOf(wrapper).some(isUnder);
+}
+
+/** Whether the element takes keys for a widget that draws the text itself. @param {Element} element */
+function isKeyCatcher(element) {
+  if (!isField(element) && !hasEditContext(element)) return false;
+  const [box, parent] = [element.getBoundingClientRect(), parentOf(element)];
+  const isShutIn = !!parent && !hasArea(parent.getBoundingClientRect()) && getComputedStyle(parent).overflow !== "visible";
+  return box.width < SMALLEST_FIELD || box.right < -scrollX || isShutIn || isClippedAway(getComputedStyle(element)) || !isFieldRendered(element);
+}
+
+/** Code editors: each is the box around an unseen text area, and shows a text cursor. */
+function findEditors() {
+  const showsTextCursor = (/** @type {Element} */ it) => !isField(it) && getComputedStyle(it).cursor === "text";
+  const catchers = [document, ...knownShadows].flatMap((root) => [...root.querySelectorAll("textarea, [role=textbox]")]);
+  return new Map(catchers.flatMap((catcher) => {
+    if (!catcher.checkVisibility() || !isKeyCatcher(catcher)) return [];
+    const editor = lineage(parentOf(catcher)).find((it) => hasArea(it.getBoundingClientRect()));
+    return editor && editor !== document.body && descendants(editor).some(showsTextCursor) ? [[editor, catcher]] : [];
+  }));
 }
 
 /** @type {(element: Element) => HTMLLabelElement[]} */

@@ -15,11 +15,12 @@ const keepReply = (event) => {
  * Asks the script in the page's own world.
  * @param {string} question
  * @param {EventTarget} about
+ * @param {number} [detail]
  * @returns {string}
  */
-function ask(question, about = window) {
+function ask(question, about = window, detail) {
   lastReply = null;
-  about.dispatchEvent(new Event(SETTINGS.channel + question, { composed: true }));
+  about.dispatchEvent(new CustomEvent(SETTINGS.channel + question, { composed: true, detail }));
   return /** @type {CustomEvent | null} */ (lastReply)?.detail || "";
 }
 
@@ -37,7 +38,7 @@ function adoptShadowRoot(root) {
   if (root instanceof ShadowRoot) closedShadows.set(root.host, root);
 }
 
-/** What the element's listeners let a person do: any of click, double, press, hover, drop, and for a field commit and follow. @param {Element} element */
+/** What the element's listeners let a person do: the words of `USES` in `hooks/listeners.js`. @param {Element} element */
 function listenedUses(element) {
   const uses = ask("uses", element);
   if (uses.includes("shadow") && !closedShadows.has(element)) ask("shadow", element);
@@ -45,6 +46,9 @@ function listenedUses(element) {
   if (root) knownShadows.add(root);
   return uses;
 }
+
+/** The same for the element and all that its events pass through, up to the document. @param {Element | null} element */
+const usesAlong = (element) => [...lineage(element)].map(listenedUses).join("") + ask("uses", document);
 
 /** @param {Element} element */
 const shadowOf = (element) => element.shadowRoot ?? closedShadows.get(element);
@@ -124,8 +128,17 @@ function focusedElement() {
   return element;
 }
 
-/** Text on one line, without icon-font glyphs and zero-width marks. @param {string | null | undefined} text */
-const tidy = (text) => (text ? text.replace(/[\uE000-\uF8FF\u200B\u00AD\uFEFF]/g, "").replace(/\s+/g, " ").trim() : "");
+/** Icon-font glyphs, control characters, and marks of no width. @param {string} text */
+const legible = (text) => text.replace(/[\p{Co}\u00AD\u200B\u200E\u200F\u202A-\u202E\u2060-\u2069\uFEFF]|(?!\s)\p{Cc}/gu, "");
+
+/** Text on one line. @param {string | null | undefined} text */
+const tidy = (text) => (text ? legible(text).replace(/\s+/g, " ").trim() : "");
+
+/** @param {string} text */
+const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
+
+/** @type {(text: string, part: string) => boolean} */
+const repeats = (text, part) => text.toLowerCase().includes(part.toLowerCase());
 
 /** @type {(text: string, limit: number) => string} */
 const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit - 1)}…` : text);

@@ -67,11 +67,12 @@ const standsForViewport = (element) =>
   element === document.documentElement ||
   (element === document.body && getComputedStyle(document.documentElement).overflow === "visible");
 
+/** @param {CSSStyleDeclaration} style */
+const isClippedAway = ({ clip, clipPath }) => /^inset\((50|100)%/.test(clipPath) || /^rect\([01]px, [01]px, [01]px/.test(clip);
+
 /** The part of the plane in which the element's own box can show. @type {(element: Element, style?: CSSStyleDeclaration) => Box} */
 function clipOf(element, style = getComputedStyle(element)) {
-  if (/^inset\((50|100)%/.test(style.clipPath) || /^rect\([01]px, [01]px, [01]px/.test(style.clip)) {
-    return { left: 0, top: 0, right: 0, bottom: 0 };
-  }
+  if (isClippedAway(style)) return { left: 0, top: 0, right: 0, bottom: 0 };
   const container = containerOf(element, style);
   return container ? contentClipOf(container) : EVERYWHERE;
 }
@@ -222,6 +223,16 @@ function isObscured(element, boxes) {
     const seen = intersect(box, view);
     return hasArea(seen) && PROBES.slice(0, 3).every((probe) => isObscuredAt(element, pointIn(seen, probe)));
   });
+}
+
+/** The largest part of the element's box that the pop-up leaves free, so that no mark is drawn across it. @type {(popUp: Element, element: Element, box: Box) => Box} */
+function partBeside(popUp, element, box) {
+  const cover = popUp.getBoundingClientRect();
+  const shared = intersect(cover, box);
+  if (!hasArea(shared) || encloses(popUp, element) || encloses(element, popUp)) return box;
+  if (!encloses(popUp, elementAt(pointIn(shared))) || !isObscuredAt(element, pointIn(shared))) return box;
+  const sides = [{ ...box, right: cover.left }, { ...box, left: cover.right }, { ...box, bottom: cover.top }, { ...box, top: cover.bottom }];
+  return sides.map((side) => intersect(side, box)).filter(hasArea).sort((a, b) => areaOf(b) - areaOf(a))[0] ?? box;
 }
 
 /** Where a frame's content starts, and how it is scaled. @param {Element} frame */

@@ -31,7 +31,7 @@ function pathOf(element) {
 }
 
 /** Attributes that tell what an element is for, as opposed to the state that it is in. */
-const KEY_ATTRIBUTE = /^(id|name|type|href|onclick|aria-label|data-.*(id|key|index|action))$/;
+const KEY_ATTRIBUTE = /^(id|name|type|href|onclick|aria-label|placeholder|data-.*(id|key|index|action))$/;
 
 /**
  * @param {Node | undefined} node
@@ -65,7 +65,7 @@ function presentFormOf(element) {
   const oldParent = observedParents.get(element);
   const parent = oldParent && presentFormOf(oldParent);
   if (!parent) {
-    const isNamedField = isField(element) && element.matches("[id], [name]");
+    const isNamedField = isField(element) && element.getAttributeNames().some((name) => name !== "type" && KEY_ATTRIBUTE.test(name));
     return isNamedField ? soleTwin(descendants(document.documentElement), element) : undefined;
   }
   const inPlace = childrenOf(parent)[childrenOf(oldParent).indexOf(element)];

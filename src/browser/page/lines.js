@@ -6,6 +6,8 @@
  * @property {string} text
  * @property {string} role
  * @property {number} depth How many groups it lies in.
+ * @property {string} [shown] The part of an element's label that a person sees.
+ * @property {boolean} [isClaimed] It follows the line of a control that it lies in.
  * @property {number} [id]
  * @property {string} [tag]
  * @property {string} [state]
@@ -16,6 +18,7 @@
 
 /** More text than this is not a control's label, but follows it as lines of its own. */
 const LONGEST_LABEL = 240;
+const SHORTEST_NAME = 4;
 
 /** Where each control was in the latest observation. @type {WeakMap<Element, DOMRect>} */
 const observedRects = new WeakMap();
@@ -34,18 +37,29 @@ function linesOf(pieces, depth, out = []) {
   /** @type {Run | null} */
   let last = null;
   let text = "";
+  /** Space that belongs to the next run, which may begin another line. */
+  let gap = "";
+  /** The written line breaks since the last text, or none if something else came between. @type {number} */
+  let breaks = -Infinity;
   const endLine = () => {
-    const role = last?.block.matches("h1, h2, h3, h4, h5, h6, [role=heading]") ? "heading" : "text";
-    if (tidy(text)) out.push({ kind: "text", text: tidy(text), role, depth, box: last?.box });
+    if (last && text.replaceAll(KEPT_SPACE, "").trim()) {
+      const role = isHeading(last.block) ? "heading" : "text";
+      if (breaks > 1) out.push({ kind: "text", text: "", role, depth });
+      out.push({ kind: "text", text: text.replace(/\s+/g, " ").trim().replaceAll(KEPT_SPACE, " ").trimEnd(), role, depth, box: last.box });
+      breaks = 0;
+    }
     [last, text] = [null, ""];
   };
-  for (const piece of pieces) {
+  for (const piece of withoutEchoes(withoutGutters(pieces))) {
     if (piece.kind === "space") {
-      text += " ";
+      if (last) gap += piece.text;
+      else text += piece.text;
       continue;
     }
     if (piece.kind !== "run") {
       endLine();
+      gap = "";
+      breaks += piece.kind === "break" && piece.isWritten ? 1 : -Infinity;
       addLines(piece, depth, out);
       continue;
     }
@@ -54,10 +68,10 @@ function linesOf(pieces, depth, out = []) {
       // Blocks side by side are the cells of a hand-made table, or a name and its value.
       if (last.block !== piece.block && isBeside) text += last.block.contains(piece.block) || piece.block.contains(last.block) ? " " : " | ";
       else if (last.block !== piece.block) endLine();
-      else if (isSetApart(last, piece)) text += " ";
+      else if (!gap && isSetApart(last, piece)) text += " ";
     }
-    text += piece.text;
-    last = piece;
+    text += gap + piece.text;
+    [last, gap] = [piece, ""];
   }
   endLine();
   return out;
@@ -80,43 +94,76 @@ function addLines(piece, depth, out) {
 
 /** The whole row on one line, then a line for each control in it. @type {(row: Row, depth: number, out: Line[]) => void} */
 function addRow(row, depth, out) {
-  const cells = row.cells.map((cell) => linesOf(cell, depth).filter((line) => line.kind !== "group"));
+  const cells = row.cells.map((cell) => linesOf(cell.inner, depth).filter((line) => line.kind !== "group"));
   const isData = (/** @type {Line} */ line) => line.kind === "text" || !/^(button|input|select|textarea)$/.test(line.tag ?? "");
-  const texts = cells.map((lines) => lines.filter(isData).map((line) => line.text).join(" ").trim());
+  const withState = (/** @type {string} */ text, /** @type {string} */ state) => (text && state ? `${text} (${state})` : text);
+  const texts = cells.map((lines, at) => withState(tidy(lines.filter(isData).map((line) => line.shown || line.text).join(" ")), sortState(row.cells[at].element)));
   while (texts.at(-1) === "") texts.pop();
-  if (cells.flat().some((line) => line.kind === "text")) out.push({ kind: "text", text: texts.join(" | ").trim(), role: "row", depth });
+  const isGridRow = row.cells.some(({ element, inner: [first] }) => first?.kind === "control" && first.element === element && !element.matches("th, button, [role$=header]"));
+  if (texts.length && (isGridRow || cells.flat().some((line) => line.kind === "text"))) {
+    const text = withState(texts.join(" | ").trim(), row.element.ariaSelected === "true" ? "selected" : "");
+    out.push({ kind: "text", text, role: "row", depth });
+  }
   out.push(...cells.flat().filter((line) => line.kind !== "text"));
 }
 
-/** @type {(control: Control, depth: number, out: Line[]) => void} */
-function addControl({ element, box, inner, extra }, depth, out) {
-  const lines = linesOf(inner, depth).filter((line) => line.kind !== "group");
-  const leading = [];
-  for (let length = 0; lines[0]?.kind === "text" && (length += lines[0].text.length) <= LONGEST_LABEL; ) {
-    leading.push(lines.shift()?.text);
+/**
+ * Takes a control's first text out of its lines, from behind icons and checkboxes too. Where that is too long, or
+ * would come out of its order, it stays, and only its start is given.
+ * @type {(lines: Line[], longest: number) => string}
+ */
+function takeShownText(lines, longest) {
+  const isOwn = (/** @type {Line | undefined} */ line) => line?.kind === "text" && !line.isClaimed;
+  const start = lines.findIndex(isOwn);
+  if (start < 0) return "";
+  const worded = lines.slice(0, start).find((line) => hasWords(line.shown ?? ""));
+  const isScattered = start > 0 && !lines.slice(start, lines.findLastIndex(isOwn)).every(isOwn);
+  const taken = [];
+  for (let length = 0; !worded && !isScattered && isOwn(lines[start]); ) {
+    length += lines[start].text.length;
+    if (length > (taken.length ? longest : 2 * LONGEST_LABEL)) break;
+    taken.push(lines.splice(start, 1)[0].text);
   }
-  const content = leading.join(" ").replace(/^\(image: ([^()]*)\)$/, "$1");
-  const name = givenName(element) || spokenName(element);
-  // What shows is kept beside the name where it says more, such as a price or the chosen option.
-  const adds = name && /[\p{L}\p{N}]/u.test(content) && !name.toLowerCase().includes(content.toLowerCase());
-  const named = adds ? (content.includes(name) ? content : `${name}: ${content}`) : name || content;
-  const isContainer = lines.length || isEditingHost(element) || extra?.startsWith("scrollable");
-  const text = named || (isContainer ? tidy(element.getAttribute("title") ?? element.getAttribute("data-placeholder")) : fallbackName(element));
-  const title = tidy(element.getAttribute("title"));
-  const label = title && !/\p{L}/u.test(text) && !isField(element) ? `${text} ${title}`.trim() : text;
+  // Initials or a number alone do not say what it is.
+  const next = taken.join("").length < (longest ? SHORTEST_NAME : 1) && (worded ?? lines.find(isOwn));
+  return tidy([...taken, next ? shorten(next.text, LONGEST_LABEL / 3) : ""].join(" ")).replace(PICTURE_TEXT, "$1");
+}
+
+/** @type {(control: Control, depth: number, out: Line[]) => void} */
+function addControl({ element, box, inner, reason, extra }, depth, out) {
+  const lines = linesOf(inner, depth).filter((line) => line.kind !== "group");
+  const isPanel = !!extra?.startsWith("scrollable");
+  const field = reason && extra !== "editor" ? unlistedFieldIn(element, inner) : undefined;
+  // An editor's later lines stay lines.
+  const shown = takeShownText(lines, extra === "editor" ? 0 : LONGEST_LABEL);
+  const unnamed = { element, field, shown, isContainer: lines.length > 0 || isPanel || extra === "editor" || isEditingHost(element) };
+  const label = labelOf(unnamed);
   observedRects.set(element, surfaceOf(element).getBoundingClientRect());
   out.push({
     kind: "element",
     text: shorten(label, 2 * LONGEST_LABEL),
-    role: roleOf(element) || "generic",
+    shown,
+    role: roleOf(field ?? element) || "generic",
     depth,
     id: offer(element),
     tag: element.localName,
-    state: stateOf(element, label, extra),
+    state: [stateOf(field ?? element, label, extra), ...(isPanel ? [] : hintsFor(unnamed, label))].join(" ").trim(),
     box,
     path: pathOf(element),
   });
-  for (const line of lines) out.push(line);
+  for (const line of lines) out.push({ ...line, isClaimed: true });
+}
+
+/** Adds to the lines of controls that read alike what tells them apart. @param {Line[]} lines */
+function toldApart(lines) {
+  const controls = lines.filter((line) => line.kind === "element" && line.role !== "link");
+  for (const twins of Map.groupBy(controls, ({ tag, text }) => `${tag} ${text}`).values()) {
+    const hints = twins.length > 1 ? differences(twins.map((line) => elementById(line.id ?? 0))) : [];
+    hints.forEach((hint, at) => {
+      if (!twins[at].state?.includes(hint)) twins[at].state = `${twins[at].state} ${hint}`.trim();
+    });
+  }
+  return lines;
 }
 
 /** @type {Document | undefined} */
@@ -139,7 +186,6 @@ function place(expansion) {
 async function snapshot({ clip, expansion = 0, afterFrame, withFiles }) {
   if (afterFrame && canWait()) await nextFrame();
   forgetLayout();
-  const root = document.documentElement;
   const where = place(expansion);
   const area = clip ? intersect(clip, viewportBox()) : where.area;
   for (const [id, element] of offered) if (!element.isConnected) offered.delete(id);
@@ -147,14 +193,12 @@ async function snapshot({ clip, expansion = 0, afterFrame, withFiles }) {
   scanStyleSheets();
   forgetPassingText();
   observedText.clear();
-  /** @type {Piece[]} */
-  const pieces = [];
-  if (root) collect(root, { area, block: root, flow: root, delegates: new Set() }, pieces);
+  const pieces = piecesIn(area);
   const isFirst = observedDocument !== document;
   observedDocument = document;
   const anchors = withFiles ? document.querySelectorAll("a[href], area[href]") : [];
   const files = [...anchors].flatMap((it) => (/^[^?#]*\.html?($|[?#])|^#/.test(it.getAttribute("href") ?? "") ? [] : addressOf(it)));
-  return { isFirst, url: location.href, title: tidy(document.title), place: where, lines: linesWithinReach(pieces), files };
+  return { isFirst, url: location.href, title: tidy(document.title), place: where, lines: toldApart(linesWithinReach(pieces)), files };
 }
 
 /** On a page that will be cut, dialogs and notices come first, since no scrolling would bring them out. @param {Piece[]} pieces */

@@ -1,4 +1,4 @@
-// Chooses what a person would scroll, and scrolls it.
+// Chooses what a person would scroll. `wheel.js` scrolls it.
 
 /** Less room than this is a rounding error or a stray shadow. */
 const LEAST_ROOM = 4;
@@ -8,7 +8,26 @@ const Claim = { LAST_RESORT: 1, PAGE: 2, CENTRE: 3, POINTER: 4, OVERLAY: 5, NAME
 
 /** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
 const isScrollPanel = (element, style) =>
-  /auto|scroll/.test(style.overflowY) && element.scrollHeight - element.clientHeight > LEAST_ROOM && !standsForViewport(element);
+  /auto|scroll|hidden/.test(style.overflowY) &&
+  element.scrollHeight - element.clientHeight > LEAST_ROOM &&
+  !standsForViewport(element) &&
+  // A search can scroll one that has no bar, and there must be a way back.
+  (style.overflowY !== "hidden" || element.scrollTop > 0 || takesWheel(element));
+
+/** Whether it listens for the wheel, and so may move by itself, as a map or a slide show does. @param {Element} element */
+const takesWheel = (element) => !standsForViewport(element) && !isField(element) && listenedUses(element).includes("wheel");
+
+/** What the pointer was last moved onto, innermost first. What slides under it later was not pointed at. @type {Element[]} */
+let pointedAt = [];
+/** @type {Point | undefined} */
+let pointer;
+
+/** @param {PointerEvent} event */
+function notePointer({ isTrusted, clientX: x, clientY: y }) {
+  if (!isTrusted) return;
+  pointer = { x, y };
+  pointedAt = [...lineage(elementAt(pointer))];
+}
 
 /** A wide table or a row of cards. @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
 const isSidewaysPanel = (element, style) =>
@@ -86,8 +105,9 @@ function bestScroller(towards, id) {
   if (chosenPanel?.isConnected && id === null && movesSideways(chosenPanel, towards)) {
     return { id: offer(chosenPanel), claim: Claim.NAMED, area: 0 };
   }
+  const moves = (/** @type {Element} */ it) => canMove(it) || (takesWheel(it) && !isScrollPanel(it, getComputedStyle(it)));
   if (id !== null) {
-    const scroller = [...lineage(elementById(id)), ...(page ? [page] : [])].find(canMove);
+    const scroller = [...lineage(elementById(id)), ...(page ? [page] : [])].find(moves);
     return scroller ? { id: offer(scroller), claim: Claim.NAMED, area: 0 } : null;
   }
   const view = viewportBox();
@@ -97,112 +117,12 @@ function bestScroller(towards, id) {
   // At the end of a dialog, it is of no use to move the page that lies hidden behind it.
   const inLayer = layer && overflowing.find((it) => isScrollPanel(it, getComputedStyle(it)) && (encloses(layer, it) || standsOnBackdrop(it)));
   const movable = overflowing.filter((it) => canMove(it) && !(inLayer && it === page));
+  const widget = pointedAt.find((it) => it.matches(":hover") && moves(it));
+  if (widget && !movable.includes(widget) && widget !== page) movable.push(widget);
   if (inLayer && !movable.length) return { id: offer(inLayer), claim: Claim.LAST_RESORT, area: 0 };
   const candidates = movable.flatMap((scroller) => {
     const box = scroller === page ? view : isRendered(scroller) && usableBox(scroller, view);
     return box ? [{ id: offer(scroller), claim: claimOf(scroller, middle), area: areaOf(box) }] : [];
   });
   return candidates.sort((a, b) => b.claim - a.claim || b.area - a.area)[0] ?? null;
-}
-
-/** One screenful, less the bars that stay put, under which a line would otherwise pass unseen. @param {Element} scroller */
-function screenful(scroller) {
-  const view = viewportBox();
-  const box = scroller === document.scrollingElement ? view : intersect(scroller.getBoundingClientRect(), view);
-  const height = box.bottom - box.top;
-  const isBar = (/** @type {Element} */ it) =>
-    /fixed|sticky/.test(getComputedStyle(it).position) && it.getBoundingClientRect().height < height / 3;
-  const barAt = (/** @type {number} */ y) => lineage(elementAt({ x: pointIn(box).x, y })).find(isBar)?.getBoundingClientRect();
-  return (barAt(box.bottom - 2)?.top ?? box.bottom) - (barAt(box.top + 2)?.bottom ?? box.top);
-}
-
-/** @typedef {{what: string, moved: number, left: number, isSideways?: boolean}} Scrolled */
-
-/** @type {(panel: Element, towards: "above" | "below", pixels: number) => Scrolled} */
-function scrollSideways(panel, towards, pixels) {
-  const start = panel.scrollLeft;
-  const isRightwards = (towards === "below") === (getComputedStyle(panel).direction === "ltr");
-  panel.scrollBy({ left: isRightwards ? pixels : -pixels, behavior: "instant" });
-  const moved = Math.round(Math.abs(panel.scrollLeft - start));
-  return { what: "a panel", moved, left: sidewaysRoomIn(panel)[towards], isSideways: true };
-}
-
-/** @type {(id: number, towards: "above" | "below", pixels: number | null) => Scrolled} */
-function scrollOne(id, towards, pixels) {
-  const scroller = elementById(id);
-  if (movesSideways(scroller, towards)) return scrollSideways(scroller, towards, pixels ?? 0.8 * scroller.clientWidth);
-  const start = scroller.scrollTop;
-  const move = (/** @type {number} */ distance) =>
-    scroller.scrollTo({ top: start + (towards === "below" ? distance : -distance), behavior: "instant" });
-  const distance = pixels ?? screenful(scroller);
-  move(distance);
-  // A bar may only stick once the page has moved.
-  if (pixels === null) move(Math.min(distance, screenful(scroller)));
-  const name = givenName(scroller);
-  const panel = name ? `the panel ${quote(name)}` : "a panel";
-  const what = scroller !== document.scrollingElement ? panel : window === top ? "the page" : "a frame";
-  return { what, moved: Math.round(Math.abs(scroller.scrollTop - start)), left: roomIn(scroller)[towards] };
-}
-
-/** The places where the text is drawn. It may run through several elements. @param {string} text */
-function rangesOf(text) {
-  const squeeze = (/** @type {string} */ it) => it.replace(/\s+/g, "").toLowerCase();
-  const wanted = squeeze(text);
-  if (!wanted || !document.documentElement) return [];
-  /** @type {{node: Node, start: number}[]} */
-  const nodes = [];
-  let all = "";
-  /** @param {Element} element */
-  const gather = (element) => {
-    if (UNREAD_TAGS.has(element.localName)) return;
-    listenedUses(element);
-    for (const node of childrenOf(element)) {
-      if (node instanceof Element) gather(node);
-      else if (node instanceof Text && /\S/.test(node.data)) {
-        nodes.push({ node, start: all.length });
-        all += squeeze(node.data);
-      }
-    }
-  };
-  gather(document.documentElement);
-  const ranges = [];
-  for (let at = all.indexOf(wanted); at >= 0 && ranges.length < 200; at = all.indexOf(wanted, at + wanted.length)) {
-    const { node, start } = /** @type {{node: Text, start: number}} */ (nodes.findLast((entry) => entry.start <= at));
-    const parent = parentOf(node);
-    // Content that fades in as it is scrolled to is transparent until then.
-    const isDrawn = parent && (isRendered(parent) || parent.checkVisibility({ visibilityProperty: true }));
-    if (!isDrawn || !showsOwnText(parent)) continue;
-    const offset = node.data.matchAll(/\S/g).drop(at - start).next().value?.index ?? 0;
-    const range = new Range();
-    range.setStart(node, offset);
-    range.setEnd(node, Math.min(offset + 1, node.length));
-    if (range.getClientRects().length) ranges.push({ range, parent });
-  }
-  return ranges;
-}
-
-let lastSearch = { text: "", match: 0 };
-
-/** Scrolls to the text; asked again, to its next match. @param {string} text */
-function scrollToText(text) {
-  const matches = rangesOf(text);
-  if (!matches.length) return null;
-  const match = lastSearch.text === text ? (lastSearch.match + 1) % matches.length : 0;
-  lastSearch = { text, match };
-  const { range, parent } = matches[match];
-  const boxed = lineage(parent).find((it) => it.checkVisibility()) ?? parent;
-  boxed.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  // In a long text, the element's middle may be far from the match.
-  const scroller = lineage(parent).find((it) => isScrollPanel(it, getComputedStyle(it)));
-  const view = intersect(scroller?.getBoundingClientRect() ?? EVERYWHERE, viewportBox());
-  const rect = range.getBoundingClientRect();
-  if (rect.top < view.top || rect.bottom > view.bottom) {
-    (scroller ?? window).scrollBy({ top: rect.top - pointIn(view).y, behavior: "instant" });
-  }
-  // A tall bar that stays put may lie over the middle.
-  for (const block of /** @type {const} */ (["end", "start", "center"])) {
-    if (!isObscured(parent, [range.getBoundingClientRect()]) || boxed.getBoundingClientRect().height > innerHeight / 2) break;
-    boxed.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
-  }
-  return { match: match + 1, matches: matches.length };
 }

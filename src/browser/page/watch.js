@@ -1,23 +1,15 @@
-// Tells whether the frame is still reacting to an action, and what text has come and gone meanwhile.
+// Tells whether the frame is still reacting to an action.
 
 /** How long to wait for a frame that may never be drawn, as in a hidden tab. */
 const FRAME_PATIENCE_MS = 100;
 /** The same, where that frame is known to bring the page an event. */
 const DUE_FRAME_PATIENCE_MS = 1000;
-/** An element with more in it than this is a page's content, not a notice. */
-const LARGEST_NOTICE = 60;
 const MOST_WATCHED = 200;
 const REDIRECT_GRACE_MS = 500;
-/** Such as "Loading…", which says nothing once it is over. */
-const PROGRESS_NOTICE = /^\p{L}+ing( \p{L}+)?(…|\.\.\.)$/u;
 
-/** Animations that ran before the action. @type {WeakSet<Animation>} */
-let oldAnimations = new WeakSet();
 let hasScrolled = false;
 /** Elements that changed since the latest observation. @type {Set<Element>} */
 const changed = new Set();
-/** Text that has shown since the latest observation, by the element that showed it. @type {Map<string, Element>} */
-const appeared = new Map();
 
 /** @param {Element} element */
 function noteChanged(element) {
@@ -33,12 +25,15 @@ const changes = new MutationObserver((records) => {
       if (element) noteChanged(element);
     }
   }
+  creditTimer(records);
   // On a busy machine, an animation that this change begins can be over before the frame is first asked.
   noteRunningWhenDrawn();
 });
 
+const ALL_CHANGES = { subtree: true, childList: true, characterData: true, attributes: true };
+
 /** @param {Node} root */
-const watchChanges = (root) => changes.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+const watchChanges = (root) => changes.observe(root, ALL_CHANGES);
 
 /** The shadow roots that observations have come across. @type {Set<ShadowRoot>} */
 const knownShadows = new Set();
@@ -50,6 +45,7 @@ function watchPage() {
   addEventListener("scroll", noteScroll, true);
   addEventListener("invalid", noteInvalid, true);
   addEventListener("pointerdown", notePress, true);
+  addEventListener("pointermove", notePointer, true);
   watchChanges(document);
   for (const root of knownShadows) {
     if (root.isConnected) watchChanges(root);
@@ -111,18 +107,6 @@ function isArriving() {
   return !!timing?.name.startsWith("http") && !timing.domInteractive;
 }
 
-const allAnimations = () => [document, ...knownShadows].flatMap((root) => root.getAnimations());
-
-/** The animations that the action began, and that will end soon. */
-function runningAnimations() {
-  return allAnimations().filter((animation) => {
-    if (animation.playState !== "running" || oldAnimations.has(animation)) return false;
-    const { endTime, delay = 0 } = animation.effect?.getComputedTiming() ?? {};
-    // A long delay is a timer in all but name, as when a notice is to fade out later.
-    return typeof endTime === "number" && endTime <= SETTINGS.maxMs / 2 && delay <= SETTINGS.timerMs;
-  });
-}
-
 /** An animation is over as soon as its time is up, but the page hears of that only when it next draws. */
 let endUnheardUntil = 0;
 
@@ -143,55 +127,16 @@ function noteRunningWhenDrawn() {
   });
 }
 
-function beginAction() {
-  ask("begin");
-  oldAnimations = new WeakSet(allAnimations());
+/** @param {boolean} isHovering */
+function beginAction(isHovering) {
+  ask("begin", window, Number(isHovering));
+  forgetProgress();
+  for (const place of appeared.values()) place.isEarlier = true;
   endUnheardUntil = 0;
   hasScrolled = false;
   invalid.clear();
   forgetAim();
   watchPage();
-}
-
-function forgetPassingText() {
-  changed.clear();
-  appeared.clear();
-}
-
-/** The text in the element that shows in `area`. @type {(element: Element, area: Box, onlyNew: boolean) => string} */
-function showingText(element, area, onlyNew) {
-  if (UNREAD_TAGS.has(element.localName)) return "";
-  const isShown = isRendered(element) && showsOwnText(element);
-  const wasObserved = (/** @type {string} */ text) => observedText.get(element)?.some((old) => shapeOf(old) === shapeOf(text));
-  const parts = childrenOf(element).map((child) => {
-    if (child instanceof Element) return ` ${showingText(child, area, onlyNew)} `;
-    if (!isShown || !(child instanceof Text) || (onlyNew && wasObserved(child.data))) return "";
-    return textBoxes(child, intersect(contentClipOf(element), area)).length ? child.data : "";
-  });
-  return tidy(parts.join(""));
-}
-
-/** Digits aside, so that the ticks of a clock or a counter are one text. @param {string} text */
-const shapeOf = (text) => text.replace(/[\d\s]+/g, "");
-
-/** The text that has appeared since the latest observation, as what still shows and what is gone. */
-function passingText() {
-  for (const element of changed) {
-    if (!element.isConnected || element.getElementsByTagName("*").length > LARGEST_NOTICE) continue;
-    const text = showingText(element, viewportBox(), true);
-    if (/\p{L}|\d{4}/u.test(text) && !PROGRESS_NOTICE.test(text) && appeared.size < MOST_WATCHED) appeared.set(text, element);
-  }
-  /** @type {{showing: string[], gone: string[]}} */
-  const texts = { showing: [], gone: [] };
-  let pageShape;
-  for (const [text, element] of appeared) {
-    const now = element.isConnected ? showingText(element, fixedLayerOf(element) ? viewportBox() : EVERYWHERE, false) : "";
-    // A page that draws itself anew shows the same words in other elements.
-    const isRedrawn = () => !element.isConnected && (pageShape ??= shapeOf(document.body?.innerText ?? "")).includes(shapeOf(text));
-    const isKept = (now && text.split(" ").every((word) => shapeOf(now).includes(shapeOf(word)))) || isRedrawn();
-    texts[isKept ? "showing" : "gone"].push(shorten(text, 300));
-  }
-  return texts;
 }
 
 /** Where scripts are off, no callback would ever run. */
@@ -219,11 +164,13 @@ async function activity(isMainFrame) {
   const isAnimating = animations.length > 0 || performance.now() < endUnheardUntil;
   // An animation can show text without any change to the tree.
   for (const { effect } of animations) if (effect instanceof KeyframeEffect && effect.target) noteChanged(effect.target);
-  const isBusy = isArriving() || hasScrolled || !!ask("busy") || isAnimating || isAboutToRedirect();
+  const work = ask("busy");
+  let isBusy = isArriving() || hasScrolled || work === "busy" || isAnimating || isOlderLoopAnswering() || isAboutToRedirect();
   if (watched !== document) {
     watchPage();
-    if (isBusy) watchArrival();
+    if (isBusy || work) watchArrival();
   }
+  isBusy ||= work === "looping" && saysItIsAtWork();
   const activity = { isBusy, wantsDownload, complaint: complaint() || strayPress, ...passingText() };
   hasScrolled = wantsDownload = false;
   return activity;

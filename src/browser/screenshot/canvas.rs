@@ -24,11 +24,27 @@ impl PixelRect {
         self.left >= self.right || self.top >= self.bottom
     }
 
-    pub fn overlaps(self, other: Self) -> bool {
-        self.left < other.right
-            && other.left < self.right
-            && self.top < other.bottom
-            && other.top < self.bottom
+    pub fn width(self) -> usize {
+        self.right.saturating_sub(self.left)
+    }
+
+    pub fn height(self) -> usize {
+        self.bottom.saturating_sub(self.top)
+    }
+
+    pub fn area(self) -> usize {
+        self.width() * self.height()
+    }
+
+    /// The number of pixels that lie in both.
+    pub fn overlap(self, other: Self) -> usize {
+        self.right.min(other.right).saturating_sub(self.left.max(other.left))
+            * self.bottom.min(other.bottom).saturating_sub(self.top.max(other.top))
+    }
+
+    pub fn grown(self, across: usize, down: usize) -> Self {
+        let (left, top) = (self.left.saturating_sub(across), self.top.saturating_sub(down));
+        Self { left, top, right: self.right + across, bottom: self.bottom + down }
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -48,6 +64,10 @@ pub struct Canvas {
 }
 
 impl Canvas {
+    pub fn blank(width: usize, height: usize) -> Self {
+        Self { width, height, rgb: BLANK.repeat(width * height) }
+    }
+
     pub fn decode(jpeg: &[u8]) -> Option<Self> {
         let mut decoder = JpegDecoder::new(ZCursor::new(jpeg));
         let rgb = decoder.decode().ok()?;
@@ -93,20 +113,33 @@ impl Canvas {
         }
     }
 
-    /// How often brightness jumps from one pixel to the next, as it does in text.
-    pub fn edges_in(&self, area: PixelRect) -> usize {
-        const JUMP: u8 = 40;
-        let jumps =
-            |row: &[[u8; 3]]| row.windows(2).filter(|pair| pair[0][1].abs_diff(pair[1][1]) > JUMP).count();
-        self.spans(area).map(|span| jumps(self.rgb[span].as_chunks().0)).sum()
+    /// The pixels at which brightness jumps both across and down, as it does in letters and icons but not along a
+    /// border. It stops counting once there are `enough`.
+    pub fn ink_in(&self, area: PixelRect, enough: usize) -> usize {
+        const JUMP: u8 = 22;
+        let (row, mut ink) = (self.width * 3, 0);
+        for span in self.spans(PixelRect { left: area.left.max(1), top: area.top.max(1), ..area }) {
+            let mut green = span.start + 1;
+            while green < span.end {
+                let here = self.rgb[green];
+                ink += usize::from(
+                    here.abs_diff(self.rgb[green - 3]) > JUMP && here.abs_diff(self.rgb[green - row]) > JUMP,
+                );
+                green += 3;
+            }
+            if ink >= enough {
+                break;
+            }
+        }
+        ink
     }
 
     pub fn keep_only(&self, regions: &[PixelRect]) -> Self {
-        let mut rgb = BLANK.repeat(self.width * self.height);
+        let mut kept = Self::blank(self.width, self.height);
         for span in regions.iter().flat_map(|&region| self.spans(region)) {
-            rgb[span.clone()].copy_from_slice(&self.rgb[span]);
+            kept.rgb[span.clone()].copy_from_slice(&self.rgb[span]);
         }
-        Self { rgb, ..*self }
+        kept
     }
 
     pub fn crop(&self, area: PixelRect) -> Self {

@@ -2,16 +2,12 @@
 
 use std::sync::LazyLock;
 
-pub const WIDTH: usize = 8;
-pub const HEIGHT: usize = 13;
-
-/// How much of each pixel a digit covers, out of 255.
-type Glyph = [[u8; WIDTH]; HEIGHT];
+/// The box in which the strokes are given, in pixels.
+const DRAWN_SIZE: (f32, f32) = (8.0, 11.4);
+const DRAWN_TOP: f32 = 0.8;
 
 /// In tenths of a pixel.
 type Stroke = &'static [(i16, i16)];
-
-const PEN_RADIUS: f32 = 0.8;
 
 #[rustfmt::skip]
 const STROKES: [Stroke; 10] = [
@@ -27,22 +23,42 @@ const STROKES: [Stroke; 10] = [
     &[(21, 107), (40, 110), (57, 98), (65, 70), (64, 40), (54, 24), (38, 20), (22, 27), (15, 46), (22, 66), (39, 73), (64, 60)],
 ];
 
-static GLYPHS: LazyLock<[Glyph; 10]> = LazyLock::new(|| STROKES.map(rasterise));
-
-pub fn glyphs(number: u32) -> Vec<&'static Glyph> {
-    number.to_string().bytes().map(|digit| &GLYPHS[usize::from(digit - b'0')]).collect()
+/// The digits in one size.
+pub struct DigitFont {
+    pub width: usize,
+    pub height: usize,
+    /// How much of each pixel a digit covers, out of 255, row by row.
+    glyphs: [Vec<u8>; 10],
 }
 
-fn rasterise(stroke: Stroke) -> Glyph {
-    let corners: Vec<_> = stroke.iter().map(|&(x, y)| (f32::from(x) / 10.0, f32::from(y) / 10.0)).collect();
-    std::array::from_fn(|y| {
-        std::array::from_fn(|x| {
-            let centre = (x as f32 + 0.5, y as f32 + 0.5);
-            let nearest =
-                corners.windows(2).map(|ends| distance(centre, ends[0], ends[1])).fold(f32::MAX, f32::min);
-            ((PEN_RADIUS + 0.5 - nearest).clamp(0.0, 1.0) * 255.0) as u8
-        })
-    })
+/// The usual size, then one for tight places, which is still as large as a page's small print.
+pub static FONTS: LazyLock<[DigitFont; 2]> =
+    LazyLock::new(|| [DigitFont::new(8, 12, 0.8), DigitFont::new(6, 9, 0.62)]);
+
+impl DigitFont {
+    fn new(width: usize, height: usize, pen_radius: f32) -> Self {
+        let (across, down) = (width as f32 / DRAWN_SIZE.0, height as f32 / DRAWN_SIZE.1);
+        let rasterise = |stroke: Stroke| {
+            let scaled = |&(x, y): &(i16, i16)| {
+                (f32::from(x) / 10.0 * across, (f32::from(y) / 10.0 - DRAWN_TOP) * down)
+            };
+            let corners: Vec<_> = stroke.iter().map(scaled).collect();
+            let cover = |pixel: usize| {
+                let centre = ((pixel % width) as f32 + 0.5, (pixel / width) as f32 + 0.5);
+                let nearest = corners
+                    .windows(2)
+                    .map(|ends| distance(centre, ends[0], ends[1]))
+                    .fold(f32::MAX, f32::min);
+                ((pen_radius + 0.5 - nearest).clamp(0.0, 1.0) * 255.0) as u8
+            };
+            (0..width * height).map(cover).collect()
+        };
+        Self { width, height, glyphs: STROKES.map(rasterise) }
+    }
+
+    pub fn glyphs(&self, number: u32) -> Vec<&[u8]> {
+        number.to_string().bytes().map(|digit| &self.glyphs[usize::from(digit - b'0')][..]).collect()
+    }
 }
 
 /// From a point to the segment between `from` and `to`.

@@ -3,6 +3,7 @@
 mod canvas;
 mod digits;
 mod marks;
+mod placement;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -46,6 +47,10 @@ pub(super) async fn capture(
     STANDARD
         .decode(encoded)
         .map_err(|error| SessionError::Infrastructure(format!("unreadable screenshot: {error}")))
+}
+
+pub(super) fn blank(area: Viewport) -> Option<Image> {
+    Canvas::blank(area.width as usize, area.height as usize).encode(QUALITY)
 }
 
 /// Draws the marks, if any are wanted.

@@ -26,6 +26,7 @@ impl Episode {
 
     /// Gathers the last evidence, and runs the task's check if it has one and the attempt was completed.
     async fn conclude(&mut self, ending: &Result<Ending, Fault>) -> Result<Option<CheckResult>, Fault> {
+        self.session.dismiss_prompts();
         let drove_itself = self.own_browser.is_some();
         let due = self.task.code.check.clone().zip(ending.as_ref().ok());
         let needs_page =

@@ -199,7 +199,9 @@ impl Episode {
 
     /// What the task's `done` says now.
     pub async fn is_done(&mut self) -> Result<bool, Fault> {
-        let Some(done) = &self.task.code.done else { return Ok(false) };
+        let Some(done) = self.task.code.done.as_ref().filter(|_| !self.session.has_prompt()) else {
+            return Ok(false);
+        };
         let _not_the_agents = self.journal.stopwatch().pause();
         Box::pin(self.runner.is_done(&mut self.session, done)).await
     }
