@@ -37,7 +37,7 @@ agent:
   # type: full                         # full, simple, oracle, webvoyager, navidom or command.
   # max_steps: 50                      # The maximum turns in an attempt. webvoyager has its own default.
   # history: full                      # compact drops older observations from the conversation.
-  # extra_actions: false               # true adds hover, drag and click_at to the paper's actions.
+  # extra_actions: false               # true adds hover, drag, click_at, and right and double clicks.
   # task_timeout_seconds: 1800         # Unset: no limit. An attempt's time limit, counting only the agent's own time.
   # prompt_dir: my-prompts             # Unset. Files here replace the built-in prompts of the same name.
   # save_trace: true                   # Store each attempt's messages, actions and screenshots.

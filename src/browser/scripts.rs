@@ -16,6 +16,8 @@ const HOOKS: &str = concat!(
     include_str!("hooks/clipboard.js"),
     include_str!("hooks/chooser.js"),
     include_str!("hooks/work.js"),
+    include_str!("hooks/timers.js"),
+    include_str!("hooks/requests.js"),
     include_str!("hooks/repeatable.js"),
 );
 
@@ -30,6 +32,7 @@ const PAGE: &str = concat!(
     include_str!("page/state.js"),
     include_str!("page/text.js"),
     include_str!("page/collect.js"),
+    include_str!("page/rows.js"),
     include_str!("page/lines.js"),
     include_str!("page/aim.js"),
     include_str!("page/fields.js"),

@@ -77,9 +77,10 @@ fn typing_keeps_step_with_the_page() {
         .sees_no("Shortcut"),
         case(
             "boxes-that-are-read-at-once",
-            "<form oninput=\"event.target.nextSibling ? event.target.nextSibling.focus() : (say('Wrong code'), reset())\"><input title=Digit maxlength=1><input maxlength=1></form>",
+            "<form oninput=\"event.target.nextSibling ? event.target.nextSibling.focus() : (say('Wrong code'), reset())\"><input type=password title=Digit maxlength=1><input type=password maxlength=1></form>",
         )
-        .fill("Digit", "12")
+        .fill("Digit", "73")
+        .not_told("73")
         .sees("Wrong code"),
         case("date", "<input title=Due oninput=\"value == '2031-03-09' && (value = '9 March 2031')\">")
             .fill("Due", "2031-03-09")

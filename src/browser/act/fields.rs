@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::masks::{is_same_or_reformatted, is_undone};
 use super::{Target, keyboard, pointer};
 use crate::browser::error::{SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
@@ -46,6 +47,7 @@ struct Selected {
     id: u32,
     /// What it held until now.
     before: String,
+    is_secret: bool,
     is_multiline: bool,
     /// The page would not hear of the text until the field is left.
     needs_commit: bool,
@@ -101,7 +103,7 @@ impl Session {
                 target.cannot("type into", clicked.call("selectForTyping", &[]).await)?
             }
         };
-        let Selected { id, before, is_multiline, needs_commit, manner } = selected;
+        let Selected { id, before, is_secret, is_multiline, needs_commit, manner } = selected;
         let (field, text) = (clicked.sibling(id), text.replace("\r\n", "\n"));
         let text = if is_multiline { text } else { text.trim_end_matches('\n').replace('\n', " ") };
         self.enter(&field, &text, manner, !before.is_empty()).await?;
@@ -110,7 +112,11 @@ impl Session {
             self.settle(Duration::ZERO).await?;
         }
 
-        let typed = format!("Typed {} into {name}", quote(&text));
+        let typed = if is_secret {
+            format!("Typed into {name}")
+        } else {
+            format!("Typed {} into {name}", quote(&text))
+        };
         let done = if text.is_empty() { format!("Cleared {name}") } else { typed.clone() };
         if manner == TypingManner::Paste {
             let other = unless_gone(field.world.call("editorShowsOtherThan", json!([text])).await)?.flatten();
@@ -131,12 +137,9 @@ impl Session {
             };
         }
         let complaint = held.objection();
-        Ok(match held {
-            Held { is_secret: true, .. } => format!("Typed into {name}."),
-            Held { value, .. } if value != text && !text.is_empty() => {
-                format!("{typed}, which shows it as {}.{complaint}", quote(&value))
-            }
-            _ => format!("{done}.{complaint}"),
+        Ok(match held.value == text || text.is_empty() || is_secret {
+            true => format!("{done}.{complaint}"),
+            false => format!("{typed}, which shows it as {}.{complaint}", quote(&held.value)),
         })
     }
 
@@ -161,7 +164,7 @@ impl Session {
             _ if text.is_empty() && has_text => keyboard::press(tab, "Backspace").await?,
             TypingManner::Boxes if text.chars().count() <= LONGEST_CODE => {
                 for (position, character) in text.chars().enumerate() {
-                    if position > 0 {
+                    if position > 0 && !field.world.call::<bool>("hasLeftBox", json!([])).await? {
                         self.settle(Duration::ZERO).await?;
                     }
                     field.world.call::<()>("prepareBox", json!([position == 0])).await?;
@@ -215,83 +218,4 @@ fn not_kept(name: &str, wanted: &str, held: &Held) -> SessionResult<String> {
 pub(super) fn quote(text: &str) -> String {
     let start: String = text.chars().take(LONGEST_QUOTE).collect();
     format!("\"{start}{}\"", if start.len() < text.len() { "…" } else { "" })
-}
-
-/// The old value may happen to hold the new one, as "Adam" holds "Ada". Digits that a mask puts in front do not count.
-fn is_undone(typed: &str, held: &str, before: &str) -> bool {
-    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
-    held == before && letters(held) != letters(typed)
-}
-
-/// A mask may add or drop punctuation, change the case, add a prefix or complete the text, but loses none of it.
-fn is_same_or_reformatted(typed: &str, held: &str) -> bool {
-    let number = |text: &str| text.replace([',', ' ', '$', '€', '£', '%'], "").parse::<f64>().ok();
-    let essence = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    let (typed_essence, held_essence) = (essence(typed), essence(held));
-    match (number(typed), number(held)) {
-        _ if typed == held => true,
-        (Some(typed), Some(held)) if typed == held => true,
-        // A field for money may take the digits as cents, which is another amount.
-        (Some(_), Some(_)) => {
-            let has_cents = held.split_once('.').is_some_and(|(_, after)| after.len() < 3);
-            typed_essence == held_essence && !has_cents && !typed.contains(['.', '-'])
-        }
-        _ if typed_essence.is_empty() => {
-            held_essence.is_empty() && (typed.trim().is_empty() || !held.is_empty())
-        }
-        _ => held_essence.contains(&typed_essence) || is_same_date(typed, held),
-    }
-}
-
-/// A picker may write the parts of a date in another order, with leading zeros, or the month by its name.
-fn is_same_date(typed: &str, held: &str) -> bool {
-    const MONTHS: [&str; 12] =
-        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    let parts = |text: &str| {
-        let text = text.to_lowercase();
-        let month = (1..).zip(MONTHS).find_map(|(number, name)| text.contains(name).then_some(number));
-        let mut parts: Vec<u32> =
-            text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).chain(month).collect();
-        parts.sort_unstable();
-        parts
-    };
-    let typed = parts(typed);
-    typed.len() >= 3 && typed == parts(held)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_same_or_reformatted;
-
-    #[test]
-    fn a_mask_may_reformat_but_not_lose() {
-        let kept = [
-            ("5551234567", "+1 (555) 123-4567"),
-            ("4111111111111111", "4111 1111 1111 1111"),
-            ("1234.5", "$1,234.50"),
-            ("12000", "12.000"),
-            ("ab12", "AB-12"),
-            ("Lis", "Lisbon"),
-            ("2027-03-09", "Tue, March 9th 2027"),
-            ("3/9/2027", "03/09/2027"),
-            ("", "(___) ___"),
-        ];
-        for (typed, held) in kept {
-            assert!(is_same_or_reformatted(typed, held), "{typed} as {held}");
-        }
-        let lost = [
-            ("abcdef", "abc"),
-            ("50", "500"),
-            ("12.5", "125"),
-            ("-5", "5"),
-            ("125", "1.25"),
-            ("2027-02-30", "March 2, 2027"),
-            ("x", ""),
-            ("", "old"),
-            ("🙂", ""),
-        ];
-        for (typed, held) in lost {
-            assert!(!is_same_or_reformatted(typed, held), "{typed} as {held}");
-        }
-    }
 }

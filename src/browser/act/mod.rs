@@ -3,6 +3,7 @@
 mod choices;
 mod fields;
 mod keyboard;
+mod masks;
 mod navigate;
 mod pointer;
 mod prompt;

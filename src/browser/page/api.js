@@ -3,9 +3,10 @@
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const FUNCTIONS = {
   activity, aim, aimWheel, attach, beginAction, bestScroller, choose, clickKind, commit, dodgedTo, dragScrollBar,
-  drewTypedText, dropFiles, dropPoint, editorShowsOtherThan, fillKind, focusOn, forgetPassingText, hasShutList, isClosedList, isOpenList, lastUsed, links,
-  markdown, options, paste, place, prepareBox, readBack, refocus, reveal, scrollToText, selectForTyping, setValue, shownChoice,
-  snapshot, throughFrame, uncovered, wheelLanded, wheelOutcome,
+  drewTypedText, dropFiles, dropPoint, editorShowsOtherThan, fillKind, focusOn, forgetPassingText, hasLeftBox,
+  hasShutList, isClosedList, isOpenList, lastUsed, links, markdown, options, paste, place, prepareBox, readBack,
+  refocus, reveal, scrollToText, selectForTyping, setValue, shownChoice, snapshot, throughFrame, uncovered,
+  wheelLanded, wheelOutcome,
 };
 
 Object.assign(globalThis, {

@@ -178,7 +178,9 @@ function shownChoice(id) {
       it instanceof Element ? (isRendered(it) && !isPopUp(it) ? shownIn(it) : "") : it instanceof Text ? it.data : "");
     return parts.join(" ");
   };
-  const isPopUp = (/** @type {Element} */ it) => !!shownBeforeOpening && !shownBeforeOpening.has(it) && !isField(it) && getComputedStyle(it).position === "absolute";
+  const isPopUp = (/** @type {Element} */ it) =>
+    (it.matches("[role=listbox], [role=menu]") && it.childElementCount > 1) ||
+    (/absolute|fixed/.test(getComputedStyle(it).position) && it.getElementsByTagName("*").length > 1);
   const list = elementById(id);
   return lineage(list).take(isField(list) ? 4 : 1).map((it) => tidy(shownIn(it))).find(hasWords) ?? "";
 }

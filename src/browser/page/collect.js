@@ -23,7 +23,7 @@
  * @property {string} heard What the things further out listen for, of those that listen to the mouse buttons.
  * @property {Element} [uncovered] A control that is known to show, so that its own text needs no test.
  * @property {Map<Element, string>} delegates Items whose container listens for them, with what it listens for.
- * @property {Element[]} popUps What floats over the page with something in it.
+ * @property {{element: Element, box: Box}[]} popUps What floats over the page with something in it.
  * @property {Map<Element, Element>} editors See `findEditors`.
  */
 
@@ -54,11 +54,11 @@ function piecesIn(area) {
   const [root, heard] = [document.documentElement, ask("uses", document)];
   /** @type {Piece[]} */
   const pieces = [];
-  /** @type {Element[]} */
+  /** @type {Surroundings["popUps"]} */
   const popUps = [];
   if (root) collect(root, { area, block: root, flow: root, heard, delegates: new Map(), popUps, editors: findEditors() }, pieces);
   for (const piece of popUps.length ? flatten(pieces) : []) {
-    if (piece.kind === "control") piece.box = popUps.reduce((box, popUp) => partBeside(popUp, surfaceOf(piece.element), box), piece.box);
+    if (piece.kind === "control") piece.box = popUps.reduce((box, popUp) => partBeside(popUp, piece.element, box), piece.box);
   }
   return pieces;
 }
@@ -106,27 +106,31 @@ function collect(element, around, out) {
     inside = { ...inside, inControl: true, inButton, uncovered: declaredBox ? element : undefined };
   }
   let inner = contentOf(element, style, shown, inside);
-  if (shown && inner.length && /absolute|fixed/.test(style.position) && !isDeclared) around.popUps.push(element);
+  if (shown && inner.length && /absolute|fixed/.test(style.position) && !isDeclared) around.popUps.push({ element, box: rect });
   // A control's whole content is part of it, even where that has a listener of its own.
   const [first] = inner;
   if (isDeclared && inner.length === 1 && first.kind === "control" && isMerePart(first)) inner = first.inner;
   const isRule = rect.height < THINNEST_CONTROL && rect.height > 0 && !inner.length;
   const box = isDeclared ? declaredBox : !isRule && reason?.fits(contentSummary(element, inner)) && usableBox(element, area);
-  if (box) {
-    if (reason) observedUses.set(element, uses + (around.delegates.get(element) ?? (reason.name === "cell" ? around.heard : "")));
-    const isEditor = reason?.name === "editor" || (isEditingHost(element) && isLongText(element));
-    if (isEditor) inner = flatten(inner).filter((piece) => !("inner" in piece) && !("text" in piece && piece.text === CANVAS_TEXT));
-    else if (isEditingHost(element)) inner = [];
-    const isDragged = reason?.name === "delegate" && around.delegates.get(element)?.includes("drop");
-    const extra = isEditor ? "editor" : isDragged ? "draggable" : reason?.state;
-    const isMember = reason?.name === "cell" || around.delegates.has(element);
-    out.push({ kind: "control", element, box, inner, reason: reason?.name, extra, isMember });
-    return;
-  }
+  if (box) return void out.push(asControl({ element, style, uses, around }, reason, box, inner));
   if (shown && !around.inButton && !around.muted) collectDrawn(element, tooltipText(element), around, inner);
   if (shown && inner.length && isOfferedPanel(element, style)) offerPanel(element, area, out);
   if (inner.length && GROUP_ROLES.has(roleOf(element))) out.push({ kind: "group", element, inner });
   else for (const piece of inner) out.push(piece);
+}
+
+/** @type {(seen: Sighting, reason: Reason | undefined, box: Box, inner: Piece[]) => Control} */
+function asControl({ element, uses, around }, reason, box, inner) {
+  const delegated = around.delegates.get(element);
+  const isCell = reason?.name === "cell";
+  if (reason) observedUses.set(element, uses + (delegated ?? (isCell ? around.heard : "")));
+  const control = /** @type {const} */ ({ kind: "control", element, box, reason: reason?.name, isMember: isCell || !!delegated });
+  if (reason?.name === "editor" || (isEditingHost(element) && isLongText(element))) {
+    const isText = (/** @type {Piece} */ piece) => !("inner" in piece) && !("text" in piece && piece.text === CANVAS_TEXT);
+    return { ...control, inner: flatten(inner).filter(isText), extra: "editor" };
+  }
+  const isDragged = reason?.name === "delegate" && delegated?.includes("drop");
+  return { ...control, inner: isEditingHost(element) ? [] : inner, extra: isDragged ? "draggable" : reason?.state };
 }
 
 /** @param {Control} control */
@@ -158,36 +162,12 @@ function contentOf(element, style, shown, around) {
   return pieces;
 }
 
-/** @param {Element} element */
-const isRow = (element, display = getComputedStyle(element).display) => display === "table-row" || element.getAttribute("role") === "row";
-
 /** A virtual list reuses its rows, and puts each in its place by position alone. @param {Node[]} nodes */
 function inReadingOrder(nodes) {
   const isPlaced = (/** @type {Node} */ it) => it instanceof Element && getComputedStyle(it).position === "absolute";
   if (nodes.length < 3 || !nodes.every(isPlaced)) return nodes;
   const placed = /** @type {Element[]} */ (nodes).map((element) => ({ element, box: element.getBoundingClientRect() }));
   return placed.sort((a, b) => Math.round(a.box.top - b.box.top) || a.box.left - b.box.left).map(({ element }) => element);
-}
-
-/** Some grids wrap their cells once more, to pin columns. @type {(row: Element) => Element[]} */
-const cellsOf = (row) =>
-  inReadingOrder(childrenOf(row))
-    .filter((it) => it instanceof Element)
-    .filter((it) => isRendered(it) && !isColumnHandle(it))
-    .flatMap((it) => (!it.matches(CELLS) && it.querySelector(CELLS) ? cellsOf(it) : it));
-
-/** @type {(row: Element, around: Surroundings) => Piece[]} */
-function rowOf(row, around) {
-  const children = cellsOf(row);
-  const hasCells = children.some((it) => it.matches(CELLS));
-  const cells = children.flatMap((element) => {
-    /** @type {Piece[]} */
-    const inner = [];
-    collect(element, around, inner);
-    // What is empty and no cell would shift the columns after it.
-    return inner.length || !hasCells || element.matches(CELLS) ? [{ element, inner }] : [];
-  });
-  return cells.some((cell) => cell.inner.length) ? [{ kind: "row", element: row, cells }] : [];
 }
 
 /** So little of it shows that the text of its row does not, and it would read as part of the row before. @type {(element: Element, boxes: Box[]) => boolean} */

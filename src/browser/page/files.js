@@ -65,8 +65,8 @@ function fileKindOf(name) {
   return Object.hasOwn(FILE_KINDS, ending) ? FILE_KINDS[ending] : undefined;
 }
 
-/** @param {string} text */
-const namesFiles = (text) => !text.includes("://") && fileNamesIn(text).some(fileKindOf);
+/** And not an address. @param {string} text */
+const namesFiles = (text) => /\.(?!com|org|net)[a-z]\w{1,4}$/i.test(text.trim()) && !/@|:\/\//.test(text);
 
 /** @param {string} text */
 function madeUpFiles(text) {

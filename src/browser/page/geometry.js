@@ -225,12 +225,11 @@ function isObscured(element, boxes) {
   });
 }
 
-/** The largest part of the element's box that the pop-up leaves free, so that no mark is drawn across it. @type {(popUp: Element, element: Element, box: Box) => Box} */
-function partBeside(popUp, element, box) {
-  const cover = popUp.getBoundingClientRect();
+/** The largest part of the element's box that the pop-up leaves free, so that no mark is drawn across it. @type {(popUp: {element: Element, box: Box}, element: Element, box: Box) => Box} */
+function partBeside({ element: popUp, box: cover }, element, box) {
   const shared = intersect(cover, box);
   if (!hasArea(shared) || encloses(popUp, element) || encloses(element, popUp)) return box;
-  if (!encloses(popUp, elementAt(pointIn(shared))) || !isObscuredAt(element, pointIn(shared))) return box;
+  if (!encloses(popUp, elementAt(pointIn(shared))) || !isObscuredAt(surfaceOf(element), pointIn(shared))) return box;
   const sides = [{ ...box, right: cover.left }, { ...box, left: cover.right }, { ...box, bottom: cover.top }, { ...box, top: cover.bottom }];
   return sides.map((side) => intersect(side, box)).filter(hasArea).sort((a, b) => areaOf(b) - areaOf(a))[0] ?? box;
 }

@@ -92,21 +92,6 @@ function addLines(piece, depth, out) {
   }
 }
 
-/** The whole row on one line, then a line for each control in it. @type {(row: Row, depth: number, out: Line[]) => void} */
-function addRow(row, depth, out) {
-  const cells = row.cells.map((cell) => linesOf(cell.inner, depth).filter((line) => line.kind !== "group"));
-  const isData = (/** @type {Line} */ line) => line.kind === "text" || !/^(button|input|select|textarea)$/.test(line.tag ?? "");
-  const withState = (/** @type {string} */ text, /** @type {string} */ state) => (text && state ? `${text} (${state})` : text);
-  const texts = cells.map((lines, at) => withState(tidy(lines.filter(isData).map((line) => line.shown || line.text).join(" ")), sortState(row.cells[at].element)));
-  while (texts.at(-1) === "") texts.pop();
-  const isGridRow = row.cells.some(({ element, inner: [first] }) => first?.kind === "control" && first.element === element && !element.matches("th, button, [role$=header]"));
-  if (texts.length && (isGridRow || cells.flat().some((line) => line.kind === "text"))) {
-    const text = withState(texts.join(" | ").trim(), row.element.ariaSelected === "true" ? "selected" : "");
-    out.push({ kind: "text", text, role: "row", depth });
-  }
-  out.push(...cells.flat().filter((line) => line.kind !== "text"));
-}
-
 /**
  * Takes a control's first text out of its lines, from behind icons and checkboxes too. Where that is too long, or
  * would come out of its order, it stays, and only its start is given.

@@ -38,8 +38,8 @@ const changedSpots = () => [...changed].filter((it) => it.isConnected && it.getE
 
 /** As "1 job chosen" and "2 jobs chosen" are. @type {(earlier: string, later: string) => boolean} */
 function isRewording(earlier, later) {
-  const words = earlier.toLowerCase().match(/\p{L}{1,3}(?=\p{L}*)(?<!\p{L}{4})/gu) ?? [];
-  return 2 * words.filter((start) => repeats(later, start)).length > words.length;
+  const words = earlier.match(/\p{L}+/gu) ?? [];
+  return 2 * words.filter((word) => repeats(later, word.replace(/s$/, ""))).length > words.length;
 }
 
 /** The text that has appeared since the latest observation, as what still shows and what is gone. */

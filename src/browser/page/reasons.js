@@ -135,13 +135,6 @@ const isGridCell = (element) =>
 const listensToButtons = (element, uses) =>
   /click|press|double/.test(uses) || (uses.includes("menu") && !/^\s*(return false|event\.preventDefault\(\));?\s*$/.test(element.getAttribute("oncontextmenu") ?? ""));
 
-/** The thin strip by which a column is resized. @param {Element} element */
-function isColumnHandle(element) {
-  if (element.textContent?.trim() || element.matches(CELLS) || !element.closest("tr, [role=row]")) return false;
-  const { width, height } = element.getBoundingClientRect();
-  return getComputedStyle(element).cursor.includes("resize") || (width > 0 && width < SMALLEST_FIELD && height > 2 * width);
-}
-
 /** A cross, or an icon whose class says that it ticks or unfolds its row. @param {Element} element */
 function isToggleIcon(element) {
   if (element.childElementCount > 1) return false;

@@ -1,7 +1,7 @@
 // Typing into a field or an editor, and finding out what became of the text.
 
-/** In pixels. The boxes of a code or a phone number are no wider. */
-const WIDEST_BOX = 90;
+/** The boxes of a code or a card number are no wider, in pixels, or else take no more characters. */
+const [WIDEST_BOX, LONGEST_BOX] = [90, 6];
 
 /** @param {Element | null} element */
 const takesText = (element) =>
@@ -37,6 +37,7 @@ function selectForTyping(id) {
   return {
     id: offer(field),
     before: valueIn(field),
+    isSecret: isSecret(field),
     isMultiline: !(field instanceof HTMLInputElement),
     needsCommit: uses.includes("commit") && !uses.includes("follow") && roleOf(field) !== "combobox",
     manner: isCodeEditor ? "paste" : boxesFrom(field).length > 1 ? "boxes" : "keys",
@@ -55,11 +56,15 @@ function selectAllIn(field) {
 /** The field and the small ones that follow it on its line, which may hand the focus on as they fill up. @param {Element} field */
 function boxesFrom(field) {
   const first = field.getBoundingClientRect();
-  if (!(field instanceof HTMLInputElement) || (first.width > WIDEST_BOX && field.maxLength !== 1)) return [field];
+  if (!(field instanceof HTMLInputElement)) return [field];
+  const isShort = field.maxLength > 0 && field.maxLength <= LONGEST_BOX;
+  if (!isShort && first.width > WIDEST_BOX) return [field];
   const inputs = descendants(document.body).filter((it) => it instanceof HTMLInputElement).filter((it) => it.checkVisibility());
   const rest = inputs.slice(inputs.indexOf(field));
   const end = rest.findIndex((it) => it.type !== field.type || Math.abs(it.getBoundingClientRect().top - first.top) > first.height / 2);
-  return end < 0 ? rest : rest.slice(0, end);
+  const boxes = end < 0 ? rest : rest.slice(0, end);
+  // Two or three narrow fields with no limit are amounts.
+  return isShort || boxes.length > 3 ? boxes : [field];
 }
 
 /**
@@ -79,6 +84,9 @@ function refocus(id) {
 let typedBox = null;
 /** The boxes took the keys up to the last, so a page that empties them has read the code. */
 let hasFilledBoxes = false;
+
+/** Whether the box that took the last key has handed the focus on. */
+const hasLeftBox = () => focusedElement() !== typedBox;
 
 /** Before each key: a box that has just been handed the focus may still hold an old character. @param {boolean} isFirst */
 function prepareBox(isFirst) {
