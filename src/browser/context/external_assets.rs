@@ -88,12 +88,17 @@ impl BrowserContext {
         }
     }
 
-    /// For a file that Chromium fetches by itself, and would wait minutes for.
-    pub(super) async fn give_up_in_time(self: Arc<Self>, request: AssetRequest) {
-        timeout(self.page_patience(), std::future::pending::<()>()).await;
+    /// The file is lost for this reason, unless its fate is known by then.
+    pub(super) async fn give_up_after(
+        self: Arc<Self>,
+        patience: Duration,
+        request: AssetRequest,
+        loss: LoadFailure,
+    ) {
+        timeout(patience, std::future::pending::<()>()).await;
         let state = &mut *self.state();
         if state.tab_of(request.tab.session()).is_some_and(|tab| tab.outside.contains_key(&request.id)) {
-            self.lose(state, &request, &LoadFailure::silence());
+            self.lose(state, &request, &loss);
         }
     }
 

@@ -45,6 +45,8 @@ const CONNECTION_ERRORS: [&str; 15] = [
 ];
 /// Any server may hang up on a longer address, which is then the doing of whoever wrote it.
 const LONGEST_FAIR_URL: usize = 32 << 10;
+const HIDDEN_ANSWER: &str = "net::ERR_BLOCKED_BY_ORB";
+const STATUS_PATIENCE: Duration = Duration::from_secs(1);
 
 /// The fields that the events about requests have between them.
 #[derive(Default, Deserialize)]
@@ -145,7 +147,13 @@ impl BrowserContext {
         if is_followed && is_for_the_site && goes_out_itself && is_needed(&url, &r#type) {
             let awaited = PendingAsset::new(state, frame_id, true);
             state.tab_of(session)?.outside.insert(id.clone(), awaited);
-            tokio::spawn(Arc::clone(self).give_up_in_time(AssetRequest { tab: cdp, id, url }));
+            // Chromium fetches it by itself, and would wait minutes for it.
+            let request = AssetRequest { tab: cdp, id, url };
+            tokio::spawn(Arc::clone(self).give_up_after(
+                self.page_patience(),
+                request,
+                LoadFailure::silence(),
+            ));
         }
         Some(())
     }
@@ -166,7 +174,10 @@ impl BrowserContext {
             request.unanswered = None;
         }
         let loss = LoadFailure::of_status(status)?;
-        let OpenRequest { url, is_own, .. } = tab.requests.remove(&id)?;
+        let Some(OpenRequest { url, is_own, .. }) = tab.requests.remove(&id) else {
+            tab.early_failures.insert(id, loss);
+            return Some(());
+        };
         let (page, tab) = (tab.url.clone(), tab.cdp.clone());
         if is_own {
             state.fault(PageFault::Request { page, url: url.into(), status: Some(status) });
@@ -185,6 +196,21 @@ impl BrowserContext {
         let RequestEvent { request_id: id, error_text: error, canceled, .. } = end;
         let tab = state.tab_of(session)?;
         tab.loading.remove(&id);
+        let early_failure = tab.early_failures.remove(&id);
+        // Chromium hides an error page that came in place of a script, and tells its status by another way.
+        if let Some(OpenRequest { url, .. }) = tab.requests.get(&id)
+            && error == HIDDEN_ANSWER
+            && early_failure.is_none()
+            && tab.outside.contains_key(&id)
+        {
+            let request = AssetRequest { tab: tab.cdp.clone(), id, url: url.clone() };
+            tokio::spawn(Arc::clone(self).give_up_after(
+                STATUS_PATIENCE,
+                request,
+                LoadFailure::Permanent(error),
+            ));
+            return Some(());
+        }
         let failed = tab.requests.remove(&id).filter(|_| !error.is_empty() && !canceled);
         let Some(OpenRequest { url, is_own, .. }) = failed else {
             tab.outside.remove(&id);
@@ -197,7 +223,7 @@ impl BrowserContext {
                 self.setup.gateway.failure(&url).unwrap_or_else(|| LoadFailure::unreachable(&error))
             });
             let request = AssetRequest { tab: tab.cdp.clone(), id, url };
-            self.lose(state, &request, &cause.unwrap_or(LoadFailure::Permanent(error)));
+            self.lose(state, &request, &early_failure.or(cause).unwrap_or(LoadFailure::Permanent(error)));
         } else {
             // An outside agent can fail a request with any error that it likes.
             let is_ours = self.setup.policy.is_site(&url) && !state.is_handed_over();

@@ -108,6 +108,8 @@ pub struct Tab {
     pub loading: HashMap<String, Instant>,
     /// By id.
     pub requests: HashMap<String, OpenRequest>,
+    /// Error statuses that Chromium told of before their requests, by the id of the request.
+    pub early_failures: HashMap<String, LoadFailure>,
     /// By the id of the request.
     pub outside: HashMap<String, PendingAsset>,
     /// An outside agent has yet to answer it.

@@ -100,6 +100,7 @@ impl BrowserContext {
             navigation: expected.map_or(Navigation::Idle, Navigation::Requested),
             loading: HashMap::new(),
             requests: HashMap::new(),
+            early_failures: HashMap::new(),
             outside: HashMap::new(),
             has_dialog: false,
         });
