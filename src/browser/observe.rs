@@ -43,7 +43,7 @@ struct Snapshot {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-struct Place {
+pub(super) struct Place {
     /// What is observed, in the viewport's pixels.
     area: BoundingBox,
     scroll: Scroll,
@@ -148,7 +148,8 @@ impl Session {
     }
 
     /// Chromium spends most of a screenshot's time away from the page's thread, so the page is read meanwhile.
-    async fn snapshot_and_capture(&self, world: &IsolatedWorld) -> SessionResult<(Snapshot, Vec<u8>)> {
+    async fn snapshot_and_capture(&mut self, world: &IsolatedWorld) -> SessionResult<(Snapshot, Vec<u8>)> {
+        let settled_at = self.settled_at.take();
         let (expansion, viewport) = (self.image.viewport_expansion, self.context.setup.settings.viewport);
         let capture = |place: Place| screenshot::capture(&world.tab, place.on_page(), &self.image, viewport);
         // A picture that reaches beyond the viewport changes the layout while it is taken.
@@ -156,7 +157,10 @@ impl Session {
             let snapshot = self.main_snapshot(world, false).await?;
             return capture(snapshot.place).await.map(|jpeg| (snapshot, jpeg));
         }
-        let expected: Place = world.call("place", json!([expansion])).await?;
+        let expected = match settled_at {
+            Some(place) => place,
+            None => world.call("place", json!([expansion])).await?,
+        };
         let (jpeg, snapshot) = tokio::join!(biased; capture(expected), self.main_snapshot(world, true));
         let snapshot = snapshot?;
         let has_scrolled = snapshot.place.on_page() != expected.on_page();

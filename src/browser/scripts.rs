@@ -1,5 +1,7 @@
 //! The scripts that every document gets before its own.
 
+use std::sync::LazyLock;
+
 use serde_json::json;
 
 use super::observation::LONGEST_CONTENT;
@@ -49,6 +51,23 @@ const PAGE: &str = concat!(
     include_str!("page/api.js"),
 );
 
+/// Every document is sent both, and reads them before it can begin.
+static COMPACTED: LazyLock<[String; 2]> = LazyLock::new(|| [HOOKS, PAGE].map(without_comments));
+
+/// Drops the lines that hold only a comment, and all indentation. No string in the scripts depends on either.
+fn without_comments(code: &str) -> String {
+    let is_comment = |line: &str| {
+        let is_closed_early = line.find("*/").is_some_and(|end| end + 2 < line.len());
+        ["//", "/**", "* ", "*/"].iter().any(|start| line.starts_with(start)) && !is_closed_early
+            || line == "*"
+    };
+    code.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !is_comment(line))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
 pub struct InitScripts {
     /// For the page's own world.
     pub hooks: String,
@@ -78,6 +97,7 @@ impl InitScripts {
             "seed": settings.seed.map(|seed| (seed ^ (seed >> 32)) as u32),
         });
         let enclose = |code| format!("((SETTINGS) => {{ \"use strict\";\n{code}}})({settings})");
-        Self { hooks: enclose(HOOKS), page: enclose(PAGE), load_counter, clipboard_binding }
+        let [hooks, page] = COMPACTED.each_ref().map(enclose);
+        Self { hooks, page, load_counter, clipboard_binding }
     }
 }

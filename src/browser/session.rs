@@ -17,6 +17,7 @@ use super::cpu_queue::CpuPermit;
 use super::error::{BrowserError, SessionError, SessionResult};
 use super::health::at_the_start;
 use super::observation::{DocumentView, Observation};
+use super::observe::Place;
 use super::scripts::WORLD;
 use super::world::IsolatedWorld;
 use crate::config::ImageSettings;
@@ -33,6 +34,8 @@ pub struct Session {
     pub(super) views: HashMap<u32, DocumentView>,
     /// The latest observation, which stands in for the page while a prompt dialog blocks it.
     pub(super) last_seen: Option<Observation>,
+    /// Where the page stood when it last settled, which saves the next screenshot from asking.
+    pub(super) settled_at: Option<Place>,
     /// Text that the model has been told came and went, since the latest observation.
     pub(super) told: Vec<String>,
     /// What the observed pages linked to, and their own addresses.
@@ -63,6 +66,7 @@ impl Session {
             stopwatch: Stopwatch::default(),
             views: HashMap::new(),
             last_seen: None,
+            settled_at: None,
             told: Vec::new(),
             linked_files: HashSet::new(),
             network_process: None,

@@ -16,6 +16,7 @@ use super::assets::FETCH_DEADLINE;
 use super::clock::{Instant, timeout_at};
 use super::context::{BEGIN_PATIENCE, ContextState, LEAST_PAGE_PATIENCE};
 use super::error::{SessionError, SessionResult, unless_gone};
+use super::observe::Place;
 use super::session::Session;
 
 /// The pause between two questions to a page that is busy.
@@ -36,6 +37,7 @@ struct Activity {
     /// Text that has appeared, and still shows.
     showing: Vec<String>,
     gone: Vec<String>,
+    place: Option<Place>,
 }
 
 /// Text that came and went, over all the documents that a wait saw.
@@ -95,6 +97,7 @@ impl Session {
         let watched = Arc::clone(&self.context).unless_prompted(self.watch(earliest, &mut passing)).await;
         let outside_wait = watched.transpose()?.unwrap_or_default();
         self.finish_navigation(earliest + outside_wait + LEAST_PAGE_PATIENCE).await;
+        self.settled_at = passing.latest.place;
         if !passing.latest.complaint.is_empty() {
             self.context.state().note(passing.latest.complaint.clone());
         }

@@ -1,7 +1,7 @@
 // Tells work in progress from ornament: which animations and loops may still change the text or the controls.
 
-/** An animation that is over this soon is always waited for, so that the screenshot shows its end. */
-const BRIEF_ANIMATION_MS = 700;
+/** An ornament that is over this soon is waited for, so that the screenshot shows its end. A shape may be a chart's. */
+const [PAINT_PATIENCE_MS, SHAPE_PATIENCE_MS] = [300, 750];
 const PAINT_PROPERTY = /^(offset|computedOffset|easing|composite|filter|fill|stroke.*|outline.*|background.*|.*[cC]olor|.*Shadow)$/;
 const AT_WORK_WORDS = /^\p{L}+ing\b\D{0,30}$|\p{L}ing\b.{0,60}(…|\.\.\.)|please wait/iu;
 const TIMES = /\d+(:\d\d)+([.,]\d+)?|\d+([.,]\d+)? ?(m?s|sec(ond)?s?)\b/g;
@@ -36,6 +36,9 @@ const newAnimations = () => allAnimations().filter((it) => it.playState === "run
 /** @param {Animation} animation */
 const keyframesOf = ({ effect }) => (effect instanceof KeyframeEffect ? effect.getKeyframes() : []);
 
+/** @param {Animation} animation */
+const changesShape = (animation) => keyframesOf(animation).flatMap(Object.keys).some((it) => it !== "opacity" && !PAINT_PROPERTY.test(it));
+
 /** @param {Element} element */
 const holdsContent = (element) =>
   hasWords(element.textContent ?? "") || isDeclaredControl(element) || !!shadowOf(element) || !!element.querySelector("a, button, input, select, textarea, img, iframe");
@@ -65,7 +68,7 @@ function runningAnimations() {
     const { endTime, delay = 0 } = animation.effect?.getComputedTiming() ?? {};
     // A long delay is a timer in all but name, as when a notice is to fade out later.
     if (typeof endTime !== "number" || endTime > SETTINGS.maxMs / 2 || delay > SETTINGS.timerMs) return false;
-    return endTime <= BRIEF_ANIMATION_MS || !isOrnament(animation);
+    return endTime <= (changesShape(animation) ? SHAPE_PATIENCE_MS : PAINT_PATIENCE_MS) || !isOrnament(animation);
   });
 }
 

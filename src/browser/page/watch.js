@@ -171,7 +171,7 @@ async function activity(isMainFrame) {
     if (isBusy || work) watchArrival();
   }
   isBusy ||= work === "looping" && saysItIsAtWork();
-  const activity = { isBusy, wantsDownload, complaint: complaint() || strayPress, ...passingText() };
+  const activity = { isBusy, wantsDownload, complaint: complaint() || strayPress, place: place(0), ...passingText() };
   hasScrolled = wantsDownload = false;
   return activity;
 }

@@ -1,6 +1,6 @@
 //! Pixels to draw on.
 
-use jpeg_encoder::{ColorType, Encoder};
+use libjpeg_turbo_rs::{PixelFormat, Subsampling, compress};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 
@@ -76,10 +76,9 @@ impl Canvas {
     }
 
     pub fn encode(&self, quality: u8) -> Option<Image> {
-        let mut jpeg = Vec::new();
-        let (width, height) = (self.width.try_into().ok()?, self.height.try_into().ok()?);
-        Encoder::new(&mut jpeg, quality).encode(&self.rgb, width, height, ColorType::Rgb).ok()?;
-        Some(Image::new(jpeg))
+        compress(&self.rgb, self.width, self.height, PixelFormat::Rgb, quality, Subsampling::S420)
+            .ok()
+            .map(Image::new)
     }
 
     /// Pixels for each CSS pixel, if it shows `area`.
