@@ -73,7 +73,14 @@ fn a_list_is_opened_searched_and_scrolled_before_an_option_is_missing() {
             .told("Austen")
             .sees_no("Zola")
             .choose("Author", "Woolf")
-            .sees("Chose Woolf"),
+            .sees("Chose Woolf")
+            .choose("Author", "Zola")
+            .refused("no option")
+            .sees(r#"value="Woolf""#),
+        case("no-list", "<div onclick='$(`p`).remove()'>Archive</div><p>One<p>Two")
+            .act("get_dropdown_options", json!({"index": "Archive"}))
+            .refused("was clicked")
+            .sees("Two"),
         case(
             "virtual",
             "<button aria-haspopup=listbox aria-expanded=false onclick='l.hidden = false; this.ariaExpanded = true; draw()'>Floor</button>
@@ -88,7 +95,7 @@ fn a_list_is_opened_searched_and_scrolled_before_an_option_is_missing() {
         case(
             "no-roles",
             "<div style=cursor:pointer onclick='l.hidden = !l.hidden'>Colour</div>
-            <div id=l hidden style='position:absolute'><p onclick=0>Teal<p onclick=win()>Ochre</div><button>Pay</button>",
+            <form id=l hidden style='position:absolute'><p onclick=0>Teal<p onclick=win()>Ochre</form><button>Pay</button>",
         )
         .choose("Pay", "Ochre")
         .refused("no list of options")

@@ -50,7 +50,7 @@ fn typing_keeps_step_with_the_page() {
         "<input title=Digit value=0 maxlength=1 oninput='setTimeout(() => nextElementSibling?.focus(), 40)'>"
             .repeat(4);
     let chips = "<span></span><input title=Tags oninput=\"if (value.endsWith(';')) {
-        value.includes('!') ? $('p').textContent = value + ' is no tag' : $('span').innerHTML += `<b>${value.slice(0, -1)}</b> `; value = '' }\"><p></p>";
+        value.includes('!') ? $('p').innerHTML = `<b>${value}</b> is no tag` : $('span').innerHTML += `<b>${value.slice(0, -1)}</b> `; value = '' }\"><p></p>";
     pass([
         case("late-boxes", boxes).fill("Digit", "5731").sees(r#""5".*\n.*"7".*\n.*"3".*\n.*"1""#),
         case("chips", chips)

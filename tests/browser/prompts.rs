@@ -52,7 +52,11 @@ fn an_attempt_that_ends_on_a_prompt_is_still_checked() {
     let workspace = Workspace::with_model(&model);
     let (check, done) = (json!({"page": "return window.got === null"}), json!({"page": "return false"}));
     workspace.add_row(json!({"id": "a", "task_prompt": "Ask.", "check": check, "done": done}));
-    workspace.add_page("a", "index.html", "<button onclick=\"window.got = prompt('Name?')\">Ask</button>");
+    workspace.add_page(
+        "a",
+        "index.html",
+        "<button onclick=\"while (!(window.got = prompt('Name?')));\">Ask</button>",
+    );
     workspace.eval(&[]).exits(0);
     let last = model.requests().pop().unwrap();
     assert!(last.page().contains("prompt dialog is open") && last.images().len() == 2, "{}", last.page());

@@ -97,6 +97,12 @@ fn a_loop_is_followed_while_it_shows_progress() {
         delayed("in-words", &format!("box.textContent = 'Checking stock…'; {}", every(1000, ""))),
         delayed("spinner", &format!("box.animate({{rotate: '1turn'}}, {{duration: 900, iterations: Infinity}}); {}", every(1000, ""))),
         delayed("stages", "for (const stage of ['Packed', 'Weighed', 'Stamped', 'Sent']) { box.textContent = stage; await sleep(800) } win()"),
+        delayed("scaled-bar", &every(200, "box.style.cssText = `transform:scaleX(${n / 10})`")),
+        delayed(
+            "mock-calls",
+            "const api = (ms) => new Promise((done) => setTimeout(() => done(ms), ms));
+            await api(200); await api(200); await api(200); await api(1000); win()",
+        ),
         delayed("steps", "await sleep(800); await sleep(800); await sleep(800); win()"),
         case(
             "one-loop-for-all",

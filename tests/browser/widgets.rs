@@ -33,6 +33,8 @@ fn cells_have_indexes_when_something_above_them_listens() {
         case("plain-month", "<div onclick=say(event.target.textContent)><table><tr><td><td>1<td>2<td>3<td>4<td>5<td>6</table></div>")
             .click("<td>5")
             .sees(r"\n5\z"),
+        case("linked-row", format!("{GRID}<div role=row><a href=# class=pinned><div role=cell>Cog</div></a></div><form ondrop=0><input name=id></form>"))
+            .sees("<a>Cog"),
         case("plain-head", "<table><tr><th>Part<th aria-sort=descending>Cost</table>").sees(r"^Part \| Cost \(sorted descending\)"),
         case("reused-rows", "<div><p style='position:absolute;top:160px'>Third</p><p style='position:absolute;top:100px'>First</p><p style='position:absolute;top:130px'>Second</p></div>")
             .sees("First\nSecond\nThird"),
@@ -117,6 +119,7 @@ fn text_is_neither_run_together_nor_said_twice() {
             "<div style=display:flex><pre>1\n2\n3\n4</pre><pre><b>def</b> <i>f</i>():\n\t<b>if</b> x:\n\n        <b>pass</b>  # two</pre></div>",
         )
         .sees(r"\n\ndef f\(\):\n    if x:\n\n        pass  # two\z"),
+        case("no-gutter", "<div style='display:flex;gap:9px;font-family:monospace'><b>4</b><b>5</b><b>6</b><button>Copy</button></div>").sees(r"4 \| 5 \| 6"),
         case(
             "noise",
             "<style>h2 a{visibility:hidden} h2:hover > a{visibility:visible}</style><h2>Usage<a href=#u>¶</a></h2>

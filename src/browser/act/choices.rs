@@ -26,7 +26,9 @@ enum Choice {
         id: u32,
     },
     /// The list has no such option yet, and a search field with the focus.
-    Search,
+    Search {
+        held: String,
+    },
 }
 
 impl Session {
@@ -68,7 +70,7 @@ impl Session {
                 }
                 label
             }
-            Choice::Search => {
+            Choice::Search { .. } => {
                 return Err(SessionError::Unexpected("a list asked for a second search".into()));
             }
         };
@@ -105,9 +107,7 @@ impl Session {
         };
         self.open_list(list).await?;
         let choice = choose(true).await?;
-        if !matches!(choice, Choice::Search) {
-            return Ok(choice);
-        }
+        let Choice::Search { held } = choice else { return Ok(choice) };
         keyboard::type_text(&list.world.tab, text).await?;
         self.settle(Duration::ZERO).await?;
         if let Some(found) = unless_gone(choose(false).await)? {
@@ -118,6 +118,11 @@ impl Session {
             keyboard::press(&list.world.tab, chord).await?;
         }
         self.settle(Duration::ZERO).await?;
-        choose(false).await
+        let found = choose(false).await;
+        if found.is_err() && !held.is_empty() {
+            keyboard::insert_whole(&list.world.tab, &held).await?;
+            self.settle(Duration::ZERO).await?;
+        }
+        found
     }
 }

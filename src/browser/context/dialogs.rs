@@ -6,11 +6,15 @@ use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::dom::BackendNodeId;
 use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use chromiumoxide::cdp::js_protocol::runtime::TerminateExecutionParams;
 use serde::Deserialize;
 
 use super::{BrowserContext, ContextState};
 use crate::browser::cdp::{Cdp, CdpEvent};
 use crate::browser::truncate::brief;
+
+/// A script that asks this often, with nobody there to answer, would ask for ever, and is stopped.
+const MOST_UNANSWERED: u32 = 10;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -111,7 +115,13 @@ fn on_dialog(state: &mut ContextState, tab: Cdp, Dialog { r#type: kind, message,
             let prompt =
                 OpenPrompt { tab, question: brief(&message), answer: default_prompt, is_selected: true };
             return match state.dismisses_prompts || state.prompt.is_some() {
-                true => prompt.dismiss(state),
+                true => {
+                    state.unanswered_prompts += 1;
+                    if state.unanswered_prompts.is_multiple_of(MOST_UNANSWERED) {
+                        prompt.tab.post(TerminateExecutionParams::default());
+                    }
+                    prompt.dismiss(state);
+                }
                 false => state.prompt = Some(prompt),
             };
         }

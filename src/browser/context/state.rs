@@ -45,6 +45,7 @@ pub struct ContextState {
     pub prompt: Option<OpenPrompt>,
     /// The pages are being read or checked, and no agent is there to answer one.
     pub dismisses_prompts: bool,
+    pub unanswered_prompts: u32,
     /// One that the latest action opened.
     pub file_chooser: Option<FileChooser>,
     pub faults: Vec<PageFault>,

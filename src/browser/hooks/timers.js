@@ -65,14 +65,15 @@ function beginTimer(callback, delay, repeats) {
   const parent = currentCause();
   if (parent.action !== action) return { cause: parent, until: 0 };
   const code = apply(nativeSource, callback, []);
-  // The callbacks of `await sleep()` all look alike, so they are known by where they were set.
   const isSleep = !repeats && holds(code, "[native code]");
-  const source = isSleep ? `${new NativeError().stack}` : code;
+  const isPlainLoop = repeats || holds(code, `setTimeout(${callback.name},`);
+  // The timers of a helper such as `sleep` all look alike, so they are known by where it was called.
+  const source = isPlainLoop ? code : code + new NativeError().stack;
   let link = parent.chain;
   while (link && link.source !== source) link = link.before;
   const chain = link ? parent.chain : (link = { source, since: elapsed(), rounds: 0, before: parent.chain });
   // To come round a second time is often just a second step.
-  const isLoop = ++link.rounds > 2 || repeats || holds(code, `setTimeout(${callback.name},`);
+  const isLoop = ++link.rounds > 2 || isPlainLoop;
   const cause = { action, chain, loop: isLoop ? link : parent.loop };
   const isTooltips = delay > IDLE_LOOP_MS && !isHovering && POINTER_MOVES.test(`${window.event?.type}`);
   if (delay > SETTINGS.timerMs || isTooltips) return { cause, until: 0 };

@@ -40,6 +40,8 @@ const isLaidOut = (element) => isRendered(element) && hasArea(element.getBoundin
 
 /** What was laid out before the list was opened, if it was. @type {Set<Element> | undefined} */
 let shownBeforeOpening;
+/** Those of them that float, as an open list does. @type {Element[]} */
+let layersBeforeOpening = [];
 
 /** The options that a list which is not the browser's own has drawn, in view or not. @param {Element} list */
 function drawnChoices(list) {
@@ -63,7 +65,7 @@ function drawnChoices(list) {
   // So are those like them that are out of view.
   const isLike = (/** @type {Element} */ it, /** @type {Element} */ item) =>
     it === item || (it.localName === item.localName && it.classList[0] === item.classList[0] && isRendered(it));
-  const items = new Set([...labels.keys()].flatMap((item) => [...(item.parentElement?.children ?? [item])].filter((it) => isLike(it, item))));
+  const items = new Set([...labels.keys()].flatMap((item) => childElementsOf(parentOf(item) ?? item).filter((it) => isLike(it, item))));
   return [...items].map(asChoice).map((it) => ({ ...it, label: it.label || (labels.get(it.element) ?? "") })).filter(({ label }) => label);
 }
 
@@ -98,7 +100,8 @@ function listChoices(choices, limit) {
 /** The browser's own list if the element is one or wraps one, else the element. @param {number} id */
 const listById = (id) => (nativeChoices(fieldById(id)) ? fieldById(id) : elementById(id));
 
-const noOptions = () => new Refusal("it shows no list of options. Click it, then click the option that appears.");
+const noOptions = () =>
+  new Refusal(shownBeforeOpening ? "it was clicked, but showed no list of options. Look at the page." : "it shows no list of options. Click it, then click the option that appears.");
 
 /** Whether the list must be clicked before its options show. @param {number} id */
 function isClosedList(id) {
@@ -109,11 +112,13 @@ function isClosedList(id) {
   // A click on a plain button or link would do something else.
   if (WHOLE_ROLES.has(roleOf(list)) && !list.matches("[aria-haspopup], [aria-expanded]")) throw noOptions();
   shownBeforeOpening = new Set(descendants(document.body).filter(isLaidOut));
+  const isPopUp = (/** @type {Element} */ it) => it.childElementCount > 1 && /absolute|fixed/.test(getComputedStyle(it).position) && !encloses(it, list);
+  layersBeforeOpening = [...shownBeforeOpening].filter(isPopUp);
   return true;
 }
 
 /** Whether the click that was to open the list has shut it: a list with no roles does not say that it is open. @param {number} id */
-const hasShutList = (id) => !drawnChoices(listById(id)).length && [...(shownBeforeOpening ?? [])].some((it) => !isLaidOut(it));
+const hasShutList = (id) => !drawnChoices(listById(id)).length && layersBeforeOpening.some((it) => !isLaidOut(it));
 
 /** @param {number} id */
 async function options(id) {
@@ -142,7 +147,7 @@ function matchChoice(choices, text) {
  * @param {number} id
  * @param {string} text
  * @param {boolean} maySearch Whether the text may be typed into the list's search field, for lack of such an option.
- * @returns {Promise<{next: "done" | "type", label: string} | {next: "click", label: string, id: number} | {next: "search"}>}
+ * @returns {Promise<{next: "done" | "type", label: string} | {next: "click", label: string, id: number} | {next: "search", held: string}>}
  */
 async function choose(id, text, maySearch) {
   const list = listById(id);
@@ -161,7 +166,7 @@ async function choose(id, text, maySearch) {
   const hasSearch = search instanceof HTMLInputElement && takesText(search) && !search.readOnly && (encloses(list, search) || shownBeforeOpening?.has(search) === false);
   if (maySearch && hasSearch && !drawnChoices(list).some(named(text))) {
     search.select();
-    return { next: "search" };
+    return { next: "search", held: search.value };
   }
   const { label } = matchChoice(await leafThrough(list, named(text)), text);
   // The option may have been scrolled away since.

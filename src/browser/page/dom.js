@@ -90,6 +90,9 @@ function childrenOf(element) {
   return assigned.flatMap((node) => (isMasked(node) ? unmaskedChildren(node) : node));
 }
 
+/** @param {Element} element */
+const childElementsOf = (element) => childrenOf(element).filter((it) => it instanceof Element);
+
 /** @type {(node: Node) => Element | null} */
 function parentOf(node) {
   const parent = Reflect.get(Node.prototype, "parentNode", node);

@@ -24,6 +24,8 @@ const FILE_KINDS = {
   mp4: ["video/mp4", (name) => name],
 };
 
+const OTHER_ENDINGS = /\.(md|xml|html|ya?ml|log|rtf|od[tsp]|xls|ppt|tsv|ics|vcf|bmp|tiff?|heic|mov|wav|gz)$/i;
+
 /** @param {string} binary */
 const bytesOf = (binary) => Uint8Array.from(binary, (it) => it.charCodeAt(0));
 
@@ -65,8 +67,8 @@ function fileKindOf(name) {
   return Object.hasOwn(FILE_KINDS, ending) ? FILE_KINDS[ending] : undefined;
 }
 
-/** And not an address. @param {string} text */
-const namesFiles = (text) => /\.(?!com|org|net)[a-z]\w{1,4}$/i.test(text.trim()) && !/@|:\/\//.test(text);
+/** Only a known ending counts, for "john.smith" must not press a button. @param {string} text */
+const namesFiles = (text) => !text.includes("://") && fileNamesIn(text).some((name) => fileKindOf(name) ?? OTHER_ENDINGS.test(name));
 
 /** @param {string} text */
 function madeUpFiles(text) {

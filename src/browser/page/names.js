@@ -1,6 +1,6 @@
 // What an element is called, and what tells it from others that read alike.
 
-const LONGEST_HINT = 80;
+const LONGEST_HINT = 100;
 const LONGEST_CONTEXT = 40;
 /** In pixels. Words in a taller box, such as a toolbar, may be about something else. */
 const TALLEST_CHIP = 30;
@@ -86,7 +86,7 @@ function withShown(name, shown) {
 /** The tooltip that resting the pointer on it would show. @param {Element} element */
 function titleOf(element) {
   const inner = element.querySelectorAll("[title]");
-  const isAllOfIt = (/** @type {Element} */ it) => isRendered(it) && tidy(it.textContent) === tidy(element.textContent);
+  const isAllOfIt = (/** @type {Element} */ it) => isRendered(it) && !isDeclaredControl(it) && tidy(it.textContent) === tidy(element.textContent);
   const holder = element.hasAttribute("title") ? element : inner.length === 1 && isAllOfIt(inner[0]) ? inner[0] : null;
   return tidy(holder?.getAttribute("title"));
 }
@@ -130,10 +130,10 @@ function contextOf(element) {
 function hintsFor({ element, shown, isContainer }, label) {
   if (hasWords(label)) {
     // An icon font draws a name such as "person_add" as one picture.
-    const title = (hasWords(shown) && !/^[a-z_]+$/.test(shown)) || isField(element) ? "" : titleOf(element);
+    const title = (hasWords(shown) && !/^[a-z_]+$/.test(shown)) || isField(element) || isContainer ? "" : titleOf(element);
     return repeats(label, title) ? [] : [asHint("title", title)];
   }
-  if (isContainer && !isEditingHost(element)) return element.id ? [asHint("id", element.id)] : [];
+  if (isContainer && !isEditingHost(element)) return markupHint(element).filter((hint) => hint.startsWith("id="));
   if (element.matches("a, area") && shortHref(element)) return [];
   // One that says what it does needs no words from its wrapper, which may be about a neighbour.
   const context = element.hasAttribute("data-action") ? "" : contextOf(element);

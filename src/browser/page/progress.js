@@ -4,6 +4,7 @@
 const [PAINT_PATIENCE_MS, SHAPE_PATIENCE_MS] = [300, 750];
 const PAINT_PROPERTY = /^(offset|computedOffset|easing|composite|filter|fill|stroke.*|outline.*|background.*|.*[cC]olor|.*Shadow)$/;
 const AT_WORK_WORDS = /^\p{L}+ing\b\D{0,30}$|\p{L}ing\b.{0,60}(…|\.\.\.)|please wait/iu;
+const BAR_LENGTH = /scaleX\([^)]*|dashoffset:[^;]*|(?<!-)width:[^;]*/;
 const TIMES = /\d+(:\d\d)+([.,]\d+)?|\d+([.,]\d+)? ?(m?s|sec(ond)?s?)\b/g;
 /** Changes that are further apart than this are no motion. */
 const MOTION_GAP_MS = 80;
@@ -88,7 +89,7 @@ function stateAfter({ target, addedNodes, attributeName }) {
   if (!element) return "";
   if (!attributeName) return (addedNodes.length ? [...addedNodes] : [target]).map((it) => it.textContent).join("").replace(TIMES, "");
   // Of an element with no content, only the length of a bar tells of progress.
-  const bar = /value/.test(attributeName) ? element.getAttribute(attributeName) : /** @type {HTMLElement} */ (element).style?.width;
+  const bar = /value/.test(attributeName) ? element.getAttribute(attributeName) : BAR_LENGTH.exec(element.getAttribute("style") ?? "")?.[0];
   const value = holdsContent(element) ? element.getAttribute(attributeName) : bar || null;
   return value === null ? "" : `${idOf(element)} ${attributeName} ${value}`;
 }

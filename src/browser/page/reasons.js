@@ -81,7 +81,7 @@ const REASONS = [
   },
   {
     name: "focus",
-    applies: ({ element }) => Number(element.getAttribute("tabindex") ?? -1) >= 0 && !isHeading(element),
+    applies: ({ element, around }) => Number(element.getAttribute("tabindex") ?? -1) >= 0 && (!isHeading(element) || BUTTON_USES.test(around.heard)),
     fits: ({ controls, isLarge }) => !controls.length && !isLarge,
   },
 ];
@@ -124,7 +124,7 @@ const isItem = ({ element, controls, ownText, isLarge }) =>
 
 /** Its neighbours of the same kind, as a day has. @param {Element} element */
 const likeSiblings = (element) =>
-  [element.previousElementSibling ?? [], element.nextElementSibling ?? []].flat().filter((it) => element.classList[0] && it.classList[0] === element.classList[0]);
+  [element.previousElementSibling ?? [], element.nextElementSibling ?? []].flat().filter((it) => !isMasked(it) && element.classList[0] && it.classList[0] === element.classList[0]);
 
 /** A cell of a grid, or a day of a calendar that is a plain table. @param {Element} element */
 const isGridCell = (element) =>
@@ -149,7 +149,7 @@ function isToggleIcon(element) {
  */
 function delegatesOf(container, mayGuess) {
   const isTable = container.matches("table, tbody");
-  const children = isTable ? [...container.querySelectorAll("tr:has(td)")] : childrenOf(container).filter((it) => it instanceof Element);
+  const children = isTable ? [...container.querySelectorAll("tr:has(td)")] : childElementsOf(container);
   const keyed = (/** @type {Element} */ child) => child.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
   if (isTable || container.matches("ul, ol, menu")) {
     const cells = isTable ? [...container.querySelectorAll("td")] : [];

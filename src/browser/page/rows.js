@@ -8,7 +8,12 @@ const cellsOf = (row) =>
   inReadingOrder(childrenOf(row))
     .filter((it) => it instanceof Element)
     .filter((it) => isRendered(it) && !isColumnHandle(it))
-    .flatMap((it) => (!it.matches(CELLS) && it.querySelector(CELLS) ? cellsOf(it) : it));
+    .flatMap((it) => (wrapsCells(it) ? cellsOf(it) : it));
+
+/** @param {Element} element */
+const wrapsCells = (element) =>
+  !element.matches(CELLS) && !!element.querySelector(CELLS) && !isDeclaredControl(element) && !BUTTON_USES.test(listenedUses(element)) &&
+  !childrenOf(element).some((it) => it instanceof Text && tidy(it.data));
 
 /** @type {(row: Element, around: Surroundings) => Piece[]} */
 function rowOf(row, around) {
@@ -28,7 +33,9 @@ function rowOf(row, around) {
 function isColumnHandle(element) {
   if (element.textContent?.trim() || element.matches(CELLS) || !element.closest("tr, [role=row]")) return false;
   const { width, height } = element.getBoundingClientRect();
-  return getComputedStyle(element).cursor.includes("resize") || (width > 0 && width < SMALLEST_FIELD && height > 2 * width);
+  const { cursor } = getComputedStyle(element);
+  // Some get their cursor only under the pointer. An icon in a cell is no such strip.
+  return cursor.includes("resize") || (cursor === "auto" && !element.closest(CELLS) && width > 0 && width < SMALLEST_FIELD && height > 2 * width);
 }
 
 /** The whole row on one line, then a line for each control in it. @type {(row: Row, depth: number, out: Line[]) => void} */

@@ -77,13 +77,15 @@ function withoutGutters(pieces) {
   const runs = pieces.filter((piece) => piece.kind === "run");
   const numberIn = (/** @type {Run} */ run) => Number(legible(run.text));
   const counts = (/** @type {number} */ at) =>
-    runs[at]?.mayNumberLine && runs[at + 1]?.mayNumberLine && numberIn(runs[at + 1]) === numberIn(runs[at]) + 1;
+    runs[at]?.mayNumberLine && runs[at + 1]?.mayNumberLine && numberIn(runs[at + 1]) === numberIn(runs[at]) + 1 && !standsBeside(runs[at].box, runs[at + 1].box);
   const gutter = new Set(runs.filter((run, at) => run.mayNumberLine && [at - 2, at - 1, at].some((it) => counts(it) && counts(it + 1))));
   // Numbers with no code beside them are the page's content.
   const [first] = gutter;
   const isBeside = (/** @type {Piece} */ it) =>
     "box" in it && it.box.left >= first.box.right && it.box.top < first.box.bottom && it.box.bottom > first.box.top;
-  const hasCode = first && pieces.some((it) => isBeside(it) && (it.kind !== "run" || !it.mayNumberLine));
+  const isCodePiece = (/** @type {Piece} */ it) =>
+    it.kind === "run" ? !it.mayNumberLine && isCode(getComputedStyle(it.block)) : it.kind === "control" && it.extra === "editor";
+  const hasCode = first && pieces.some((it) => isBeside(it) && isCodePiece(it));
   return hasCode ? pieces.filter((piece) => piece.kind !== "run" || !gutter.has(piece)) : pieces;
 }
 

@@ -163,7 +163,13 @@ function drewTypedText(text, held) {
   if (!wanted) return false;
   if (hasFilledBoxes && !held) return true;
   if (drawing && times(textIn(drawing.widget)) > times(drawing.before)) return true;
-  const drawn = changedSpots().flatMap((it) => showingTexts(it, viewportBox(), true)).map(essenceOf).filter(Boolean);
+  // A message that quotes the text has other words too.
+  const isWithin = (/** @type {string} */ part) => wanted.includes(part);
+  const isOtherText = (/** @type {Node} */ node) =>
+    node instanceof Text && !isWithin(essenceOf(node.data)) && !observedText.get(parentOf(node) ?? document.body)?.includes(node.data);
+  const isSentence = (/** @type {Element | null} */ it) => !!it && childrenOf(it).some(isOtherText);
+  const isQuoted = (/** @type {Element} */ it) => isSentence(it) || (getComputedStyle(it).display === "inline" && isSentence(parentOf(it)));
+  const drawn = changedSpots().filter((it) => !isQuoted(it)).flatMap((it) => showingTexts(it, viewportBox(), true)).map(essenceOf).filter(Boolean);
   const parts = [...drawn, essenceOf(held)].sort((a, b) => b.length - a.length);
   return drawn.length > 0 && !parts.reduce((rest, part) => rest.replace(part, ""), wanted);
 }
