@@ -10,7 +10,7 @@ use super::{Target, keyboard, pointer};
 use crate::browser::error::{SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
 use crate::browser::world::ElementHandle;
-use crate::types::Click;
+use crate::types::{Click, shortened};
 
 const LONGEST_QUOTE: usize = 200;
 /// A longer text is not meant to be spread over small boxes.
@@ -216,6 +216,5 @@ fn not_kept(name: &str, wanted: &str, held: &Held) -> SessionResult<String> {
 }
 
 pub(super) fn quote(text: &str) -> String {
-    let start: String = text.chars().take(LONGEST_QUOTE).collect();
-    format!("\"{start}{}\"", if start.len() < text.len() { "…" } else { "" })
+    format!("\"{}\"", shortened(text, LONGEST_QUOTE))
 }

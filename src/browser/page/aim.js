@@ -22,7 +22,7 @@ function pointOn(element) {
   // The middle of a card may be a button of its own, which does something else.
   const isBare = (/** @type {Point} */ point) => {
     const hit = elementAt(point);
-    const inner = lineage(hit).find((step) => step === element || offered.has(ids.get(step) ?? 0));
+    const inner = lineage(hit).find((step) => step === element || isOffered(step));
     return receives(element, hit) && (inner === element || !inner || !encloses(element, inner));
   };
   const points = boxes.slice(0, 4).flatMap((box) => PROBES.map((probe) => pointIn(box, probe)));
@@ -119,7 +119,7 @@ function clickKind(id) {
   if (uses.includes("double")) return "double";
   if (!uses.includes("menu") || uses.includes("press")) return single;
   const isHeardAbove = style.cursor === "pointer" && usesAlong(element).includes("click");
-  const isHeardInside = descendants(element).some((it) => !offered.has(ids.get(it) ?? 0) && /click|press/.test(listenedUses(it)));
+  const isHeardInside = descendants(element).some((it) => !isOffered(it) && /click|press/.test(listenedUses(it)));
   return isHeardAbove || isHeardInside ? single : "right";
 }
 

@@ -55,7 +55,7 @@ function drawnChoices(list) {
   const listed = options.filter((it) => it.closest("[role=listbox], [role=menu]") && !shownBeforeOpening?.has(it));
   if (options.length || !isOpen) return [...new Set(listed.length ? listed : options)].map(asChoice);
   // With no roles, the options are what can be clicked in the layer that opened.
-  const floats = (/** @type {Element} */ it) => /absolute|fixed/.test(getComputedStyle(it).position) && !encloses(it, list);
+  const floats = (/** @type {Element} */ it) => isFloating(it) && !encloses(it, list);
   const layer = lineage(owned[0] ?? null).find(floats);
   const isItem = (/** @type {Control} */ { element, extra }) =>
     !isField(element) && !extra && (layer ? encloses(layer, element) : shownBeforeOpening?.has(element) === false);
@@ -112,7 +112,7 @@ function isClosedList(id) {
   // A click on a plain button or link would do something else.
   if (WHOLE_ROLES.has(roleOf(list)) && !list.matches("[aria-haspopup], [aria-expanded]")) throw noOptions();
   shownBeforeOpening = new Set(descendants(document.body).filter(isLaidOut));
-  const isPopUp = (/** @type {Element} */ it) => it.childElementCount > 1 && /absolute|fixed/.test(getComputedStyle(it).position) && !encloses(it, list);
+  const isPopUp = (/** @type {Element} */ it) => it.childElementCount > 1 && isFloating(it) && !encloses(it, list);
   layersBeforeOpening = [...shownBeforeOpening].filter(isPopUp);
   return true;
 }
@@ -185,7 +185,7 @@ function shownChoice(id) {
   };
   const isPopUp = (/** @type {Element} */ it) =>
     (it.matches("[role=listbox], [role=menu]") && it.childElementCount > 1) ||
-    (/absolute|fixed/.test(getComputedStyle(it).position) && it.getElementsByTagName("*").length > 1);
+    (isFloating(it) && it.getElementsByTagName("*").length > 1);
   const list = elementById(id);
   return lineage(list).take(isField(list) ? 4 : 1).map((it) => tidy(shownIn(it))).find(hasWords) ?? "";
 }

@@ -24,7 +24,7 @@
  * @property {Element} [uncovered] A control that is known to show, so that its own text needs no test.
  * @property {Map<Element, string>} delegates Items whose container listens for them, with what it listens for.
  * @property {{element: Element, box: Box}[]} popUps What floats over the page with something in it.
- * @property {Map<Element, Element>} editors See `findEditors`.
+ * @property {Set<Element>} editors See `findEditors`.
  */
 
 const GROUP_ROLES = new Set(
@@ -106,7 +106,7 @@ function collect(element, around, out) {
     inside = { ...inside, inControl: true, inButton, uncovered: declaredBox ? element : undefined };
   }
   let inner = contentOf(element, style, shown, inside);
-  if (shown && inner.length && /absolute|fixed/.test(style.position) && !isDeclared) around.popUps.push({ element, box: rect });
+  if (shown && inner.length && isFloating(element, style) && !isDeclared) around.popUps.push({ element, box: rect });
   // A control's whole content is part of it, even where that has a listener of its own.
   const [first] = inner;
   if (isDeclared && inner.length === 1 && first.kind === "control" && isMerePart(first)) inner = first.inner;

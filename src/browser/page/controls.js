@@ -95,10 +95,10 @@ function isKeyCatcher(element) {
 function findEditors() {
   const showsTextCursor = (/** @type {Element} */ it) => !isField(it) && getComputedStyle(it).cursor === "text";
   const catchers = [document, ...knownShadows].flatMap((root) => [...root.querySelectorAll("textarea, [role=textbox]")]);
-  return new Map(catchers.flatMap((catcher) => {
+  return new Set(catchers.flatMap((catcher) => {
     if (!catcher.checkVisibility() || !isKeyCatcher(catcher)) return [];
     const editor = lineage(parentOf(catcher)).find((it) => hasArea(it.getBoundingClientRect()));
-    return editor && editor !== document.body && descendants(editor).some(showsTextCursor) ? [[editor, catcher]] : [];
+    return editor && editor !== document.body && descendants(editor).some(showsTextCursor) ? [editor] : [];
   }));
 }
 

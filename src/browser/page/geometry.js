@@ -181,6 +181,9 @@ function isPainted(style) {
 const isOpaque = (element) =>
   (isPainted(getComputedStyle(element)) || element.matches("img, iframe, video, :modal")) && isRendered(element);
 
+/** @param {Element} element */
+const isFloating = (element, { position } = getComputedStyle(element)) => position === "absolute" || position === "fixed";
+
 /** The layer that the element lies in, if that stays put while the page scrolls. @param {Element | null} element */
 const fixedLayerOf = (element) => lineage(element).find((it) => getComputedStyle(it).position === "fixed");
 

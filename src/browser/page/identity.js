@@ -20,6 +20,9 @@ function offer(element) {
   return idOf(element);
 }
 
+/** @param {Element} element */
+const isOffered = (element) => offered.has(ids.get(element) ?? 0);
+
 /** The numbers of the element's ancestors, outermost first. @type {(element: Element) => number[]} */
 function pathOf(element) {
   const parent = parentOf(element);

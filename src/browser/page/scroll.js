@@ -87,7 +87,7 @@ function claimOf(scroller, middle) {
   if (standsOnBackdrop(scroller)) return Claim.OVERLAY + Number(scroller.matches(":hover")) / 2;
   const overlay = fixedLayerOf(middle);
   const isSide = scroller.closest("nav, aside, [role=navigation], textarea");
-  if (scroller.matches("[role=listbox], [role=menu]") && /absolute|fixed/.test(getComputedStyle(scroller).position)) return Claim.OVERLAY;
+  if (scroller.matches("[role=listbox], [role=menu]") && isFloating(scroller)) return Claim.OVERLAY;
   if (scroller.matches(":hover") && !isSide) return Claim.POINTER + Number(!!overlay && encloses(overlay, scroller)) * 1.5;
   if (overlay && encloses(overlay, scroller) && !isSide) return Claim.OVERLAY;
   return encloses(scroller, middle) && window === top ? Claim.CENTRE : Claim.LAST_RESORT;

@@ -76,7 +76,7 @@ function classState(element) {
     const found = /(?:^|[\s_-])(?<!not?-)(active|selected|checked|unread)-?(?:\s|$)|(?:^|\s)(?:is-)?(on|off)(?:\s|$)/.exec(it.getAttribute("class") ?? "");
     return found?.[1] ?? found?.[2];
   };
-  const picture = childElementsOf(element).find((it) => !it.textContent?.trim() && !offered.has(ids.get(it) ?? 0));
+  const picture = childElementsOf(element).find((it) => !it.textContent?.trim() && !isOffered(it));
   const parent = parentOf(element);
   const fills = (/** @type {Element} */ it) => 2 * areaOf(element.getBoundingClientRect()) > areaOf(it.getBoundingClientRect());
   return stateIn(element) ?? (picture && stateIn(picture)) ?? (parent && stateIn(parent) && fills(parent) ? stateIn(parent) : undefined);

@@ -108,7 +108,10 @@ function dragScrollBar() {
 }
 
 /** @param {"above" | "below"} towards */
-const roomAround = (towards) => [pageScroller() ?? []].flat().some((page) => roomIn(page)[towards] > 0);
+function pageHasRoom(towards) {
+  const page = pageScroller();
+  return !!page && roomIn(page)[towards] > 0;
+}
 
 /** What has moved since `aimWheel`, if anything has. A widget that moves by itself does so by no known amount. */
 function wheelOutcome() {
@@ -125,7 +128,7 @@ function wheelOutcome() {
   }
   const isDrawn = !!event?.defaultPrevented && descendants(scroller).some((it) => it instanceof HTMLCanvasElement);
   const isTaken = !!event && (event.defaultPrevented || usesAlong(elementAt(event)).includes("wheel") || ask("uses").includes("wheel"));
-  if (isTaken && (hasChanged || isDrawn)) return { what: standsForViewport(scroller) ? "the page" : "a widget", isPageStuck: !standsForViewport(scroller) && roomAround(towards) };
+  if (isTaken && (hasChanged || isDrawn)) return { what: standsForViewport(scroller) ? "the page" : "a widget", isPageStuck: !standsForViewport(scroller) && pageHasRoom(towards) };
   // The next turn of the wheel is for whatever lies around it.
   pointedAt = [];
   return null;
