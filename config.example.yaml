@@ -35,7 +35,7 @@ judge_llm:
 
 agent:
   # type: full                         # full, simple, oracle, webvoyager, navidom or command.
-  # max_steps: 50                      # The maximum turns in an attempt. webvoyager has its own default.
+  # max_steps: 50                      # The maximum turns in an attempt. webvoyager and navidom have their own defaults.
   # history: full                      # compact drops older observations from the conversation.
   # extra_actions: false               # true adds hover, drag, click_at, and right and double clicks.
   # task_timeout_seconds: 1800         # Unset: no limit. An attempt's time limit, counting only the agent's own time.
@@ -45,7 +45,7 @@ agent:
   # llm_retry_count: 10                # How many times a failed call is retried.
   # llm_retry_wait_seconds: 10         # The initial wait between retries.
   # command: [python3, my_agent.py]    # Unset. For type command: your program and its arguments.
-  # search_url: https://www.google.com/  # For webvoyager: the page that its Google action opens.
+  # search_url: https://www.google.com/  # The search engine of webvoyager, and of navidom, whose default is Bing.
   # save_accessibility_tree: false     # For webvoyager: store the tree even when screenshots are used.
   # fix_box_color: true                # For webvoyager: draw all set-of-marks boxes in black.
 
@@ -62,12 +62,15 @@ browser:
   # viewport: {width: 1280, height: 1100}  # In CSS pixels. webvoyager has its own default.
   # locale: en-US                      # The language that pages see.
   # timezone: UTC                      # The IANA time zone that pages see.
-  # proxy: http://proxy:3128           # Unset. An http, https, socks4 or socks5 proxy for pages.
+  # proxy: http://proxy:3128           # Unset. An http, https, socks4 or socks5 proxy, perhaps with user:password@.
   # settle_timer_ms: 2000              # The longest page timer to wait for after an action.
   # settle_max_ms: 10000               # The longest total wait after an action.
   # start_time: 2025-03-01T09:30:00Z   # Unset: the real clock. The time at which a page's clock starts.
   # seed: 1                            # Unset: real randomness. The seed for random numbers in pages.
   # allow: [http://localhost:8080]     # Unset. Local or private origins to allow besides the task's own.
+  # user_agent: Surveyor/2.0           # Unset: that of an ordinary Chrome.
+  # storage_state: state.json          # Unset. A sign-in saved by Playwright, with which every attempt starts.
+  # cdp_url: http://localhost:9222     # Unset. A running or hosted browser, for live tasks.
   # network: assets                    # Unset: assets for served sites, open for live ones. offline blocks external hosts.
 
 pipeline:

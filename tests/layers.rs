@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 /// Each module, with all that it may import. Only `env` reaches the browser, and scoring knows no agent.
 const ALLOWED: [(&str, &str); 19] = [
     ("cli", "agent config dataset env eval files forge jobs judge report scoring site store types validate"),
-    ("eval", "agent config env jobs llm site store types"),
+    ("eval", "agent config dataset env jobs llm scoring site store types"),
     ("judge", "jobs scoring store types"),
     ("report", "config files scoring store types"),
     ("forge", "agent config dataset env files jobs llm types validate"),

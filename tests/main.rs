@@ -11,6 +11,7 @@ mod help;
 mod inputs;
 mod judge;
 mod layers;
+mod live;
 mod navidom;
 mod providers;
 mod report;

@@ -1,4 +1,4 @@
-//! The DevTools connection: chromiumoxide's typed commands over Chromium's pipe.
+//! The DevTools connection: chromiumoxide's typed commands over Chromium's pipe, or a stream that works like it.
 //!
 //! A pipe opens no port to other users of the machine, and Chromium exits when it closes, however this program
 //! ends. Events stay raw JSON until someone wants them, so that those of a newer Chromium are never dropped.
@@ -15,8 +15,7 @@ use regex::{Captures, Regex};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::unix::pipe;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 
 use super::clock::timeout;
@@ -109,8 +108,8 @@ fn crashed() -> SessionError {
 
 impl Cdp {
     pub fn connect(
-        commands: pipe::Sender,
-        replies: pipe::Receiver,
+        commands: impl AsyncWrite + Send + Unpin + 'static,
+        replies: impl AsyncRead + Send + Unpin + 'static,
         on_event: impl Fn(&Cdp, &CdpEvent<'_>) + Send + Sync + 'static,
     ) -> Self {
         let (outgoing, queue) = mpsc::unbounded_channel();
@@ -191,7 +190,7 @@ impl Cdp {
         let _ = self.link.outgoing.send(message);
     }
 
-    async fn read_all(self, replies: pipe::Receiver, on_event: impl Fn(&Cdp, &CdpEvent<'_>)) {
+    async fn read_all(self, replies: impl AsyncRead + Unpin, on_event: impl Fn(&Cdp, &CdpEvent<'_>)) {
         let mut replies = BufReader::with_capacity(READ_BUFFER, replies);
         let mut message = Vec::new();
         while replies.read_until(0, &mut message).await.is_ok() && message.pop() == Some(0) {
@@ -222,7 +221,7 @@ impl Cdp {
     }
 }
 
-async fn write_all(mut queue: mpsc::UnboundedReceiver<Vec<u8>>, mut commands: pipe::Sender) {
+async fn write_all(mut queue: mpsc::UnboundedReceiver<Vec<u8>>, mut commands: impl AsyncWrite + Unpin) {
     let mut batch = Vec::new();
     while queue.recv_many(&mut batch, usize::MAX).await > 0
         && commands.write_all(&batch.concat()).await.is_ok()

@@ -4,35 +4,31 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::browser::GetVersionParams;
-use chromiumoxide::cdp::browser_protocol::target::{
-    CreateBrowserContextParams, FilterEntry, SetAutoAttachParams, TargetFilter,
-};
 use tokio::sync::Mutex;
 
 use super::assets::AssetFetcher;
-use super::cdp::Cdp;
-use super::context::{BrowserContext, ContextSetup, EventRouter};
-use super::error::{BrowserError, SessionResult};
+use super::connection::Connection;
+use super::context::{BrowserContext, ContextSetup};
+use super::error::BrowserError;
 use super::gateway::Gateway;
 use super::health::at_the_start;
 use super::network_policy::{NetworkPolicy, RefusedOrigins, SiteScope};
-use super::process::{ChromiumProcess, LOW_FREE_BYTES, find_executable, lack_of_space};
 use super::session::Session;
+use super::user_agent::user_agent;
 use crate::config::{BrowserSettings, ImageSettings};
 use crate::http::Proxies;
 use crate::site::ServeErrorWatch;
 use crate::types::Viewport;
 
-/// One browser process, which is restarted when it has died or hangs. It never outlives the program.
+/// One browser. A process of ours is restarted when it has died or hangs, and never outlives the program. Someone
+/// else's browser is connected to again, and is left as it was found.
 pub struct Chromium {
-    executable: PathBuf,
     settings: BrowserSettings,
     version: String,
     assets: Arc<AssetFetcher>,
     proxies: Arc<Proxies>,
     refused: Arc<RefusedOrigins>,
-    running: Mutex<Option<Arc<Running>>>,
+    running: Mutex<Option<Arc<Connection>>>,
 }
 
 /// How one session sees its pages.
@@ -41,33 +37,36 @@ pub struct ViewSettings {
     pub image: ImageSettings,
 }
 
-struct Running {
-    cdp: Cdp,
-    router: Arc<EventRouter>,
-    product: String,
-    user_agent: String,
-    process: ChromiumProcess,
-}
-
 /// A browser process that an outside agent drives too. Dropping it ends the process.
 pub struct SharedBrowser {
     cdp_url: String,
-    running: Running,
+    folder: PathBuf,
+    _running: Connection,
 }
 
 impl Chromium {
     pub async fn launch(settings: &BrowserSettings) -> Result<Self, BrowserError> {
-        let executable = find_executable(settings)?;
-        let running = Running::start(&executable, settings, &[]).await?;
+        let running = Connection::open(settings).await?;
         Ok(Self {
-            executable,
             settings: settings.clone(),
-            version: running.product.clone(),
+            version: running.version.product.clone(),
             assets: AssetFetcher::new(settings.proxy.clone()),
             proxies: Arc::new(Proxies::new(settings.proxy.as_deref())),
             refused: Arc::default(),
             running: Mutex::new(Some(Arc::new(running))),
         })
+    }
+
+    /// Some requests are the browser's own and no page's, such as that for a service worker's script. They take their
+    /// user agent from the command line, for which the browser must first have told its version.
+    pub async fn launch_for_live_sites(settings: &BrowserSettings) -> Result<Self, BrowserError> {
+        let first = Self::launch(settings).await?;
+        if settings.user_agent.is_some() || settings.cdp_url.is_some() {
+            return Ok(first);
+        }
+        let user_agent = Some(user_agent(&first.running(None).await?.version.user_agent, settings));
+        drop(first);
+        Self::launch(&BrowserSettings { user_agent, ..settings.clone() }).await
     }
 
     pub fn version(&self) -> String {
@@ -83,11 +82,12 @@ impl Chromium {
     pub async fn open(&self, scope: SiteScope, view: ViewSettings) -> Result<Session, BrowserError> {
         let (policy, gateway) = self.start_gateway(scope).await?;
         let mut running = self.running(None).await?;
-        let id = match running.create_context(&gateway).await {
+        let gateway = running.reaches_our_loopback().then_some(gateway);
+        let id = match running.create_context(gateway.as_ref()).await {
             Ok(id) => id,
             Err(failure) => {
                 running = self.running(Some((&running, failure.to_string()))).await?;
-                running.create_context(&gateway).await?
+                running.create_context(gateway.as_ref()).await?
             }
         };
         self.session_in(&running, Some(id), policy, gateway, view).await
@@ -106,10 +106,11 @@ impl Chromium {
             format!("--proxy-server={}", gateway.address()),
             format!("--proxy-bypass-list={}", gateway.bypass_list()),
         ];
-        let running = Running::start(&self.executable, &self.settings, &flags).await?;
-        let session = self.session_in(&running, None, policy, gateway, view).await?;
-        let cdp_url = format!("http://127.0.0.1:{}", running.devtools_port().await?);
-        Ok((session, SharedBrowser { cdp_url, running }))
+        let running = Connection::start(&self.settings, &flags).await?;
+        let session = self.session_in(&running, None, policy, Some(gateway), view).await?;
+        let folder = running.folder().map(Path::to_owned).unwrap_or_default();
+        let cdp_url = format!("http://127.0.0.1:{}", devtools_port(&folder).await?);
+        Ok((session, SharedBrowser { cdp_url, folder, _running: running }))
     }
 
     pub async fn close(&self) {
@@ -127,8 +128,11 @@ impl Chromium {
         Ok((policy, gateway))
     }
 
-    /// The present process, or a new one if there is none or it is the one that `failed`.
-    async fn running(&self, failed: Option<(&Arc<Running>, String)>) -> Result<Arc<Running>, BrowserError> {
+    /// The present connection, or a new one if there is none or it is the one that `failed`.
+    async fn running(
+        &self,
+        failed: Option<(&Arc<Connection>, String)>,
+    ) -> Result<Arc<Connection>, BrowserError> {
         let mut slot = self.running.lock().await;
         if let Some((failed, why)) = failed
             && slot.take_if(|running| Arc::ptr_eq(running, failed)).is_some()
@@ -138,22 +142,22 @@ impl Chromium {
         if let Some(running) = &*slot {
             return Ok(Arc::clone(running));
         }
-        let running = Running::start(&self.executable, &self.settings, &[]).await?;
+        let running = Connection::open(&self.settings).await?;
         Ok(Arc::clone(slot.insert(Arc::new(running))))
     }
 
     async fn session_in(
         &self,
-        running: &Running,
+        running: &Connection,
         id: Option<String>,
         policy: Arc<NetworkPolicy>,
-        gateway: Gateway,
+        gateway: Option<Gateway>,
         view: ViewSettings,
     ) -> Result<Session, BrowserError> {
         let setup = ContextSetup {
             settings: BrowserSettings { viewport: view.viewport, ..self.settings.clone() },
-            user_agent: running.user_agent.clone(),
-            downloads: running.process.folder().join("downloads"),
+            user_agent: user_agent(&running.version.user_agent, &self.settings),
+            downloads: running.downloads(),
             assets: Arc::clone(&self.assets),
             serve_errors: policy.site().map(ServeErrorWatch::start),
             policy,
@@ -165,58 +169,17 @@ impl Chromium {
     }
 }
 
-impl Running {
-    async fn start(
-        executable: &Path,
-        settings: &BrowserSettings,
-        flags: &[String],
-    ) -> Result<Self, BrowserError> {
-        let unavailable = |why: String| {
-            let remedy = lack_of_space(LOW_FREE_BYTES)
-                .unwrap_or_else(|| "Set browser.executable to a working Chrome or Chromium".into());
-            BrowserError::Unavailable(format!(
-                "the browser {} does not start: {why}\n{remedy}",
-                executable.display()
-            ))
-        };
-        let (process, commands, replies) = ChromiumProcess::spawn(executable, settings, flags)
-            .map_err(|error| unavailable(error.to_string()))?;
-        let router = Arc::new(EventRouter::default());
-        let listener = Arc::clone(&router);
-        let cdp = Cdp::connect(commands, replies, move |cdp, event| listener.route(cdp, event));
-        // Each new tab is held until it has been set up, so that no pop-up escapes the network policy.
-        let tabs = FilterEntry { exclude: None, r#type: Some("page".into()) };
-        cdp.post(SetAutoAttachParams {
-            flatten: Some(true),
-            filter: Some(TargetFilter::new(vec![tabs])),
-            ..SetAutoAttachParams::new(true, true)
-        });
-        let version = cdp.call(GetVersionParams::default()).await;
-        let version = version.map_err(|failure| unavailable(format!("{failure}\n{}", process.log_tail())))?;
-        Ok(Self { cdp, router, product: version.product, user_agent: version.user_agent, process })
-    }
-
-    async fn create_context(&self, gateway: &Gateway) -> SessionResult<String> {
-        let params = CreateBrowserContextParams {
-            proxy_server: Some(gateway.address()),
-            proxy_bypass_list: Some(gateway.bypass_list()),
-            ..CreateBrowserContextParams::default()
-        };
-        Ok(self.cdp.call(params).await?.browser_context_id.into())
-    }
-
-    /// Chromium writes it to a file once it listens.
-    async fn devtools_port(&self) -> Result<u16, BrowserError> {
-        const TRIES: u32 = 1000;
-        for _ in 0..TRIES {
-            let file = tokio::fs::read_to_string(self.process.folder().join("DevToolsActivePort")).await;
-            if let Some(port) = file.ok().and_then(|text| text.split_once('\n')?.0.parse().ok()) {
-                return Ok(port);
-            }
-            tokio::time::sleep(Duration::from_millis(10)).await;
+/// Chromium writes it to a file in its folder once it listens.
+async fn devtools_port(folder: &Path) -> Result<u16, BrowserError> {
+    const TRIES: u32 = 1000;
+    for _ in 0..TRIES {
+        let file = tokio::fs::read_to_string(folder.join("DevToolsActivePort")).await;
+        if let Some(port) = file.ok().and_then(|text| text.split_once('\n')?.0.parse().ok()) {
+            return Ok(port);
         }
-        Err(BrowserError::Infrastructure("Chromium did not open its DevTools port".into()))
+        tokio::time::sleep(Duration::from_millis(10)).await;
     }
+    Err(BrowserError::Infrastructure("Chromium did not open its DevTools port".into()))
 }
 
 impl SharedBrowser {
@@ -227,6 +190,6 @@ impl SharedBrowser {
 
     /// A temporary folder that goes with the browser, even if we are killed.
     pub fn scratch_dir(&self) -> &Path {
-        self.running.process.folder()
+        &self.folder
     }
 }

@@ -19,7 +19,7 @@ use url::Url;
 use super::addresses::{self, host_and_port, is_public};
 use super::assets::LoadFailure;
 use super::network_policy::{NetworkPolicy, PolicyDecision};
-use crate::http::{self, Proxies, UpstreamConnection, UpstreamPeer};
+use crate::http::{self, AsyncStream, Proxies, UpstreamConnection, UpstreamPeer};
 
 /// Chromium's own limit for an address is 2 MiB.
 const LONGEST_HEAD: u64 = 4 << 20;
@@ -27,6 +27,9 @@ const HEAD_PATIENCE: Duration = Duration::from_secs(300);
 /// Behind a proxy, this machine may have no DNS at all.
 const LOOK_UP_PATIENCE: Duration = Duration::from_millis(500);
 const MOST_FAILURES: usize = 1000;
+const NO_TUNNEL: &str = "HTTP/1.1 502 Bad Gateway\r\n\r\n";
+pub const PROXY_REMEDY: &str =
+    ". Give the proxy's user and password in browser.proxy, as in http://user:password@host:3128";
 
 /// Dropping it closes every connection.
 pub struct Gateway {
@@ -89,16 +92,13 @@ impl Shared {
         let head = tokio::time::timeout(HEAD_PATIENCE, Head::read(&mut browser)).await??;
         let Some(UpstreamConnection { mut stream, peer }) = self.connect_or_note(&head.url).await else {
             // Any answer to a plain request would pass for the site's.
-            let answer = if head.is_tunnel() { "HTTP/1.1 502 Bad Gateway\r\n\r\n" } else { "" };
+            let answer = if head.is_tunnel() { NO_TUNNEL } else { "" };
             return browser.write_all(answer.as_bytes()).await;
         };
-        match peer {
-            UpstreamPeer::Host if head.is_tunnel() => browser.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await?,
-            peer => stream.write_all(&head.addressed_to(&peer)).await?,
-        }
         if head.is_tunnel() {
-            return tokio::io::copy_bidirectional(&mut browser, &mut stream).await.map(drop);
+            return self.tunnel(browser, &head, BufReader::new(stream), &peer).await;
         }
+        stream.write_all(&head.addressed_to(&peer)).await?;
         let ((mut request, mut to_browser), (response, mut to_peer)) = (split(browser), split(stream));
         let answering = async {
             // A server may keep the connection open all the same, so Chromium is told too.
@@ -114,16 +114,43 @@ impl Shared {
         }
     }
 
+    async fn tunnel(
+        &self,
+        mut browser: BufReader<TcpStream>,
+        head: &Head,
+        mut stream: BufReader<Box<dyn AsyncStream>>,
+        peer: &UpstreamPeer,
+    ) -> io::Result<()> {
+        let mut answer = String::new();
+        if matches!(peer, UpstreamPeer::Host) {
+            answer += "HTTP/1.1 200 OK\r\n\r\n";
+        } else {
+            stream.write_all(&head.addressed_to(peer)).await?;
+            tokio::time::timeout(HEAD_PATIENCE, (&mut stream).take(LONGEST_HEAD).read_line(&mut answer))
+                .await??;
+        }
+        if let Some(status @ 300..) = answer.split_whitespace().nth(1).and_then(|it| it.parse::<u16>().ok()) {
+            let remedy = if status == 407 { PROXY_REMEDY } else { "" };
+            let refusal = format!("the proxy answers with HTTP status {status}{remedy}");
+            self.note(&head.url, Some(LoadFailure::Transient(refusal)));
+            return browser.write_all(NO_TUNNEL.as_bytes()).await;
+        }
+        browser.write_all(answer.as_bytes()).await?;
+        tokio::io::copy_bidirectional(&mut browser, &mut stream).await.map(drop)
+    }
+
     async fn connect_or_note(&self, url: &Url) -> Option<UpstreamConnection> {
         let connected = self.connect(url).await;
+        self.note(url, connected.as_ref().err().cloned());
+        connected.ok()
+    }
+
+    fn note(&self, url: &Url, failure: Option<LoadFailure>) {
         let mut failures = self.failures();
         failures.remove(&host_and_port(url));
-        if let Err(loss) = &connected
-            && failures.len() < MOST_FAILURES
-        {
-            failures.insert(host_and_port(url), loss.clone());
+        if failures.len() < MOST_FAILURES {
+            failures.extend(failure.map(|failure| (host_and_port(url), failure)));
         }
-        connected.ok()
     }
 
     async fn connect(&self, url: &Url) -> Result<UpstreamConnection, LoadFailure> {

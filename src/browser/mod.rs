@@ -1,11 +1,12 @@
 //! Chromium: its process, a context for each attempt, and seeing, acting and settling in it.
 //!
-//! [`Chromium`] owns the process (`process`) and the connection to it (`cdp`). Each attempt gets a [`Session`],
+//! [`Chromium`] owns the `connection`, which speaks `cdp` to a `process` of ours or to a `remote` browser. Each
+//! attempt gets a [`Session`], which may `sign_in`, and
 //! whose `context` follows the browser's events: tabs, navigations, dialogs, downloads, and the requests that
 //! `network_policy` decides on and `gateway` carries. A session looks (`observe`, `screenshot`), acts (`act`) and waits
 //! (`settle`) by calling scripts in each frame (`world`): `page/` runs in an isolated world, and `hooks/` in the
 //! page's own, as do a task's own `task_scripts`.
-//! `health` keeps a fault of the machine or the site from passing for the agent's.
+//! `health` and `walls` keep a fault of the machine or the site from passing for the agent's.
 
 mod act;
 mod addresses;
@@ -13,6 +14,7 @@ mod assets;
 mod cdp;
 mod chromium;
 mod clock;
+mod connection;
 mod context;
 mod cpu_queue;
 mod error;
@@ -24,23 +26,26 @@ mod observation;
 mod observe;
 mod process;
 mod read;
+mod remote;
 mod screenshot;
 mod scripts;
 mod session;
 mod settle;
 mod shadow_roots;
+mod sign_in;
 mod task_scripts;
 mod truncate;
+mod user_agent;
+mod walls;
 mod world;
 
 pub use act::Acted;
-pub use addresses::is_local;
 pub use chromium::{Chromium, SharedBrowser, ViewSettings};
 pub use context::{Download, PageFault};
 pub use error::BrowserError;
 pub use network_policy::{SiteScope, SiteSource};
 pub use observation::{Element, Observation, Screenshot};
-pub use screenshot::excerpt;
+pub use screenshot::{ExcerptPart, excerpt};
 pub use session::Session;
 pub use task_scripts::ScriptFailure;
 pub use truncate::join_truncated;

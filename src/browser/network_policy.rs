@@ -23,6 +23,8 @@ pub struct SiteScope {
     /// On a live site it may hold a user and a password.
     pub start: Url,
     pub source: SiteSource,
+    /// The search engine, if the agent has an action for one.
+    pub search: Option<Url>,
 }
 
 #[derive(Debug, Clone)]
@@ -93,9 +95,16 @@ impl NetworkPolicy {
         self.site().is_some_and(|site| site.origin() == url.origin())
     }
 
-    /// The task's own origin and those of `browser.allow`, which may lie anywhere.
+    /// The task's own origin and those of `browser.allow`, which may lie anywhere. A search engine on this machine
+    /// is one that the user has named for the agent to open.
     pub fn granted(&self) -> impl Iterator<Item = &Url> {
-        self.allowed.iter().chain([&self.scope.start]).filter(|url| url.has_host())
+        let search = self.scope.search.iter().filter(|url| is_local(url));
+        self.allowed.iter().chain([&self.scope.start]).chain(search).filter(|url| url.has_host())
+    }
+
+    /// Whether the task or the user named its host, as opposed to the agent.
+    pub fn is_named(&self, url: &Url) -> bool {
+        self.is_granted(url) || self.scope.search.as_ref().is_some_and(|search| search.host() == url.host())
     }
 
     /// A connection has no scheme, so only host and port count.
@@ -174,7 +183,7 @@ mod tests {
         let allow = vec!["http://10.0.0.2:81".into()];
         let settings = BrowserSettings { network: Some(network), allow, ..BrowserSettings::default() };
         NetworkPolicy::new(
-            SiteScope { start: "http://a.localhost:8000/a/".parse().unwrap(), source },
+            SiteScope { start: "http://a.localhost:8000/a/".parse().unwrap(), source, search: None },
             &settings,
             Arc::default(),
         )

@@ -20,7 +20,7 @@ use super::session::Session;
 use super::shadow_roots;
 use super::truncate::{brief, join_truncated};
 use super::world::{ElementHandle, IsolatedWorld, Point};
-use crate::types::{Rect, Viewport};
+use crate::types::{PageLoad, Rect, Viewport};
 
 /// How often a look at the page may fail, as it does when the page is replaced meanwhile.
 const TRIES: u32 = 8;
@@ -118,6 +118,10 @@ impl Session {
         let (above, below) = (on_page.y as u32, (scroll.below + self.viewport_height() - area.bottom) as u32);
         let mut text = format!("URL: {}\nTitle: {}\n{tabs}\n", brief(&url), brief(&title));
         text += &scroll_line(above, below, scroll);
+        let load = self.context.state().current().map(|tab| tab.arrivals.shown.load.clone());
+        text.extend(
+            load.filter(PageLoad::has_failed).map(|load| format!("\nLoaded with: {}", load.outcome())),
+        );
         let text = self.with_notes(text, if content.is_empty() { "(Nothing is in view.)" } else { &content });
         let page = Observation { url, title, text, content, elements, screenshot, area: size, above, below };
         Ok(self.last_seen.insert(page).clone())
@@ -223,7 +227,7 @@ impl Session {
         line: &Line,
         depth: usize,
     ) -> SessionResult<Snapshot> {
-        let world = self.world_of(&element.world.tab, &element.frame_id().await?).await?;
+        let world = self.world_of(&element.world.session, &element.frame_id().await?).await?;
         let FrameOrigin { x, y, scale } = line.origin;
         let inward = |point: Point| Point { x: (point.x - x) / scale, y: (point.y - y) / scale };
         let outward = |point: Point| Point { x: x + point.x * scale, y: y + point.y * scale };

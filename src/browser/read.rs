@@ -75,7 +75,7 @@ impl Session {
     }
 
     async fn frame_markdown(&self, element: ElementHandle) -> SessionResult<String> {
-        let world = self.world_of(&element.world.tab, &element.frame_id().await?).await?;
+        let world = self.world_of(&element.world.session, &element.frame_id().await?).await?;
         self.markdown_of(world).await
     }
 }

@@ -10,7 +10,7 @@ use crate::config::BrowserSettings;
 /// The name of our isolated world.
 pub const WORLD: &str = "webforge";
 /// No such name exists.
-const DEAD_HOST: &str = "unreachable.invalid";
+pub const DEAD_HOST: &str = "unreachable.invalid";
 
 const HOOKS: &str = concat!(
     include_str!("hooks/channel.js"),
@@ -48,6 +48,7 @@ const PAGE: &str = concat!(
     include_str!("page/progress.js"),
     include_str!("page/passing.js"),
     include_str!("page/markdown.js"),
+    include_str!("page/short.js"),
     include_str!("page/api.js"),
 );
 

@@ -15,13 +15,15 @@ use super::clock::Instant;
 use super::context::{BrowserContext, Download, PageFault};
 use super::cpu_queue::CpuPermit;
 use super::error::{BrowserError, SessionError, SessionResult};
+use super::gateway::PROXY_REMEDY;
 use super::health::at_the_start;
+use super::network_policy::PolicyDecision;
 use super::observation::{DocumentView, Observation};
 use super::observe::Place;
 use super::scripts::WORLD;
 use super::world::IsolatedWorld;
 use crate::config::ImageSettings;
-use crate::types::{LostResource, Stopwatch, without_login};
+use crate::types::{LostResource, PageLoad, Stopwatch, without_login};
 
 /// A start page that does not arrive costs the whole attempt, so it gets longer than other pages.
 const START_PATIENCE: Duration = Duration::from_secs(30);
@@ -46,6 +48,8 @@ pub struct Session {
     pub stopwatch: Stopwatch,
     /// The id of the one that the session began with.
     pub(super) network_process: Option<i64>,
+    /// The document of the latest wall that did not clear itself in its time.
+    pub(super) lasting_wall: Option<String>,
     front_tab: u32,
 }
 
@@ -70,6 +74,7 @@ impl Session {
             told: Vec::new(),
             linked_files: HashSet::new(),
             network_process: None,
+            lasting_wall: None,
             front_tab: 0,
         };
         session.cpu_permit.take(&session.stopwatch).await;
@@ -92,21 +97,33 @@ impl Session {
             loaded => loaded?,
         }
         self.settle(Duration::ZERO).await?;
+        self.outwait_wall().await?;
         let has_no_page = self.context.state().current().is_none_or(|tab| !tab.shows_a_page());
         if let Some(why) = self.context.state().refusal.clone().filter(|_| has_no_page) {
             return Err(site_error(format!(
                 "it leads on, but {why}. If the task needs that origin, add it to browser.allow"
             )));
         }
-        let status = self.context.state().current().and_then(|tab| tab.status);
-        // A live site's own error page may still have its search box, and no later try would get another.
-        let is_live = self.context.setup.policy.is_live();
-        match status
-            .filter(|status| if is_live { matches!(status, 403 | 429 | 500..) } else { *status >= 400 })
-        {
-            Some(status) => Err(site_error(format!("{url} answers with HTTP status {status}"))),
-            None => Ok(()),
-        }
+        let load = self.context.state().current().map(|tab| tab.arrivals.latest().load.clone());
+        let Some(load) = load.filter(PageLoad::has_failed) else { return Ok(()) };
+        let remedy = match load.status {
+            Some(401) => {
+                ". To sign in, set browser.storage_state, or put the user and password in the address"
+            }
+            Some(407) => PROXY_REMEDY,
+            _ => "",
+        };
+        Err(site_error(format!("{url} answers with {}{remedy}", load.outcome())))
+    }
+
+    /// The agent's search engine, if it has one that the network policy lets it open.
+    pub fn search_engine(&self) -> Option<Url> {
+        let policy = &self.context.setup.policy;
+        policy
+            .scope
+            .search
+            .clone()
+            .filter(|url| policy.decide(url, "Document", "GET") == PolicyDecision::Allow)
     }
 
     /// Leaves dialogs to an outside agent, and follows the tab in which it last opened a page.
@@ -132,6 +149,16 @@ impl Session {
     /// The files that were downloaded since the last call. A PDF that is opened is a download too.
     pub fn take_downloads(&mut self) -> Vec<Download> {
         mem::take(&mut self.context.state().downloads)
+    }
+
+    /// As [`Self::take_downloads`], for the attempt's record, which gets all of them.
+    pub fn take_unrecorded_downloads(&mut self) -> Vec<Download> {
+        mem::take(&mut self.context.state().unrecorded_downloads)
+    }
+
+    /// How the navigations ended, in any tab, since the last call.
+    pub fn take_page_loads(&mut self) -> Vec<PageLoad> {
+        mem::take(&mut self.context.state().page_loads)
     }
 
     /// What went wrong in the pages since the last call.
@@ -175,7 +202,15 @@ impl Session {
             return Ok(world);
         }
         let create = CreateIsolatedWorldParams::new(frame.to_owned());
-        tab.call(CreateIsolatedWorldParams { world_name: Some(WORLD.into()), ..create }).await?;
+        let own = self
+            .context
+            .state()
+            .tab_of(tab.session())
+            .and_then(|tab| tab.isolated_frames.get(frame).cloned());
+        own.as_ref()
+            .unwrap_or(tab)
+            .call(CreateIsolatedWorldParams { world_name: Some(WORLD.into()), ..create })
+            .await?;
         let world = known().ok_or_else(|| SessionError::Lost("the frame went away".into()))?;
         world.evaluate(format!("void (globalThis.webforge ?? {})", self.context.scripts.page)).await?;
         Ok(world)

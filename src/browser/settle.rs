@@ -122,6 +122,7 @@ impl Session {
         let mut state = self.context.state();
         if let Some(tab) = state.current() {
             tab.cdp.post(StopLoadingParams::default());
+            state.note_silence();
             state.note("The next page did not answer in time, and was given up.".into());
         }
     }

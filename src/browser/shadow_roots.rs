@@ -20,7 +20,7 @@ pub async fn unseal(world: &IsolatedWorld) -> SessionResult<bool> {
         include_shadow_dom: Some(true),
         ..Default::default()
     };
-    if !world.tab.call(markup).await?.outer_html.contains("shadowrootmode=\"closed\"") {
+    if !world.session.call(markup).await?.outer_html.contains("shadowrootmode=\"closed\"") {
         return Ok(false);
     }
     let mut nodes = vec![describe(world, object_id, None).await?];
@@ -45,5 +45,5 @@ async fn describe(
 ) -> SessionResult<Node> {
     let params =
         DescribeNodeParams { object_id, backend_node_id, depth: Some(LEVELS_AT_ONCE), ..Default::default() };
-    Ok(world.tab.call(params).await?.node)
+    Ok(world.session.call(params).await?.node)
 }

@@ -24,7 +24,10 @@ pub struct Point {
 /// Our isolated world in one document. It ends with the document.
 #[derive(Clone)]
 pub struct IsolatedWorld {
+    /// For input and screenshots.
     pub tab: Cdp,
+    /// For the document. It is the tab's, unless the frame has a process of its own.
+    pub session: Cdp,
     id: Arc<str>,
     /// Its short name, which another process may use again.
     context: ExecutionContextId,
@@ -40,8 +43,8 @@ pub struct ElementHandle {
 }
 
 impl IsolatedWorld {
-    pub fn new(tab: Cdp, id: &str, context: i64) -> Self {
-        Self { tab, id: id.into(), context: ExecutionContextId::new(context) }
+    pub fn new(tab: Cdp, session: Cdp, id: &str, context: i64) -> Self {
+        Self { tab, session, id: id.into(), context: ExecutionContextId::new(context) }
     }
 
     pub fn id(&self) -> &str {
@@ -72,13 +75,19 @@ impl IsolatedWorld {
             execution_context_id: Some(self.context),
             ..Default::default()
         };
-        let object_id = self.tab.call(params).await?.object.object_id;
+        let object_id = self.session.call(params).await?.object.object_id;
         let adopt = CallFunctionOnParams::new(format!("function () {{ return webforge.{function}(this) }}"));
-        Ok(self.tab.call(CallFunctionOnParams { object_id, ..adopt }).await?.result.value.unwrap_or_default())
+        Ok(self
+            .session
+            .call(CallFunctionOnParams { object_id, ..adopt })
+            .await?
+            .result
+            .value
+            .unwrap_or_default())
     }
 
     pub fn evaluate(&self, expression: String) -> impl Future<Output = SessionResult<RemoteObject>> + use<> {
-        let reply = self.tab.call(EvaluateParams {
+        let reply = self.session.call(EvaluateParams {
             unique_context_id: Some(self.id().into()),
             await_promise: Some(true),
             ..EvaluateParams::new(expression)
@@ -118,8 +127,8 @@ impl ElementHandle {
         let object_id = element.object_id.ok_or_else(|| SessionError::Lost("the frame is gone".into()))?;
         let params =
             DescribeNodeParams { object_id: Some(object_id.clone()), ..DescribeNodeParams::default() };
-        let described = self.world.tab.call(params);
-        self.world.tab.post(ReleaseObjectParams::new(object_id));
+        let described = self.world.session.call(params);
+        self.world.session.post(ReleaseObjectParams::new(object_id));
         described
             .await?
             .node

@@ -71,7 +71,6 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
         problems.gather(site::check(args.website_dir.as_deref(), &tasks));
         return Err(problems.into());
     };
-    dataset::warn_of_passed_dates(&tasks, &config.browser);
     let request = EvalRequest {
         config,
         tasks,

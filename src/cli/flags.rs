@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use url::Url;
+
 use crate::config::{self, Config, ConfigSources};
 use crate::dataset::{Selection, TaskFilter};
 use crate::types::BadInput;
@@ -49,4 +51,26 @@ impl SelectionFlags {
 pub fn key_and_value(text: &str) -> Result<(String, String), String> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.trim().into(), value.trim().into()))
+}
+
+/// As in a browser's address bar, the scheme may be left out.
+pub fn web_address(text: &str) -> Result<Url, &'static str> {
+    let text = text.trim();
+    let is_local = ["localhost", "127.0.0.1", "[::1]"].iter().any(|host| text.starts_with(host));
+    let scheme = if is_local { "http" } else { "https" };
+    let url = if text.contains("://") { Url::parse(text) } else { Url::parse(&format!("{scheme}://{text}")) };
+    url.ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or("give an http or https address")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::web_address;
+
+    #[test]
+    fn a_start_url_is_read_as_an_address_bar_would() {
+        let read = |text| web_address(text).map(String::from).ok();
+        assert_eq!(read("example.com/a").as_deref(), Some("https://example.com/a"));
+        assert_eq!(read("localhost:3000").as_deref(), Some("http://localhost:3000/"));
+        assert_eq!(["file:///etc/hosts", "javascript:alert(1)", ""].map(read), [None, None, None]);
+    }
 }

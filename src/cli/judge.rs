@@ -122,6 +122,7 @@ async fn score(
     let summary = JudgeSummary { run: &run, all_tasks, pass: &pass, outcome: &outcome };
     print::line(summary.to_string().trim_end())?;
     let exit = if summary.is_complete() { Exit::Done } else { Exit::Incomplete };
+    crate::report::update_attempt_page(&run)?;
     if let Some(path) = &options.save_csv {
         save(path, &judge::to_csv(&run, &outcome.statuses)?)?;
     }

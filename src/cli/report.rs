@@ -7,7 +7,7 @@ use super::{Exit, logging, print};
 use crate::dataset::Selection;
 use crate::report::{Report, ReportFormat, ReportOptions, SelectedRun, VIEWER_FILE, ViewerEdition};
 use crate::scoring::ErrorPolicy;
-use crate::store::{self, Run};
+use crate::store::{self, ExportForm, Run};
 use crate::types::{BadInput, Method, counted, printable};
 
 /// Make the tables of one run or several, compare the runs, and write the HTML viewer
@@ -16,7 +16,7 @@ use crate::types::{BadInput, Method, counted, printable};
   webforge report output
   webforge report output-a output-b --by answer_type --format markdown
   webforge report their-output --task-file tasks.jsonl --published
-  webforge report output --export online-mind2web --out export")]
+  webforge report output --export online-mind2web-v2 --out export")]
 pub struct ReportArgs {
     /// Output folders: ours, the Python harness's, or WebVoyager's
     #[arg(value_name = "DIR", default_value = "output")]
@@ -73,21 +73,16 @@ struct ExportFlags {
     /// Instead of reporting, write the run in the form that a benchmark's own scripts read
     #[arg(long, value_enum, value_name = "FORM", requires = "out")]
     #[arg(conflicts_with_all = ["by", "published", "format", "html", "bundle"])]
-    export: Option<Export>,
+    export: Option<ExportForm>,
     /// The folder to export to
     #[arg(long, value_name = "DIR", requires = "export")]
     out: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Export {
-    OnlineMind2web,
-}
-
 pub async fn run(args: ReportArgs) -> anyhow::Result<Exit> {
     let runs = args.open_runs()?;
-    if let ExportFlags { export: Some(Export::OnlineMind2web), out: Some(out) } = &args.export {
-        return export(&runs, out);
+    if let ExportFlags { export: Some(form), out: Some(out) } = &args.export {
+        return export(&runs, *form, out);
     }
     let pages = args.viewer.pages(&runs)?;
     let options =
@@ -175,12 +170,12 @@ impl ReportArgs {
     }
 }
 
-fn export(runs: &[SelectedRun], out: &Path) -> anyhow::Result<Exit> {
+fn export(runs: &[SelectedRun], form: ExportForm, out: &Path) -> anyhow::Result<Exit> {
     let [SelectedRun { run, .. }] = runs else {
         return Err(BadInput::new("--export takes one run. Export each to a folder of its own.").into());
     };
     run.warnings.iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
-    let written = store::export_online_mind2web(run, out)?;
+    let written = store::export_online_mind2web(run, form, out)?;
     print::line(format_args!("Exported {} to {}.", counted(written, "attempt"), out.display()))?;
     // The benchmark's scripts would score the rest as if it were the whole.
     Ok(if written == run.attempts().count() { Exit::Done } else { Exit::Incomplete })

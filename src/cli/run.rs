@@ -7,14 +7,14 @@ use std::sync::{Arc, Once};
 use anyhow::Context;
 use url::Url;
 
-use super::flags::ConfigFlags;
+use super::flags::{ConfigFlags, web_address};
 use super::logging::{self, presentable};
 use super::{Exit, print};
 use crate::config::AgentType;
 use crate::eval::{self, EvalRequest};
 use crate::jobs::{Signals, StopReason};
 use crate::report;
-use crate::store::{AttemptOutcome, Run, check_replaceable, is_run, write_sealed};
+use crate::store::{AttemptOutcome, Run, check_replaceable, is_run};
 use crate::types::{
     BadInput, Benchmark, Event, EventKind, FinishReason, Task, TaskId, digest, printable, shortened,
     without_login,
@@ -22,7 +22,6 @@ use crate::types::{
 
 const BLANK_PAGE: &str = "about:blank";
 const LOG_FILE: &str = "log.log";
-const REPORT_FILE: &str = "report.md";
 const LONGEST_LINE: usize = 300;
 
 /// Run one task on any site, and watch each step
@@ -49,15 +48,6 @@ pub struct RunArgs {
 
 fn prompt(text: &str) -> Result<String, &'static str> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("say what the agent is to do")
-}
-
-/// As in a browser's address bar, the scheme may be left out.
-fn web_address(text: &str) -> Result<Url, &'static str> {
-    let text = text.trim();
-    let is_local = ["localhost", "127.0.0.1", "[::1]"].iter().any(|host| text.starts_with(host));
-    let scheme = if is_local { "http" } else { "https" };
-    let url = if text.contains("://") { Url::parse(text) } else { Url::parse(&format!("{scheme}://{text}")) };
-    url.ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or("give an http or https address")
 }
 
 pub async fn run(args: RunArgs) -> anyhow::Result<Exit> {
@@ -101,16 +91,13 @@ fn ad_hoc_task(prompt: String, start_url: Option<Url>) -> Task {
         benchmark: Benchmark::Webvoyager,
         prompt,
         url,
-        ground_truth: None,
-        truth_is_example: false,
-        code: Default::default(),
-        metadata: Default::default(),
+        ..Task::default()
     }
 }
 
 fn users_files_in(dir: &Path) -> BadInput {
     let mut bad = BadInput::default();
-    for name in [REPORT_FILE, report::GANTT_FILE] {
+    for name in [report::MARKDOWN_FILE, report::GANTT_FILE] {
         bad.gather(check_replaceable(&dir.join(name), |_| false));
     }
     bad.gather(check_replaceable(&dir.join(LOG_FILE), |_| is_run(dir)));
@@ -127,8 +114,7 @@ fn conclude(id: &TaskId, dir: &Path, log: &Log) -> anyhow::Result<Exit> {
     let run = Run::load(dir, None)?;
     let (task, attempt) =
         run.attempts().find(|(task, _)| task.id == *id).context("the attempt was not stored")?;
-    write_sealed(&dir.join(report::GANTT_FILE), &report::gantt_svg(attempt)?)?;
-    write_sealed(&dir.join(REPORT_FILE), &(report::attempt_markdown(&run, task, attempt)? + "\n"))?;
+    report::write_attempt_page(&run, task, attempt)?;
     let is_stored_answer = !log.opened.is_completed();
     let (exit, ending) = match &attempt.outcome {
         AttemptOutcome::Result(result) => {
@@ -137,7 +123,9 @@ fn conclude(id: &TaskId, dir: &Path, log: &Log) -> anyhow::Result<Exit> {
                 Some(FinishReason::Terminated) | None if result.success => {
                     format!("Answer: {}", result.answer)
                 }
-                Some(FinishReason::Terminated) | None => format!("The agent gave up: {}", result.answer),
+                Some(FinishReason::Terminated) | None => {
+                    format!("Answer, with no claim of success: {}", result.answer)
+                }
                 Some(reason) => format!("No answer: the attempt ended with {}.", reason.as_str()),
             };
             let note = "\nThis folder held the attempt already. For a new one, name another --out-dir.";
@@ -148,7 +136,7 @@ fn conclude(id: &TaskId, dir: &Path, log: &Log) -> anyhow::Result<Exit> {
         }
         _ => (Exit::Incomplete, "The attempt did not run.".into()),
     };
-    log.say(&format!("\n{ending}\nReport: {}", dir.join(REPORT_FILE).display()));
+    log.say(&format!("\n{ending}\nReport: {}", dir.join(report::MARKDOWN_FILE).display()));
     Ok(exit)
 }
 
@@ -189,24 +177,12 @@ fn describe(event: &Event) -> Vec<String> {
         }
         EventKind::Wait { reason } => vec![format!("waited {seconds:.1} s: {reason}")],
         EventKind::Output { text, .. } => text.lines().map(String::from).collect(),
-        EventKind::Message { .. } => Vec::new(),
+        EventKind::Navigation(load) if load.has_failed() => vec![format!("{}: {}", load.url, load.outcome())],
+        EventKind::Navigation(_) | EventKind::Filter { .. } | EventKind::Message { .. } => Vec::new(),
     };
     lines.iter().map(|line| format!("  {}", one_line(line))).collect()
 }
 
 fn one_line(text: &str) -> String {
     shortened(printable(&presentable(text)).trim_end(), LONGEST_LINE)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::web_address;
-
-    #[test]
-    fn a_start_url_is_read_as_an_address_bar_would() {
-        let read = |text| web_address(text).map(String::from).ok();
-        assert_eq!(read("example.com/a").as_deref(), Some("https://example.com/a"));
-        assert_eq!(read("localhost:3000").as_deref(), Some("http://localhost:3000/"));
-        assert_eq!(["file:///etc/hosts", "javascript:alert(1)", ""].map(read), [None, None, None]);
-    }
 }

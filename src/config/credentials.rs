@@ -50,11 +50,38 @@ pub fn in_settings(settings: &Value) -> Vec<Credential> {
         found.extend(in_fields("", &llm["extra_body"]));
     }
     found.extend(in_url(&text(&settings["browser"]["proxy"])));
+    let browser = text(&settings["browser"]["cdp_url"]);
+    found.extend(
+        in_url(&browser).into_iter().chain(browser.split(['/', '?', '=', '&']).skip(3).filter_map(if_random)),
+    );
     found.extend(in_url(&text(&settings["agent"]["search_url"])));
     let words: Vec<String> =
         settings["agent"]["command"].as_array().into_iter().flatten().map(text).collect();
     found.extend(in_command(&words));
     found
+}
+
+/// In a cookie or an item of local storage. Most of those are settings and data, which pages must be free to show.
+pub fn in_stored_value(name: &str, value: &str, is_hidden_from_scripts: bool) -> Vec<Credential> {
+    let lower = name.to_lowercase();
+    let is_named =
+        names_a_secret(name) || ["sess", "sid", "jwt", "auth", "token"].iter().any(|it| lower.contains(it));
+    let inner = |(name, value): (&str, &Value)| {
+        in_stored_value(name, &value.as_str().map_or_else(|| value.to_string(), Into::into), false)
+    };
+    match serde_json::from_str(value) {
+        Ok(Value::Object(fields)) => {
+            fields.iter().map(|(name, value)| (&**name, value)).flat_map(inner).collect()
+        }
+        Ok(Value::Array(items)) => items.iter().map(|item| (name, item)).flat_map(inner).collect(),
+        Ok(text @ Value::String(_)) => inner((name, &text)),
+        _ => {
+            let least = if is_named { 8 } else { 16 };
+            let is_due =
+                (is_named || is_hidden_from_scripts) && value.len() >= least || looks_like_a_token(value);
+            Vec::from_iter(bare(value).filter(|_| is_due))
+        }
+    }
 }
 
 /// At any depth, by the name of the field that holds it.

@@ -11,8 +11,8 @@ use super::row_settings::PinnedSettings;
 use super::schema::{self, CheckedSettings, SettingProblem};
 use super::yaml::{self, ConfigNode};
 use super::{
-    AgentType, BrowserSettings, Config, LlmSection, env, keep_private, note_secrets_of_settings, redact,
-    sampling, values, variables,
+    AgentType, BrowserSettings, Config, LlmSection, env, keep_private, navidom, note_secrets_of_settings,
+    redact, sampling, values, variables,
 };
 use crate::files::read_text;
 use crate::types::BadInput;
@@ -48,7 +48,7 @@ pub(super) fn parse(text: &str) -> Result<ConfigNode, String> {
     // Text copied from a web page has no-break spaces, which YAML would take for part of a key.
     let text = &text.replace('\u{a0}', " ");
     match yaml::parse(text) {
-        Ok(tree @ (ConfigNode::Map(_) | ConfigNode::Null)) => Ok(tree),
+        Ok(tree @ (ConfigNode::Map(_) | ConfigNode::Null)) => navidom::translate(tree),
         Ok(_) => Err("it must hold sections such as `llm:`, each with indented `key: value` lines".into()),
         Err(_) if text.starts_with("```") => Err("remove the ``` lines around the settings".into()),
         Err(cause) if text.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) => {

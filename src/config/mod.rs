@@ -1,6 +1,7 @@
 //! `config.yaml` as typed settings.
 //!
-//! The file becomes a tree (`yaml`), into which `--set` writes (`overrides`). The tree is checked against the
+//! The file becomes a tree (`yaml`, and `navidom` for that project's file), into which `--set` writes (`overrides`).
+//! The tree is checked against the
 //! declarations in `settings` (`schema`, with `env` for variables and `values` for settings with a syntax of
 //! their own). What must not leak is noted on the way: `credentials` finds the `secrets`, `variables` keeps what
 //! was written as `${NAME}`, and the file is one of the `private_files`.
@@ -10,6 +11,7 @@ mod credentials;
 mod env;
 mod load;
 mod models;
+mod navidom;
 mod nearest;
 mod overrides;
 mod private_files;
@@ -18,6 +20,7 @@ mod sampling;
 mod schema;
 mod secrets;
 mod settings;
+mod storage_state;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -33,3 +36,4 @@ pub use secrets::{
     Secret, note_secrets_of_settings, note_secrets_of_tasks, redact, redact_unmistakable, redacted_json,
 };
 pub use settings::*;
+pub use storage_state::{StorageState, StoredCookie};

@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::Config;
-use crate::types::{Task, Viewport};
+use crate::types::{StorageSource, Task, Viewport};
 
 /// Which of them the user set.
 #[derive(Debug, Clone, Copy, Default)]
@@ -12,6 +12,7 @@ pub struct PinnedSettings {
     max_steps: bool,
     width: bool,
     height: bool,
+    storage_state: bool,
 }
 
 impl PinnedSettings {
@@ -21,6 +22,7 @@ impl PinnedSettings {
             max_steps: is_set("/agent/max_steps"),
             width: is_set("/browser/viewport/width"),
             height: is_set("/browser/viewport/height"),
+            storage_state: is_set("/browser/storage_state"),
         }
     }
 }
@@ -39,6 +41,11 @@ impl Config {
         }
     }
 
+    pub fn storage_state_for(&self, task: &Task) -> Option<StorageSource> {
+        let rows = task.storage_state.clone().filter(|_| !self.pinned.storage_state);
+        rows.or_else(|| self.browser.storage_state.clone().map(StorageSource::File))
+    }
+
     /// The seed of a task's attempt `number`, from 1.
     pub fn seed_for(&self, number: u32) -> u64 {
         u64::from(self.pipeline.seed) + u64::from(number) - 1
@@ -46,7 +53,7 @@ impl Config {
 
     /// For a run that began when rows could give no settings.
     pub fn ignore_row_settings(&mut self) {
-        self.pinned = PinnedSettings { max_steps: true, width: true, height: true };
+        self.pinned = PinnedSettings { max_steps: true, width: true, height: true, storage_state: true };
     }
 
     /// The keys by which the user overrides a value that one of these rows gives.

@@ -11,11 +11,7 @@ const MAX_TOKENS: &str = "max_tokens";
 
 /// A key that is written with no value is not left out: that is how to send none.
 pub(super) fn left_out(tree: &ConfigNode) -> Vec<&'static str> {
-    fn child<'a>(node: &'a ConfigNode, key: &str) -> Option<&'a ConfigNode> {
-        let ConfigNode::Map(entries) = node else { return None };
-        entries.iter().find(|(name, _)| name == key).map(|(_, value)| value)
-    }
-    let is_left_out = |key: &&str| child(tree, "llm").and_then(|llm| child(llm, key)).is_none();
+    let is_left_out = |key: &&str| tree.child("llm").and_then(|llm| llm.child(key)).is_none();
     [TEMPERATURE, MAX_TOKENS].into_iter().filter(is_left_out).collect()
 }
 

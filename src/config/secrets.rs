@@ -58,7 +58,7 @@ pub fn redact_unmistakable(text: &str) -> Cow<'_, str> {
 /// A secret that could be an ordinary word is masked only in free text. Elsewhere the same word is an id, a tag of
 /// our formats, or something that is scored.
 pub fn redacted_json(value: &impl Serialize) -> serde_json::Result<Value> {
-    const FREE_TEXT: &str = "action adaptations arguments command content element extra_body message observation reason \
+    const FREE_TEXT: &str = "action adaptations arguments command content element error extra_body labels message observation reason \
         reasoning result search_url text title url";
     fn walk(json: &mut Value, is_free_text: bool) {
         match json {
@@ -82,13 +82,17 @@ pub fn redacted_json(value: &impl Serialize) -> serde_json::Result<Value> {
     Ok(json)
 }
 
+pub(super) fn note(found: impl IntoIterator<Item = credentials::Credential>) {
+    known().add(found);
+}
+
 /// For a value that nothing marks as a secret, but that may be one.
 pub(super) fn note_if_random(value: &str) {
-    known().add(credentials::if_random(value));
+    note(credentials::if_random(value));
 }
 
 pub fn note_secrets_of_settings(settings: &Value) {
-    known().add(credentials::in_settings(settings));
+    note(credentials::in_settings(settings));
 }
 
 /// Learns the passwords in start URLs, and which secrets the agent has to read or type.

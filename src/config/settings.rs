@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use url::Url;
 
 use super::Secret;
 use super::row_settings::PinnedSettings;
@@ -116,6 +117,14 @@ impl AgentType {
                 "llm.temperature=1",
                 "llm.seed=42",
             ],
+            Self::Navidom => &[
+                "agent.max_steps=10",
+                "agent.search_url=https://www.bing.com/search",
+                "llm.temperature=0",
+                "text_llm.temperature=0",
+                "secondary_llm.temperature=0",
+                "secondary_text_llm.temperature=0",
+            ],
             _ => &[],
         }
     }
@@ -143,7 +152,7 @@ pub struct AgentSettings {
     pub prompt_dir: Option<PathBuf>,
     /// The program and its arguments, for the `command` agent.
     pub command: Vec<String>,
-    /// What the `webvoyager` agent's `Google` action opens.
+    /// What the `webvoyager` agent's `Google` action opens, and where the `navidom` agent's `search` action searches.
     pub search_url: String,
     /// Whether the `webvoyager` agent's trace keeps the accessibility tree also where it saw screenshots.
     pub save_accessibility_tree: bool,
@@ -176,6 +185,14 @@ impl Default for AgentSettings {
             llm_retry_count: 10,
             llm_retry_wait_seconds: 10.0,
         }
+    }
+}
+
+impl AgentSettings {
+    /// For the agents that have an action for it.
+    pub fn search_engine(&self) -> Option<Url> {
+        let searches = matches!(self.kind, AgentType::Webvoyager | AgentType::Navidom);
+        Url::parse(&self.search_url).ok().filter(|_| searches)
     }
 }
 
@@ -237,6 +254,12 @@ pub struct BrowserSettings {
     pub network: Option<NetworkMode>,
     /// The origins that a task may reach besides its own, whatever `network` says.
     pub allow: Vec<String>,
+    /// Unset is that of an ordinary Chrome.
+    pub user_agent: Option<String>,
+    /// A file with a saved sign-in.
+    pub storage_state: Option<PathBuf>,
+    /// A browser that is running already, in place of one of our own. Its address often holds a key.
+    pub cdp_url: Option<Secret>,
 }
 
 struct ViewportRange;
@@ -267,6 +290,9 @@ impl Default for BrowserSettings {
             seed: None,
             network: None,
             allow: Vec::new(),
+            user_agent: None,
+            storage_state: None,
+            cdp_url: None,
         }
     }
 }

@@ -64,6 +64,9 @@ pub fn tidy(settings: &mut Value, problems: &mut Vec<SettingProblem>) {
     apply("agent", "search_url", &web_url);
     apply("browser", "executable", &path);
     apply("browser", "proxy", &proxy);
+    apply("browser", "user_agent", &user_agent);
+    apply("browser", "storage_state", &path);
+    apply("browser", "cdp_url", &cdp_url);
     apply("browser", "locale", &locale);
     apply("browser", "timezone", &timezone);
     apply("browser", "start_time", &|text| start_time(text, zone.clone().unwrap_or(TimeZone::UTC)));
@@ -105,15 +108,32 @@ fn path(text: &str) -> Tidied {
 
 fn proxy(text: &str) -> Tidied {
     let text = if text.contains("://") { text.into() } else { format!("http://{text}") };
-    let is_proxy = |url: Url| {
+    let is_proxy = |url: &Url| {
         matches!(url.scheme(), "http" | "https" | "socks4" | "socks5")
             && url.has_host()
             && url.path().len() <= 1
+            && url.query().or(url.fragment()).is_none()
     };
-    if Url::parse(&text).is_ok_and(is_proxy) {
-        return Ok(text);
+    // In this form, an `@` or a space in the password is escaped.
+    if let Some(url) = Url::parse(&text).ok().filter(is_proxy) {
+        return Ok(url.as_str().trim_end_matches('/').into());
     }
-    Err("must be an http, https, socks4 or socks5 address, as in http://proxy:3128".into())
+    let remedy =
+        if text.contains('@') { ". In a password, write / as %2F, ? as %3F and # as %23" } else { "" };
+    Err(format!("must be an http, https, socks4 or socks5 address, as in http://proxy:3128{remedy}"))
+}
+
+fn cdp_url(text: &str) -> Tidied {
+    let text = if text.contains("://") { text.into() } else { format!("http://{text}") };
+    match Url::parse(&text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https" | "ws" | "wss") => Ok(url.into()),
+        _ => Err("must be an http, https, ws or wss address, as in http://localhost:9222".into()),
+    }
+}
+
+fn user_agent(text: &str) -> Tidied {
+    let is_plain = text.chars().all(|c| c.is_ascii() && !c.is_ascii_control());
+    if is_plain { Ok(text.into()) } else { Err("must be one line of ASCII text".into()) }
 }
 
 fn locale(text: &str) -> Tidied {

@@ -36,6 +36,16 @@ impl ConfigNode {
     pub fn text(text: &str) -> Self {
         Self::Scalar { text: text.into(), typed: text.into() }
     }
+
+    pub fn child(&self, key: &str) -> Option<&Self> {
+        let Self::Map(entries) = self else { return None };
+        entries.iter().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        let Self::Scalar { text, .. } = self else { return None };
+        Some(text)
+    }
 }
 
 /// It holds none of the document's values, which may be keys.

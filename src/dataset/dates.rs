@@ -13,11 +13,13 @@ use crate::types::{Task, pattern};
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
+pub(super) const MONTH: &str = r"(?<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?";
+pub(super) const DAY: &str = r"(?<day>\d{1,2})(?:st|nd|rd|th)?";
+pub(super) const RANGE_END: &str = r"(?:\s*(?:-|(?u:–)|to|and)\s*\d{1,2}(?:st|nd|rd|th)?)?";
+
 /// Each names a day with its year; without a year, a date may be the next one to come.
-static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-    let month = r"(?<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?";
-    let (day, year) = (r"(?<day>\d{1,2})(?:st|nd|rd|th)?", r"(?<year>(?:19|20)\d\d)");
-    let range_end = r"(?:\s*(?:-|(?u:–)|to|and)\s*\d{1,2}(?:st|nd|rd|th)?)?";
+pub(super) static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+    let (month, day, range_end, year) = (MONTH, DAY, RANGE_END, r"(?<year>(?:19|20)\d\d)");
     [
         format!(r"{month}\s+{day}{range_end}(?:,\s*|\s+){year}"),
         format!(r"{day}\s+(?:of\s+)?{month},?\s+{year}"),
@@ -30,13 +32,12 @@ static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
 /// Logs one warning for all tasks that name a day before the one that their pages will see.
 pub fn warn_of_passed_dates(tasks: &[Task], browser: &BrowserSettings) {
     const MAX_NAMED: usize = 3;
-    let zone = TimeZone::get(&browser.timezone).unwrap_or(TimeZone::UTC);
     let now = Timestamp::now();
     // A check goes by the site's own data, whose dates do not pass.
     let passed = tasks.iter().filter(|task| task.code.check.is_none()).filter_map(|task| {
         // A live site's server keeps its own clock.
         let clock = browser.start_time.filter(|_| task.live_url().is_none()).unwrap_or(now);
-        let date = passed_date(&task.prompt, zone.to_datetime(clock).date())?;
+        let date = passed_date(&task.prompt, day_in_browser(clock, browser))?;
         Some(format!("{:?} ({date})", task.id.as_str()))
     });
     let mut named: Vec<_> = passed.collect();
@@ -55,25 +56,31 @@ pub fn warn_of_passed_dates(tasks: &[Task], browser: &BrowserSettings) {
     );
 }
 
+pub(super) fn day_in_browser(time: Timestamp, browser: &BrowserSettings) -> Date {
+    TimeZone::get(&browser.timezone).unwrap_or(TimeZone::UTC).to_datetime(time).date()
+}
+
 /// A date before `today`, as the prompt spells it.
 fn passed_date(prompt: &str, today: Date) -> Option<&str> {
     let mut found = FORMS.iter().flat_map(|form| form.captures_iter(prompt));
+    // 03/04/2026 has passed only once both March and April have.
     found
-        .find(|date| latest_reading(date).is_some_and(|date| date < today))
+        .find(|date| readings(date).into_iter().max().is_some_and(|date| date < today))
         .map(|date| date.get_match().as_str())
 }
 
-/// 03/04/2026 has passed only once both March and April have.
-fn latest_reading(found: &Captures) -> Option<Date> {
+/// The days that a match of [`FORMS`] may mean.
+pub(super) fn readings(found: &Captures) -> Vec<Date> {
+    found["year"].parse().map(|year| readings_in(year, found)).unwrap_or_default()
+}
+
+pub(super) fn readings_in(year: i16, found: &Captures) -> Vec<Date> {
     let number = |name| found.name(name)?.as_str().parse::<i8>().ok();
-    let (year, day) = (found.name("year")?.as_str().parse().ok()?, number("day")?);
-    let date = |month, day| Date::new(year, month, day).ok();
-    if let Some(other) = number("day_or_month") {
-        return date(other, day).max(date(day, other));
-    }
-    let name = found.name("month")?.as_str().to_lowercase();
+    let name = found.name("month").map(|name| name.as_str().to_lowercase()).unwrap_or_default();
     let by_name = (1..).zip(MONTHS).find_map(|(month, start)| name.starts_with(start).then_some(month));
-    date(by_name.or(number("month"))?, day)
+    let (day, other) = (number("day"), number("day_or_month"));
+    let meant = [(by_name.or(number("month")), day), (other, day), (day, other)];
+    meant.into_iter().filter_map(|(month, day)| Date::new(year, month?, day?).ok()).collect()
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 //! knows its own rows and makes tasks of them. `import` writes such rows for benchmarks that come in another form.
 
 mod answers;
+mod booking_dates;
 mod bundled;
 mod dates;
 mod filter;
@@ -15,6 +16,7 @@ mod read;
 mod row;
 mod rows;
 mod selection;
+mod sign_in;
 mod solution;
 mod task_code;
 #[cfg(test)]
@@ -23,6 +25,7 @@ mod webforge;
 mod webvoyager;
 
 pub use answers::attach_answers;
+pub use booking_dates::move_booking_dates;
 pub use bundled::{NOISE_SCRIPT, OPERATION_CODE_SCRIPT, unpack_bundled};
 pub use dates::warn_of_passed_dates;
 pub use filter::TaskFilter;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::row::TaskRow;
 use super::rows::{JsonRows, without_python_floats};
-use super::{Solution, online_mind2web, task_code, webforge, webvoyager};
+use super::{Solution, online_mind2web, sign_in, task_code, webforge, webvoyager};
 use crate::config::keep_private;
 use crate::files::read_text;
 use crate::types::{BadInput, Task, TaskCode};
@@ -37,7 +37,8 @@ pub fn read_sound_tasks(path: &Path) -> (Vec<Task>, BadInput) {
     keep_private(&Solution::folder(path));
     match read_text(path, "task file", MAX_FILE_MIB) {
         Ok(text) => {
-            let (tasks, bad) = parse_tasks(&text, &path.display().to_string());
+            let (mut tasks, bad) = parse_tasks(&text, &path.display().to_string());
+            tasks.iter_mut().for_each(|task| sign_in::take_storage_state(task, path));
             task_code::keep_named_files_private(&tasks, path);
             (tasks, bad)
         }

@@ -34,14 +34,5 @@ fn read(row: &mut TaskRow, code: TaskCode) -> Task {
     {
         *kind = "operation_code".into();
     }
-    Task {
-        id,
-        benchmark: Benchmark::Webforge,
-        prompt,
-        url,
-        ground_truth,
-        truth_is_example: false,
-        code,
-        metadata,
-    }
+    Task { id, benchmark: Benchmark::Webforge, prompt, url, ground_truth, code, metadata, ..Task::default() }
 }

@@ -13,8 +13,8 @@ fn read(row: &mut TaskRow, code: TaskCode) -> Task {
         prompt: row.text(FORMAT.prompt_key),
         url: row.live_url(FORMAT.url_key),
         ground_truth: row.truth("Final answer").or_else(|| row.truth("ground_truth")),
-        truth_is_example: false,
         code,
         metadata: row.metadata(&["web_name", "level"]),
+        ..Task::default()
     }
 }

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::time_split::Spans;
 use crate::jobs::OutputTail;
 use crate::llm::{CallEvent, CallHistory, Meter, Model, Reply, Request};
 use crate::store::TraceWriter;
 use crate::types::{
     AssistantMessage, AttemptTotals, Ending, ErrorCause, Event, EventKind, Fault, FinishReason, Image,
-    Message, Part, PendingTime, RoleUsage, Step, Stopwatch, Usage,
+    Message, Part, PendingTime, RoleUsage, Step, Stopwatch, TimeSplit, Usage,
 };
 
 /// What the attempt's owner hears as it happens.
@@ -42,6 +43,7 @@ struct Shared {
     /// The one that events belong to. An agent that counts its own turns has only the first.
     turn: AtomicU32,
     totals: Mutex<AttemptTotals>,
+    spans: Mutex<Spans>,
     /// By role.
     call_histories: Mutex<HashMap<String, CallHistory>>,
     server_log: OnceLock<OutputTail>,
@@ -55,7 +57,7 @@ impl Journal {
         listener: impl Fn(JournalEntry<'_>) + Send + Sync + 'static,
     ) -> Self {
         let listener = Box::new(listener);
-        let (began, (stopwatch, turn, totals, call_histories, server_log)) =
+        let (began, (stopwatch, turn, totals, spans, call_histories, server_log)) =
             (Instant::now(), Default::default());
         Self(Arc::new(Shared {
             number,
@@ -65,6 +67,7 @@ impl Journal {
             stopwatch,
             turn,
             totals,
+            spans,
             call_histories,
             server_log,
         }))
@@ -77,6 +80,10 @@ impl Journal {
 
     pub(super) fn totals(&self) -> AttemptTotals {
         self.0.totals.lock().clone()
+    }
+
+    pub(super) fn time_split(&self) -> Option<TimeSplit> {
+        self.0.spans.lock().split()
     }
 
     pub(super) fn trace(&self) -> &TraceWriter {
@@ -140,7 +147,8 @@ impl Journal {
         self.0.trace.is_enabled()
     }
 
-    pub(super) fn image(&self, image: &Image) -> Option<String> {
+    /// Stores it with the trace, if there is one, and gives the name by which an event may refer to it.
+    pub fn image(&self, image: &Image) -> Option<String> {
         self.0.trace.image(image)
     }
 
@@ -154,6 +162,7 @@ impl Journal {
         let millis = |instant: Instant| instant.saturating_duration_since(self.0.began).as_millis() as u64;
         let start_ms = millis(started);
         let event = Event { turn, start_ms, duration_ms: millis(Instant::now()) - start_ms, kind };
+        self.0.spans.lock().add(&event);
         (self.0.listener)(JournalEntry::Event(&event));
         self.0.trace.event(event);
     }

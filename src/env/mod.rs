@@ -13,6 +13,7 @@ mod reword;
 mod task_runner;
 mod task_server;
 mod time_limit;
+mod time_split;
 pub mod tools;
 
 use std::path::Path;
@@ -33,10 +34,10 @@ use task_server::{ServerLaunch, TaskServer};
 pub use time_limit::within_time_limit;
 
 pub use crate::browser::{
-    Acted, Download, Element, Observation, PageFault, Screenshot, excerpt, join_truncated,
+    Acted, Download, Element, ExcerptPart, Observation, PageFault, Screenshot, excerpt, join_truncated,
 };
-use crate::browser::{Chromium, SiteScope, SiteSource, ViewSettings, is_local};
-use crate::config::{AgentSettings, AgentType, Config};
+use crate::browser::{Chromium, SiteScope, SiteSource, ViewSettings};
+use crate::config::{AgentSettings, BrowserSettings, Config, StorageState};
 use crate::site::SiteServer;
 use crate::types::{BadInput, ErrorCause, Fault, Task};
 
@@ -77,15 +78,19 @@ impl Default for EpisodeOptions {
 }
 
 impl Env {
-    /// Starts the browser. Until it is given a server, the environment has only live sites.
+    /// Starts a browser on this machine, for sites that are served here: see [`Self::with_server`].
     pub async fn launch(config: &Config) -> anyhow::Result<Self> {
-        let mut settings = config.browser.clone();
-        // A search engine on this machine is one that the user has named for the agent to open.
-        let search = Url::parse(&config.agent.search_url).ok();
-        let search = search.filter(|url| config.agent.kind == AgentType::Webvoyager && is_local(url));
-        settings.allow.extend(search.map(|url| url.origin().ascii_serialization()));
-        let chromium = Arc::new(Chromium::launch(&settings).await?);
-        Ok(Self { chromium, server: None, commands: None, config: Arc::new(config.clone()) })
+        let settings = BrowserSettings { cdp_url: None, ..config.browser.clone() };
+        Ok(Self::new(Chromium::launch(&settings).await?, config))
+    }
+
+    /// As [`Self::launch`], or connects to the browser at `browser.cdp_url`.
+    pub async fn launch_for_live_sites(config: &Config) -> anyhow::Result<Self> {
+        Ok(Self::new(Chromium::launch_for_live_sites(&config.browser).await?, config))
+    }
+
+    fn new(chromium: Chromium, config: &Config) -> Self {
+        Self { chromium: Arc::new(chromium), server: None, commands: None, config: Arc::new(config.clone()) }
     }
 
     pub fn with_server(&self, server: Option<SiteServer>) -> Self {
@@ -134,23 +139,23 @@ impl Env {
             view.image.viewport_expansion = -1;
         }
         let viewport = view.viewport;
+        // Read anew each time, so that a sign-in can be renewed while a long run goes on.
+        let sign_in = self.config.storage_state_for(task).as_ref().map(StorageState::read).transpose()?;
         let (mut session, own_browser) = if options.own_browser {
             let (session, process) = self.chromium.open_shared(scope, view).await?;
             (session, Some(OwnBrowser::new(process, url.clone())))
         } else {
             (self.chromium.open(scope, view).await?, None)
         };
-        session.start(&url).await?;
-        let runner = TaskRunner { seed: options.seed, site: url, commands: self.commands.clone(), limit };
-        let mut task = task.clone();
-        if let Some(setup) = task.code.setup.as_ref().filter(|_| options.start_url.is_none()) {
-            task.prompt = runner.setup(&mut session, setup).await?.unwrap_or(task.prompt);
-            if task.prompt.is_empty() {
-                let message = "the task's setup returned no prompt, and its row has none";
-                return Err(Fault::infrastructure(ErrorCause::Site, message));
-            }
+        if let Some(state) = &sign_in {
+            session.sign_in(state).await?;
         }
-        Ok(Episode::new(EpisodeParts { task, viewport, session, own_browser, runner, server }, options))
+        let runner = TaskRunner { seed: options.seed, site: url, commands: self.commands.clone(), limit };
+        let is_set_up = options.start_url.is_none();
+        let parts = EpisodeParts { task: task.clone(), viewport, session, own_browser, runner, server };
+        let mut episode = Episode::new(parts, options);
+        episode.start(is_set_up).await?;
+        Ok(episode)
     }
 
     async fn open_site(
@@ -159,11 +164,12 @@ impl Env {
         options: &EpisodeOptions,
         limit: Duration,
     ) -> Result<(SiteScope, Option<TaskServer>), Fault> {
+        let search = self.config.agent.search_engine();
         let Some(command) = &task.code.server else {
             let start = self.start_url(task).ok_or_else(|| Fault::fatal("the task's site is not served"))?;
             let folder = self.server.as_ref().and_then(|server| server.folder(task));
             return Ok((
-                SiteScope { start, source: folder.map_or(SiteSource::Live, SiteSource::Folder) },
+                SiteScope { start, source: folder.map_or(SiteSource::Live, SiteSource::Folder), search },
                 None,
             ));
         };
@@ -173,7 +179,11 @@ impl Env {
             .start()
             .await?;
         Ok((
-            SiteScope { start: server.start.clone(), source: SiteSource::Program(commands.dir.clone()) },
+            SiteScope {
+                start: server.start.clone(),
+                source: SiteSource::Program(commands.dir.clone()),
+                search,
+            },
             Some(server),
         ))
     }

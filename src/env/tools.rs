@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::Observation;
 use crate::llm::arguments;
-use crate::types::{Action, Button, Click, ToolCall, ToolSpec};
+use crate::types::{Action, Button, Click, Scroll, ToolCall, ToolSpec};
 
 const RECORD_STEP: &str = "record_step";
 const BROWSER_USE: &str = "browser_use";
@@ -143,8 +143,8 @@ impl BrowserUse {
             ActionName::GetDropdownOptions => Action::GetDropdownOptions { index: index? },
             ActionName::SelectDropdownOption => Action::SelectDropdownOption { index: index?, text: text? },
             ActionName::SendKeys => Action::SendKeys { keys: needed(self.keys, "keys")? },
-            ActionName::ScrollDown => Action::ScrollDown { scroll_amount, index: None },
-            ActionName::ScrollUp => Action::ScrollUp { scroll_amount, index: None },
+            ActionName::ScrollDown => Action::ScrollDown(Scroll::by(scroll_amount)),
+            ActionName::ScrollUp => Action::ScrollUp(Scroll::by(scroll_amount)),
             ActionName::ScrollToText => Action::ScrollToText { text: text? },
             ActionName::GoToUrl => Action::GoToUrl { url: url? },
             ActionName::GoBack => Action::GoBack,
@@ -273,7 +273,7 @@ mod tests {
                 BROWSER_USE,
                 r#"{"action": "scroll_down", "index": 0, "text": "", "button": "", "scroll_amount": 0}"#
             ),
-            Ok(ToolRequest::Act(Action::ScrollDown { scroll_amount: None, index: None }))
+            Ok(ToolRequest::Act(Action::ScrollDown(Scroll::by(None))))
         );
     }
 

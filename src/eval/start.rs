@@ -8,7 +8,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::request::EventListener;
 use super::sites::SiteVersions;
 use super::spending::SpendingAccount;
-use super::{EvalRequest, measurement, stored_results};
+use super::{EvalRequest, live, measurement, stored_results};
 use crate::agent::{self, Agent, AgentSetup};
 use crate::config::{Config, note_secrets_of_tasks};
 use crate::env::{Env, TaskCommands};
@@ -41,8 +41,12 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
     note_secrets_of_tasks(request.tasks.iter());
     // The browser takes longest, so all else happens while it starts.
     let config = request.config.clone();
-    let launching = AbortOnDropHandle::new(tokio::spawn(async move { Env::launch(&config).await }));
+    let has_live_tasks = request.tasks.iter().any(|task| task.live_url().is_some());
+    let launching = AbortOnDropHandle::new(tokio::spawn(async move {
+        if has_live_tasks { Env::launch_for_live_sites(&config).await } else { Env::launch(&config).await }
+    }));
 
+    block_in_place(|| live::move_booking_dates(&mut request));
     let tasks = request.shard.map_or_else(|| request.tasks.clone(), |shard| shard.part(&request.tasks));
     if let Some(shard) = request.shard {
         divide_rates(&mut request.config, shard.count());
@@ -104,6 +108,7 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
 async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, BadInput> {
     let mut bad = request.problems.clone();
     let (sites, server) = SiteVersions::start(request, tasks, &mut bad).await;
+    bad.gather(live::check(request, tasks));
     let permit = |file| TaskCommands::permit(tasks, file, request.trusts_task_code);
     let commands = request.task_file.as_deref().and_then(|file| bad.gather(permit(file))).flatten();
     let Some(agent) =

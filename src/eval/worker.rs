@@ -12,6 +12,7 @@ use crate::env::{
     AttemptRecorder, EpisodeOptions, Journal, JournalEntry, retry_after_crash, within_time_limit,
 };
 use crate::jobs::{StopReason, Stopper};
+use crate::scoring::is_plainly_solved;
 use crate::store::AttemptResult;
 use crate::types::{Fault, Task};
 
@@ -85,6 +86,9 @@ impl Worker {
         let time_limit = config.agent.task_timeout_seconds.map(Duration::from_secs_f64);
         let ended = within_time_limit(journal, time_limit, agent.play(&mut episode)).await;
         let result = episode.finish(ended).await?;
+        if !is_plainly_solved(&self.task, &result) {
+            episode.check_for_wall(&result).await?;
+        }
         Ok(AttemptResult { site, solution_hash: agent.solution_hash(&self.task.id), ..result })
     }
 }

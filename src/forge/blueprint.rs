@@ -164,9 +164,8 @@ impl Blueprint {
             prompt: self.task.trim().into(),
             url: format!("/{id}/{START_PAGE}"),
             ground_truth: Some(self.ground_truth().into()),
-            truth_is_example: false,
-            code: Default::default(),
             metadata: metadata.into_iter().map(|(key, value)| (key.into(), value)).collect(),
+            ..Task::default()
         }
     }
 }

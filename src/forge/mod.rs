@@ -4,7 +4,7 @@
 //! the `pipeline`: `plan` gives a `blueprint`; the `builder` works on a `draft` of the site through its `tools`;
 //! `assemble` adds the shared scripts and the noise; `inspect` and `review` decide. Every step that costs money
 //! is kept by `memo`, so a candidate that was interrupted simply goes down the pipeline again. `folder` is the
-//! data set on disk.
+//! data set on disk. `live` writes tasks for a site that exists, and builds none.
 
 mod assemble;
 mod blueprint;
@@ -12,8 +12,10 @@ mod builder;
 mod candidate;
 mod data;
 mod draft;
+mod duplicates;
 mod folder;
 mod inspect;
+pub mod live;
 mod memo;
 mod order;
 mod pipeline;

@@ -1,12 +1,13 @@
 //! The Plan stage: a wild sketch, a sober blueprint, and fixes until the blueprint keeps the rules.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::json;
 
 use super::blueprint::Blueprint;
 use super::candidate::{Candidate, CandidateError};
+use super::duplicates::is_near_duplicate;
 use super::folder::CandidateRecord;
 use super::{Forge, Order};
 use crate::llm::Request;
@@ -20,8 +21,6 @@ const LONGEST_SKETCH: usize = 4000;
 const EXAMPLES_SHOWN: usize = 5;
 const TAKEN_SHOWN: usize = 30;
 const DATA_SHOWN: usize = 12_000;
-/// The share of their words that two prompts may have in common.
-const MOST_OVERLAP: f64 = 0.7;
 
 /// Candidates that are planned at once know nothing of each other. Each gets one of these to start from.
 const SPARKS: [&str; 16] = [
@@ -60,24 +59,12 @@ impl TakenTasks {
     pub fn claim(&self, id: &TaskId, prompt: &str, order: &Order) -> Result<(), String> {
         let mut prompts = self.prompts();
         let others = prompts.iter().filter(|(owner, _)| *owner != id).map(|(_, other)| other);
-        if let Some(twin) = others.chain(&order.examples).find(|other| overlap(prompt, other) > MOST_OVERLAP)
-        {
+        if let Some(twin) = others.chain(&order.examples).find(|other| is_near_duplicate(prompt, other)) {
             return Err(format!("the task is too like one that exists, so make another: {twin}"));
         }
         prompts.insert(id.clone(), prompt.into());
         Ok(())
     }
-}
-
-fn overlap(one: &str, other: &str) -> f64 {
-    let words = |text: &str| -> BTreeSet<String> {
-        text.split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .map(str::to_lowercase)
-            .collect()
-    };
-    let (one, other) = (words(one), words(other));
-    one.intersection(&other).count() as f64 / one.union(&other).count().max(1) as f64
 }
 
 pub async fn plan(candidate: &Candidate) -> Result<Blueprint, CandidateError> {

@@ -29,6 +29,10 @@ pub fn with_roots() -> ClientBuilder {
 
 /// A client for the host of `url`. It follows no redirect.
 pub fn client_for(url: &Url) -> reqwest::Result<reqwest::Client> {
+    builder_for(url).build()
+}
+
+pub fn builder_for(url: &Url) -> ClientBuilder {
     let builder = match (is_loopback(url), url.scheme()) {
         // Loading the machine's certificates is the slow part of making a client.
         (true, "http") => builder().tls_certs_only([]).no_proxy(),
@@ -36,7 +40,7 @@ pub fn client_for(url: &Url) -> reqwest::Result<reqwest::Client> {
         (false, _) => with_roots(),
     };
     // A redirect would hand `api-key` and `x-api-key` to whichever host it names.
-    builder.redirect(reqwest::redirect::Policy::none()).build()
+    builder.redirect(reqwest::redirect::Policy::none())
 }
 
 /// One step of a download, which may take any time as long as bytes keep coming.
@@ -54,7 +58,7 @@ pub fn root_cause(error: reqwest::Error) -> String {
 }
 
 /// A proxy would take such an address for its own.
-pub(super) fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
         Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),

@@ -4,6 +4,6 @@ mod client;
 mod proxy;
 mod rate_limit;
 
-pub use client::{client_for, in_time, root_cause, with_roots};
-pub use proxy::{Proxies, UpstreamConnection, UpstreamPeer, connect};
+pub use client::{builder_for, client_for, in_time, is_loopback, root_cause, with_roots};
+pub use proxy::{AsyncStream, Proxies, UpstreamConnection, UpstreamPeer, connect};
 pub use rate_limit::{RateLimiter, backoff, retry_after, seconds};

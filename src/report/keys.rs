@@ -6,10 +6,11 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
+use url::Url;
 
 use super::scored::{ScoredAttempt, ScoredRun};
 use crate::config::nearest;
-use crate::types::{Dimension, Domain, Task};
+use crate::types::{Dimension, Domain, Task, without_login};
 
 /// The one key of `--by` that is the attempt's rather than its row's.
 const FINISH_REASON: &str = "finish_reason";
@@ -64,6 +65,13 @@ pub fn level(task: &Task) -> Option<String> {
 pub fn domain(task: &Task) -> Option<String> {
     let known = Domain::of(task).map(|domain| domain.key.to_owned());
     known.or_else(|| ["domain", "domain_name", "web_name"].iter().find_map(|key| task.field(key)))
+}
+
+/// A live site by its name or its host. Those that webforge serves count as one.
+pub fn site(task: &Task) -> String {
+    let host = |url: Url| Some(without_login(&url).authority().trim_start_matches("www.").to_owned());
+    let named = task.field("web_name").or_else(|| task.live_url().and_then(host));
+    named.map_or("(served)".into(), |name| if name.is_empty() { "(no start page)".into() } else { name })
 }
 
 /// Where the domain has a name beside its key.

@@ -19,7 +19,7 @@ mod warnings;
 
 pub use formats::ReportFormat;
 pub use scored::SelectedRun;
-pub use story::{GANTT_FILE, attempt_markdown, gantt_svg};
+pub use story::{GANTT_FILE, MARKDOWN_FILE, update_attempt_page, write_attempt_page};
 pub use viewer::{VIEWER_FILE, ViewerEdition};
 
 use crate::scoring::ErrorPolicy;

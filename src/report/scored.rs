@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::ReportOptions;
 use super::statistics::TaskTrials;
+use crate::config::LlmSection;
 use crate::scoring::{AttemptStatus, Counts, Evidence, Scoring, ScoringInUse, valid_verdicts};
 use crate::store::{Attempt, AttemptOutcome, AttemptResult, Run};
 use crate::types::{Task, Verdict};
@@ -70,6 +71,14 @@ fn names(runs: &[SelectedRun]) -> Vec<String> {
 
 pub fn model_of(run: &Run) -> Option<&str> {
     setting(run, "llm", "model")
+}
+
+/// Those of the `secondary` sections, unless they also serve as large ones.
+pub fn small_models_of(run: &Run) -> Vec<&str> {
+    let named =
+        |sections: [LlmSection; 2]| sections.into_iter().filter_map(|it| setting(run, it.key(), "model"));
+    let is_large = |model: &&str| named([LlmSection::Main, LlmSection::Text]).any(|large| large == *model);
+    named([LlmSection::Secondary, LlmSection::SecondaryText]).filter(|model| !is_large(model)).collect()
 }
 
 pub fn agent_of(run: &Run) -> Option<&str> {

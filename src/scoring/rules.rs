@@ -34,9 +34,16 @@ pub fn decide_answer(task: &Task, answer: &str) -> Option<bool> {
     compare(task, &result).map(|verdict| verdict.correct)
 }
 
+/// Whether the task's check, or else a rule, is certain that the attempt is correct.
+pub fn is_plainly_solved(task: &Task, result: &AttemptResult) -> bool {
+    check::verdict(task, result).or_else(|| compare(task, result)).is_some_and(|verdict| verdict.correct)
+}
+
 /// The verdict on an attempt that leaves `method` nothing to judge.
 pub(super) fn forfeit(task: &Task, result: &AttemptResult, method: Method) -> Option<Verdict> {
     let reason = match result.finish_reason {
+        // It goes by what was done, and the last step may have done it.
+        Some(FinishReason::MaxSteps) if method == Method::Webjudge => return None,
         Some(FinishReason::MaxSteps) => "The agent ran out of steps.",
         Some(FinishReason::ContextOverflow) => "The agent ran out of context.",
         Some(FinishReason::ContentFilter) => "A content filter stopped the agent.",

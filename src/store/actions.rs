@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Attempt;
-use crate::types::{Event, EventKind};
+use crate::types::{AGENT_ROLE, Event, EventKind};
 
 /// Each action on one line, with the thought behind it. Of an agent whose work the trace does not show, such
 /// as a command, these are the steps that it reported, less a last one that gives the answer.
@@ -22,14 +22,14 @@ pub fn action_history(attempt: &Attempt, events: &[Event]) -> Vec<(String, Strin
     acted.map(|step| (step.action.replace('\n', " "), step.reasoning)).collect()
 }
 
-/// For each turn the agent's own note, or else the first thing that a model said in it.
-fn thoughts(events: &[Event]) -> HashMap<u32, &str> {
+/// For each turn the agent's own note, or else its reply. What a reader of pages or files said is no thought of its.
+pub(super) fn thoughts(events: &[Event]) -> HashMap<u32, &str> {
     let notes = events.iter().filter_map(|event| match &event.kind {
         EventKind::Note(step) => Some((event.turn, &step.reasoning)),
         _ => None,
     });
     let replies = events.iter().filter_map(|event| match &event.kind {
-        EventKind::ModelCall { text, reasoning, .. } => {
+        EventKind::ModelCall { role, text, reasoning, .. } if role == AGENT_ROLE => {
             Some((event.turn, if text.trim().is_empty() { reasoning } else { text }))
         }
         _ => None,

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::layout::{ARTIFACT_DIR, EARLIER, SERVER_LOG, TRACE_DIR, VERDICTS};
+use super::layout::{ARTIFACT_DIR, DOWNLOAD_DIR, EARLIER, SERVER_LOG, TRACE_DIR, VERDICTS};
 use crate::files::remove_partials;
 
-/// Moves the trace, artifacts, log and verdicts in `dir` aside. Each file that is `to_copy` goes along under a
+/// Moves the trace, artifacts, downloads, log and verdicts in `dir` aside. Each file that is `to_copy` goes along under a
 /// new name, so that no search for results or errors finds it.
 pub(super) fn set_aside(dir: &Path, to_copy: &[(&str, &str)]) -> anyhow::Result<()> {
     remove_partials(&dir.join(TRACE_DIR))?;
@@ -18,8 +18,10 @@ pub(super) fn set_aside(dir: &Path, to_copy: &[(&str, &str)]) -> anyhow::Result<
         let _ = fs::remove_dir(dir.join(folder));
     }
     let is_there = |name: &str| dir.join(name).symlink_metadata().is_ok();
-    let to_move: Vec<_> =
-        [TRACE_DIR, ARTIFACT_DIR, SERVER_LOG, VERDICTS].into_iter().filter(|name| is_there(name)).collect();
+    let to_move: Vec<_> = [TRACE_DIR, ARTIFACT_DIR, DOWNLOAD_DIR, SERVER_LOG, VERDICTS]
+        .into_iter()
+        .filter(|name| is_there(name))
+        .collect();
     let to_copy: Vec<_> = to_copy.iter().filter(|(name, _)| is_there(name)).collect();
     if to_move.is_empty() && to_copy.is_empty() {
         return Ok(());

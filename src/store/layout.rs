@@ -18,6 +18,7 @@ pub(super) const RESULT: &str = "result.json";
 pub(super) const ERROR: &str = "error.json";
 pub(super) const VERDICTS: &str = "verdicts.json";
 pub(super) const ARTIFACT_DIR: &str = "artifacts";
+pub(super) const DOWNLOAD_DIR: &str = "downloads";
 pub(super) const SERVER_LOG: &str = "server.log";
 pub(super) const EARLIER: &str = "earlier";
 pub(super) const TRACE_DIR: &str = "trace";

@@ -199,16 +199,7 @@ impl RunTask {
 }
 
 pub(super) fn bare_task(id: TaskId, benchmark: Benchmark) -> Task {
-    Task {
-        id,
-        benchmark,
-        prompt: String::new(),
-        url: String::new(),
-        ground_truth: None,
-        truth_is_example: false,
-        code: Default::default(),
-        metadata: Default::default(),
-    }
+    Task { id, benchmark, ..Task::default() }
 }
 
 pub(super) fn read_record(root: &Path) -> anyhow::Result<Option<RunRecord>> {

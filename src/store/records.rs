@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::types::{
-    CheckResult, ErrorCause, FinishReason, LostResource, RoleUsage, Step, Task, TaskId, Usage, Viewport,
+    CheckResult, ErrorCause, FinishReason, LostResource, RoleUsage, Step, Task, TaskId, TimeSplit, Usage,
+    Viewport,
 };
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -127,6 +128,7 @@ pub struct AttemptResult {
     pub finish_reason: Option<FinishReason>,
     pub usage: Option<Usage>,
     pub usage_by_role: Vec<RoleUsage>,
+    pub time: Option<TimeSplit>,
     /// How often the attempt was restarted after a fault.
     pub restarts: u32,
     /// How often a model call was sent again after a fault.

@@ -7,16 +7,16 @@ use serde_json::{Map, Number, Value, json};
 
 use super::layout::{RESULT, attempt_dir, is_run, task_dir};
 use super::read::{entries, read_invocations, read_record};
-use super::{Attempt, AttemptOutcome, AttemptResult, Run, RunRecord, RunTask, SelectedTask};
+use super::{Attempt, AttemptOutcome, AttemptResult, Invocation, Run, RunRecord, RunTask, SelectedTask};
 use crate::config::{redact, redacted_json};
 use crate::types::{BadInput, Task, TaskId, digest};
 
 const MOST_NAMED: usize = 20;
 
 /// Built-in prompts that folders of format 1 record in an earlier wording, each with the one that such a run resumes
-/// with: the system prompt, and the tools of `full`. Each gained one sentence on how to use an action. Both hashes
-/// are named, so that a further change to the text is refused like any other.
-const PROMPT_MIGRATIONS: [(&str, &str); 2] = [
+/// with: the system prompt, the tools of `full`, and NaviDOM's Act and Planning. Each gained a few words on actions.
+/// Both hashes are named, so that a further change to the text is refused like any other.
+const PROMPT_MIGRATIONS: [(&str, &str); 4] = [
     (
         "08ddadf3acab46bb863f16595d1399e1aff3e02e29819d51757edca4c176658b",
         "bec22c434f92e6a8092804fdcfaaf8c90c3c2b40bf918ba1c9a894a876a95558",
@@ -24,6 +24,14 @@ const PROMPT_MIGRATIONS: [(&str, &str); 2] = [
     (
         "765d9d71c095b5846ad22265a0327ccfe6d440527b2c06a68afdc9fd46d8da61",
         "fc84fb96e47fcc7258843fa0052c9d2eac7a2c710535c6797b7d7e8ea280c27e",
+    ),
+    (
+        "5289d5899632f5094109115e74c6ea12f1b80757dbadb4a5af358190b6fa54b8",
+        "d2f3214bff4d65daae25d779cfd0c821a7ca2444ee683f7ad2dadc9e06ba6424",
+    ),
+    (
+        "771a014b63ed8f735a5ec489f1c33746f8861e6c222f35bc59740f2943566e1f",
+        "e19adfcc971a36d3ef818eb928c8254175c927346839bba17648994ea80d48a2",
     ),
 ];
 
@@ -70,7 +78,7 @@ impl Measurement {
     fn compare(&self, root: &Path) -> anyhow::Result<Vec<String>> {
         let mut differences = self.compare_record(root)?;
         let invocations = read_invocations(root)?;
-        let counted = invocations.iter().filter(|each| !(each.produced_nothing && each.has_ended));
+        let counted = invocations.iter().filter(|each| binds_its_rows(each));
         let rows = counted.flat_map(|invocation| &invocation.tasks);
         // A broken check gives only errors, and the run could never be finished if its row could not be fixed.
         let is_binding =
@@ -117,6 +125,17 @@ fn has_sound_result(root: &Path) -> bool {
 pub fn settings_of_first_release(root: &Path) -> Option<Value> {
     let record = read_record(root).ok()?.filter(|record| record.webforge_version.is_none())?;
     has_results(root).then(|| record.settings.into())
+}
+
+/// The rows that the run is bound to, as they were last recorded. A folder that cannot be read has none.
+pub fn recorded_tasks(root: &Path) -> HashMap<TaskId, Task> {
+    let invocations = read_invocations(root).unwrap_or_default();
+    let rows = invocations.into_iter().filter(binds_its_rows).flat_map(|invocation| invocation.tasks);
+    rows.map(|row| (row.task.id.clone(), row.task)).collect()
+}
+
+fn binds_its_rows(invocation: &Invocation) -> bool {
+    !(invocation.produced_nothing && invocation.has_ended)
 }
 
 /// Every result in the folder, whichever harness made it. `selection` finds those that nothing there lists.

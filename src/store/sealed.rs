@@ -48,6 +48,10 @@ pub fn write_with_seal_beside(path: &Path, text: &str) -> anyhow::Result<()> {
     write_derived(&seal_beside(path), short_digest(text).as_bytes())
 }
 
+pub(super) fn has_seal_beside(path: &Path) -> bool {
+    seal_beside(path).is_file()
+}
+
 fn seal_beside(path: &Path) -> PathBuf {
     path.with_file_name(format!(".{}.seal", path.file_name().unwrap_or_default().display()))
 }

@@ -96,7 +96,9 @@ impl Run {
             rows.get(&task.id).is_some_and(|row| {
                 // Of a WebVoyager run whose first message was reworded, only that whole message is known.
                 let is_quoted = task.benchmark == Benchmark::Webvoyager && task.url.is_empty();
-                Task::prompts_differ(&task.prompt, &row.prompt)
+                [&task.prompt, task.original_prompt()]
+                    .iter()
+                    .all(|ours| Task::prompts_differ(ours, &row.prompt))
                     && !(is_quoted && task.prompt.contains(&row.prompt))
             })
         };

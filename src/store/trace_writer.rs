@@ -1,4 +1,4 @@
-//! Writes an attempt's trace off the hot path.
+//! Writes an attempt's trace, and its downloads, off the hot path.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
 use anyhow::Context;
+use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use super::layout::TRACE;
+use super::downloads::KeptDownloads;
+use super::layout::{DOWNLOAD_DIR, TRACE};
 use crate::config::redacted_json;
 use crate::files::PARTIAL_PREFIX;
 use crate::types::{Event, Image, digest};
@@ -29,6 +31,7 @@ struct Shared {
 enum Entry {
     Event(Box<Event>),
     Image { name: String, image: Image },
+    Download { name: String, bytes: Bytes },
     End(oneshot::Sender<anyhow::Result<()>>),
 }
 
@@ -44,10 +47,12 @@ impl TraceWriter {
         let alarm = failure.clone();
         let write = move || {
             let mut files = Files::create(&dir);
+            let mut downloads = KeptDownloads::new(dir.with_file_name(DOWNLOAD_DIR));
             for entry in queue {
                 files = match entry {
                     Entry::Event(event) => files.and_then(|files| files.add_event(&event)),
                     Entry::Image { name, image } => files.and_then(|files| files.add_image(&name, &image)),
+                    Entry::Download { name, bytes } => downloads.keep(&name, &bytes).and(files),
                     Entry::End(done) => {
                         let written = files.and_then(Files::close);
                         return drop(
@@ -82,6 +87,10 @@ impl TraceWriter {
             name
         });
         Some(name.clone())
+    }
+
+    pub fn download(&self, name: String, bytes: Bytes) {
+        self.send(Entry::Download { name, bytes });
     }
 
     /// Returns once a write has failed. [`Self::finish`] says why.

@@ -33,19 +33,8 @@ pub enum Action {
         index: u32,
         text: String,
     },
-    /// By `scroll_amount` pixels, else one viewport; with the wheel over element `index`, if there is one.
-    ScrollDown {
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        scroll_amount: Option<u32>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        index: Option<u32>,
-    },
-    ScrollUp {
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        scroll_amount: Option<u32>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        index: Option<u32>,
-    },
+    ScrollDown(Scroll),
+    ScrollUp(Scroll),
     ScrollToText {
         text: String,
     },
@@ -67,6 +56,20 @@ pub enum Action {
         x: f64,
         y: f64,
     },
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Scroll {
+    /// In pixels. Unset is one viewport.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scroll_amount: Option<u32>,
+    /// The element over which the wheel is turned. Without one, it is turned where a person would.
+    #[serde(skip_serializing_if = "is_default")]
+    pub index: Option<u32>,
+    /// Only the element's own panel may move or, without an element, only the window.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exact: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,6 +105,12 @@ impl Click {
     pub const PLAIN: Self = Self { button: Button::Left, count: ClickCount::Single };
     pub const DOUBLE: Self = Self { count: ClickCount::Double, ..Self::PLAIN };
     pub const RIGHT: Self = Self { button: Button::Right, ..Self::PLAIN };
+}
+
+impl Scroll {
+    pub fn by(scroll_amount: Option<u32>) -> Self {
+        Self { scroll_amount, ..Self::default() }
+    }
 }
 
 impl TryFrom<u32> for ClickCount {
@@ -140,7 +149,7 @@ impl Action {
             | Self::SelectDropdownOption { index, .. }
             | Self::Hover { index }
             | Self::Drag { index, .. } => Some(index),
-            Self::ScrollDown { index, .. } | Self::ScrollUp { index, .. } => index,
+            Self::ScrollDown(scroll) | Self::ScrollUp(scroll) => scroll.index,
             _ => None,
         }
     }

@@ -24,7 +24,7 @@ mod usage;
 mod verdict;
 mod words;
 
-pub use action::{Action, Button, Click};
+pub use action::{Action, Button, Click, Scroll};
 pub use bad_input::BadInput;
 pub use digest::{digest, file_digest, short_digest};
 pub use dimension::{Dimension, Ratings};
@@ -32,13 +32,15 @@ pub use domain::Domain;
 pub use fault::Fault;
 pub use message::{AssistantMessage, Image, Message, Part, ToolCall, ToolSpec};
 pub use numbers::{Decimal, number_in, parse_as_written, parse_unrounded};
-pub use outcome::{AttemptTotals, Ending, ErrorCause, FinishReason, LostResource, RoleUsage, Step};
+pub use outcome::{
+    AttemptTotals, Ending, ErrorCause, FinishReason, LostResource, RoleUsage, Step, TimeSplit, covered,
+};
 pub use pattern::pattern;
 pub use plain_name::plain_name;
 pub use stopwatch::{PendingTime, Stopwatch};
-pub use task::{Benchmark, Task, TaskId, without_login};
+pub use task::{Benchmark, StorageSource, Task, TaskId, without_login};
 pub use task_code::{CheckResult, PageScript, TaskCheck, TaskCode, TaskCommand};
-pub use trace::{Event, EventKind, Rect, Viewport};
+pub use trace::{AGENT_ROLE, Event, EventKind, FilteredPart, PageLoad, Rect, Viewport};
 pub use usage::Usage;
 pub use verdict::{Method, MethodChoice, Status, Verdict};
 pub use words::{MASK, counted, printable, shell_word, shortened, some_of, spreadsheet_text};

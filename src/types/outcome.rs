@@ -106,6 +106,22 @@ pub struct RoleUsage {
     pub usage: Usage,
 }
 
+/// How long an attempt's turns waited for each. Retries and the start page are in neither.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct TimeSplit {
+    pub model_seconds: f64,
+    pub browser_seconds: f64,
+}
+
+/// How much lies within any of these spans, each given by its start and its end.
+pub fn covered(mut spans: Vec<(u64, u64)>) -> u64 {
+    spans.sort_unstable();
+    let add = |(sum, until): (u64, u64), (start, end): (u64, u64)| {
+        (sum + end.saturating_sub(start.max(until)), until.max(end))
+    };
+    spans.into_iter().fold((0, 0), add).0
+}
+
 /// What an attempt did and used, however it ended.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct AttemptTotals {

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -7,7 +8,7 @@ use url::Url;
 use super::{Dimension, MASK, TaskCode, Viewport, plain_name};
 
 /// A task's id as its file spells it. It may hold anything, so it is never used as a path or host name.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct TaskId(String);
 
@@ -37,7 +38,14 @@ pub enum Benchmark {
     OnlineMind2web,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// Where a saved sign-in is.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum StorageSource {
+    File(PathBuf),
+    Inline(Value),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Task {
     pub id: TaskId,
     #[serde(default)]
@@ -53,12 +61,22 @@ pub struct Task {
     pub truth_is_example: bool,
     #[serde(default, skip_serializing_if = "TaskCode::is_empty")]
     pub code: TaskCode,
+    /// The row's own. It is a secret, and so is never stored.
+    #[serde(skip)]
+    pub storage_state: Option<StorageSource>,
     /// Every other key of the row, known or not.
     #[serde(default)]
     pub metadata: Map<String, Value>,
 }
 
 impl Task {
+    /// The key of the metadata that holds the prompt as the task file has it, where its dates were moved.
+    pub const ORIGINAL_PROMPT: &str = "original_prompt";
+
+    pub fn original_prompt(&self) -> &str {
+        self.metadata.get(Self::ORIGINAL_PROMPT).and_then(Value::as_str).unwrap_or(&self.prompt)
+    }
+
     /// The start page of a task that runs on a site which we do not serve, or begins on an empty page.
     pub fn live_url(&self) -> Option<Url> {
         Url::parse(&self.url)

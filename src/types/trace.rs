@@ -6,6 +6,9 @@ use serde_json::Value;
 
 use super::{Step, ToolCall, Usage};
 
+/// The role in which an agent decides what to do. Its other roles read pages or files for it.
+pub const AGENT_ROLE: &str = "agent";
+
 /// A box in CSS pixels, from the top left corner of what the screenshot shows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
@@ -24,6 +27,38 @@ pub struct Viewport {
 
 impl Viewport {
     pub const LONGEST_SIDE: u32 = 16_384;
+}
+
+/// How a tab's request for a page ended, after any redirects.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PageLoad {
+    pub url: String,
+    /// `None` where no server answered.
+    pub status: Option<u16>,
+    /// Why the page did not come, or came only in part.
+    pub error: Option<String>,
+}
+
+impl PageLoad {
+    pub fn has_failed(&self) -> bool {
+        self.status >= Some(400) || self.error.is_some()
+    }
+
+    pub fn outcome(&self) -> String {
+        let status = self.status.map(|status| format!("HTTP status {status}"));
+        let error = self.error.as_ref().map(|error| format!("network error: {error}"));
+        Vec::from_iter(status.into_iter().chain(error)).join(", ")
+    }
+}
+
+/// A group of a page's elements, and whether it was found relevant.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FilteredPart {
+    pub kept: bool,
+    /// Their indexes.
+    pub elements: Vec<u32>,
+    /// The start of their labels.
+    pub labels: String,
 }
 
 /// One line of `trace.jsonl`. Events are written as they end, so those that overlap may be out of order.
@@ -101,6 +136,13 @@ pub enum EventKind {
         target: Option<Rect>,
         ok: bool,
         result: String,
+    },
+    Navigation(PageLoad),
+    /// What an agent kept of the page for its model, and the screenshot before and after it was cut down.
+    Filter {
+        parts: Vec<FilteredPart>,
+        before: Option<String>,
+        after: Option<String>,
     },
     /// Time lost to a provider's fault or a rate limit.
     Wait {

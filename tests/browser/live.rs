@@ -6,7 +6,7 @@ use std::net::{TcpListener, UdpSocket};
 use serde_json::{Value, json};
 
 use super::network_policy::probes;
-use crate::support::{FakeModel, Finished, Host, Running, Workspace, act, reply, terminate};
+use crate::support::{FakeModel, Finished, Host, Running, Workspace, act, full_chromium, reply, terminate};
 
 fn page(body: &str) -> String {
     let helpers = "<body><script>const say = (text) => document.body.append(text)</script>";
@@ -124,10 +124,7 @@ fn a_socks_proxy_is_told_the_name() {
 
 #[test]
 fn webrtc_sends_no_packet_in_either_kind_of_chromium() {
-    let full =
-        ["chromium", "chromium-browser", "google-chrome"].iter().find_map(|name| which::which(name).ok());
-    let on_a_mac = || "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome".into();
-    for executable in [None, Some(full.unwrap_or_else(on_a_mac))] {
+    for executable in [None, Some(full_chromium())] {
         let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
         let script = format!(
             "const peer = new RTCPeerConnection({{iceServers: [{{urls: 'stun:{}'}}]}});

@@ -2,6 +2,7 @@
 
 mod format;
 mod limits;
+mod live;
 mod smith;
 mod stages;
 

@@ -61,3 +61,53 @@ fn an_export_that_drops_every_attempt_is_incomplete_too() {
     python_result(&workspace, "a", "Task ended unexpectedly due to an error", json!({}));
     export(&workspace, "out").exits(3).prints("Exported 0 attempts").logs("will not count them: a");
 }
+
+#[test]
+fn the_second_form_has_an_entry_for_each_step_and_ends_with_the_answer() {
+    let workspace = traced_run(&FakeModel::start(|_| verdict(true)), 2);
+    let said = |turn: u32, role: &str, text: &str| {
+        json!({"type": "model_call", "turn": turn, "start_ms": turn, "duration_ms": 0, "role": role, "model": "m",
+            "text": text, "reasoning": "", "calls": [], "usage": {}})
+    };
+    let failed = json!({"type": "action", "turn": 2, "start_ms": 2, "duration_ms": 0, "ok": false, "result": "",
+        "action": {"action": "go_to_url", "url": "http://a.test/?a|b"}});
+    let more =
+        [said(1, "agent", "On we go."), said(2, "agent", ""), said(2, "extraction", "A summary."), failed];
+    let trace = "output/a/trace/trace.jsonl";
+    workspace.write(trace, workspace.read(trace) + &more.map(|event| format!("{event}\n")).concat());
+    export(&workspace, "out").exits(0);
+    assert_eq!(workspace.json("out/a/result.json")["thoughts"], json!(["On we go.", "", ""]));
+
+    for _ in 0..2 {
+        workspace.run(&["report", "--export", "online-mind2web-v2", "--out", "out"]).exits(0);
+    }
+    let step = |step: usize, action: &str, status: Option<&str>, url: Option<&str>, thought: Option<&str>| {
+        json!({"step": step, "screenshot": format!("000{step}.png"), "url": url, "action": action,
+            "action_status": status, "thought": thought})
+    };
+    let steps = [
+        step(
+            0,
+            "CLICK page -> click_element on [1]<a>Page 1 | SUCCESS",
+            Some("SUCCESS"),
+            None,
+            Some("On we go."),
+        ),
+        step(1, "CLICK page -> click_element on [2]<a>Page 2 | SUCCESS", Some("SUCCESS"), None, None),
+        step(
+            2,
+            r#"page -> NAVIGATE -> go_to_url url="http://a.test/?a/b" | FAILED"#,
+            Some("FAILED"),
+            Some("http://a.test/?a|b"),
+            None,
+        ),
+        step(3, &format!("TASK_COMPLETE -> ANSWER: {ANSWER}"), None, None, None),
+    ];
+    let expected = json!({"schema_version": "online-mind2web-v2", "task": "Do task <a>.", "task_id": "a",
+        "agent_final_answer": ANSWER, "reference_length": null, "action_history": steps});
+    assert_eq!(workspace.json("out/a/result.json"), expected);
+    let image =
+        |step: usize| std::fs::read(workspace.path(&format!("out/a/trajectory/000{step}.png"))).unwrap();
+    assert_eq!([0, 1, 2, 3].map(image), [1, 2, 2, 2].map(screenshot));
+    assert_eq!(std::fs::read_dir(workspace.path("out/a/trajectory")).unwrap().count(), 4);
+}

@@ -158,3 +158,17 @@ fn no_paid_call_of_webjudge_is_repeated_after_a_kill() {
     running.finish();
     judge(&workspace, &[]).exits(0).prints("2 model calls");
 }
+
+#[test]
+fn only_webjudge_judges_an_attempt_that_ran_out_of_steps() {
+    let model = FakeModel::start(webjudge);
+    let workspace = traced_run(&model, 3);
+    let mut result = workspace.result("a");
+    (result["answer"], result["finish_reason"]) = ("".into(), "max_steps".into());
+    workspace.write("output/a/result.json", result.to_string());
+    judge(&workspace, &["--method", "screenshots"]).exits(0).prints("(0/1)");
+    assert!(model.requests().is_empty());
+    judge(&workspace, &[]).exits(0).prints("(1/1)");
+    assert!(model.requests().last().unwrap().text().contains("No filter is needed"));
+    workspace.run(&["report"]).exits(0).prints("100.0");
+}

@@ -56,7 +56,7 @@ fn three_agents_solve_the_same_bundled_tasks_and_one_report_compares_them() {
         ("navidom", "c", navidom_model()),
     ] {
         workspace.configure(json!({"llm": model.section()}));
-        solve(&workspace, output, &["--agent", agent]);
+        solve(&workspace, output, &["--agent", agent, "--set", "agent.max_steps=50"]);
     }
     workspace.run(&["report", "a", "b", "c"]).exits(0).prints("full").prints("webvoyager").prints("navidom");
 }
@@ -101,7 +101,7 @@ fn walk(agent: &str, model: &FakeModel) -> (usize, usize) {
     let workspace = workspace(model);
     name_models(&workspace, model, &["secondary_llm"]);
     add_catalogue(&workspace);
-    workspace.eval(&["--agent", agent]).exits(0);
+    workspace.eval(&["--agent", agent, "--set", "agent.max_steps=50"]).exits(0);
     let result = workspace.result("t");
     assert_eq!((&result["answer"], &result["llm_turns"]), (&json!("K-1"), &json!(PAGES + 1)));
     let (small, large): (Vec<_>, Vec<_>) =

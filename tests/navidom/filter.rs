@@ -68,3 +68,27 @@ fn a_filter_that_fails_keeps_everything() {
     assert!(ids.iter().all(|id| workspace.result(id)["answer"] == "K-1"));
     assert!(asked(&model, Role::Act).iter().all(|act| act.find("Imprint").is_some()));
 }
+
+#[test]
+fn clusters_that_lie_far_apart_are_packed_together() {
+    const CORNERS: &str = "<style>body > * { position: absolute } a, button { display: block; width: 80px; height: 50px; border: 0 }
+        button { background: #00f } a { background: #f00 }</style>
+        <header style='top: 0; left: 0'><button onclick=\"out.textContent = 'Code: K-1'\">Reveal</button></header>
+        <nav style='top: 500px; left: 600px'><a href=imprint.html>Imprint</a></nav>
+        <footer style='top: 1000px; left: 1150px'><button>Reveal more</button></footer><p id=out style='top: 300px'></p>";
+    let model = FakeModel::start(|request| {
+        Reply::text(&if role(request) == Role::Filter {
+            keep_only(request, "Reveal")
+        } else {
+            usual(request)
+        })
+    });
+    let workspace = workspace(&model);
+    workspace.add_task("t", "", CORNERS);
+    workspace.eval(&[]).exits(0);
+    let [whole, packed] =
+        [Role::Planning, Role::Act].map(|role| asked(&model, role).remove(0).images().remove(0));
+    let area = |jpeg: &[u8]| imagesize::blob_size(jpeg).map(|size| size.width * size.height).unwrap();
+    assert!(area(&packed) * 10 < area(&whole), "{} of {}", area(&packed), area(&whole));
+    assert!(pixels_of(&packed, 2) * 10 > pixels_of(&whole, 2) * 7 && pixels_of(&packed, 0) == 0);
+}

@@ -3,6 +3,7 @@
 mod comparison;
 mod faults;
 mod filter;
+mod original;
 mod overlap;
 mod roles;
 

@@ -31,7 +31,7 @@ fn each_role_has_its_model_its_inputs_and_its_count() {
     let plans = asked(&model, Role::Planning);
     assert_eq!(section(&plans[1], "Notes"), "- one to six");
     assert!(section(&plans[1], "Last step").contains("A code appeared."));
-    assert!(plans[1].text().contains("with this one: 49."));
+    assert!(plans[1].text().contains("with this one: 9."));
     assert!(asked(&model, Role::Observation)[0].images() == [plans[0].images(), plans[1].images()].concat());
     assert!(!asked(&model, Role::Act)[0].text().contains("Do task"));
 
@@ -85,9 +85,9 @@ fn planning_hears_of_each_mistake_and_may_give_up() {
     let model = FakeModel::start(|request| {
         let text = request.text();
         Reply::text(&match role(request) {
-            Role::Planning if text.contains("this one: 50.") => "Let me see.".into(),
-            Role::Planning if text.contains("this one: 49.") => plan("none", "no", "ongoing", "Pay."),
-            Role::Planning if text.contains("this one: 48.") => plan("none", "no", "ongoing", "Switch."),
+            Role::Planning if text.contains("this one: 10.") => "Let me see.".into(),
+            Role::Planning if text.contains("this one: 9.") => plan("none", "no", "ongoing", "Pay."),
+            Role::Planning if text.contains("this one: 8.") => plan("none", "no", "ongoing", "Switch."),
             Role::Planning => plan("none", "no", "failed", "There is no till."),
             Role::Act if section(request, "Goal") == "Pay." => "I see no Pay button.".into(),
             Role::Act => format!(r#"{{"action": "switch_tab", "tab_id": 9}} {}"#, usual(request)),

@@ -209,3 +209,25 @@ fn every_folder_that_is_no_run_is_named() {
     workspace.write("notes/todo.txt", "");
     report(&workspace, &["absent", "notes"]).exits(2).logs("no folder absent").logs("notes holds no run");
 }
+
+#[test]
+fn solved_of_evaluated_stands_beside_its_coverage_and_the_range() {
+    let workspace = Workspace::new();
+    let mut run = RunFolder::new(&workspace, "output", "m");
+    for (n, (level, attempt)) in
+        [("easy", "c"), ("easy", "c"), ("easy", "w"), ("easy", "e"), ("hard", "u")].into_iter().enumerate()
+    {
+        run.task(&format!("t{n}"), json!({"level": level}), attempt);
+    }
+    run.save();
+    let printed = report(&workspace, &[]).exits(0).stdout;
+    assert_line(&printed, "easy 66.7 (2/3)");
+    assert_line(&printed, "3/4 75.0");
+    let figures = figures(&workspace, &[]);
+    let (hard, all) = (&figures["runs"][0]["levels"]["hard"]["evaluated"], &figures["runs"][0]["overall"]);
+    assert_eq!(*hard, json!({"attempts": 0, "of": 1, "coverage": 0.0, "solved": null}));
+    assert_eq!(
+        [&all["evaluated"]["coverage"], &all["accuracy"]["percent"], &all["accuracy"]["percent_high"]],
+        [60.0, 40.0, 80.0]
+    );
+}

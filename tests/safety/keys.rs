@@ -187,13 +187,13 @@ fn the_password_of_a_start_url_goes_to_the_site_alone_and_may_be_replaced() {
     let eval = |password: &str, repeats: &str| {
         let url = site.url.replace("//", &format!("//alice:{password}@"));
         workspace.write("tasks.jsonl", json!({"id": "a", "task_prompt": "Read.", "url": url}).to_string());
-        workspace.eval(&["--repeats", repeats, "-vv"]).exits(0)
+        workspace.eval(&["--repeats", repeats, "-vv"])
     };
-    assert_hidden(&workspace, &eval("p%40ss", "1"), "p%40ss");
-    eval("new", "2");
-    eval("wrong", "3");
-    let answers = ["a", "a/attempt-2", "a/attempt-3"].map(|dir| workspace.result(dir)["answer"].take());
-    assert_eq!(answers, [CODE, CODE, "Who are you?"]);
+    assert_hidden(&workspace, &eval("p%40ss", "1").exits(0), "p%40ss");
+    eval("new", "2").exits(0);
+    eval("wrong", "3").exits(3).logs("HTTP status 401");
+    let answers = ["a", "a/attempt-2"].map(|dir| workspace.result(dir)["answer"].take());
+    assert_eq!(answers, [CODE, CODE]);
     assert!(model.requests().iter().all(|request| !request.text().contains("alice")));
 }
 

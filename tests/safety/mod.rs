@@ -46,7 +46,7 @@ fn eval_with(workspace: &Workspace, flags: &[&str], variables: &[(&str, &str)]) 
 }
 
 /// The files below `folder` that hold `text`.
-fn files_with(workspace: &Workspace, folder: &str, text: &str) -> Vec<String> {
+pub fn files_with(workspace: &Workspace, folder: &str, text: &str) -> Vec<String> {
     let entries =
         walkdir::WalkDir::new(workspace.path(folder)).sort_by_file_name().into_iter().map(Result::unwrap);
     let holds = |path: &std::path::Path| {

@@ -6,4 +6,4 @@ mod workspace;
 
 pub use host::{Host, reply};
 pub use model::{FakeModel, Reply, Request, act, terminate};
-pub use workspace::{Finished, PATIENCE, Running, Workspace};
+pub use workspace::{Finished, PATIENCE, Running, Workspace, full_chromium};

@@ -224,3 +224,10 @@ impl Finished {
         self
     }
 }
+
+/// As opposed to the headless shell, which webforge prefers.
+pub fn full_chromium() -> PathBuf {
+    let found =
+        ["chromium", "chromium-browser", "google-chrome"].iter().find_map(|name| which::which(name).ok());
+    found.unwrap_or_else(|| "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome".into())
+}

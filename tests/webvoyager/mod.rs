@@ -1,8 +1,10 @@
 //! The `webvoyager` agent.
 
+mod dates;
 mod pdf;
 pub mod player;
 mod protocol;
+mod scroll;
 
 use serde_json::json;
 

@@ -120,3 +120,24 @@ fn an_outage_while_a_pdf_is_read_is_no_wrong_answer() {
     assert_eq!(workspace.json("output/t/error.json")["cause"], "provider");
     assert!(!workspace.exists("output/t/result.json"));
 }
+
+#[test]
+fn downloads_are_kept_with_the_attempt_each_once_and_under_a_safe_name() {
+    let links = ["Paper", "Paper", "First", "Second"];
+    let model = FakeModel::start(move |request| match links.get(request.turn()) {
+        Some(label) => say(&format!("Click [{}]", request.index(label))),
+        None => say("ANSWER; Done."),
+    });
+    let (workspace, paper) = (workspace(&model), pdf(&[line("Abstract")]));
+    let page = "<a href=paper.pdf>Paper</a> <a href='data:,one' download=result.json>First</a>
+        <a href='data:,sk-test-0123456789abcdef' download=paper.pdf>Second</a>";
+    workspace.add_task("t", "", page);
+    workspace.write("websites/t/paper.pdf", &paper);
+    workspace.eval(&[]).exits(0);
+    assert_eq!(std::fs::read(workspace.path("output/t/downloads/paper.pdf")).unwrap(), paper);
+    assert_eq!(
+        ["2-result.json", "3-paper.pdf"].map(|it| workspace.read(&format!("output/t/downloads/{it}"))),
+        ["one", "[redacted]"]
+    );
+    assert_eq!(std::fs::read_dir(workspace.path("output/t/downloads")).unwrap().count(), 3);
+}

@@ -3,9 +3,7 @@
 use serde_json::Value;
 
 use crate::env::Journal;
-use crate::types::{Ending, Usage, number_in, parse_as_written};
-
-const ROLE: &str = "agent";
+use crate::types::{AGENT_ROLE, Ending, Usage, number_in, parse_as_written};
 
 /// Whatever else the line reports goes into the journal.
 pub fn read(line: &str, journal: &Journal) -> Ending {
@@ -24,7 +22,7 @@ pub fn read(line: &str, journal: &Journal) -> Ending {
     journal.take_counts(small(turns), small(report["actions"].as_u64().unwrap_or(turns)));
     let usage = usage(&report);
     if usage != Usage::default() {
-        journal.bill(ROLE, report["model"].as_str().unwrap_or("command"), usage);
+        journal.bill(AGENT_ROLE, report["model"].as_str().unwrap_or("command"), usage);
     }
     let success =
         report["success"].as_bool().or_else(|| report["success"].as_str()?.to_lowercase().parse().ok());

@@ -1,10 +1,16 @@
 //! From a goal to actions: the page is compressed, clustered and filtered, and Act sees what is left.
 
+use std::time::Instant;
+
+use super::actions::ActionOffer;
 use super::cluster::{self, ElementCluster};
 use super::roles::{Act, Filter, RoleCaller};
 use super::{actions, compress, regions, replies};
-use crate::env::{Element, Episode, Observation, excerpt, with_content};
-use crate::types::{Fault, Image};
+use crate::env::{Episode, Observation, excerpt, with_content};
+use crate::types::{EventKind, Fault, FilteredPart, Image, shortened};
+
+/// Enough of a cluster's labels for a reader of the trace to know which it is.
+const LABEL_CHARS: usize = 160;
 
 #[derive(Default)]
 pub struct ActOutcome {
@@ -23,14 +29,27 @@ pub async fn pursue(
 ) -> Result<ActOutcome, Fault> {
     let items = compress::items(&page.content, &page.elements);
     let clusters = cluster::clusters(&items, page.area);
-    let (kept, dropped) = filter(team, goal, clusters).await?;
+    let stays = filter(team, goal, &clusters).await?;
+    let parts = clusters.iter().zip(&stays).map(|(cluster, &kept)| FilteredPart {
+        kept,
+        elements: cluster.elements().map(|element| element.index).collect(),
+        labels: shortened(
+            &Vec::from_iter(cluster.elements().map(|it| it.label.as_str())).join(" · "),
+            LABEL_CHARS,
+        ),
+    });
+    let (parts, mut stays): (Vec<_>, _) = (parts.collect(), stays.into_iter());
+    let (kept, dropped): (Vec<_>, Vec<_>) = clusters.into_iter().partition(|_| stays.next().unwrap_or(true));
 
     let text = with_content(page, &kept.iter().map(ElementCluster::text).collect::<Vec<_>>().join("\n"));
-    let picture = picture(page, &kept, &dropped).await;
-    let reply = team.ask(&Act { goal, page: &text, extra_actions }, picture.as_slice()).await?;
+    let (picture, journal) = (picture(page, &kept, &dropped).await, episode.journal());
+    let [before, after] = [&page.screenshot, &picture].map(|image| journal.image(image.as_ref()?));
+    journal.record(Instant::now(), EventKind::Filter { parts, before, after });
 
     let shown: Vec<_> = kept.iter().flat_map(ElementCluster::elements).map(|element| element.index).collect();
-    let actions = match actions::read(&reply.text, &shown, extra_actions) {
+    let offer = ActionOffer { shown: &shown, extra_actions, search_engine: episode.search_engine() };
+    let question = Act { goal, page: &text, extra_actions, can_search: offer.search_engine.is_some() };
+    let actions = match actions::read(&team.ask(&question, picture.as_slice()).await?.text, &offer) {
         Ok(actions) => actions,
         Err(why) => return Ok(ActOutcome { results: vec![why], tried: false }),
     };
@@ -42,27 +61,26 @@ pub async fn pursue(
     Ok(ActOutcome { results, tried: true })
 }
 
-/// The clusters that stay, and those that go.
-async fn filter<'a>(
+/// For each cluster, whether it stays.
+async fn filter(
     team: &RoleCaller<'_>,
     goal: &str,
-    clusters: Vec<ElementCluster<'a>>,
-) -> Result<(Vec<ElementCluster<'a>>, Vec<ElementCluster<'a>>), Fault> {
+    clusters: &[ElementCluster<'_>],
+) -> Result<Vec<bool>, Fault> {
+    let all = vec![true; clusters.len()];
     if clusters.len() < 2 {
-        return Ok((clusters, Vec::new()));
+        return Ok(all);
     }
     let texts: Vec<_> = clusters.iter().map(ElementCluster::text).collect();
-    let reply = match team.ask(&Filter { goal, clusters: &texts }, &[]).await {
-        Ok(reply) => reply,
-        Err(fatal @ Fault::Fatal(_)) => return Err(fatal),
+    match team.ask(&Filter { goal, clusters: &texts }, &[]).await {
+        Ok(reply) => Ok(replies::kept(&reply.text, clusters.len())),
+        Err(fatal @ Fault::Fatal(_)) => Err(fatal),
         // The filter only saves tokens. Without it Act sees more, and never less.
         Err(error) => {
             tracing::warn!("the relevance filter failed, so the whole page is kept: {error}");
-            return Ok((clusters, Vec::new()));
+            Ok(all)
         }
-    };
-    let mut stays = replies::kept(&reply.text, clusters.len()).into_iter();
-    Ok(clusters.into_iter().partition(|_| stays.next().unwrap_or(true)))
+    }
 }
 
 async fn picture(
@@ -71,7 +89,6 @@ async fn picture(
     dropped: &[ElementCluster<'_>],
 ) -> Option<Image> {
     let (plain, area) = (page.screenshot.clone()?, page.area);
-    let regions = regions::shown(kept, dropped, area);
-    let marked: Vec<Element> = kept.iter().flat_map(ElementCluster::elements).cloned().collect();
-    tokio::task::spawn_blocking(move || excerpt(&plain, area, &regions, &marked)).await.ok()?
+    let (parts, visible) = regions::shown(kept, dropped, area);
+    tokio::task::spawn_blocking(move || excerpt(&plain, area, &visible, &parts)).await.ok()?
 }

@@ -1,15 +1,25 @@
 //! Reads Act's reply: JSON objects, wherever in the text they stand.
 
 use serde_json::Value;
+use url::Url;
+use url::form_urlencoded::byte_serialize;
 
 use crate::llm::{JsonObject, json_in_prose};
 use crate::types::{Action, Click, parse_as_written};
 
 const NUMBERS: [&str; 6] = ["index", "count", "target_index", "tab_id", "scroll_amount", "seconds"];
 
+/// What Act may do in this turn.
+pub struct ActionOffer<'a> {
+    /// The indexes of the elements that it was shown.
+    pub shown: &'a [u32],
+    pub extra_actions: bool,
+    pub search_engine: Option<Url>,
+}
+
 /// The actions, or why none is done. Doing those around a faulty one could submit half a form.
-pub fn read(reply: &str, shown: &[u32], extra_actions: bool) -> Result<Vec<Action>, String> {
-    let actions = objects(reply)?.into_iter().map(|object| action(object, shown, extra_actions));
+pub fn read(reply: &str, offer: &ActionOffer<'_>) -> Result<Vec<Action>, String> {
+    let actions = objects(reply)?.into_iter().map(|object| action(object, offer));
     let actions = actions.collect::<Result<Vec<_>, _>>()?;
     if actions.is_empty() {
         Err(format!("No action was taken. The operator said: {}", reply.trim()))
@@ -37,7 +47,8 @@ fn objects(reply: &str) -> Result<Vec<JsonObject>, String> {
     Ok(objects)
 }
 
-fn action(mut object: JsonObject, shown: &[u32], extra_actions: bool) -> Result<Action, String> {
+fn action(mut object: JsonObject, offer: &ActionOffer<'_>) -> Result<Action, String> {
+    let &ActionOffer { shown, extra_actions, .. } = offer;
     let written = Value::from(object.clone());
     let refuse = |why: &str| format!("Error: nothing was done, because of {written}: {why}.");
     for (key, value) in &mut object {
@@ -45,9 +56,16 @@ fn action(mut object: JsonObject, shown: &[u32], extra_actions: bool) -> Result<
             Value::String(text) if NUMBERS.contains(&key.as_str()) => {
                 *value = serde_json::from_str(text.trim().trim_matches(['[', ']'])).unwrap_or_default();
             }
-            Value::Number(number) if key == "text" => *value = number.to_string().into(),
+            Value::Number(number) if key == "text" || key == "query" => *value = number.to_string().into(),
             _ => {}
         }
+    }
+    if object["action"] == "search" {
+        let engine = offer.search_engine.as_ref().ok_or_else(|| refuse("this task has no search engine"))?;
+        let query = ["query", "keywords", "text"].iter().find_map(|key| object.get(*key)?.as_str());
+        let query =
+            query.filter(|words| !words.trim().is_empty()).ok_or_else(|| refuse("it needs a `query`"))?;
+        return Ok(Action::GoToUrl { url: results_page(engine, query) });
     }
     let action: Action = serde_json::from_value(object.into()).map_err(|error| refuse(&error.to_string()))?;
     match action {
@@ -66,9 +84,28 @@ fn action(mut object: JsonObject, shown: &[u32], extra_actions: bool) -> Result<
     }
 }
 
+/// The words go into `q`, unless the address ends with another parameter that waits for them.
+fn results_page(engine: &Url, query: &str) -> String {
+    if engine.as_str().ends_with('=') {
+        return format!("{engine}{}", String::from_iter(byte_serialize(query.as_bytes())));
+    }
+    engine.clone().query_pairs_mut().append_pair("q", query).finish().to_string()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read(reply: &str) -> Result<Vec<Action>, String> {
+        super::read(reply, &ActionOffer { shown: &[1], extra_actions: false, search_engine: None })
+    }
+
+    #[test]
+    fn a_query_stays_one_value_of_the_address() {
+        let page = |engine: &str| results_page(&engine.parse().unwrap(), "tea & milk #1");
+        assert_eq!(page("https://a.example/s?hl=en"), "https://a.example/s?hl=en&q=tea+%26+milk+%231");
+        assert_eq!(page("https://a.example/s?wd="), "https://a.example/s?wd=tea+%26+milk+%231");
+    }
 
     #[test]
     fn actions_are_found_in_lines_lists_and_prose() {
@@ -78,7 +115,7 @@ mod tests {
             r#"So {this}: ```json [{"action": "input_text", "index": "[1]", "text": 42}, {"action": "go_back"}]```"#,
             r#"{"actions": [{"index": 1, "action": "input_text", "text": "42"}, {"action": "go_back", "why": "{"}]}"#,
         ] {
-            assert_eq!(read(reply, &[1], false).as_ref(), Ok(&expected), "{reply}");
+            assert_eq!(read(reply).as_ref(), Ok(&expected), "{reply}");
         }
     }
 
@@ -86,10 +123,7 @@ mod tests {
     fn a_number_is_typed_as_it_was_written() {
         for digits in ["19.90", "98765432109876543210"] {
             let reply = format!(r#"{{"action": "input_text", "index": 1, "text": {digits}}}"#);
-            assert_eq!(
-                read(&reply, &[1], false),
-                Ok(vec![Action::InputText { index: 1, text: digits.into() }])
-            );
+            assert_eq!(read(&reply), Ok(vec![Action::InputText { index: 1, text: digits.into() }]));
         }
     }
 
@@ -101,10 +135,11 @@ mod tests {
             (r#"{"action": "input_text", "index": 1, "text": "a"#, "not valid JSON"),
             (r#"{"action": "click_element", "index": 1, "button": "right"}"#, "takes only an index"),
             (r#"{"action": "hover", "index": 1}"#, "no such action"),
+            (r#"{"action": "search", "query": "tea"}"#, "no search engine"),
         ] {
-            let error = read(&format!("{{\"action\": \"go_back\"}}\n{faulty}"), &[1], false).unwrap_err();
+            let error = read(&format!("{{\"action\": \"go_back\"}}\n{faulty}")).unwrap_err();
             assert!(error.contains(hint), "{error}");
         }
-        assert!(read("I see no Pay button.", &[1], false).unwrap_err().ends_with("I see no Pay button."));
+        assert!(read("I see no Pay button.").unwrap_err().ends_with("I see no Pay button."));
     }
 }

@@ -49,6 +49,7 @@ impl<'a> CycleState<'a> {
             open_items: if let Last::SentBack(items) = &self.last { items } else { &[] },
             unreadable: matches!(self.last, Last::Unreadable),
             steps_left,
+            can_search: episode.search_engine().is_some(),
             page: &in_words(&page, page.screenshot.is_some()),
         };
 
@@ -117,7 +118,8 @@ impl<'a> CycleState<'a> {
         let _ = announce.try_send(plan.findings.clone());
 
         let observed = question.last_act.map(|last| last.observation.clone()).unwrap_or_default();
-        episode.journal().note(observed, plan.findings.progress.join("\n"), plan.goal.clone());
+        let thought = [&plan.findings.progress[..], std::slice::from_ref(&plan.goal)].concat().join("\n");
+        episode.journal().note(observed, thought, plan.goal.clone());
         let done = match plan.status {
             PlanStatus::Ongoing => {
                 act::pursue(&self.team, episode, &plan.goal, page, self.extra_actions).await?

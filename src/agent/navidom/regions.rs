@@ -1,6 +1,7 @@
 //! The parts of the screenshot that Act may see.
 
 use super::cluster::ElementCluster;
+use crate::env::ExcerptPart;
 use crate::types::{Rect, Viewport};
 
 /// Around a cluster, in CSS pixels: room for the headings, labels and pictures that explain its elements.
@@ -8,19 +9,44 @@ const MARGIN: f64 = 120.0;
 /// Around a dropped element, for its border and for rounding.
 const BLEED: f64 = 2.0;
 
-/// The kept clusters with their margins, less every dropped element that lies in them.
-pub fn shown(kept: &[ElementCluster<'_>], dropped: &[ElementCluster<'_>], area: Viewport) -> Vec<Rect> {
+/// The parts to pack into its picture, and what may show in them: all but the dropped elements.
+pub fn shown(
+    kept: &[ElementCluster<'_>],
+    dropped: &[ElementCluster<'_>],
+    area: Viewport,
+) -> (Vec<ExcerptPart>, Vec<Rect>) {
+    let whole = Rect { x: 0.0, y: 0.0, width: area.width.into(), height: area.height.into() };
+    let elements =
+        |clusters: &[ElementCluster<'_>]| clusters.iter().flat_map(|it| it.elements().cloned()).collect();
     if dropped.is_empty() {
-        return vec![Rect { x: 0.0, y: 0.0, width: area.width.into(), height: area.height.into() }];
+        return (vec![ExcerptPart { area: whole, elements: elements(kept) }], vec![whole]);
     }
     let holes: Vec<_> =
         dropped.iter().flat_map(ElementCluster::elements).map(|element| grown(element.rect, BLEED)).collect();
-    let surroundings = kept.iter().flat_map(|cluster| without(grown(cluster.bounds, MARGIN), holes.iter()));
+    let part = |cluster: &ElementCluster<'_>| ExcerptPart {
+        area: with_margin(cluster.bounds, &holes),
+        elements: elements(std::slice::from_ref(cluster)),
+    };
     // A dropped backdrop or card must not blank the kept elements that lie on it.
     let on_top = kept.iter().flat_map(ElementCluster::elements).flat_map(|element| {
         without(element.rect, holes.iter().filter(|hole| !outside(element.rect, **hole).is_empty()))
     });
-    surroundings.chain(on_top).collect()
+    (kept.iter().map(part).collect(), without(whole, holes.iter()).into_iter().chain(on_top).collect())
+}
+
+/// The margin ends where a hole begins, since more of it would only be grey.
+fn with_margin(bounds: Rect, holes: &[Rect]) -> Rect {
+    let size = |rect: &Rect| rect.width * rect.height;
+    holes.iter().fold(grown(bounds, MARGIN), |area, &hole| {
+        let beside = outside(transposed(area), transposed(hole)).into_iter().map(transposed);
+        let holding =
+            outside(area, hole).into_iter().chain(beside).filter(|side| outside(bounds, *side).is_empty());
+        holding.max_by(|a, b| size(a).total_cmp(&size(b))).unwrap_or(area)
+    })
+}
+
+fn transposed(rect: Rect) -> Rect {
+    Rect { x: rect.y, y: rect.x, width: rect.height, height: rect.width }
 }
 
 fn grown(rect: Rect, by: f64) -> Rect {

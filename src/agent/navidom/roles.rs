@@ -31,6 +31,7 @@ pub struct Planning<'a> {
     /// The last plan could not be read.
     pub unreadable: bool,
     pub steps_left: u32,
+    pub can_search: bool,
     pub page: &'a str,
 }
 
@@ -54,6 +55,7 @@ pub struct Act<'a> {
     pub goal: &'a str,
     pub page: &'a str,
     pub extra_actions: bool,
+    pub can_search: bool,
 }
 
 #[derive(Default, Serialize)]

@@ -2,7 +2,7 @@
 
 use super::locate::{ElementQuery, LabelMatch};
 use crate::env::{Episode, Observation, Screenshot};
-use crate::types::{Action, Fault};
+use crate::types::{Action, Fault, Scroll};
 
 /// How much of the viewport one scroll moves by. The rest overlaps, so text and its button are seen together.
 const STRIDE: f64 = 0.7;
@@ -127,7 +127,7 @@ impl<'a> OracleTurns<'a> {
         mut find: impl FnMut(&Observation) -> Result<Option<T>, String>,
     ) -> Result<Option<T>, StepError> {
         if self.page().await?.above > 0 {
-            let up = Action::ScrollUp { scroll_amount: Some(TO_THE_TOP), index: None };
+            let up = Action::ScrollUp(Scroll::by(Some(TO_THE_TOP)));
             self.act(&up, "scroll to the top".into()).await?;
         }
         let mut left_before = None;
@@ -140,9 +140,7 @@ impl<'a> OracleTurns<'a> {
             }
             left_before = Some((page.above, page.below));
             let scroll_amount = Some((f64::from(page.area.height) * STRIDE) as u32);
-            self.perform(&Action::ScrollDown { scroll_amount, index: None }, "scroll down".into())
-                .await?
-                .ok();
+            self.perform(&Action::ScrollDown(Scroll::by(scroll_amount)), "scroll down".into()).await?.ok();
         }
     }
 }

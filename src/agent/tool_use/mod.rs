@@ -13,10 +13,9 @@ use crate::config::{AgentSettings, AgentType, HistoryMode, ImageSettings, LlmSec
 use crate::env::tools::{ToolRequest, Tools, in_page_coordinates};
 use crate::env::{Acted, Episode, Observation, Screenshot, join_truncated};
 use crate::llm::{Model, Prompts, Request};
-use crate::types::{BadInput, Ending, EventKind, Fault, Message, ToolCall, digest};
+use crate::types::{AGENT_ROLE, BadInput, Ending, EventKind, Fault, Message, ToolCall, digest};
 use history::ToolHistory;
 
-const AGENT_ROLE: &str = "agent";
 const EXTRACTION_ROLE: &str = "extraction";
 const MALFORMED: &str = "Error: your tool call was malformed, and could not be read. ";
 const SKIPPED: &str = "Skipped, because an earlier call in this reply failed.";

@@ -17,13 +17,12 @@ use super::{Agent, AgentSetup};
 use crate::config::{AgentSettings, ImageSettings, LlmSection};
 use crate::env::{Acted, Episode, Observation, Screenshot};
 use crate::llm::{Model, Prompts, Request, without_thinking};
-use crate::types::{Action, BadInput, Ending, EventKind, Fault, Message};
+use crate::types::{AGENT_ROLE, Action, BadInput, Ending, EventKind, Fault, Message, Scroll};
 use history::TextHistory;
 use pdf::PdfReader;
 pub use pdf_text::print_pdf_text;
 use reply::{ParsedReply, TextAction, UpOrDown};
 
-const ROLE: &str = "agent";
 const SYSTEM_PROMPT: &str = "webvoyager";
 const REMINDER_PROMPT: &str = "webvoyager_reminder";
 const WAIT_SECONDS: f64 = 5.0;
@@ -105,9 +104,10 @@ impl WebVoyager {
                 // A panel may be far lower than the window, so there the browser picks the distance.
                 // Two thirds of the window, so that one view overlaps the next.
                 let scroll_amount = index.is_none().then_some(episode.viewport().height / 3 * 2);
+                let scroll = Scroll { scroll_amount, index, exact: true };
                 match direction {
-                    UpOrDown::Up => vec![Action::ScrollUp { scroll_amount, index }],
-                    UpOrDown::Down => vec![Action::ScrollDown { scroll_amount, index }],
+                    UpOrDown::Up => vec![Action::ScrollUp(scroll)],
+                    UpOrDown::Down => vec![Action::ScrollDown(scroll)],
                 }
             }
             TextAction::Wait => vec![Action::Wait { seconds: WAIT_SECONDS }],
@@ -131,7 +131,7 @@ async fn go_back(episode: &mut Episode) -> Result<Acted, Fault> {
     }
     // The browser's own words would suggest actions that this agent does not have.
     let message = "Error: there is no page to go back to.";
-    episode.journal().said(ROLE, &Message::user(message));
+    episode.journal().said(AGENT_ROLE, &Message::user(message));
     Ok(Acted { ok: false, message: message.into() })
 }
 
@@ -141,7 +141,7 @@ impl Agent for WebVoyager {
         let (journal, task) = (episode.journal().clone(), episode.prompt().to_owned());
         let system =
             Message::System(self.system_prompt(&task, episode.start_url().as_str(), episode.max_steps())?);
-        journal.said(ROLE, &system);
+        journal.said(AGENT_ROLE, &system);
         let mut history = TextHistory::new(system, self.image.max_images_per_turn);
         let mut pdfs = PdfReader::new(&self.model, &self.prompts, &journal, &task);
         // What came of the last reply.
@@ -152,25 +152,26 @@ impl Agent for WebVoyager {
             let page = self.look(episode).await?;
             for download in episode.take_downloads() {
                 if let Some(findings) = pdfs.read(download).await? {
-                    journal.said(ROLE, &Message::user(&findings));
+                    journal.said(AGENT_ROLE, &Message::user(&findings));
                     news.push(findings);
                 }
             }
             history.push_page(&std::mem::take(&mut news), &page);
 
             let request = Request { messages: history.messages(), ..Request::default() };
-            let reply = journal.ask(ROLE, &self.model, request).await?;
+            let reply = journal.ask(AGENT_ROLE, &self.model, request).await?;
             let turn = reply::read(without_thinking(&reply.message.text), reply.truncated);
             history.push(Message::Assistant(reply.message));
             let Some(ParsedReply { thought, written, command }) = turn else {
                 let reminder = self.reminder(reply.truncated)?;
-                journal.said(ROLE, &Message::user(&reminder));
+                journal.said(AGENT_ROLE, &Message::user(&reminder));
                 news.push(reminder);
                 continue;
             };
             journal.note(String::new(), thought, written);
             if let TextAction::Answer(answer) = command {
-                return Ok(Ending::answered(answer, true));
+                // The protocol has the one action for an answer and for giving up.
+                return Ok(Ending::answered(answer, false));
             }
             let results = self.perform(episode, command, &page).await?;
             news.extend(results.into_iter().map(|acted| acted.message));

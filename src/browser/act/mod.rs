@@ -65,8 +65,13 @@ impl Session {
         self.cpu_permit.take(&self.stopwatch).await;
         let tab_before = self.tab().await?.id;
         let tabs_before = self.context.state().tabs_opened;
+        let page_before = self.context.state().current().map(|tab| tab.arrivals.latest().id.clone());
         if let Action::InputText { text, .. } | Action::SendKeys { keys: text } = action {
             self.note_typed(text);
+        }
+        // An agent that works on in the old page is no longer held up by the one that did not come.
+        if !matches!(action, Action::Wait { .. }) {
+            self.context.state().tabs.iter_mut().for_each(|tab| tab.arrivals.missed = None);
         }
         let done = match self.perform_past_dialogs(action).await {
             Ok(done) => Ok(done),
@@ -78,6 +83,7 @@ impl Session {
             }
             Err(error) => return Err(error),
         };
+        self.outwait_wall().await?;
         let tab = self.tab().await?;
         let mut state = self.context.state();
         let done = state.refusal.take().map_or(done, |why| Err(format!("The page was not opened: {why}.")));
@@ -89,6 +95,15 @@ impl Session {
             let what = if tab.id >= tabs_before { "A new tab opened" } else { "The tab closed" };
             lines.push(format!("{what}. You are now in tab {}.", tab.id));
         }
+        let arrival = state
+            .current()
+            .map(|tab| tab.arrivals.latest())
+            .filter(|it| ok && Some(&it.id) != page_before.as_ref());
+        lines.extend(
+            arrival
+                .filter(|it| it.load.has_failed())
+                .map(|it| format!("The page gave {}.", it.load.outcome())),
+        );
         lines.extend(mem::take(&mut state.notes));
         if state.file_chooser.is_some() {
             lines.push("A file chooser opened. To attach a file, give its name with send_keys.".into());
@@ -147,12 +162,8 @@ impl Session {
             Action::SendKeys { ref keys } => keyboard::send_keys(&self.tab().await?.cdp, keys).await?,
             Action::ScrollToText { ref text } => self.scroll_to_text(text).await?,
             // These wait in their own time.
-            Action::ScrollDown { scroll_amount, index } => {
-                return self.scroll(ScrollDirection::Below, scroll_amount, index).await;
-            }
-            Action::ScrollUp { scroll_amount, index } => {
-                return self.scroll(ScrollDirection::Above, scroll_amount, index).await;
-            }
+            Action::ScrollDown(scroll) => return self.scroll(ScrollDirection::Below, scroll).await,
+            Action::ScrollUp(scroll) => return self.scroll(ScrollDirection::Above, scroll).await,
             Action::InputText { index, ref text } => {
                 return self.input_text(&self.target(index)?, text).await;
             }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::page::{
     GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, StopLoadingParams,
@@ -10,14 +11,13 @@ use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
+use crate::browser::addresses::host_and_port;
 use crate::browser::clock::{Instant, timeout_at};
+use crate::browser::context::NOT_FAILURES;
 use crate::browser::error::{SessionError, SessionResult, refuse};
 use crate::browser::network_policy::SiteSource;
 use crate::browser::session::Session;
 use crate::site::is_page;
-
-/// What a navigation ends with that became a download or has no content, and one that got an empty error page.
-const NOT_FAILURES: [&str; 2] = ["net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_CODE_FAILURE"];
 
 impl Session {
     /// Returns once the page has begun to arrive.
@@ -26,20 +26,22 @@ impl Session {
             return refuse(objection);
         }
         let tab = self.tab().await?.cdp;
-        let navigation = timeout_at(deadline, tab.call(NavigateParams::new(url.as_str()))).await;
+        // It is answered only once the site has, so a long silence is no hang of the browser's.
+        let navigation = tab.call_within(Duration::MAX, NavigateParams::new(url.as_str()));
+        let navigation = timeout_at(deadline, navigation).await;
         let error = match navigation {
             Some(Err(SessionError::Lost(error))) => Some(error),
             Some(Err(SessionError::Unexpected(error))) if error.contains("invalid URL") => Some(error),
             Some(arrived) => arrived?.error_text.filter(|error| !NOT_FAILURES.contains(&error.as_str())),
             None => {
+                self.context.state().note_silence();
                 tab.call(StopLoadingParams::default()).await?;
                 Some("it did not answer in time".into())
             }
         };
         let Some(error) = error else { return Ok(()) };
         let failed_url = self.context.state().current().and_then(|tab| Url::parse(&tab.url).ok());
-        let gateway = &self.context.setup.gateway;
-        let cause = gateway.failure(url).or_else(|| gateway.failure(&failed_url?));
+        let cause = self.context.gateway_failure(url).or_else(|| self.context.gateway_failure(&failed_url?));
         refuse(format!(
             "{url} cannot be reached{}",
             cause.map_or(format!(" ({error})"), |cause| format!(": {cause}"))
@@ -49,18 +51,16 @@ impl Session {
     pub(super) async fn go_to(&mut self, address: &str) -> SessionResult<String> {
         let url = self.resolve(address).await?;
         self.note_typed(&percent_decode_str(&url[Position::BeforePath..]).decode_utf8_lossy());
+        if !self.context.setup.policy.is_named(&url) {
+            self.context.state().typed_hosts.insert(host_and_port(&url));
+        }
         match self.load(&url, self.navigation_deadline()).await {
             Err(SessionError::Refused(why)) => {
                 return refuse(format!("{why}. Check the address, or go back."));
             }
             loaded => loaded?,
         }
-        let status =
-            self.context.state().current().and_then(|tab| tab.status).filter(|&status| status >= 400);
-        Ok(format!(
-            "Opened {url}{}",
-            status.map(|status| format!(" (HTTP status {status})")).unwrap_or_default()
-        ))
+        Ok(format!("Opened {url}"))
     }
 
     pub(super) async fn open_tab(&mut self, address: &str) -> SessionResult<String> {

@@ -10,6 +10,10 @@ use crate::browser::error::{SessionResult, refuse, unless_gone};
 use crate::browser::observation::Frame;
 use crate::browser::session::Session;
 use crate::browser::world::{ElementHandle, Point};
+use crate::types::Scroll;
+
+const PANEL_REMEDY: &str = " A panel in it does: to scroll that, give the number of an element inside it.";
+const WINDOW_REMEDY: &str = "To scroll the page, name the window.";
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -56,14 +60,31 @@ impl Session {
     pub(super) async fn scroll(
         &mut self,
         towards: ScrollDirection,
-        pixels: Option<u32>,
-        index: Option<u32>,
+        Scroll { scroll_amount: pixels, index, exact }: Scroll,
     ) -> SessionResult<String> {
         let (direction, end) = match towards {
             ScrollDirection::Above => ("up", "top"),
             ScrollDirection::Below => ("down", "bottom"),
         };
         let scrolled = match index {
+            None if exact => {
+                let world = self.main_world().await?;
+                let Some(id) = world.call("windowScroller", json!([towards])).await? else {
+                    let remedy = self.best_scroller(towards).await?.map(|_| PANEL_REMEDY).unwrap_or_default();
+                    return Ok(format!("The window does not scroll further {direction}.{remedy}"));
+                };
+                self.turn_wheel(Some(&ElementHandle { world, id, frame: None }), towards, pixels).await?
+            }
+            Some(index) if exact => {
+                let target = self.target(index)?;
+                let Some(panel) = target.cannot("scroll at", panel_around(&target.handle).await)? else {
+                    return Ok(format!(
+                        "Nothing moved: {} is in no panel that scrolls {direction}. {WINDOW_REMEDY}",
+                        target.name
+                    ));
+                };
+                self.turn_panel(&panel, towards, pixels).await?
+            }
             Some(index) => {
                 let target = self.target(index)?;
                 match target.cannot("scroll at", scroller_around(&target.handle, towards).await)? {
@@ -104,6 +125,21 @@ impl Session {
             }
             _ => Ok(None),
         }
+    }
+
+    /// A widget may let the wheel pass on to the window, which is then put back.
+    async fn turn_panel(
+        &mut self,
+        panel: &ElementHandle,
+        towards: ScrollDirection,
+        pixels: Option<u32>,
+    ) -> SessionResult<Option<Scrolled>> {
+        let main = self.main_world().await?;
+        let before: f64 = main.call("holdWindow", json!([null])).await?;
+        let scrolled = self.turn_wheel(Some(panel), towards, pixels).await?;
+        let after: f64 = main.call("holdWindow", json!([before])).await?;
+        self.settled_at.take_if(|_| after != before);
+        Ok(scrolled.filter(|_| after == before))
     }
 
     /// Over the scroller, or else in the middle of the page. Gives what has moved, if anything has.
@@ -194,6 +230,16 @@ async fn scroller_around(
             return Ok(Some(inner.sibling(found.id)));
         }
         next = inner.frame.as_deref();
+    }
+    Ok(None)
+}
+
+/// The nearest panel or frame around the element that scrolls up and down, whether or not it is at its end.
+async fn panel_around(element: &ElementHandle) -> SessionResult<Option<ElementHandle>> {
+    for inner in std::iter::successors(Some(element), |inner| inner.frame.as_deref()) {
+        if let Some(id) = inner.call("panelAround", &[]).await? {
+            return Ok(Some(inner.sibling(id)));
+        }
     }
     Ok(None)
 }

@@ -1,7 +1,9 @@
 //! Files that pages download.
 
 use std::fs;
+use std::sync::Arc;
 
+use bytes::Bytes;
 use chromiumoxide::cdp::browser_protocol::browser::{
     CancelDownloadParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
@@ -16,15 +18,17 @@ use crate::browser::error::SessionError;
 use crate::browser::process::{MIN_FREE_BYTES, lack_of_space};
 use crate::browser::truncate::brief;
 
-const LARGEST_DOWNLOAD: f64 = 64e6;
+pub(super) const LARGEST_DOWNLOAD: f64 = 64e6;
 /// How many are kept for an agent that never asks for them.
 const KEPT_DOWNLOADS: usize = 8;
+/// How many of one action's are kept with the attempt.
+const MOST_AT_ONCE: usize = 20;
 const QUOTED_CHARS: usize = 2000;
 
 #[derive(Debug, Clone)]
 pub struct Download {
     pub name: String,
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
 }
 
 pub struct PendingDownload {
@@ -34,6 +38,12 @@ pub struct PendingDownload {
     /// As far as it is known.
     size: f64,
     has_begun_to_arrive: bool,
+}
+
+impl PendingDownload {
+    pub(super) fn named(name: String) -> Self {
+        Self { name, is_local: false, size: 0.0, has_begun_to_arrive: false }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -50,15 +60,22 @@ struct DownloadEvent {
 
 impl BrowserContext {
     pub(super) fn allow_downloads(&self) {
+        let folder = self.setup.downloads.as_ref();
+        let behavior =
+            folder.map_or(SetDownloadBehaviorBehavior::Deny, |_| SetDownloadBehaviorBehavior::AllowAndName);
         self.browser.post(SetDownloadBehaviorParams {
             browser_context_id: self.protocol_id(),
-            download_path: Some(self.setup.downloads.to_string_lossy().into()),
+            download_path: folder.map(|folder| folder.to_string_lossy().into()),
             events_enabled: Some(true),
-            ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
+            ..SetDownloadBehaviorParams::new(behavior)
         });
     }
 
-    pub(super) fn on_download_event(&self, state: &mut ContextState, event: &CdpEvent<'_>) -> Option<()> {
+    pub(super) fn on_download_event(
+        self: &Arc<Self>,
+        state: &mut ContextState,
+        event: &CdpEvent<'_>,
+    ) -> Option<()> {
         let download: DownloadEvent = event.parse()?;
         if event.method == "Browser.downloadWillBegin" {
             return self.on_download_begun(state, download);
@@ -77,7 +94,7 @@ impl BrowserContext {
             return None;
         }
         let ended = state.downloading.remove(&download.guid)?;
-        let path = self.setup.downloads.join(&download.guid);
+        let path = self.setup.downloads.as_ref()?.join(&download.guid);
         if is_too_large {
             let (name, limit) = (ended.name, LARGEST_DOWNLOAD / 1e6);
             state.note(format!("\"{name}\" was not downloaded: it is larger than the limit of {limit} MB."));
@@ -85,7 +102,7 @@ impl BrowserContext {
             on_failed(state, &ended, "Chromium broke it off");
         } else {
             match fs::read(&path) {
-                Ok(bytes) => keep(state, Download { name: ended.name, bytes }),
+                Ok(bytes) => keep(state, Download { name: ended.name, bytes: bytes.into() }),
                 Err(error) => {
                     on_failed(state, &PendingDownload { is_local: true, ..ended }, &error.to_string())
                 }
@@ -97,7 +114,7 @@ impl BrowserContext {
         Some(())
     }
 
-    fn on_download_begun(&self, state: &mut ContextState, download: DownloadEvent) -> Option<()> {
+    fn on_download_begun(self: &Arc<Self>, state: &mut ContextState, download: DownloadEvent) -> Option<()> {
         let (frame, is_only_tab) = (&download.frame_id, state.tabs.len() == 1);
         let tab = state.tabs.iter_mut().find(|tab| tab.target == *frame || tab.worlds.contains_key(frame))?;
         tab.navigation = Navigation::Idle;
@@ -111,21 +128,23 @@ impl BrowserContext {
         state.has_begun_download = true;
         let is_local = Url::parse(&download.url)
             .is_ok_and(|url| self.setup.policy.is_site(&url) || !url.scheme().starts_with("http"));
-        let begun = PendingDownload {
-            name: brief(&download.suggested_filename),
-            is_local,
-            size: 0.0,
-            has_begun_to_arrive: false,
-        };
-        state.downloading.insert(download.guid, begun);
+        let name = brief(&download.suggested_filename);
+        if self.setup.downloads.is_none() {
+            return self.fetch_file(state, download.url, name);
+        }
+        state.downloading.insert(download.guid, PendingDownload { is_local, ..PendingDownload::named(name) });
         Some(())
     }
 }
 
-fn keep(state: &mut ContextState, download: Download) {
+pub(super) fn keep(state: &mut ContextState, download: Download) {
     state.note(describe(&download.name, &download.bytes));
-    state.downloads.drain(..state.downloads.len().saturating_sub(KEPT_DOWNLOADS - 1));
-    state.downloads.push(download);
+    for (waiting, most) in
+        [(&mut state.downloads, KEPT_DOWNLOADS), (&mut state.unrecorded_downloads, MOST_AT_ONCE)]
+    {
+        waiting.drain(..waiting.len().saturating_sub(most - 1));
+        waiting.push(download.clone());
+    }
 }
 
 /// Chromium gives no cause. Nothing arrives of a file that is missing, and an outside agent may cancel or move its own.

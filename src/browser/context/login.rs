@@ -35,7 +35,7 @@ impl BrowserContext {
         } else {
             AuthChallengeResponse::new(Answer::CancelAuth)
         };
-        state.tab_of(event.session)?.cdp.post(ContinueWithAuthParams::new(id, answer));
+        self.browser.for_session(event.session?).post(ContinueWithAuthParams::new(id, answer));
         Some(())
     }
 }

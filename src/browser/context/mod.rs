@@ -1,12 +1,15 @@
 //! One browser context, kept up to date by the browser's events.
 //!
-//! `router` finds the context that an event is for; `tabs`, `pages`, `requests` (with `external_assets`, `loads` and
-//! `login`), `dialogs`, `downloads` and `clipboard` handle it; and `state` is what they leave for the session to read.
+//! `router` finds the context that an event is for; `tabs`, `pages`, `requests` (with `arrivals`, `external_assets`,
+//! `loads` and `login`), `dialogs`, `downloads` (with `fetched_files`) and `clipboard` handle it; and `state` is
+//! what they leave for the session to read.
 
+mod arrivals;
 mod clipboard;
 mod dialogs;
 mod downloads;
 mod external_assets;
+mod fetched_files;
 mod loads;
 mod login;
 mod pages;
@@ -25,14 +28,17 @@ use chromiumoxide::cdp::browser_protocol::browser::{
 use chromiumoxide::cdp::browser_protocol::target::DisposeBrowserContextParams;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::Notify;
+use url::Url;
 
+pub use arrivals::{Arrival, NOT_FAILURES};
 pub use dialogs::{FileChooser, OpenPrompt};
 pub use downloads::Download;
 pub use pages::BEGIN_PATIENCE;
 pub use router::EventRouter;
 pub use state::{ContextState, PageFault, RequestEffect, Tab};
+pub use tabs::hold_new;
 
-use super::assets::AssetFetcher;
+use super::assets::{AssetFetcher, LoadFailure};
 use super::cdp::{Cdp, CdpEvent};
 use super::clock::{Instant, timeout_at};
 use super::gateway::Gateway;
@@ -49,10 +55,11 @@ pub const LEAST_PAGE_PATIENCE: Duration = Duration::from_secs(10);
 pub struct ContextSetup {
     pub settings: BrowserSettings,
     pub user_agent: String,
-    pub downloads: PathBuf,
+    /// None for a hosted browser, as is the gateway.
+    pub downloads: Option<PathBuf>,
     pub assets: Arc<AssetFetcher>,
     pub policy: Arc<NetworkPolicy>,
-    pub gateway: Gateway,
+    pub gateway: Option<Gateway>,
     /// None for a live task.
     pub serve_errors: Option<Arc<ServeErrorWatch>>,
 }
@@ -105,6 +112,11 @@ impl BrowserContext {
         Duration::from_millis(self.setup.settings.settle_max_ms).max(LEAST_PAGE_PATIENCE)
     }
 
+    /// Why the latest connection to this host failed, where the gateway knows.
+    pub fn gateway_failure(&self, url: &Url) -> Option<LoadFailure> {
+        self.setup.gateway.as_ref()?.failure(url)
+    }
+
     pub fn dispose(&self) {
         if let Some(id) = self.protocol_id() {
             self.browser.post(DisposeBrowserContextParams::new(id));
@@ -120,7 +132,7 @@ impl BrowserContext {
         });
     }
 
-    fn protocol_id(&self) -> Option<BrowserContextId> {
+    pub fn protocol_id(&self) -> Option<BrowserContextId> {
         self.id.clone().map(Into::into)
     }
 

@@ -1,5 +1,6 @@
 //! What happens in a tab: navigations, documents and script errors.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -7,7 +8,7 @@ use serde_json::Value;
 
 use super::BrowserContext;
 use super::state::{ContextState, Navigation, PageFault, Tab};
-use crate::browser::cdp::CdpEvent;
+use crate::browser::cdp::{Cdp, CdpEvent};
 use crate::browser::clock::Instant;
 use crate::browser::scripts::WORLD;
 use crate::browser::world::IsolatedWorld;
@@ -36,10 +37,15 @@ struct Frame {
     loader_id: String,
     url: String,
     unreachable_url: Option<String>,
+    mime_type: String,
 }
 
 impl BrowserContext {
-    pub(super) fn on_page_event(&self, state: &mut ContextState, event: &CdpEvent<'_>) -> Option<()> {
+    pub(super) fn on_page_event(
+        self: &Arc<Self>,
+        state: &mut ContextState,
+        event: &CdpEvent<'_>,
+    ) -> Option<()> {
         let is_handed_over = state.is_handed_over();
         let tab = state.tab_of(event.session)?;
         match event.method {
@@ -47,10 +53,19 @@ impl BrowserContext {
                 self.on_departure(tab, event.method, event.parse()?);
             }
             "Page.frameNavigated" => {
-                let (id, is_main) = (tab.id, self.on_arrival(tab, event.parse::<Navigated>()?.frame));
-                // Nothing else tells which tab an outside agent is using.
-                if is_handed_over && is_main {
-                    state.make_current(id);
+                let Navigated { frame } = event.parse()?;
+                let (id, document) = (tab.id, frame.loader_id.clone());
+                let pdf = (frame.mime_type == "application/pdf").then(|| frame.url.clone());
+                if self.on_arrival(tab, frame) {
+                    if let Some(url) = pdf {
+                        let name = url.split('?').next()?.rsplit('/').next()?.into();
+                        self.fetch_file(state, url, name);
+                    }
+                    state.note_arrival(event.session, &document);
+                    // Nothing else tells which tab an outside agent is using.
+                    if is_handed_over {
+                        state.make_current(id);
+                    }
                 }
             }
             "Page.navigatedWithinDocument" | "Page.frameStoppedLoading" | "Page.frameDetached" => {
@@ -67,7 +82,11 @@ impl BrowserContext {
                 state.tab_expected_until = Some(Instant::now() + BEGIN_PATIENCE);
             }
             "Runtime.executionContextCreated" => {
-                let world = add_world(tab, &event.parse::<Value>()?["context"])?;
+                let world = add_world(
+                    tab,
+                    self.browser.for_session(event.session?),
+                    &event.parse::<Value>()?["context"],
+                )?;
                 if !state.clipboard.is_empty() {
                     self.tell_clipboard(&world, &state.clipboard);
                 }
@@ -76,7 +95,9 @@ impl BrowserContext {
                 let destroyed: Value = event.parse()?;
                 tab.worlds.retain(|_, world| destroyed["executionContextUniqueId"] != world.id());
             }
-            "Runtime.executionContextsCleared" => tab.worlds.clear(),
+            "Runtime.executionContextsCleared" => {
+                tab.worlds.retain(|_, world| world.session.session() != event.session)
+            }
             "Runtime.exceptionThrown" => {
                 let fault = script_fault(tab, &event.parse::<Value>()?["exceptionDetails"]);
                 state.fault(fault);
@@ -132,9 +153,10 @@ fn on_halt(tab: &mut Tab, url: String) {
     }
 }
 
-fn add_world(tab: &mut Tab, context: &Value) -> Option<IsolatedWorld> {
+fn add_world(tab: &mut Tab, session: Cdp, context: &Value) -> Option<IsolatedWorld> {
     let frame = context["auxData"]["frameId"].as_str().filter(|_| context["name"] == WORLD)?;
-    let world = IsolatedWorld::new(tab.cdp.clone(), context["uniqueId"].as_str()?, context["id"].as_i64()?);
+    let world =
+        IsolatedWorld::new(tab.cdp.clone(), session, context["uniqueId"].as_str()?, context["id"].as_i64()?);
     tab.worlds.insert(frame.into(), world.clone());
     Some(world)
 }

@@ -1,10 +1,13 @@
 //! A tab's requests: applying the network policy, knowing which are still loading, and noting those that fail.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use chromiumoxide::cdp::browser_protocol::fetch::{
-    ContinueRequestParams, EnableParams, FailRequestParams, RequestPattern,
+    ContinueRequestParams, EnableParams, FailRequestParams, FulfillRequestParams, HeaderEntry, RequestPattern,
 };
 use chromiumoxide::cdp::browser_protocol::network::{ErrorReason, ResourceType};
 use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
@@ -12,6 +15,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::BrowserContext;
+use super::arrivals::PageAnswer;
 use super::external_assets::{AssetRequest, PendingAsset};
 use super::state::{ContextState, Navigation, OpenRequest, PageFault, RequestEffect};
 use crate::browser::assets::{LoadFailure, is_needed};
@@ -64,6 +68,7 @@ struct RequestEvent {
     request: Request,
     response: Response,
     status_code: u16,
+    headers: HashMap<String, String>,
     error_text: String,
     canceled: bool,
 }
@@ -78,7 +83,9 @@ struct Request {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Response {
+    url: String,
     status: u16,
+    headers: HashMap<String, String>,
 }
 
 impl BrowserContext {
@@ -86,7 +93,7 @@ impl BrowserContext {
     pub(super) fn requests_to_pause(&self) -> EnableParams {
         let pages = RequestPattern::builder().resource_type(ResourceType::Document);
         let counter = RequestPattern::builder().url_pattern(format!("{}*", self.scripts.load_counter));
-        let are_all_due = !self.setup.policy.is_live() || self.has_login();
+        let are_all_due = !self.setup.policy.is_live() || self.has_login() || self.setup.gateway.is_none();
         EnableParams {
             patterns: (!are_all_due).then(|| vec![pages.build(), counter.build()]),
             handle_auth_requests: Some(self.has_login()),
@@ -121,6 +128,9 @@ impl BrowserContext {
         let url = url.filter(|url| url.scheme().starts_with("http") && !self.is_load_counter(url))?;
         let policy = &self.setup.policy;
         let is_page = r#type == "Document" && frame_id == tab.target;
+        if is_page {
+            tab.arrivals.expect(&id, url.as_str());
+        }
         let is_own = policy.is_site(&url)
             || (policy.is_live()
                 && (is_page || Url::parse(&tab.url).is_ok_and(|page| page.origin() == url.origin())));
@@ -164,11 +174,15 @@ impl BrowserContext {
         session: Option<&str>,
         answer: RequestEvent,
     ) -> Option<()> {
-        let RequestEvent { request_id: id, frame_id, r#type, response, status_code, .. } = answer;
+        let RequestEvent { request_id: id, frame_id, r#type, response, status_code, headers, .. } = answer;
         let (tab, status) = (state.tab_of(session)?, response.status.max(status_code));
-        if r#type == "Document" && frame_id == tab.target {
-            tab.status = Some(status);
+        let is_page = r#type == "Document" && frame_id == tab.target;
+        // A new tab may have sent for its page before it was set up.
+        if is_page && !tab.arrivals.has(&id) {
+            tab.arrivals.expect(&id, &response.url);
         }
+        let headers = if is_page { &response.headers } else { &headers };
+        tab.arrivals.note_answer(&id, PageAnswer { status, headers, is_final: is_page });
         // The event that names no type also tells of redirects, after which the request goes on.
         if let Some(request) = tab.requests.get_mut(&id).filter(|_| !r#type.is_empty()) {
             request.unanswered = None;
@@ -196,6 +210,7 @@ impl BrowserContext {
         let RequestEvent { request_id: id, error_text: error, canceled, .. } = end;
         let tab = state.tab_of(session)?;
         tab.loading.remove(&id);
+        self.note_page_error(tab, &id, &error);
         let early_failure = tab.early_failures.remove(&id);
         // Chromium hides an error page that came in place of a script, and tells its status by another way.
         if let Some(OpenRequest { url, .. }) = tab.requests.get(&id)
@@ -219,9 +234,8 @@ impl BrowserContext {
         let page = tab.url.clone();
         let is_cut_off = CONNECTION_ERRORS.iter().any(|start| error.starts_with(start));
         if !is_own {
-            let cause = is_cut_off.then(|| {
-                self.setup.gateway.failure(&url).unwrap_or_else(|| LoadFailure::unreachable(&error))
-            });
+            let cause = is_cut_off
+                .then(|| self.gateway_failure(&url).unwrap_or_else(|| LoadFailure::unreachable(&error)));
             let request = AssetRequest { tab: tab.cdp.clone(), id, url };
             self.lose(state, &request, &early_failure.or(cause).unwrap_or(LoadFailure::Permanent(error)));
         } else {
@@ -249,10 +263,10 @@ impl BrowserContext {
         session: Option<&str>,
         paused: RequestEvent,
     ) -> Option<()> {
-        let is_only_tab = state.tabs.len() == 1;
+        let (is_only_tab, serves_blank_pages) = (state.tabs.len() == 1, state.serves_blank_pages);
         let tab = state.tab_of(session)?;
         let RequestEvent { request_id: id, network_id, frame_id, r#type, request, .. } = paused;
-        let (cdp, policy) = (tab.cdp.clone(), &self.setup.policy);
+        let (cdp, policy) = (self.browser.for_session(session?), &self.setup.policy);
         let Ok(url) = Url::parse(&request.url) else {
             cdp.post(FailRequestParams::new(id, ErrorReason::BlockedByClient));
             return None;
@@ -262,6 +276,12 @@ impl BrowserContext {
             return None;
         }
         match policy.decide(&url, &r#type, &request.method) {
+            _ if serves_blank_pages => cdp.post(FulfillRequestParams {
+                response_headers: Some(vec![HeaderEntry::new("content-type", "text/html")]),
+                // So that a full Chrome asks the site for no icon.
+                body: Some(STANDARD.encode("<link rel=icon href=data:,>").into()),
+                ..FulfillRequestParams::new(id, 200)
+            }),
             PolicyDecision::Allow => cdp.post(ContinueRequestParams::new(id)),
             PolicyDecision::Supply => {
                 let is_needed = is_needed(&url, &r#type);

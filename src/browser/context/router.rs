@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
+use chromiumoxide::cdp::browser_protocol::target::DetachFromTargetParams;
 use chromiumoxide::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
 use parking_lot::Mutex;
 
@@ -30,9 +31,9 @@ impl EventRouter {
     pub fn route(&self, browser: &Cdp, event: &CdpEvent<'_>) {
         let routes = &mut *self.0.lock();
         let concerned = match (event.method, event.session) {
+            ("Target.attachedToTarget", _) => routes.attach(browser, event).into_iter().collect(),
+            ("Target.detachedFromTarget", _) => routes.detach(browser, event).into_iter().collect(),
             (_, Some(session)) => routes.by_session.get(session).cloned().into_iter().collect(),
-            ("Target.attachedToTarget", None) => routes.attach(browser, event).into_iter().collect(),
-            ("Target.detachedFromTarget", None) => routes.detach(browser, event).into_iter().collect(),
             _ => routes.contexts.clone(),
         };
         for context in concerned.iter().filter_map(Weak::upgrade) {
@@ -49,6 +50,8 @@ impl Routes {
         };
         let Some(owner) = self.contexts.iter().filter_map(Weak::upgrade).find(owns) else {
             browser.for_session(&session_id).post(RunIfWaitingForDebuggerParams::default());
+            // It is someone else's, in a browser that we share.
+            browser.post(DetachFromTargetParams { session_id: Some(session_id.into()) });
             return None;
         };
         self.by_session.insert(session_id, Arc::downgrade(&owner));

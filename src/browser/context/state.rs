@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use url::Url;
 
+use super::arrivals::Arrivals;
 use super::dialogs::{FileChooser, OpenPrompt};
 use super::downloads::{Download, PendingDownload};
 use super::external_assets::PendingAsset;
@@ -14,7 +15,7 @@ use crate::browser::clock::Instant;
 use crate::browser::error::SessionError;
 use crate::browser::truncate::brief;
 use crate::browser::world::IsolatedWorld;
-use crate::types::{LostResource, Stopwatch};
+use crate::types::{LostResource, PageLoad, Stopwatch};
 
 /// A page that raises dialogs or errors in a loop must fill neither the prompt nor the memory.
 const MOST_NOTES: usize = 12;
@@ -42,6 +43,8 @@ pub struct ContextState {
     pub notes: Vec<String>,
     /// Why the network policy turned back a navigation since the action began.
     pub refusal: Option<String>,
+    /// A sign-in is being restored, and no site may be asked for a page.
+    pub serves_blank_pages: bool,
     pub prompt: Option<OpenPrompt>,
     /// The pages are being read or checked, and no agent is there to answer one.
     pub dismisses_prompts: bool,
@@ -54,6 +57,12 @@ pub struct ContextState {
     pub silent_hosts: HashSet<String>,
     /// All text that the agent has handed to the pages, in lower case.
     pub typed: String,
+    /// Those of the addresses that it has typed, less any that the task or the user named. Each with its port.
+    pub typed_hosts: HashSet<String>,
+    /// Those from which a page has come.
+    pub answering_hosts: HashSet<String>,
+    /// The navigations that the trace has yet to be told of.
+    pub page_loads: Vec<PageLoad>,
     pub loads: LoadCounts,
     /// As `hooks/clipboard.js` reported it.
     pub clipboard: String,
@@ -61,7 +70,10 @@ pub struct ContextState {
     pub signed_in: HashSet<String>,
     /// By their ids.
     pub downloading: HashMap<String, PendingDownload>,
+    /// The latest few, for an agent that reads them.
     pub downloads: Vec<Download>,
+    /// Those that the attempt's record has yet to get.
+    pub unrecorded_downloads: Vec<Download>,
     pub has_begun_download: bool,
     /// A page has asked for a download that has not begun yet, and is given until then.
     pub download_expected_until: Option<Instant>,
@@ -100,10 +112,12 @@ pub struct Tab {
     pub cdp: Cdp,
     /// Empty until its first page has arrived.
     pub url: String,
-    /// The HTTP status of its page.
-    pub status: Option<u16>,
+    pub arrivals: Arrivals,
     /// Our isolated world in each frame, by the frame's id.
     pub worlds: HashMap<String, IsolatedWorld>,
+    /// The frames that have a process and so a session of their own, by their ids. Only a browser that someone else
+    /// started has any.
+    pub isolated_frames: HashMap<String, Cdp>,
     pub navigation: Navigation,
     /// Frames and requests that are loading, by id, each with the time until which it is waited for.
     pub loading: HashMap<String, Instant>,
@@ -162,7 +176,8 @@ impl ContextState {
     }
 
     pub fn tab_of(&mut self, session: Option<&str>) -> Option<&mut Tab> {
-        self.tabs.iter_mut().find(|tab| tab.cdp.session() == session)
+        let is_meant = |cdp: &Cdp| cdp.session() == session;
+        self.tabs.iter_mut().find(|tab| is_meant(&tab.cdp) || tab.isolated_frames.values().any(is_meant))
     }
 
     pub fn unanswered_writes(&self) -> usize {

@@ -1,4 +1,4 @@
-//! Tabs as they open, close and crash.
+//! Tabs as they open, close and crash, and the frames and workers that have sessions of their own.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -10,17 +10,22 @@ use chromiumoxide::cdp::browser_protocol::emulation::{
 use chromiumoxide::cdp::browser_protocol::page::{
     AddScriptToEvaluateOnNewDocumentParams, SetInterceptFileChooserDialogParams,
 };
-use chromiumoxide::cdp::browser_protocol::target::CreateTargetParams;
+use chromiumoxide::cdp::browser_protocol::target::{
+    CreateTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
+};
 use chromiumoxide::cdp::browser_protocol::{network, page};
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
 
 use super::BrowserContext;
+use super::arrivals::Arrivals;
 use super::state::{ContextState, Navigation, Tab};
 use crate::browser::cdp::{Cdp, CdpEvent};
 use crate::browser::clock::{Instant, timeout};
 use crate::browser::error::{SessionError, SessionResult};
 use crate::browser::scripts::WORLD;
+use crate::browser::user_agent;
+use crate::types::Viewport;
 
 const ATTACH_DEADLINE: Duration = Duration::from_secs(30);
 const SET_UP_PATIENCE: Duration = Duration::from_secs(2);
@@ -36,6 +41,7 @@ pub struct TargetAttached {
 #[serde(rename_all = "camelCase")]
 pub struct TargetInfo {
     target_id: String,
+    r#type: String,
     opener_id: Option<String>,
     #[serde(default)]
     can_access_opener: bool,
@@ -46,6 +52,16 @@ pub struct TargetInfo {
 #[serde(rename_all = "camelCase")]
 pub struct TargetDetached {
     pub session_id: String,
+}
+
+/// Attaches to each new target of these types, and holds it until it has been set up.
+pub fn hold_new(types: &[&str]) -> SetAutoAttachParams {
+    let entries = types.iter().map(|&kind| FilterEntry { exclude: None, r#type: Some(kind.into()) });
+    SetAutoAttachParams {
+        flatten: Some(true),
+        filter: Some(TargetFilter::new(entries.collect::<Vec<_>>())),
+        ..SetAutoAttachParams::new(true, true)
+    }
 }
 
 impl BrowserContext {
@@ -67,10 +83,29 @@ impl BrowserContext {
 
     pub(super) fn on_tab_event(&self, state: &mut ContextState, event: &CdpEvent<'_>) -> Option<()> {
         match event.method {
-            "Target.attachedToTarget" => self.adopt(state, event.parse()?),
+            "Target.attachedToTarget" => {
+                let TargetAttached { session_id, target_info } = event.parse()?;
+                let cdp = self.browser.for_session(&session_id);
+                match target_info.r#type.as_str() {
+                    "page" => self.adopt(state, cdp, target_info),
+                    "iframe" => {
+                        self.set_up(&cdp, SET_UP_PATIENCE);
+                        state.tab_of(event.session)?.isolated_frames.insert(target_info.target_id, cdp);
+                    }
+                    _ => {
+                        self.tell_user_agent(&cdp);
+                        cdp.post(runtime::RunIfWaitingForDebuggerParams::default());
+                    }
+                }
+            }
             "Target.detachedFromTarget" => {
                 let TargetDetached { session_id } = event.parse()?;
-                state.tabs.retain(|tab| tab.cdp.session() != Some(&session_id));
+                let stays = |cdp: &Cdp| cdp.session() != Some(&session_id);
+                state.tabs.retain(|tab| stays(&tab.cdp));
+                for tab in &mut state.tabs {
+                    tab.isolated_frames.retain(|_, frame| stays(frame));
+                    tab.worlds.retain(|_, world| stays(&world.session));
+                }
             }
             "Inspector.targetCrashed" => {
                 state
@@ -84,8 +119,13 @@ impl BrowserContext {
         Some(())
     }
 
-    fn adopt(&self, state: &mut ContextState, TargetAttached { session_id, target_info }: TargetAttached) {
-        let cdp = self.browser.for_session(&session_id);
+    fn adopt(&self, state: &mut ContextState, cdp: Cdp, target_info: TargetInfo) {
+        let Viewport { width, height } = self.setup.settings.viewport;
+        cdp.post(SetDeviceMetricsOverrideParams {
+            screen_width: Some(width.into()),
+            screen_height: Some(height.into()),
+            ..SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
+        });
         // A tab that is cut off from its opener gets no process, and so takes no command, until it is let go.
         let has_process = target_info.opener_id.is_none() || target_info.can_access_opener;
         self.set_up(&cdp, if has_process { SET_UP_PATIENCE } else { Duration::ZERO });
@@ -95,8 +135,9 @@ impl BrowserContext {
             target: target_info.target_id,
             cdp,
             url: String::new(),
-            status: None,
+            arrivals: Arrivals::default(),
             worlds: HashMap::new(),
+            isolated_frames: HashMap::new(),
             navigation: expected.map_or(Navigation::Idle, Navigation::Requested),
             loading: HashMap::new(),
             requests: HashMap::new(),
@@ -107,15 +148,14 @@ impl BrowserContext {
         state.tabs_opened += 1;
     }
 
-    /// The commands run in order, and the tab is held until the last.
+    fn tell_user_agent(&self, session: &Cdp) {
+        session.post(user_agent::override_with(&self.setup.user_agent, &self.setup.settings.locale));
+    }
+
+    /// The commands run in order, and the tab or frame is held until the last.
     fn set_up(&self, tab: &Cdp, patience: Duration) {
         let settings = &self.setup.settings;
-        let (width, height) = (i64::from(settings.viewport.width), i64::from(settings.viewport.height));
-        tab.post(SetDeviceMetricsOverrideParams {
-            screen_width: Some(width),
-            screen_height: Some(height),
-            ..SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
-        });
+        self.tell_user_agent(tab);
         tab.post(SetLocaleOverrideParams { locale: Some(settings.locale.clone()) });
         tab.post(SetTimezoneOverrideParams::new(&settings.timezone));
         tab.post(SetFocusEmulationEnabledParams::new(true));
@@ -128,6 +168,10 @@ impl BrowserContext {
             ..network::EnableParams::default()
         });
         tab.post(self.requests_to_pause());
+        if settings.cdp_url.is_some() {
+            // Chromium holds a worker even if it was not asked to attach to one.
+            tab.post(hold_new(&["iframe", "worker"]));
+        }
         tab.post(runtime::AddBindingParams::new(&self.scripts.clipboard_binding));
         tab.post(SetInterceptFileChooserDialogParams::new(true));
         for (source, world) in [(&self.scripts.hooks, None), (&self.scripts.page, Some(WORLD.into()))] {

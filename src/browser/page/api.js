@@ -4,9 +4,9 @@
 const FUNCTIONS = {
   activity, aim, aimWheel, attach, beginAction, bestScroller, choose, clickKind, commit, dodgedTo, dragScrollBar,
   drewTypedText, dropFiles, dropPoint, editorShowsOtherThan, fillKind, focusOn, forgetPassingText, hasLeftBox,
-  hasShutList, isClosedList, isOpenList, lastUsed, links, markdown, options, paste, place, prepareBox, readBack,
-  refocus, reveal, scrollToText, selectForTyping, setValue, shownChoice, snapshot, throughFrame, uncovered,
-  wheelLanded, wheelOutcome,
+  hasShutList, holdWindow, isClosedList, isOpenList, lastUsed, links, markdown, options, panelAround, paste, place,
+  prepareBox, readBack, refocus, reveal, scrollToText, selectForTyping, setValue, shortPage, shownChoice, snapshot,
+  throughFrame, uncovered, wheelLanded, wheelOutcome, windowScroller,
 };
 
 Object.assign(globalThis, {

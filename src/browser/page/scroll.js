@@ -126,3 +126,25 @@ function bestScroller(towards, id) {
   });
   return candidates.sort((a, b) => b.claim - a.claim || b.area - a.area)[0] ?? null;
 }
+
+/** The page's scroller, if it can move that way. @param {"above" | "below"} towards */
+function windowScroller(towards) {
+  const page = pageScroller();
+  return page && roomIn(page)[towards] > 0 ? offer(page) : null;
+}
+
+/** The nearest panel that holds the element, or is it. A frame's page counts as one, and the window does not. @param {number} id */
+function panelAround(id) {
+  const page = window === top ? null : pageScroller();
+  const panel = lineage(elementById(id)).find((it) => isScrollPanel(it, getComputedStyle(it)) || takesWheel(it));
+  const scroller = panel ?? (page && page.scrollHeight - page.clientHeight > LEAST_ROOM ? page : null);
+  choosePanel(null);
+  return scroller && offer(scroller);
+}
+
+/** Says how far down the window is, and then puts it at `top`, if that is given. @param {number | null} top */
+function holdWindow(top) {
+  const found = scrollY;
+  if (top !== null) scrollTo({ top, behavior: "instant" });
+  return found;
+}

@@ -76,6 +76,7 @@ pub fn flags(settings: &BrowserSettings) -> Vec<String> {
         format!("--accept-lang={}", settings.locale),
         format!("--window-size={},{}", settings.viewport.width, settings.viewport.height),
     ]);
+    flags.extend(settings.user_agent.iter().map(|user_agent| format!("--user-agent={user_agent}")));
     if settings.headless {
         flags.extend(["--headless", "--hide-scrollbars", "--disable-gpu"].map(String::from));
     }

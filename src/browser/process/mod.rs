@@ -19,7 +19,7 @@ use tokio::net::unix::pipe;
 
 pub use disk_space::{LOW_FREE_BYTES, MIN_FREE_BYTES, lack_of_space};
 pub use executable::find_executable;
-use profile::ChromiumProfile;
+pub use profile::ChromiumProfile;
 
 use crate::config::{BrowserSettings, variables_for_browser};
 

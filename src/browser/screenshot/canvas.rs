@@ -141,9 +141,11 @@ impl Canvas {
         kept
     }
 
-    pub fn crop(&self, area: PixelRect) -> Self {
-        let rows: Vec<_> = self.spans(area).map(|span| &self.rgb[span]).collect();
-        Self { width: rows.first().map_or(0, |row| row.len() / 3), height: rows.len(), rgb: rows.concat() }
+    /// Copies an area of `source` to where its top left corner is at `left` and `top`. It must fit there.
+    pub fn paste(&mut self, source: &Self, area: PixelRect, left: usize, top: usize) {
+        for (row, span) in (top..).zip(source.spans(area)) {
+            self.rgb[(row * self.width + left) * 3..][..span.len()].copy_from_slice(&source.rgb[span]);
+        }
     }
 
     /// The bytes of each row of the area, as far as it lies on the canvas.

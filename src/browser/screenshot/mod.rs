@@ -3,6 +3,7 @@
 mod canvas;
 mod digits;
 mod marks;
+mod packing;
 mod placement;
 
 use base64::Engine;
@@ -14,7 +15,7 @@ use super::error::{SessionError, SessionResult};
 use super::observation::{Element, Screenshot};
 use crate::config::ImageSettings;
 use crate::types::{Image, Rect, Viewport};
-use canvas::Canvas;
+use canvas::{Canvas, PixelRect};
 use marks::MarkPalette;
 
 const QUALITY: u8 = 80;
@@ -79,19 +80,24 @@ pub(super) async fn finish(
         .ok_or_else(|| SessionError::Infrastructure("the screenshot cannot be decoded".into()))
 }
 
-/// A plain screenshot of `area` cut down to `regions`, with the rest blanked and `elements` marked.
-pub fn excerpt(plain: &Image, area: Viewport, regions: &[Rect], elements: &[Element]) -> Option<Image> {
+/// A part of a screenshot, with the elements to mark in it.
+pub struct ExcerptPart {
+    pub area: Rect,
+    pub elements: Vec<Element>,
+}
+
+/// The `parts` of a plain screenshot of `area`, packed closely. Whatever lies outside of `visible` is blanked.
+pub fn excerpt(plain: &Image, area: Viewport, visible: &[Rect], parts: &[ExcerptPart]) -> Option<Image> {
     let whole = Canvas::decode(plain.bytes())?;
     let scale = whole.scale_of(area);
-    let regions: Vec<_> = regions.iter().map(|&region| whole.pixels_of(region, scale)).collect();
-    let mut canvas = whole.keep_only(&regions);
-    let badges = marks::draw(&mut canvas, &marks_of(elements), scale, MarkPalette::Colours);
-    let bounds = regions
-        .into_iter()
-        .chain(badges)
-        .filter(|pixels| !pixels.is_empty())
-        .reduce(canvas::PixelRect::union)?;
-    canvas.crop(bounds).encode(QUALITY)
+    let mut canvas =
+        whole.keep_only(&Vec::from_iter(visible.iter().map(|&rect| whole.pixels_of(rect, scale))));
+    let marks: Vec<_> = parts.iter().flat_map(|part| marks_of(&part.elements)).collect();
+    let mut badges = marks::draw(&mut canvas, &marks, scale, MarkPalette::Colours).into_iter();
+    let tiles = parts.iter().map(|part| {
+        badges.by_ref().take(part.elements.len()).fold(whole.pixels_of(part.area, scale), PixelRect::union)
+    });
+    packing::pack(&canvas, tiles.filter(|tile| !tile.is_empty()).collect())?.encode(QUALITY)
 }
 
 fn marks_of(elements: &[Element]) -> Vec<(u32, Rect)> {

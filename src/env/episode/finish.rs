@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Episode, ShownAs};
 use crate::browser::Screenshot;
 use crate::store::{AttemptResult, RELEASE, Stats};
-use crate::types::{CheckResult, Ending, Fault, TaskCheck};
+use crate::types::{CheckResult, Ending, ErrorCause, Fault, FinishReason, TaskCheck};
 
 impl Episode {
     /// Ends the attempt, however its agent ended: the driver calls this, never the agent. It gives the result to
@@ -22,6 +22,25 @@ impl Episode {
         }
         let check = checked?;
         Ok(self.result(ending?, elapsed, check))
+    }
+
+    /// For the driver, once the attempt is finished without being solved: the `site` error that it is, if it gave
+    /// up or ran out at a wall of a live site.
+    pub async fn check_for_wall(&mut self, result: &AttemptResult) -> Result<(), Fault> {
+        let how = match result.finish_reason {
+            _ if result.success => return Ok(()),
+            Some(FinishReason::Done) => return Ok(()),
+            Some(FinishReason::Terminated) | None => "gave up".into(),
+            Some(reason) => format!("reached a limit ({})", reason.as_str()),
+        };
+        match self.wall().await {
+            Ok(Some(wall)) => {
+                Err(Fault::infrastructure(ErrorCause::Site, format!("the agent {how} at {wall}")))
+            }
+            // An outside agent may have closed its browser.
+            Err(fault) if self.own_browser.is_none() => Err(fault),
+            Ok(None) | Err(_) => Ok(()),
+        }
     }
 
     /// Gathers the last evidence, and runs the task's check if it has one and the attempt was completed.
@@ -52,7 +71,7 @@ impl Episode {
 
     /// Judges that go by screenshots must see what the last action did. The answer stands without it: an agent
     /// may have closed its own browser.
-    async fn take_last_screenshot(&mut self) {
+    pub(super) async fn take_last_screenshot(&mut self) {
         let started = Instant::now();
         match self.look(Screenshot::Plain).await {
             Ok(page) => self.trace_observation(started, &page, ShownAs::Nothing),
@@ -81,6 +100,7 @@ impl Episode {
             finish_reason: Some(ending.reason),
             usage: Some(usage),
             usage_by_role: totals.by_role,
+            time: self.journal.time_split(),
             call_retries: totals.call_retries,
             webforge_version: Some(RELEASE.into()),
             lost_resources: self.session.lost_resources(),

@@ -11,7 +11,9 @@ use super::task_runner::TaskRunner;
 use super::task_server::TaskServer;
 use super::{EpisodeOptions, Journal, with_content};
 use crate::browser::{Acted, Download, Element, Observation, PageFault, Screenshot, Session, SharedBrowser};
-use crate::types::{Action, EventKind, Fault, FinishReason, Task, TaskId, Viewport, without_login};
+use crate::types::{
+    Action, ErrorCause, EventKind, Fault, FinishReason, Task, TaskId, Viewport, without_login,
+};
 
 /// All that an agent can see and do. Whatever passes through it is traced and counted.
 pub struct Episode {
@@ -31,7 +33,6 @@ pub struct Episode {
 
 /// What [`Env::reset`](super::Env::reset) has opened.
 pub(super) struct EpisodeParts {
-    /// With the attempt's own prompt.
     pub task: Task,
     pub viewport: Viewport,
     pub session: Session,
@@ -68,10 +69,31 @@ impl OwnBrowser {
 impl Episode {
     pub(super) fn new(parts: EpisodeParts, options: EpisodeOptions) -> Self {
         let EpisodeOptions { max_steps, journal, .. } = options;
-        let EpisodeParts { task, viewport, mut session, own_browser, runner, server } = parts;
-        session.stopwatch = journal.stopwatch().clone();
+        let EpisodeParts { task, viewport, session, own_browser, runner, server } = parts;
         let (start_url, elements) = (without_login(&runner.site), Vec::new());
         Self { task, start_url, max_steps, journal, session, own_browser, viewport, runner, server, elements }
+    }
+
+    /// Loads the start page, and runs the task's `setup` there if it `is_due`. The agent's time begins after that.
+    pub(super) async fn start(&mut self, is_due: bool) -> Result<(), Fault> {
+        let started = self.session.start(&self.runner.site).await.map_err(Fault::from);
+        self.trace_arrivals();
+        if matches!(started, Err(Fault::Infrastructure { cause: ErrorCause::Site, .. }))
+            && self.journal.is_tracing()
+        {
+            self.take_last_screenshot().await;
+        }
+        started?;
+        if let Some(setup) = self.task.code.setup.as_ref().filter(|_| is_due) {
+            let prompt = self.runner.setup(&mut self.session, setup).await?;
+            self.task.prompt = prompt.unwrap_or_else(|| self.task.prompt.clone());
+            if self.task.prompt.is_empty() {
+                let message = "the task's setup returned no prompt, and its row has none";
+                return Err(Fault::infrastructure(ErrorCause::Site, message));
+            }
+        }
+        self.session.stopwatch = self.journal.stopwatch().clone();
+        Ok(())
     }
 
     pub fn task_id(&self) -> &TaskId {
@@ -85,6 +107,11 @@ impl Episode {
     /// With no user or password.
     pub fn start_url(&self) -> &Url {
         &self.start_url
+    }
+
+    /// `None` where the agent cannot leave its site for it.
+    pub fn search_engine(&self) -> Option<Url> {
+        self.session.search_engine()
     }
 
     pub fn viewport(&self) -> Viewport {
@@ -135,7 +162,19 @@ impl Episode {
     }
 
     async fn look(&mut self, screenshot: Screenshot) -> Result<Observation, Fault> {
-        Ok(self.journal.stopwatch().charge_if_ok(self.session.observe(screenshot)).await?)
+        let page = self.journal.stopwatch().charge_if_ok(self.session.observe(screenshot)).await;
+        self.trace_arrivals();
+        Ok(page?)
+    }
+
+    /// Records the pages and the files that have come.
+    fn trace_arrivals(&mut self) {
+        for Download { name, bytes } in self.session.take_unrecorded_downloads() {
+            self.journal.trace().download(name, bytes);
+        }
+        for load in self.session.take_page_loads() {
+            self.journal.record(Instant::now(), EventKind::Navigation(load));
+        }
     }
 
     fn trace_observation(&mut self, started: Instant, page: &Observation, shown: ShownAs<'_>) {
@@ -166,6 +205,11 @@ impl Episode {
         Ok(self.journal.stopwatch().charge_if_ok(self.session.markdown()).await?)
     }
 
+    /// The challenge, refusal or outage that a live site shows in place of its page, if it does.
+    pub async fn wall(&mut self) -> Result<Option<String>, Fault> {
+        Ok(Box::pin(self.session.wall()).await?)
+    }
+
     /// Of the page and its frames, shown or not.
     pub async fn links(&mut self) -> Result<Vec<Url>, Fault> {
         Ok(self.session.links().await?)
@@ -194,6 +238,7 @@ impl Episode {
             result: acted.message.clone(),
         };
         self.journal.record(started, event);
+        self.trace_arrivals();
         if self.is_done().await? { Err(task_is_done()) } else { Ok(acted) }
     }
 

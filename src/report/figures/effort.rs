@@ -21,10 +21,64 @@ pub struct Effort {
     pub completion_tokens: Option<f64>,
     pub seconds: Option<f64>,
     pub cost: Option<f64>,
+    /// Where the run has models of both sizes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_size: Option<TokensBySize>,
+    pub turn_seconds: Option<TurnTime>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct TokensBySize {
+    pub large: MeanTokens,
+    pub small: MeanTokens,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct MeanTokens {
+    pub prompt_tokens: Option<f64>,
+    pub completion_tokens: Option<f64>,
+}
+
+impl TokensBySize {
+    fn of(results: &[&AttemptResult], small_models: &[&str]) -> Option<Self> {
+        let mean = |is_small: bool| {
+            let roles = results.iter().flat_map(|result| &result.usage_by_role);
+            let used: Vec<_> =
+                roles.filter(|role| small_models.contains(&&*role.model) == is_small).collect();
+            let total: KnownUsage = used.iter().map(|role| KnownUsage::of(role.usage)).sum();
+            let mean = |tokens: Option<u64>| {
+                Some(if used.is_empty() { 0.0 } else { tokens? as f64 / results.len() as f64 })
+            };
+            MeanTokens {
+                prompt_tokens: mean(total.prompt_tokens),
+                completion_tokens: mean(total.completion_tokens),
+            }
+        };
+        (!small_models.is_empty() && !results.is_empty())
+            .then(|| Self { large: mean(false), small: mean(true) })
+    }
+}
+
+/// The mean over all turns of the attempts that record it.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct TurnTime {
+    pub total: f64,
+    pub model: f64,
+    pub browser: f64,
+}
+
+impl TurnTime {
+    fn of(results: &[&AttemptResult]) -> Option<Self> {
+        let timed = || results.iter().filter_map(|result| Some((result, result.time?)));
+        let turns: f64 = timed().map(|(result, _)| f64::from(result.llm_turns)).sum();
+        let model = timed().map(|(_, time)| time.model_seconds).sum::<f64>() / turns;
+        let browser = timed().map(|(_, time)| time.browser_seconds).sum::<f64>() / turns;
+        (turns > 0.0).then_some(Self { total: model + browser, model, browser })
+    }
 }
 
 impl Effort {
-    pub fn of(attempts: &[&ScoredAttempt]) -> Self {
+    pub fn of(attempts: &[&ScoredAttempt], small_models: &[&str]) -> Self {
         let results: Vec<&AttemptResult> = attempts.iter().filter_map(|each| each.result()).collect();
         let mean = |figure: fn(&AttemptResult) -> Option<f64>| {
             let known: Vec<f64> = results.iter().filter_map(|result| figure(result)).collect();
@@ -41,6 +95,8 @@ impl Effort {
             completion_tokens: total.completion_tokens.map(|tokens| tokens as f64 / count),
             seconds: mean(seconds),
             cost: total.cost.map(|cost| cost / count),
+            by_size: TokensBySize::of(&results, small_models),
+            turn_seconds: TurnTime::of(&results),
         }
     }
 }

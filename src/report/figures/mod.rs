@@ -3,6 +3,7 @@
 mod accuracy;
 mod agreement;
 mod comparison;
+mod coverage;
 mod effort;
 mod repeats;
 mod rescore;

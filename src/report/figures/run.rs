@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::agreement::{Agreement, agreements};
+use super::coverage::{Evaluated, SiteErrors};
 use super::effort::SpendingFigures;
 use super::repeats::Repeats;
 use super::{Effort, Estimate};
 use crate::report::keys::{self, Label};
-use crate::report::scored::{ScoredAttempt, ScoredRun, agent_of, model_of, tally};
+use crate::report::scored::{ScoredAttempt, ScoredRun, agent_of, model_of, small_models_of, tally};
 use crate::scoring::{Counts, MeanReward};
 use crate::types::Dimension;
 
@@ -32,6 +33,10 @@ pub struct RunFigures {
     /// By each key of `--by`.
     pub by: BTreeMap<String, Groups>,
     pub finish_reasons: BTreeMap<String, usize>,
+    /// By site, for those that have any.
+    pub site_errors: BTreeMap<String, SiteErrors>,
+    #[serde(skip)]
+    pub has_live_tasks: bool,
     pub repeats: Repeats,
     pub spending: SpendingFigures,
     /// How many of the verdicts that count each judge gave.
@@ -45,6 +50,7 @@ pub type Groups = BTreeMap<Label, Group>;
 #[derive(Debug, Serialize)]
 pub struct Group {
     pub accuracy: Estimate,
+    pub evaluated: Evaluated,
     /// Where tasks have checks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reward: Option<MeanReward>,
@@ -53,10 +59,11 @@ pub struct Group {
 }
 
 impl Group {
-    fn of(attempts: &[&ScoredAttempt]) -> Option<Self> {
+    fn of(run: &ScoredRun, attempts: &[&ScoredAttempt]) -> Option<Self> {
         let reward =
             MeanReward::of(attempts.iter().map(|each| (each.task, each.attempt, each.judged.status)));
-        Some(Self { accuracy: Estimate::of_attempts(attempts)?, reward, effort: Effort::of(attempts) })
+        let (accuracy, evaluated) = (Estimate::of_attempts(attempts)?, Evaluated::of(attempts));
+        Some(Self { accuracy, evaluated, reward, effort: Effort::of(attempts, &small_models_of(run.run)) })
     }
 }
 
@@ -75,7 +82,7 @@ impl RunFigures {
             releases: run.releases(),
             tasks: run.tasks.len(),
             counts: run.attempts().map(|each| each.judged.status).collect(),
-            overall: Group::of(&run.attempts().collect::<Vec<_>>()),
+            overall: Group::of(run, &run.attempts().collect::<Vec<_>>()),
             levels: groups(run, |each| keys::level(each.task)),
             domains: groups(run, |each| keys::domain(each.task)),
             domain_names: run.tasks.iter().filter_map(|each| keys::domain_and_name(each.task)).collect(),
@@ -86,6 +93,8 @@ impl RunFigures {
                 .collect(),
             by: by.iter().map(by_key).collect(),
             finish_reasons: tally(run.attempts().map(ScoredAttempt::ending)),
+            site_errors: SiteErrors::by_site(run),
+            has_live_tasks: run.tasks.iter().any(|each| each.task.live_url().is_some()),
             repeats: Repeats::of(run),
             spending: SpendingFigures::of(run),
             judges: tally(run.attempts().filter_map(|each| Some(each.judged.verdict.as_ref()?.source()))),
@@ -117,5 +126,5 @@ fn groups<V: IntoIterator<Item = String>>(run: &ScoredRun, values: impl Fn(&Scor
     if members.keys().all(|label| *label == Label::None) {
         return Groups::new();
     }
-    members.into_iter().filter_map(|(label, attempts)| Some((label, Group::of(&attempts)?))).collect()
+    members.into_iter().filter_map(|(label, attempts)| Some((label, Group::of(run, &attempts)?))).collect()
 }

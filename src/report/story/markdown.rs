@@ -1,17 +1,36 @@
 //! An attempt's story as a Markdown page.
 
-use super::turns::{Card, CardKind, Page, Turn};
-use super::{GANTT_FILE, Story};
+use super::turns::{Card, CardImage, CardKind, Page, Turn};
+use super::{GANTT_FILE, Story, gantt_svg};
 use crate::report::formats::markdown::{grid, text};
 use crate::report::links::Links;
 use crate::report::scored::ScoredAttempt;
 use crate::report::tables::roles_of_attempt;
 use crate::scoring::Scoring;
-use crate::store::{Attempt, Run};
+use crate::store::{Attempt, Run, check_replaceable, write_sealed};
 use crate::types::Task;
 
-/// The page is to lie in the run's folder, beside [`GANTT_FILE`].
-pub fn attempt_markdown(run: &Run, task: &Task, attempt: &Attempt) -> anyhow::Result<String> {
+pub const MARKDOWN_FILE: &str = "report.md";
+
+/// Writes the page, and its Gantt chart, into the run's folder.
+pub fn write_attempt_page(run: &Run, task: &Task, attempt: &Attempt) -> anyhow::Result<()> {
+    write_sealed(&run.root.join(GANTT_FILE), &gantt_svg(attempt)?)?;
+    write_sealed(&run.root.join(MARKDOWN_FILE), &(attempt_markdown(run, task, attempt)? + "\n"))
+}
+
+/// Brings the verdict on the page up to date, where a run of one attempt has one that its user has not changed.
+pub fn update_attempt_page(run: &Run) -> anyhow::Result<()> {
+    let (page, mut attempts) = (run.root.join(MARKDOWN_FILE), run.attempts());
+    let is_ours = page.is_file() && check_replaceable(&page, |_| false).is_ok() && !run.is_subset;
+    match (attempts.next(), attempts.next()) {
+        (Some((task, attempt)), None) if is_ours => {
+            write_sealed(&page, &(attempt_markdown(run, task, attempt)? + "\n"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn attempt_markdown(run: &Run, task: &Task, attempt: &Attempt) -> anyhow::Result<String> {
     let links = Links::from(&run.root)?;
     let scored = ScoredAttempt::new(task, attempt, &Scoring::of(run));
     let story = Story::of(&scored, &mut |name| links.to(&attempt.image_path(name)?));
@@ -22,10 +41,14 @@ pub fn attempt_markdown(run: &Run, task: &Task, attempt: &Attempt) -> anyhow::Re
         Some("") => "The agent gave none.".into(),
         Some(answer) => verbatim(answer),
     });
-    blocks.push(text(&story.facts.join(" · ")));
-    if let Some(judge) = &story.judge {
-        blocks.push(text(&format!("Judged {} by {judge}: {}", story.status.as_str(), story.reason)));
-    }
+    blocks.extend(["## Verdict".into(), text(&story.facts.join(" · "))]);
+    blocks.push(text(&match (&story.judge, &story.answer) {
+        (Some(judge), _) => format!("Judged {} by {judge}: {}", story.status.as_str(), story.reason),
+        (None, Some(_)) => {
+            "Not judged yet. Run webforge judge on this folder, which adds its verdict here.".into()
+        }
+        (None, None) => "None, since the attempt has no result.".into(),
+    }));
     let lost =
         story.lost_resources.iter().map(|lost| format!("A page went without {}: {}", lost.url, lost.reason));
     blocks.extend(lost.map(|line| text(&line)));
@@ -58,7 +81,13 @@ fn card(card: &Card) -> impl Iterator<Item = String> {
     let heading =
         format!("### {}{}", text(&card.title), if card.kind == CardKind::Failure { " (failed)" } else { "" });
     let fields = card.fields.iter().flat_map(|field| [text(&field.label), verbatim(&field.text)]);
-    [heading, text(&card.facts.join(" · "))].into_iter().chain(fields).filter(|block| !block.is_empty())
+    let images =
+        card.images.iter().map(|CardImage { caption, url }| format!("{caption}:\n\n![{caption}]({url})"));
+    [heading, text(&card.facts.join(" · "))]
+        .into_iter()
+        .chain(fields)
+        .chain(images)
+        .filter(|block| !block.is_empty())
 }
 
 /// In a fence that nothing inside can close.

@@ -7,8 +7,9 @@ mod turns;
 
 use serde::Serialize;
 
-pub use gantt::{GANTT_FILE, gantt_svg};
-pub use markdown::attempt_markdown;
+pub use gantt::GANTT_FILE;
+use gantt::gantt_svg;
+pub use markdown::{MARKDOWN_FILE, update_attempt_page, write_attempt_page};
 
 use super::figures::KnownUsage;
 use super::scored::ScoredAttempt;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::duration;
-use crate::types::{Event, EventKind};
+use crate::types::{Event, EventKind, covered};
 
 const MOST_TICKS: u64 = 7;
 
@@ -69,7 +69,7 @@ impl Timeline {
         }
         lanes.sort_by_key(|lane| lane.kind);
         for lane in &mut lanes {
-            let busy = covered(&lane.bars);
+            let busy = covered(lane.bars.iter().map(|bar| (bar.start_ms, bar.end_ms)).collect());
             lane.busy = format!("{} · {:.0}%", duration(busy), 100.0 * busy as f64 / total_ms as f64);
         }
         Self { total_ms, ticks: ticks(total_ms), lanes }
@@ -85,7 +85,11 @@ fn lane_of(event: &EventKind) -> Option<(LaneKind, &str, &str)> {
             (LaneKind::Browser, "browser", action["action"].as_str().unwrap_or("act"))
         }
         EventKind::Wait { reason } => (LaneKind::Waiting, "waiting", reason),
-        EventKind::Message { .. } | EventKind::Note(_) | EventKind::Output { .. } => return None,
+        EventKind::Message { .. }
+        | EventKind::Navigation(_)
+        | EventKind::Filter { .. }
+        | EventKind::Note(_)
+        | EventKind::Output { .. } => return None,
     })
 }
 
@@ -98,14 +102,6 @@ fn add_start_up(lanes: &mut [Lane], events: &[Event]) {
         let label = format!("Opening the start page, {}", duration(end_ms));
         browser.bars.insert(0, Bar { turn: 1, start_ms: 0, end_ms, label });
     }
-}
-
-/// Bars that overlap count once.
-fn covered(bars: &[Bar]) -> u64 {
-    let add = |(sum, until): (u64, u64), bar: &Bar| {
-        (sum + bar.end_ms.saturating_sub(bar.start_ms.max(until)), until.max(bar.end_ms))
-    };
-    bars.iter().fold((0, 0), add).0
 }
 
 /// At a round step: 1, 2 or 5 times a power of ten.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{ImageUrl, duration, usage_facts};
 use crate::report::figures::KnownUsage;
-use crate::types::{Action, Event, EventKind, Rect, Step, ToolCall, Viewport};
+use crate::types::{Action, Event, EventKind, FilteredPart, Rect, Step, ToolCall, Viewport, counted};
 
 #[derive(Default, Serialize)]
 pub struct Turn {
@@ -45,7 +45,13 @@ pub struct Card {
     pub title: String,
     pub facts: Vec<String>,
     pub fields: Vec<Field>,
-    images: Vec<String>,
+    pub images: Vec<CardImage>,
+}
+
+#[derive(Serialize)]
+pub struct CardImage {
+    pub caption: &'static str,
+    pub url: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -95,7 +101,10 @@ impl Turn {
                 return self.pages.push(Page { url, title, text, image, is_final, area, marks: Vec::new() });
             }
             EventKind::Message { role, speaker, text, images } => Card {
-                images: images.iter().filter_map(|name| image_url(name)).collect(),
+                images: images
+                    .iter()
+                    .filter_map(|name| Some(CardImage { caption: "", url: image_url(name)? }))
+                    .collect(),
                 ..Card::new(CardKind::Input, format!("{speaker} message to {role}"), [prose("", text)])
             },
             EventKind::ModelCall { role, model, text, reasoning, calls, usage } => {
@@ -116,6 +125,18 @@ impl Turn {
                     prose("Result", result),
                 ];
                 Card::new(if ok { CardKind::Action } else { CardKind::Failure }, name, fields)
+            }
+            EventKind::Navigation(load) if load.has_failed() => Card::new(
+                CardKind::Failure,
+                "navigation".into(),
+                [code("To", load.url.clone()), prose("Result", load.outcome())],
+            ),
+            EventKind::Navigation(_) => return,
+            EventKind::Filter { parts, before, after } => {
+                let captioned = [("Before", before), ("After", after)].into_iter();
+                let images = captioned
+                    .filter_map(|(caption, name)| Some(CardImage { caption, url: image_url(&name?)? }));
+                Card { images: images.collect(), ..filter_card(&parts) }
             }
             EventKind::Wait { reason } => Card::new(CardKind::Wait, "waited".into(), [prose("", reason)]),
             EventKind::Note(Step { observation, reasoning, action, .. }) => {
@@ -147,6 +168,24 @@ impl Card {
     fn new(kind: CardKind, title: String, fields: impl IntoIterator<Item = Field>) -> Self {
         let fields = fields.into_iter().filter(|field| !field.text.trim().is_empty()).collect();
         Self { kind, title, facts: Vec::new(), fields, images: Vec::new() }
+    }
+}
+
+fn filter_card(parts: &[FilteredPart]) -> Card {
+    let elements =
+        |all: bool| parts.iter().filter(|part| all || part.kept).map(|part| part.elements.len()).sum();
+    let verdicts = parts.iter().zip(1..).map(|(part, number)| {
+        let (verdict, size) =
+            (if part.kept { "kept" } else { "dropped" }, counted(part.elements.len(), "element"));
+        format!("Cluster {number} {verdict}, {size}: {}", part.labels)
+    });
+    Card {
+        facts: vec![format!("{} before, {} after", counted(elements(true), "element"), elements(false))],
+        ..Card::new(
+            CardKind::Note,
+            "the filter's verdict".into(),
+            [code("", Vec::from_iter(verdicts).join("\n"))],
+        )
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tables of turns, tokens, time and money.
 
-use super::{Cell, Table, labels, level_title};
+use super::{Cell, Table, groups_by_level, labels, level_title};
 use crate::report::figures::{Effort, RoleFigures, RunFigures};
 use crate::report::units::Unit;
 use crate::types::{RoleUsage, counted};
@@ -38,6 +38,36 @@ pub fn by_level(runs: &[RunFigures]) -> Table {
             ));
         }
     }
+    table
+}
+
+/// NaviDOM's table of tokens.
+pub fn by_model_size(runs: &[RunFigures]) -> Table {
+    let mut table = Table::new("model_sizes", "Tokens a task, by level and size of model", &["Run", "Level"]);
+    table.add_columns("Large models", ["Prompt", "Completion"]);
+    table.add_columns("Small models", ["Prompt", "Completion"]);
+    for (run, level, group) in groups_by_level(runs) {
+        let Some(sizes) = group.effort.by_size else { continue };
+        let means = [sizes.large, sizes.small].map(|size| [size.prompt_tokens, size.completion_tokens]);
+        table.add_row(
+            &[&run.name, &level],
+            means.into_iter().flatten().map(|mean| Cell::number(mean, Unit::Tokens)),
+        );
+    }
+    table.note("The small models are those of secondary_llm and secondary_text_llm.");
+    table
+}
+
+pub fn time_of_a_turn(runs: &[RunFigures]) -> Table {
+    let mut table = Table::new("turn_time", "Time of a turn", &["Run"]);
+    table.add_columns("", ["Mean", "Model", "Browser"]);
+    for (run, time) in runs.iter().filter_map(|run| Some((run, run.mean().turn_seconds?))) {
+        table.add_row(
+            &[&run.name],
+            [time.total, time.model, time.browser].map(|it| Cell::Number(it, Unit::Seconds)),
+        );
+    }
+    table.note("Without retries and the start page. Time in which both work counts as the browser's.");
     table
 }
 

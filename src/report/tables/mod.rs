@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod comparison;
+mod coverage;
 mod effort;
 mod runs;
 mod table;
@@ -11,7 +12,7 @@ use std::collections::BTreeSet;
 pub use effort::roles_of_attempt;
 pub use table::{Cell, Row, Table};
 
-use super::figures::{Figures, Groups, RunFigures};
+use super::figures::{Figures, Group, Groups, RunFigures};
 use super::keys::Label;
 
 /// Those that have something to show, in reading order.
@@ -19,8 +20,11 @@ pub fn tables(figures: &Figures) -> Vec<Table> {
     let runs = &figures.runs;
     let mut all = vec![
         accuracy::by_level_and_domain(figures),
+        coverage::solved_of_evaluated(runs),
+        coverage::site_errors(runs),
         accuracy::rewards(runs),
         effort::by_level(runs),
+        effort::by_model_size(runs),
         accuracy::by_dimension(runs),
     ];
     all.extend(accuracy::by_keys(runs));
@@ -29,6 +33,7 @@ pub fn tables(figures: &Figures) -> Vec<Table> {
         comparison::differences(figures),
         comparison::settings(figures),
         effort::time_and_cost(runs),
+        effort::time_of_a_turn(runs),
         effort::by_role(runs),
         effort::by_model(runs),
         runs::finish_reasons(runs),
@@ -46,6 +51,16 @@ pub fn labels<'a>(
 ) -> Vec<Label> {
     let all: BTreeSet<&Label> = runs.iter().filter_map(groups).flat_map(Groups::keys).collect();
     all.into_iter().cloned().collect()
+}
+
+/// Each run's levels with their titles, and then the whole of it.
+fn groups_by_level(runs: &[RunFigures]) -> impl Iterator<Item = (&RunFigures, String, &Group)> {
+    runs.iter().flat_map(|run| {
+        let levels = run.levels.iter().map(|(level, group)| (level_title(level), group));
+        levels
+            .chain(run.overall.iter().map(|all| ("All".into(), all)))
+            .map(move |(title, group)| (run, title, group))
+    })
 }
 
 /// `L2` for level 2, as in the paper.

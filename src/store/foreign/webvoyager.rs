@@ -19,11 +19,10 @@ use crate::store::attempt::Author;
 use crate::store::layout::RESULT;
 use crate::store::read::{bare_task, entries};
 use crate::store::{AttemptOutcome, AttemptResult, RunTask, Stats};
-use crate::types::{Benchmark, Event, EventKind, FinishReason, TaskId, Usage, Viewport, pattern};
+use crate::types::{AGENT_ROLE, Benchmark, Event, EventKind, FinishReason, TaskId, Usage, Viewport, pattern};
 
 const MESSAGES: &str = "interact_messages.json";
 const LOG: &str = "agent.log";
-const ROLE: &str = "agent";
 
 static TASK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?s)Now given a task:(.*?)Please interact with (\S+) and get the answer"));
@@ -91,7 +90,6 @@ fn outcome(messages: &[Said], prompt: &str) -> AttemptOutcome {
     let actions = replies.iter().filter_map(|reply| browser_action(reply)).count() as u32;
     AttemptOutcome::Result(Box::new(AttemptResult {
         task_prompt: prompt.into(),
-        success: answer.is_some(),
         answer: answer.unwrap_or_default().into(),
         finish_reason: Some(if answer.is_some() { FinishReason::Terminated } else { FinishReason::MaxSteps }),
         llm_turns: replies.len() as u32,
@@ -141,7 +139,7 @@ pub fn read_trace(dir: &Path) -> anyhow::Result<Vec<Event>> {
                 turn += 1;
             }
             speaker => {
-                let (role, speaker) = (ROLE.into(), speaker.into());
+                let (role, speaker) = (AGENT_ROLE.into(), speaker.into());
                 others.push((turn - 1, EventKind::Message { role, speaker, text, images: Vec::new() }));
             }
         }
@@ -184,7 +182,7 @@ fn reply_events(text: String) -> impl Iterator<Item = EventKind> {
         EventKind::Action { action, element: None, target: None, ok: true, result: String::new() }
     });
     let call = EventKind::ModelCall {
-        role: ROLE.into(),
+        role: AGENT_ROLE.into(),
         model: String::new(),
         text,
         reasoning: String::new(),

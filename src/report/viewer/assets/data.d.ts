@@ -116,5 +116,5 @@ interface Card {
   title: string;
   facts: string[];
   fields: { label: string; text: string; form: "prose" | "code" | "call" }[];
-  images: string[];
+  images: { caption: string; url: string }[];
 }

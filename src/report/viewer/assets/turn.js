@@ -59,7 +59,10 @@ function eventCard({ kind, title, facts, fields, images }) {
     { class: `card ${kind}`, open: kind !== "input" },
     el("summary", "", el("b", "", title), outcome, factList(facts)),
     fields.map(cardField),
-    images.map((src) => el("img", { src, alt: "An image that the model was shown", loading: "lazy" })),
+    images.flatMap(({ caption, url }) => [
+      caption && el("div", "field", el("h4", "", caption)),
+      el("img", { src: url, alt: caption || "An image that the model was shown", loading: "lazy" }),
+    ]),
   );
 }
 

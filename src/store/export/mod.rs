@@ -1,28 +1,43 @@
-//! A run in the form that Online-Mind2Web's own scripts read: `<id>/result.json` and `<id>/trajectory/`.
+//! A run in the forms that Online-Mind2Web's own scripts read: `<id>/result.json` and `<id>/trajectory/`.
+
+mod first_form;
+mod second_form;
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::layout::RESULT;
 use super::read::entries;
-use super::{
-    Attempt, AttemptResult, Run, action_history, check_replaceable, folder_name, write_with_seal_beside,
-};
+use super::sealed::has_seal_beside;
+use super::{Attempt, Run, check_replaceable, folder_name, write_with_seal_beside};
 use crate::files::read_json;
-use crate::types::{BadInput, Event, Task, TaskId, some_of};
+use crate::types::{BadInput, TaskId, some_of};
 
 const TRAJECTORY: &str = "trajectory";
-/// Marks a folder as one that a later export may replace.
-const EXPORTED_BY: &str = "webforge";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum ExportForm {
+    /// Lists of actions and thoughts
+    OnlineMind2web,
+    /// One entry a step, as the leaderboard takes it
+    OnlineMind2webV2,
+}
+
+/// One attempt in either form.
+struct Exported {
+    result: Value,
+    /// Each file of the trajectory, with the image of the trace that it is.
+    screenshots: Vec<(String, String)>,
+}
 
 /// Writes every finished attempt to `out`, gives their number, and warns of what the scripts will lack.
 ///
 /// `out` must be new, empty, or an earlier export of these attempts: the scripts score every folder in it.
-pub fn export_online_mind2web(run: &Run, out: &Path) -> anyhow::Result<usize> {
+pub fn export_online_mind2web(run: &Run, form: ExportForm, out: &Path) -> anyhow::Result<usize> {
     let (mut finished, mut unfinished) = (Vec::new(), Vec::new());
     let names = names(run);
     for (task, attempt) in run.attempts() {
@@ -35,16 +50,23 @@ pub fn export_online_mind2web(run: &Run, out: &Path) -> anyhow::Result<usize> {
         }
     }
     check_target(&run.root, out, &finished.iter().map(|(dir, ..)| dir).collect())?;
-    let mut unseen = Vec::new();
+    let (mut unseen, mut written) = (Vec::new(), 0);
     for (dir, task, attempt, result) in &finished {
-        let events = attempt.trace()?;
-        write_with_seal_beside(
-            &dir.join(RESULT),
-            &format!("{:#}\n", summary(task, attempt, result, &events)),
-        )?;
-        if write_trajectory(&dir.join(TRAJECTORY), attempt, &events)? == 0 {
+        let export = match form {
+            ExportForm::OnlineMind2web => first_form::of,
+            ExportForm::OnlineMind2webV2 => second_form::of,
+        };
+        let exported = export(task, attempt, result, &attempt.trace()?);
+        if exported.screenshots.is_empty() {
             unseen.push(task.id.clone());
+            // Each of its steps must name one.
+            if form == ExportForm::OnlineMind2webV2 {
+                continue;
+            }
         }
+        write_with_seal_beside(&dir.join(RESULT), &format!("{:#}\n", exported.result))?;
+        write_trajectory(&dir.join(TRAJECTORY), attempt, &exported.screenshots)?;
+        written += 1;
     }
     if !unfinished.is_empty() {
         tracing::warn!(
@@ -53,9 +75,10 @@ pub fn export_online_mind2web(run: &Run, out: &Path) -> anyhow::Result<usize> {
         );
     }
     if !unseen.is_empty() {
-        tracing::warn!("exported with no screenshots (agent.save_trace keeps them): {}", some_of(&unseen));
+        let fate = if written < finished.len() { "left out" } else { "exported" };
+        tracing::warn!("{fate} with no screenshots (agent.save_trace keeps them): {}", some_of(&unseen));
     }
-    Ok(finished.len())
+    Ok(written)
 }
 
 /// The scripts take a folder's name for the task's id, so capitals and inner spaces stay wherever that is safe.
@@ -79,7 +102,8 @@ fn check_target(root: &Path, out: &Path, due: &HashSet<&PathBuf>) -> Result<(), 
     }
     let is_replaceable = |dir: &PathBuf| {
         let earlier = read_json::<Value>(&dir.join(RESULT)).ok().flatten();
-        due.contains(dir) && earlier.is_some_and(|earlier| earlier["exported_by"] == EXPORTED_BY)
+        let is_marked = earlier.is_some_and(|earlier| earlier["exported_by"] == first_form::EXPORTED_BY);
+        due.contains(dir) && (is_marked || has_seal_beside(&dir.join(RESULT)))
     };
     let present = entries(out).map_err(|error| refuse(format!("{error:#}")))?;
     match present.iter().find(|path| path.is_dir() && !is_replaceable(path)) {
@@ -88,37 +112,25 @@ fn check_target(root: &Path, out: &Path, due: &HashSet<&PathBuf>) -> Result<(), 
     }
 }
 
-fn summary(task: &Task, attempt: &Attempt, result: &AttemptResult, events: &[Event]) -> Value {
-    // The scripts pair the two lists by position.
-    let (actions, thoughts): (Vec<_>, Vec<_>) = action_history(attempt, events).into_iter().unzip();
-    json!({
-        "task_id": task.id,
-        "task": result.prompt(task),
-        "action_history": actions,
-        "thoughts": thoughts,
-        "final_result_response": result.answer,
-        "exported_by": EXPORTED_BY,
-    })
-}
-
-/// Gives the number of screenshots. The scripts sort them by the first number in their names.
-fn write_trajectory(dir: &Path, attempt: &Attempt, events: &[Event]) -> anyhow::Result<usize> {
+fn write_trajectory(dir: &Path, attempt: &Attempt, screenshots: &[(String, String)]) -> anyhow::Result<()> {
     let cannot_write = || format!("cannot write {}", dir.display());
     for path in entries(dir)?.iter().filter(|path| is_screenshot(path)) {
         fs::remove_file(path).with_context(cannot_write)?;
     }
     fs::create_dir_all(dir).with_context(cannot_write)?;
-    let names: Vec<&str> = events.iter().filter_map(Event::screenshot).collect();
-    for (number, name) in names.iter().enumerate() {
-        let image = attempt.image(name)?;
-        let file = format!("{number}_screenshot.{}", if image.is_png() { "png" } else { "jpg" });
-        fs::write(dir.join(file), image.bytes()).with_context(cannot_write)?;
+    for (file, image) in screenshots {
+        fs::write(dir.join(file), attempt.image(image)?.bytes()).with_context(cannot_write)?;
     }
-    Ok(names.len())
+    Ok(())
 }
 
-/// Whether an earlier export gave it its name.
+/// `stem`, with the ending of that image of the trace.
+fn file_name(stem: &str, image: &str) -> String {
+    format!("{stem}.{}", if image.ends_with(".png") { "png" } else { "jpg" })
+}
+
+/// Whether an earlier export, in either form, gave it its name.
 fn is_screenshot(path: &Path) -> bool {
-    let stem = path.file_stem().and_then(|stem| stem.to_str()?.strip_suffix("_screenshot"));
-    stem.is_some_and(|number| number.parse::<usize>().is_ok())
+    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    stem.trim_end_matches("_screenshot").parse::<usize>().is_ok()
 }
