@@ -1,7 +1,7 @@
 //! Gives a fresh context the cookies and local storage of a saved sign-in.
 
 use chromiumoxide::cdp::browser_protocol::network::CookieParam;
-use chromiumoxide::cdp::browser_protocol::page::{NavigateParams, ResetNavigationHistoryParams};
+use chromiumoxide::cdp::browser_protocol::page::NavigateParams;
 use chromiumoxide::cdp::browser_protocol::storage::SetCookiesParams;
 use serde_json::json;
 use url::Url;
@@ -31,20 +31,23 @@ impl Session {
         Ok(filled?)
     }
 
-    /// Only a page of an origin can write to its storage, so the tab is shown a blank one, and no site is asked.
+    /// Only a page of an origin can write to its storage, so a spare tab is shown a blank one, and no site is asked.
     async fn fill_local_storage(&mut self, state: &StorageState) -> SessionResult<()> {
         let origins = Vec::from_iter(state.origins.iter().filter(|origin| !origin.local_storage.is_empty()));
         if origins.is_empty() {
             return Ok(());
         }
+        self.context.open_tab().await?;
         for stored in origins {
             self.open_quietly(stored.origin.as_str()).await?;
             let items = json!(Vec::from_iter(stored.local_storage.iter().map(|it| [&it.name, &it.value])));
             let fill = format!("for (const [name, value] of {items}) localStorage.setItem(name, value)");
             self.main_world().await?.evaluate(fill).await?;
         }
-        self.open_quietly("about:blank").await?;
-        self.tab().await?.cdp.call(ResetNavigationHistoryParams::default()).await.map(drop)
+        self.close_tab().await?;
+        // The agent's tabs are numbered as if this one had never been.
+        self.context.state().tabs_opened -= 1;
+        Ok(())
     }
 
     async fn open_quietly(&mut self, url: &str) -> SessionResult<()> {

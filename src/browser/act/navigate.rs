@@ -91,7 +91,7 @@ impl Session {
         refuse(format!("There is no tab {id}. The open tabs are {open:?}."))
     }
 
-    pub(super) async fn close_tab(&mut self) -> SessionResult<String> {
+    pub(in crate::browser) async fn close_tab(&mut self) -> SessionResult<String> {
         if self.context.state().tabs.len() < 2 {
             return refuse(
                 "This is the only tab, so it stays open. Use go_back or go_to_url to leave the page.",
