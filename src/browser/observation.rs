@@ -35,12 +35,25 @@ pub struct Observation {
     /// The CSS pixels of the page that lie above what was observed.
     pub above: u32,
     pub below: u32,
+    /// The page came with an error status, or did not come.
+    pub has_failed: bool,
 }
 
 impl Observation {
     pub(super) fn blank(url: String, area: Viewport) -> Self {
         let [title, text, content] = Default::default();
-        Self { url, title, text, content, elements: Vec::new(), screenshot: None, area, above: 0, below: 0 }
+        Self {
+            url,
+            title,
+            text,
+            content,
+            elements: Vec::new(),
+            screenshot: None,
+            area,
+            above: 0,
+            below: 0,
+            has_failed: false,
+        }
     }
 }
 

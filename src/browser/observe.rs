@@ -119,11 +119,22 @@ impl Session {
         let mut text = format!("URL: {}\nTitle: {}\n{tabs}\n", brief(&url), brief(&title));
         text += &scroll_line(above, below, scroll);
         let load = self.context.state().current().map(|tab| tab.arrivals.shown.load.clone());
-        text.extend(
-            load.filter(PageLoad::has_failed).map(|load| format!("\nLoaded with: {}", load.outcome())),
-        );
+        let failure = load.filter(PageLoad::has_failed);
+        text.extend(failure.as_ref().map(|load| format!("\nLoaded with: {}", load.outcome())));
+        let has_failed = failure.is_some();
         let text = self.with_notes(text, if content.is_empty() { "(Nothing is in view.)" } else { &content });
-        let page = Observation { url, title, text, content, elements, screenshot, area: size, above, below };
+        let page = Observation {
+            url,
+            title,
+            text,
+            content,
+            elements,
+            screenshot,
+            area: size,
+            above,
+            below,
+            has_failed,
+        };
         Ok(self.last_seen.insert(page).clone())
     }
 

@@ -124,7 +124,7 @@ fn conclude_live(summary: LiveSummary, wanted: usize) -> anyhow::Result<Exit> {
     let (file, tasks) = (print::quoted_path(&summary.task_file), counted(summary.count, "task"));
     let duplicates = counted(summary.duplicates, "near duplicate");
     print::line(format_args!(
-        "{file} has {tasks} for this site. Left out {duplicates}; {}.",
+        "{tasks} for this site in {file}. Left out {duplicates}; {}.",
         spent(summary.usage)
     ))?;
     let advice = match summary.stop_reason {

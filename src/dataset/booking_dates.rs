@@ -54,7 +54,10 @@ pub fn move_booking_dates(tasks: &mut [Task], recorded: &HashMap<TaskId, Task>, 
 fn is_for_booking(task: &Task) -> bool {
     let site = task.field("web_name").map(|name| plain_name(&name)).unwrap_or_default();
     let is_named = ["booking", "googleflights"].contains(&site.as_str());
-    let is_there = ["booking.com", "google.com/travel"].iter().any(|place| task.url.contains(place));
+    let place =
+        task.live_url().map(|url| format!("{}{}", url.authority().trim_start_matches("www."), url.path()));
+    let is_there = place
+        .is_some_and(|place| ["booking.com/", "google.com/travel"].iter().any(|it| place.starts_with(it)));
     task.benchmark == Benchmark::Webvoyager && (is_named || is_there)
 }
 
@@ -77,7 +80,11 @@ fn moved(prompt: &str, today: Date) -> Option<String> {
     let days: Vec<Vec<Date>> = leading.map(|day| vec![day]).chain(dated.values().cloned()).collect();
     days.iter().find(|readings| readings.iter().all(|day| *day < today))?;
 
-    let first = days.iter().flatten().min()?;
+    let (first, last) = (days.iter().flatten().min()?, days.iter().flatten().max()?);
+    // No trip is that long, so one of the days is no day to book.
+    if last.year() - first.year() > 1 {
+        return None;
+    }
     let is_still_to_come = (first.month(), first.day()) > (today.month(), today.day());
     let years = today.year() - first.year() + i16::from(!is_still_to_come);
     let (mut text, mut last_year) = (prompt.to_owned(), 0);
@@ -118,7 +125,13 @@ mod tests {
 
     #[test]
     fn a_day_that_may_still_come_stays() {
-        for prompt in ["from Jan 22 to 25", "on March 1, 2026", "on 02/04/2026", "opened in 2019"] {
+        for prompt in [
+            "from Jan 22 to 25",
+            "on March 1, 2026",
+            "on 02/04/2026",
+            "opened in 2019",
+            "reviewed since May 1, 2020, free on March 3, 2027",
+        ] {
             assert_eq!(moved(prompt, TODAY), None, "{prompt}");
         }
     }

@@ -10,10 +10,10 @@ use crate::types::{BadInput, Task, TaskId, some_of};
 
 /// A task that the run has already keeps the prompt that it was given then.
 pub fn move_booking_dates(request: &mut EvalRequest) {
-    let recorded = store::recorded_tasks(&request.output_dir);
-    dataset::move_booking_dates(&mut request.tasks, &recorded, &request.config.browser);
-    // `run` has no file in which to update one.
+    // Whoever gives `run` a prompt has just typed it.
     if request.task_file.is_some() {
+        let recorded = store::settled_tasks(&request.output_dir);
+        dataset::move_booking_dates(&mut request.tasks, &recorded, &request.config.browser);
         dataset::warn_of_passed_dates(&request.tasks, &request.config.browser);
     }
 }

@@ -152,9 +152,13 @@ pub struct AttemptResult {
 }
 
 impl AttemptResult {
-    /// What the agent was asked, which a task's `setup` words anew for each attempt.
+    /// What the agent was asked, which a task's `setup` words anew for each attempt, and whose dates may be moved.
     pub fn prompt<'a>(&'a self, task: &'a Task) -> &'a str {
-        if task.code.setup.is_some() { &self.task_prompt } else { &task.prompt }
+        if task.code.setup.is_some() || (task.has_moved_dates() && !self.task_prompt.is_empty()) {
+            &self.task_prompt
+        } else {
+            &task.prompt
+        }
     }
 
     /// Whether another harness made it.

@@ -83,6 +83,10 @@ impl Measurement {
         // A broken check gives only errors, and the run could never be finished if its row could not be fixed.
         let is_binding =
             |row: &&SelectedTask| row.task.code.is_empty() || task_has_results(&task_dir(root, &row.task.id));
+        // Dates may still be moved where they passed before the task had its turn.
+        let moved = self.tasks.iter().map(|row| &row.task).filter(|task| task.has_moved_dates());
+        let unmoved: HashSet<_> = moved.map(|task| (&task.id, task.original_prompt())).collect();
+        let rows = rows.filter(|row| !unmoved.contains(&(&row.task.id, &row.task.prompt)));
         differences.extend(changed_rows(rows.filter(is_binding), &self.tasks));
         Ok(differences)
     }
@@ -127,11 +131,14 @@ pub fn settings_of_first_release(root: &Path) -> Option<Value> {
     has_results(root).then(|| record.settings.into())
 }
 
-/// The rows that the run is bound to, as they were last recorded. A folder that cannot be read has none.
-pub fn recorded_tasks(root: &Path) -> HashMap<TaskId, Task> {
+/// The rows whose prompts are settled, as they were last recorded: those whose dates were moved, and those with a
+/// result. A folder that cannot be read has none.
+pub fn settled_tasks(root: &Path) -> HashMap<TaskId, Task> {
     let invocations = read_invocations(root).unwrap_or_default();
     let rows = invocations.into_iter().filter(binds_its_rows).flat_map(|invocation| invocation.tasks);
-    rows.map(|row| (row.task.id.clone(), row.task)).collect()
+    let mut tasks: HashMap<_, _> = rows.map(|row| (row.task.id.clone(), row.task)).collect();
+    tasks.retain(|id, task| task.has_moved_dates() || task_has_results(&task_dir(root, id)));
+    tasks
 }
 
 fn binds_its_rows(invocation: &Invocation) -> bool {

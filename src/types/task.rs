@@ -73,6 +73,10 @@ impl Task {
     /// The key of the metadata that holds the prompt as the task file has it, where its dates were moved.
     pub const ORIGINAL_PROMPT: &str = "original_prompt";
 
+    pub fn has_moved_dates(&self) -> bool {
+        self.original_prompt() != self.prompt
+    }
+
     pub fn original_prompt(&self) -> &str {
         self.metadata.get(Self::ORIGINAL_PROMPT).and_then(Value::as_str).unwrap_or(&self.prompt)
     }

@@ -16,9 +16,10 @@ fn recipes() -> FakeModel {
     FakeModel::start(|request| match request.path.as_str() {
         "/v1" => html(
             200,
-            "<a href=/soups>Soups</a> <a href=/logout>Leave</a> <a href=/down>Cakes</a> <input placeholder=Search>",
+            "<a href=/soups>Soups</a> <a href=/logout>Leave</a> <a href=/down>Cakes</a> <a href=/gone>Pies</a> <input placeholder=Search>",
         ),
         "/soups" => html(200, "Leek and potato"),
+        "/gone" => html(404, "Out of order"),
         _ => html(503, "Out of order"),
     })
 }
@@ -73,4 +74,17 @@ fn a_site_that_is_down_costs_nothing_and_other_files_are_kept() {
     assert_eq!([&rows(&workspace)[0]["confirmed_task"], &rows(&workspace)[0]["website"]], [NEW[0], &web.url]);
     workspace.write("more/tasks.jsonl", r#"{"id": "served", "task_prompt": "Look."}"#);
     expand(&workspace, &web.url, "1").exits(2).logs("Name another place");
+}
+
+#[test]
+fn a_visitor_who_is_signed_in_follows_no_link() {
+    let (web, model) = (recipes(), FakeModel::start(|_| tasks(&NEW)));
+    let workspace = Workspace::with_model(&model);
+    workspace.add_row(json!({"id": "a", "ques": EXAMPLE, "web": web.url}));
+    workspace
+        .write("state.json", r#"{"cookies": [{"name": "user", "value": "ada", "domain": "127.0.0.1"}]}"#);
+    workspace.configure(json!({"browser": {"storage_state": "state.json"}}));
+    expand(&workspace, &web.url, "1").exits(0);
+    let [request] = &web.requests()[..] else { panic!("{:?}", web.requests()) };
+    assert_eq!(request.headers["cookie"], "user=ada");
 }

@@ -31,8 +31,12 @@ fn an_export_replaces_only_an_earlier_one() {
     let workspace = traced_run(&FakeModel::start(|_| verdict(true)), 1);
     export(&workspace, "out").exits(0);
     workspace.write("out/a/trajectory/7_screenshot.png", "of a longer attempt");
+    let own = ["out/a/trajectory/1.png", "out/a/trajectory/0001.txt", "out/a/trajectory/2024.png"];
+    own.iter().for_each(|name| workspace.write(name, "the user's"));
     export(&workspace, "out").exits(0);
-    assert!(!workspace.exists("out/a/trajectory/7_screenshot.png"));
+    assert!(
+        !workspace.exists("out/a/trajectory/7_screenshot.png") && own.iter().all(|it| workspace.exists(it))
+    );
 
     workspace.write("theirs/a/result.json", "{}");
     export(&workspace, "theirs").exits(2).logs("no part of this export");

@@ -20,15 +20,19 @@ fn pixels_of(jpeg: &[u8], channel: usize) -> usize {
     pixels.chunks(3).filter(is_pure).count()
 }
 
-#[test]
-fn a_dropped_cluster_reaches_act_neither_as_text_nor_in_the_picture() {
-    let model = FakeModel::start(|request| {
+fn keeping_only_reveal() -> FakeModel {
+    FakeModel::start(|request| {
         Reply::text(&if role(request) == Role::Filter {
             keep_only(request, "Reveal")
         } else {
             usual(request)
         })
-    });
+    })
+}
+
+#[test]
+fn a_dropped_cluster_reaches_act_neither_as_text_nor_in_the_picture() {
+    let model = keeping_only_reveal();
     let workspace = workspace(&model);
     workspace.add_task("t", "", INTERLEAVED);
     workspace.eval(&[]).exits(0);
@@ -76,13 +80,7 @@ fn clusters_that_lie_far_apart_are_packed_together() {
         <header style='top: 0; left: 0'><button onclick=\"out.textContent = 'Code: K-1'\">Reveal</button></header>
         <nav style='top: 500px; left: 600px'><a href=imprint.html>Imprint</a></nav>
         <footer style='top: 1000px; left: 1150px'><button>Reveal more</button></footer><p id=out style='top: 300px'></p>";
-    let model = FakeModel::start(|request| {
-        Reply::text(&if role(request) == Role::Filter {
-            keep_only(request, "Reveal")
-        } else {
-            usual(request)
-        })
-    });
+    let model = keeping_only_reveal();
     let workspace = workspace(&model);
     workspace.add_task("t", "", CORNERS);
     workspace.eval(&[]).exits(0);

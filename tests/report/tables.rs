@@ -223,6 +223,7 @@ fn solved_of_evaluated_stands_beside_its_coverage_and_the_range() {
     let printed = report(&workspace, &[]).exits(0).stdout;
     assert_line(&printed, "easy 66.7 (2/3)");
     assert_line(&printed, "3/4 75.0");
+    assert_line(&report(&workspace, &["--errors", "wrong"]).stdout, "3/4 75.0");
     let figures = figures(&workspace, &[]);
     let (hard, all) = (&figures["runs"][0]["levels"]["hard"]["evaluated"], &figures["runs"][0]["overall"]);
     assert_eq!(*hard, json!({"attempts": 0, "of": 1, "coverage": 0.0, "solved": null}));

@@ -4,10 +4,16 @@ use serde_json::json;
 
 use super::{say, workspace};
 use crate::live::html;
-use crate::support::FakeModel;
+use crate::support::{FakeModel, Workspace};
 
 const FLIGHT: &str = "Fly to Oslo on March 14, 2024, and back on January 2, 2025.";
 const HEADLINE: &str = "Find the headline of March 14, 2024.";
+
+fn invocation(workspace: &Workspace) -> std::path::PathBuf {
+    let mut files =
+        std::fs::read_dir(workspace.path("output/_invocations")).unwrap().map(|it| it.unwrap().path());
+    files.find(|path| path.extension().is_some_and(|it| it == "json")).unwrap()
+}
 
 #[test]
 fn a_booking_day_moves_on_once_and_other_days_stay() {
@@ -36,13 +42,30 @@ fn a_booking_day_moves_on_once_and_other_days_stay() {
     assert_eq!([prompt_of(0), prompt_of(1)], [flight(year), HEADLINE.into()]);
 
     // As if the run had begun a year earlier.
-    let mut files =
-        std::fs::read_dir(workspace.path("output/_invocations")).unwrap().map(|it| it.unwrap().path());
-    let invocation = files.find(|path| path.extension().is_some_and(|it| it == "json")).unwrap();
+    let invocation = invocation(&workspace);
     let recorded = std::fs::read_to_string(&invocation).unwrap();
     assert!(recorded.contains(FLIGHT));
     std::fs::write(invocation, recorded.replace(&flight(year), &flight(year - 1))).unwrap();
     workspace.eval(&["--repeats", "2"]).exits(0);
     assert_eq!(prompt_of(2), flight(year - 1));
     workspace.run(&["report", "--task-file", "tasks.jsonl"]).exits(0);
+}
+
+#[test]
+fn a_run_that_recorded_a_passed_day_moves_it_only_where_there_is_no_result() {
+    let (web, model) = (FakeModel::start(|_| html(200, "Hello")), FakeModel::start(|_| say("ANSWER; None.")));
+    let workspace = workspace(&model);
+    for id in ["done", "due"] {
+        workspace.add_row(json!({"web_name": "Cooking", "id": id, "ques": FLIGHT, "web": web.url}));
+    }
+    workspace.eval(&[]).exits(0);
+    // As a release left it that moved no dates, and was interrupted.
+    for path in [invocation(&workspace), workspace.path("tasks.jsonl")] {
+        std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace("Cooking", "Booking")).unwrap();
+    }
+    std::fs::remove_dir_all(workspace.path("output/due")).unwrap();
+    for _ in 0..2 {
+        workspace.eval(&[]).exits(0);
+        assert_eq!(["done", "due"].map(|id| workspace.result(id)["task_prompt"] == FLIGHT), [true, false]);
+    }
 }

@@ -9,6 +9,10 @@ const WIDE: &str =
 const LISTENING: &str = "<div id=p style='margin:60px;height:300px' onwheel=0><button>Inside</button></div>";
 const FRAME: &str = "<iframe id=p srcdoc='<body style=height:3000px onscroll=parent.show(scrollY)><button>Inside</button>'></iframe>";
 
+const PROSE: &str =
+    "<iframe id=p srcdoc='<body style=height:3000px onscroll=parent.show(scrollY)>Text'></iframe>";
+const SLIDES: &str = "<p id=p><script>addEventListener('wheel', (it) => (it.preventDefault(), show(1)), {passive: false})</script>";
+
 #[test]
 fn the_window_and_a_panel_never_stand_in_for_each_other() {
     let cases = [
@@ -17,7 +21,9 @@ fn the_window_and_a_panel_never_stand_in_for_each_other() {
         ("panel", PANEL, 4000, "Inside", "Window still, panel moved", "Scrolled a panel"),
         ("frame", FRAME, 4000, "Inside", "Window still, panel moved", "Scrolled a frame"),
         ("wide", WIDE, 4000, "Inside", "Window still, panel still", "in no panel"),
-        ("listening", LISTENING, 4000, "Inside", "Window still, panel still", "Nothing"),
+        ("listening", LISTENING, 4000, "Inside", "Window still, panel still", "name the window"),
+        ("prose", PROSE, 0, "WINDOW", "Window still, panel moved", "Scrolled a frame"),
+        ("slides", SLIDES, 0, "WINDOW", "Window still, panel moved", "Turned the wheel"),
     ];
     let model = FakeModel::start(move |request| {
         let target = cases.iter().find(|case| request.text().contains(&format!("<{}>", case.0))).unwrap().3;

@@ -9,10 +9,10 @@ use super::pointer;
 use crate::browser::error::{SessionResult, refuse, unless_gone};
 use crate::browser::observation::Frame;
 use crate::browser::session::Session;
-use crate::browser::world::{ElementHandle, Point};
+use crate::browser::world::{ElementHandle, IsolatedWorld, Point};
 use crate::types::Scroll;
 
-const PANEL_REMEDY: &str = " A panel in it does: to scroll that, give the number of an element inside it.";
+const PANEL_REMEDY: &str = "A panel in it does: to scroll that, give the number of an element inside it.";
 const WINDOW_REMEDY: &str = "To scroll the page, name the window.";
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -67,23 +67,25 @@ impl Session {
             ScrollDirection::Below => ("down", "bottom"),
         };
         let scrolled = match index {
-            None if exact => {
-                let world = self.main_world().await?;
-                let Some(id) = world.call("windowScroller", json!([towards])).await? else {
-                    let remedy = self.best_scroller(towards).await?.map(|_| PANEL_REMEDY).unwrap_or_default();
-                    return Ok(format!("The window does not scroll further {direction}.{remedy}"));
-                };
-                self.turn_wheel(Some(&ElementHandle { world, id, frame: None }), towards, pixels).await?
-            }
+            None if exact => match self.scroll_window(towards, pixels).await? {
+                None if self.best_scroller(towards).await?.is_some() => {
+                    return Ok(format!("The window does not scroll further {direction}. {PANEL_REMEDY}"));
+                }
+                scrolled => scrolled,
+            },
             Some(index) if exact => {
                 let target = self.target(index)?;
-                let Some(panel) = target.cannot("scroll at", panel_around(&target.handle).await)? else {
-                    return Ok(format!(
-                        "Nothing moved: {} is in no panel that scrolls {direction}. {WINDOW_REMEDY}",
-                        target.name
-                    ));
+                let scrolled = match target.cannot("scroll at", panel_around(&target.handle).await)? {
+                    Some(panel) => self.turn_panel(&panel, towards, pixels).await?,
+                    None => None,
                 };
-                self.turn_panel(&panel, towards, pixels).await?
+                if scrolled.is_none() {
+                    let name = target.name;
+                    return Ok(format!(
+                        "{name} is in no panel that scrolls further {direction}. {WINDOW_REMEDY}"
+                    ));
+                }
+                scrolled
             }
             Some(index) => {
                 let target = self.target(index)?;
@@ -125,6 +127,30 @@ impl Session {
             }
             _ => Ok(None),
         }
+    }
+
+    /// Where the window itself cannot move, what stands in for it is the page's own answer to the wheel, or a frame
+    /// that has no element by which to name it.
+    async fn scroll_window(
+        &mut self,
+        towards: ScrollDirection,
+        pixels: Option<u32>,
+    ) -> SessionResult<Option<Scrolled>> {
+        let world = self.main_world().await?;
+        let scroller = match world.call("windowScroller", json!([towards])).await? {
+            Some(id) => Some(ElementHandle { world, id, frame: None }),
+            None => match self.best_scroller(towards).await? {
+                Some(panel) if panel.frame.is_none() || self.has_elements_in(&panel.world) => {
+                    return Ok(None);
+                }
+                frame => frame,
+            },
+        };
+        self.turn_wheel(scroller.as_ref(), towards, pixels).await
+    }
+
+    fn has_elements_in(&self, frame: &IsolatedWorld) -> bool {
+        self.views.values().flat_map(|view| view.handles.values()).any(|(it, _)| it.world.id() == frame.id())
     }
 
     /// A widget may let the wheel pass on to the window, which is then put back.

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use super::{Episode, ShownAs};
 use crate::browser::Screenshot;
 use crate::store::{AttemptResult, RELEASE, Stats};
-use crate::types::{CheckResult, Ending, ErrorCause, Fault, FinishReason, TaskCheck};
+use crate::types::{CheckResult, Ending, ErrorCause, Fault, FinishReason, TaskCheck, shortened};
+
+const QUOTED_ANSWER: usize = 300;
 
 impl Episode {
     /// Ends the attempt, however its agent ended: the driver calls this, never the agent. It gives the result to
@@ -30,13 +32,16 @@ impl Episode {
         let how = match result.finish_reason {
             _ if result.success => return Ok(()),
             Some(FinishReason::Done) => return Ok(()),
-            Some(FinishReason::Terminated) | None => "gave up".into(),
+            Some(FinishReason::Terminated) | None => "claims no success".into(),
             Some(reason) => format!("reached a limit ({})", reason.as_str()),
         };
+        let answer = Some(shortened(&result.answer, QUOTED_ANSWER)).filter(|answer| !answer.is_empty());
+        let answer = answer.map(|answer| format!(". It answered {answer:?}")).unwrap_or_default();
         match self.wall().await {
-            Ok(Some(wall)) => {
-                Err(Fault::infrastructure(ErrorCause::Site, format!("the agent {how} at {wall}")))
-            }
+            Ok(Some(wall)) => Err(Fault::infrastructure(
+                ErrorCause::Site,
+                format!("{wall} stopped the agent, which {how}{answer}"),
+            )),
             // An outside agent may have closed its browser.
             Err(fault) if self.own_browser.is_none() => Err(fault),
             Ok(None) | Err(_) => Ok(()),

@@ -12,7 +12,7 @@ use url::Url;
 
 use super::duplicates::is_near_duplicate;
 use crate::config::{Config, LlmSection, note_secrets_of_tasks, redact_unmistakable};
-use crate::env::{Env, Screenshot, retry_after_crash};
+use crate::env::{Env, retry_after_crash};
 use crate::jobs::{Budget, StopReason};
 use crate::llm::{JsonObject, Meter, Model, Prompts, Request, json_in_prose, without_thinking};
 use crate::types::{BadInput, Fault, Message, Part, Task, Usage};
@@ -79,8 +79,7 @@ impl Writer<'_> {
     /// Gives the limit on spending that stopped it, if one did.
     async fn fill(&self, file: &mut LiveTaskFile, duplicates: &mut usize) -> Result<Option<String>, Fault> {
         let env = Env::launch_for_live_sites(self.config).await?;
-        let screenshot = if self.config.image.use_image { Screenshot::Plain } else { Screenshot::None };
-        let seen = retry_after_crash(|_| survey(&env, &self.order.site, screenshot)).await;
+        let seen = retry_after_crash(|_| survey(&env, self.config, &self.order.site)).await;
         env.close().await;
         let (seen, mut fruitless) = (seen?, 0);
         while file.count < self.order.count && fruitless < MOST_FRUITLESS_CALLS {

@@ -8,9 +8,9 @@ use super::{Estimate, Percent};
 use crate::report::keys;
 use crate::report::scored::{ScoredAttempt, ScoredRun};
 use crate::store::AttemptOutcome;
-use crate::types::{ErrorCause, Status};
+use crate::types::ErrorCause;
 
-/// The attempts that are correct or wrong. The rest need not be like them, so this is no score of the whole.
+/// The attempts that have a verdict. The rest need not be like them, so this is no score of the whole.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Evaluated {
     pub attempts: usize,
@@ -23,9 +23,8 @@ pub struct Evaluated {
 impl Evaluated {
     /// Of at least one attempt.
     pub fn of(all: &[&ScoredAttempt]) -> Self {
-        let is_evaluated =
-            |each: &&ScoredAttempt| matches!(each.judged.status, Status::Correct | Status::Wrong);
-        let evaluated: Vec<_> = all.iter().copied().filter(is_evaluated).collect();
+        // Also where errors count as wrong, they were not evaluated.
+        let evaluated: Vec<_> = all.iter().copied().filter(|each| each.judged.verdict.is_some()).collect();
         let (attempts, of) = (evaluated.len(), all.len());
         Self {
             attempts,

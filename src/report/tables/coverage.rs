@@ -13,7 +13,9 @@ const MOST_SITES: usize = 30;
 /// NaviDOM's table. For a finished run on served sites, it would only repeat the accuracy.
 pub fn solved_of_evaluated(runs: &[RunFigures]) -> Table {
     let mut table = Table::new("coverage", "Solved of those evaluated, with coverage", &["Run", "Level"]);
-    if runs.iter().all(|run| run.counts.unresolved() == 0 && !run.has_live_tasks) {
+    if runs.iter().all(|run| {
+        !run.has_live_tasks && run.overall.iter().all(|all| all.evaluated.attempts == all.evaluated.of)
+    }) {
         return table;
     }
     table.add_columns("", ["Solved of evaluated (%)", "Evaluated", "Coverage (%)", "Of all (%)"]);
@@ -28,7 +30,7 @@ pub fn solved_of_evaluated(runs: &[RunFigures]) -> Table {
         table.add_row(&[&run.name, &level], cells);
     }
     table.note(
-        "An attempt is evaluated once it is correct or wrong. The others need not be like those, so quote the first \
+        "An attempt is evaluated once it has a verdict. The others need not be like those, so quote the first \
          figure only with its coverage.",
     );
     table

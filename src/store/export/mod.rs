@@ -6,8 +6,10 @@ mod second_form;
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::Context;
+use regex::Regex;
 use serde_json::Value;
 
 use super::layout::RESULT;
@@ -15,7 +17,7 @@ use super::read::entries;
 use super::sealed::has_seal_beside;
 use super::{Attempt, Run, check_replaceable, folder_name, write_with_seal_beside};
 use crate::files::read_json;
-use crate::types::{BadInput, TaskId, some_of};
+use crate::types::{BadInput, TaskId, pattern, some_of};
 
 const TRAJECTORY: &str = "trajectory";
 
@@ -131,6 +133,6 @@ fn file_name(stem: &str, image: &str) -> String {
 
 /// Whether an earlier export, in either form, gave it its name.
 fn is_screenshot(path: &Path) -> bool {
-    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
-    stem.trim_end_matches("_screenshot").parse::<usize>().is_ok()
+    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(0\d{3}|\d+_screenshot)\.(jpg|png)$"));
+    path.file_name().is_some_and(|name| NAME.is_match(&name.to_string_lossy()))
 }
