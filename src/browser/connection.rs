@@ -98,7 +98,7 @@ impl Connection {
         Ok(Self { cdp, router, version, browser })
     }
 
-    /// A temporary folder that the browser can write to. It goes with the browser, even if we are killed.
+    /// A temporary folder that the browser can write to. If we are killed, the next command removes it.
     pub fn folder(&self) -> Option<&Path> {
         match &self.browser {
             Browser::Ours(process) => Some(process.folder()),

@@ -12,6 +12,7 @@ mod act;
 mod addresses;
 mod assets;
 mod cdp;
+mod challenge;
 mod chromium;
 mod clock;
 mod connection;

@@ -48,7 +48,7 @@ const PAGE: &str = concat!(
     include_str!("page/progress.js"),
     include_str!("page/passing.js"),
     include_str!("page/markdown.js"),
-    include_str!("page/short.js"),
+    include_str!("page/signs.js"),
     include_str!("page/api.js"),
 );
 

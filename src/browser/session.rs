@@ -97,15 +97,15 @@ impl Session {
             loaded => loaded?,
         }
         self.settle(Duration::ZERO).await?;
-        self.outwait_wall().await?;
+        let seems_cleared = self.outwait_wall().await?;
         let has_no_page = self.context.state().current().is_none_or(|tab| !tab.shows_a_page());
         if let Some(why) = self.context.state().refusal.clone().filter(|_| has_no_page) {
             return Err(site_error(format!(
                 "it leads on, but {why}. If the task needs that origin, add it to browser.allow"
             )));
         }
-        let load = self.context.state().current().map(|tab| tab.arrivals.latest().load.clone());
-        let Some(load) = load.filter(PageLoad::has_failed) else { return Ok(()) };
+        let load = self.context.state().latest_arrival().map(|arrival| arrival.load.clone());
+        let Some(load) = load.filter(|load| load.has_failed() && !seems_cleared) else { return Ok(()) };
         let remedy = match load.status {
             Some(401) => {
                 ". To sign in, set browser.storage_state, or put the user and password in the address"

@@ -6,7 +6,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::page::StopLoadingParams;
 use futures::future::join_all;
 use serde::Deserialize;
 use serde_json::json;
@@ -120,11 +119,8 @@ impl Session {
             return;
         }
         let mut state = self.context.state();
-        if let Some(tab) = state.current() {
-            tab.cdp.post(StopLoadingParams::default());
-            state.note_silence();
-            state.note("The next page did not answer in time, and was given up.".into());
-        }
+        self.context.give_up_navigation(&mut state);
+        state.note("The next page did not answer in time, and was given up.".into());
     }
 
     /// Gives the time for which the page waited for outside files that it needs, which comes on top of its limit.

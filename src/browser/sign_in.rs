@@ -19,11 +19,14 @@ impl Session {
             BrowserError::Unavailable(format!("Chromium refuses the storage state ({why}). Save it again"))
         };
         let cookies = cookies.map_err(|error| refused(error.to_string()))?;
-        let params = SetCookiesParams { cookies, browser_context_id: self.context.protocol_id() };
-        match self.context.browser.call(params).await {
-            Err(SessionError::Unexpected(why)) => return Err(refused(why)),
-            set => set?,
-        };
+        // Chromium refuses an empty list.
+        if !state.cookies.is_empty() {
+            let params = SetCookiesParams { cookies, browser_context_id: self.context.protocol_id() };
+            match self.context.browser.call(params).await {
+                Err(SessionError::Unexpected(why)) => return Err(refused(why)),
+                set => set?,
+            };
+        }
         self.context.state().serves_blank_pages = true;
         let filled = self.fill_local_storage(state).await;
         let mut context = self.context.state();

@@ -1,10 +1,12 @@
 //! What pages are told of the browser. Many sites turn away one that calls itself headless.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use chromiumoxide::cdp::browser_protocol::emulation::{
     SetUserAgentOverrideParams, UserAgentBrandVersion, UserAgentMetadata,
 };
+use chromiumoxide::cdp::browser_protocol::fetch::HeaderEntry;
 use regex::Regex;
 
 use crate::config::BrowserSettings;
@@ -24,6 +26,25 @@ pub fn override_with(user_agent: &str, locale: &str) -> SetUserAgentOverridePara
         user_agent_metadata: client_hints(user_agent),
         ..SetUserAgentOverrideParams::new(user_agent)
     }
+}
+
+/// The headers of a request that was made before its tab was told, if they give the browser away.
+pub fn corrected(headers: &HashMap<String, String>, user_agent: &str) -> Option<Vec<HeaderEntry>> {
+    headers.values().find(|value| value.contains("HeadlessChrome"))?;
+    let hints = client_hints(user_agent);
+    let correct = |(name, value): (&String, &String)| {
+        let value = match name.to_lowercase().as_str() {
+            "user-agent" => user_agent.into(),
+            "sec-ch-ua" => {
+                let brands = hints.as_ref()?.brands.iter().flatten();
+                Vec::from_iter(brands.map(|it| format!("\"{}\";v=\"{}\"", it.brand, it.version))).join(", ")
+            }
+            "sec-ch-ua-platform" => format!("\"{}\"", hints.as_ref()?.platform),
+            _ => value.clone(),
+        };
+        Some(HeaderEntry::new(name, value))
+    };
+    Some(headers.iter().filter_map(correct).collect())
 }
 
 /// Hints that agree with the user agent. One that is not Chrome's gets none, as other browsers send none.

@@ -1,15 +1,17 @@
 //! Finds the keys and passwords in settings, in the environment and in URLs.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
+use regex::Regex;
 use serde_json::Value;
 use url::Url;
 
 use super::LlmSection;
-use crate::types::MASK;
+use crate::types::{MASK, pattern};
 
 pub enum Credential {
     Bare(String),
@@ -63,9 +65,9 @@ pub fn in_settings(settings: &Value) -> Vec<Credential> {
 
 /// In a cookie or an item of local storage. Most of those are settings and data, which pages must be free to show.
 pub fn in_stored_value(name: &str, value: &str, is_hidden_from_scripts: bool) -> Vec<Credential> {
-    let lower = name.to_lowercase();
-    let is_named =
-        names_a_secret(name) || ["sess", "sid", "jwt", "auth", "token"].iter().any(|it| lower.contains(it));
+    static NAMES_A_SESSION: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)token|jwt|session|sess($|[^a-z]|id)|auth($|[^o])|(^|[^a-z])sid$"));
+    let is_named = names_a_secret(name) || NAMES_A_SESSION.is_match(name);
     let inner = |(name, value): (&str, &Value)| {
         in_stored_value(name, &value.as_str().map_or_else(|| value.to_string(), Into::into), false)
     };
@@ -76,9 +78,9 @@ pub fn in_stored_value(name: &str, value: &str, is_hidden_from_scripts: bool) ->
         Ok(Value::Array(items)) => items.iter().map(|item| (name, item)).flat_map(inner).collect(),
         Ok(text @ Value::String(_)) => inner((name, &text)),
         _ => {
-            let least = if is_named { 8 } else { 16 };
-            let is_due =
-                (is_named || is_hidden_from_scripts) && value.len() >= least || looks_like_a_token(value);
+            let is_marked = (is_named || is_hidden_from_scripts) && value.len() >= 16;
+            // Shorter ones of this form are mostly the ids of records.
+            let is_due = is_marked || (value.len() >= 32 && looks_like_a_token(value));
             Vec::from_iter(bare(value).filter(|_| is_due))
         }
     }
@@ -215,6 +217,20 @@ fn is_dummy(key: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_stored_value_is_a_secret_by_its_name_or_its_form() {
+        let is_secret = |name: &str, value: &str| !in_stored_value(name, value, false).is_empty();
+        let id = "3f2b8c1e-77aa-4c0d-9e51-0b6a5d4c3e2f";
+        assert!(
+            ["PHPSESSID", "connect.sid", "authState", "refresh_token"].iter().all(|name| is_secret(name, id))
+        );
+        assert!(!["authorId", "president", "sidebar", "lastOrder"].iter().any(|name| is_secret(name, id)));
+        assert!(
+            is_secret("x", "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln")
+                && !is_secret("order_sid", "ORD-7K2Q9X")
+        );
+    }
 
     #[test]
     fn a_name_marks_a_secret_by_its_words() {

@@ -98,21 +98,23 @@ pub fn note_secrets_of_settings(settings: &Value) {
 /// Learns the passwords in start URLs, and which secrets the agent has to read or type.
 pub fn note_secrets_of_tasks<'a>(tasks: impl Iterator<Item = &'a Task> + Clone) {
     let mut secrets = known();
-    secrets.add(tasks.clone().flat_map(|task| credentials::password_in(&task.url)));
-    if !secrets.0.is_empty() {
-        let words =
-            |task: &Task| format!("{} {} {}\n", task.id, task.prompt, task.truth_text().unwrap_or_default());
-        secrets.leave_readable(&tasks.map(words).collect::<String>());
-    }
+    let words =
+        |task: &Task| format!("{} {} {}\n", task.id, task.prompt, task.truth_text().unwrap_or_default());
+    secrets.tasks += &tasks.clone().map(words).collect::<String>().to_lowercase();
+    secrets.add(tasks.flat_map(|task| credentials::password_in(&task.url)));
 }
 
 fn known() -> RwLockWriteGuard<'static, Secrets> {
     KNOWN.write()
 }
 
-/// The longest first, as one secret may hold another.
 #[derive(Default)]
-struct Secrets(Vec<Spelling>);
+struct Secrets {
+    /// The longest first, as one secret may hold another.
+    spellings: Vec<Spelling>,
+    /// The ids, prompts and truths of the tasks, in lower case.
+    tasks: String,
+}
 
 struct Spelling {
     text: String,
@@ -122,25 +124,25 @@ struct Spelling {
 
 impl Secrets {
     fn redact<'a>(&self, text: &'a str, is_due: fn(&&Spelling) -> bool) -> Cow<'a, str> {
-        self.0.iter().filter(is_due).fold(text.into(), |text: Cow<str>, secret| {
+        self.spellings.iter().filter(is_due).fold(text.into(), |text: Cow<str>, secret| {
             if text.contains(&secret.text) { text.replace(&secret.text, &secret.mask).into() } else { text }
         })
     }
 
     fn add(&mut self, found: impl IntoIterator<Item = credentials::Credential>) {
         for spelling in found.into_iter().flat_map(spellings) {
-            if self.0.iter().all(|known| known.text != spelling.text) {
-                self.0.push(spelling);
+            if self.spellings.iter().all(|known| known.text != spelling.text) {
+                self.spellings.push(spelling);
             }
         }
-        self.0.sort_by_key(|spelling| std::cmp::Reverse(spelling.text.len()));
+        self.spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.text.len()));
+        self.leave_readable();
     }
 
     /// A word that the tasks use is no secret. A key that they hold must reach the model, but still no log.
-    fn leave_readable(&mut self, tasks: &str) {
-        let tasks = tasks.to_lowercase();
-        self.0.retain_mut(|secret| {
-            let is_needed = tasks.contains(&secret.text.to_lowercase());
+    fn leave_readable(&mut self) {
+        self.spellings.retain_mut(|secret| {
+            let is_needed = self.tasks.contains(&secret.text.to_lowercase());
             secret.is_unmistakable &= !is_needed;
             !is_needed || secret.mask != MASK || is_no_word(&secret.text)
         });

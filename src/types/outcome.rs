@@ -60,15 +60,21 @@ pub struct Ending {
     pub answer: String,
     /// The agent's own claim.
     pub success: bool,
+    /// It did not say, and `success` only follows from its having answered.
+    pub is_assumed: bool,
 }
 
 impl Ending {
     pub fn answered(answer: impl Into<String>, success: bool) -> Self {
-        Self { reason: FinishReason::Terminated, answer: answer.into(), success }
+        Self { reason: FinishReason::Terminated, answer: answer.into(), success, is_assumed: false }
+    }
+
+    pub fn assumed(answer: String) -> Self {
+        Self { is_assumed: true, ..Self::answered(&answer, !answer.is_empty()) }
     }
 
     pub fn cut_short(reason: FinishReason) -> Self {
-        Self { reason, answer: String::new(), success: false }
+        Self { reason, answer: String::new(), success: false, is_assumed: false }
     }
 }
 

@@ -89,3 +89,17 @@ fn a_state_that_would_not_sign_in_is_refused_unquoted() {
     }
     assert!(!workspace.exists("output"));
 }
+
+#[test]
+fn a_state_needs_no_cookies_and_hides_nothing_that_a_task_is_about() {
+    let (web, model) = (telltale(), clicking(&[]));
+    let (workspace, mut state) = (Workspace::with_model(&model), state(&web, "Ada"));
+    state["cookies"] = json!([]);
+    let row = |id: &str, state: Value| json!({"id": id, "task_prompt": "Look.", "url": web.url, "ground_truth": TOKEN, "storage_state": state});
+    workspace.add_row(row("a", state.to_string().into()));
+    workspace.eval(&[]).exits(0);
+    assert_told(&workspace, "a", &[TOKEN]);
+
+    workspace.add_row(row("b", json!([{"name": "sid", "value": SESSION}])));
+    assert!(!workspace.eval(&[]).exits(2).logs("a row's storage_state").stderr.contains(SESSION));
+}

@@ -3,7 +3,7 @@
 use super::*;
 
 /// Says what its scripts see, and has a worker of each kind ask the server for something.
-const PAGE: &str = "<body><script>
+const PAGE: &str = "<body><a href=/tab? target=_blank>Tab</a><script>
     const report = (who) => `fetch('${origin}/${who}?' + navigator.userAgent + JSON.stringify(navigator.userAgentData))`;
     const script = (who) => '/script?' + encodeURIComponent(report(who));
     new Worker(script('worker')), new SharedWorker(script('shared')), navigator.serviceWorker.register(script('service'));
@@ -16,7 +16,10 @@ fn what_is_seen(browser: Value) -> Vec<Request> {
         None => html(200, PAGE),
     }));
     let server = web.clone();
-    let model = FakeModel::start(move |_| {
+    let model = FakeModel::start(move |request| {
+        if request.turn() == 0 {
+            return click(request, "Tab");
+        }
         let has_come =
             |all: &[Request], who: &str| all.iter().any(|it| it.path.starts_with(&format!("/{who}?")));
         server.wait_until(|all| ["page", "worker", "shared", "service"].iter().all(|who| has_come(all, who)));

@@ -6,13 +6,14 @@ use crate::webvoyager::say;
 
 const HTML: &str = "content-type: text/html";
 const CODE: &str = "K-17";
+const SWAPS: &str = "Hold on<script>setTimeout(() => document.body.textContent = 'K-17', 2500)</script>";
 
 /// `/NAME` is a healthy page whose link leads to `/to/NAME`, which answers as its name says.
 fn walled_site() -> Host {
     Host::start(|request, _| {
         let path = request.split(' ').nth(1).unwrap_or_default();
         let Some(name) = path.strip_prefix("/to/") else {
-            let target = if path == "/tab" { "_blank" } else { "_self" };
+            let target = if path.ends_with("tab") { "_blank" } else { "_self" };
             return reply(
                 200,
                 HTML,
@@ -20,7 +21,14 @@ fn walled_site() -> Host {
             );
         };
         match name {
-            "dropped" | "silent" => String::new(),
+            "dropped" | "silent" | "silent-tab" => String::new(),
+            "stalled" => reply(200, HTML, "<head><script src=/to/silent></script></head>Hello"),
+            "swapped" => reply(403, "cf-mitigated: challenge\r\ncontent-type: text/html", SWAPS),
+            "form" => reply(
+                200,
+                HTML,
+                "<p>Write to us, and we will answer within two working days, or call.</p><iframe src=/to/worded></iframe>",
+            ),
             "cut" => reply(200, HTML, &"<p>Half a page".repeat(200))[..1500].into(),
             "empty" => reply(502, HTML, ""),
             "tab" => reply(503, HTML, "Down"),
@@ -50,6 +58,9 @@ fn finish(answer: &str, success: bool) -> Reply {
 fn giving_up() -> FakeModel {
     FakeModel::start(|request| match request.page().contains(CODE) {
         false if request.turn() == 0 && request.find("Order").is_some() => click(request, "Order"),
+        false if request.turn() == 1 && request.text().contains("<mute>") => {
+            act(json!({"action": "scroll_down"}))
+        }
         is_there => finish(if is_there { CODE } else { "I cannot." }, is_there),
     })
 }
@@ -81,15 +92,21 @@ fn giving_up_at_an_outage_is_a_site_error_of_which_the_model_was_told() {
         ("dropped", "ERR_EMPTY_RESPONSE"),
         ("cut", "ERR_CONTENT_LENGTH_MISMATCH"),
         ("mute", "answer in time"),
+        ("mute-tab", "answer in time"),
+        ("stalled", "answer in time"),
     ];
     let (site, model) = (walled_site(), giving_up());
     let workspace = tasks_at(&model, &site.url(), &cases.map(|(name, _)| name));
     workspace.eval(&[]).exits(3);
     for (name, words) in cases {
         assert_site_error(&workspace, name, words);
-        let last = model.requests().into_iter().rfind(|it| it.text().contains(&format!("<{name}>"))).unwrap();
+        let last = model
+            .requests()
+            .into_iter()
+            .rfind(|it| it.turn() == 1 && it.text().contains(&format!("<{name}>")))
+            .unwrap();
         assert!(last.results().join("\n").contains(words), "{name}: {:?}", last.results());
-        assert!(name == "mute" || last.page().contains(words), "{name}: {}", last.page());
+        assert!(name.starts_with("mute") || last.page().contains(words), "{name}: {}", last.page());
     }
     let navigations = workspace.trace("redirect").into_iter().filter(|event| event["type"] == "navigation");
     let recorded: Vec<_> = navigations.map(|event| json!([event["url"], event["status"]])).collect();
@@ -97,13 +114,14 @@ fn giving_up_at_an_outage_is_a_site_error_of_which_the_model_was_told() {
 
     let report = workspace.run(&["report", "--format", "json"]).exits(0).stdout;
     let by_site = &serde_json::from_str::<Value>(&report).unwrap()["runs"][0]["site_errors"][&site.address];
-    assert_eq!([&by_site["errors"], &by_site["attempts"]], [8, 8]);
+    assert_eq!([&by_site["errors"], &by_site["attempts"]], [cases.len(); 2]);
     workspace.run(&["report"]).exits(0).prints("Site errors by site");
 }
 
 #[test]
 fn a_challenge_is_a_site_error_and_what_only_looks_like_one_is_not() {
-    let (challenges, others) = (["marked", "worded", "framed"], ["article", "403", "404", "password"]);
+    let (challenges, others) =
+        (["marked", "worded", "framed"], ["article", "form", "403", "404", "password"]);
     let (site, model) = (walled_site(), giving_up());
     let workspace = tasks_at(&model, &site.url(), &[&challenges[..], &others].concat());
     workspace.eval(&["--set", "browser.settle_max_ms=3000"]).exits(3);
@@ -115,9 +133,12 @@ fn a_challenge_is_a_site_error_and_what_only_looks_like_one_is_not() {
 fn a_wall_that_clears_itself_is_never_seen() {
     let (site, model) = (walled_site(), giving_up());
     for prefix in [site.url(), site.url() + "/to"] {
-        let workspace = tasks_at(&model, &prefix, &["timer", "refresh"]);
+        let workspace = tasks_at(&model, &prefix, &["timer", "refresh", "swapped"]);
         workspace.eval(&["--set", "browser.settle_max_ms=60000"]).exits(0);
-        assert_eq!(["timer", "refresh"].map(|id| workspace.result(id)["answer"].take()), [CODE; 2]);
+        assert_eq!(
+            ["timer", "refresh", "swapped"].map(|id| workspace.result(id)["answer"].take()),
+            [CODE; 3]
+        );
     }
 }
 
@@ -173,6 +194,16 @@ fn an_answer_of_webvoyager_s_claims_nothing() {
     workspace.eval(&["--agent", "webvoyager"]).exits(3);
     assert_site_error(&workspace, "503", "503");
     assert_eq!(workspace.result("open")["success"], false);
+}
+
+#[test]
+fn a_command_at_a_wall_must_claim_success_itself() {
+    let (site, model) = (walled_site(), giving_up());
+    for (line, code) in [("No luck.", 3), (r#"{"answer": "Done.", "success": true}"#, 0)] {
+        let workspace = tasks_at(&model, &(site.url() + "/to"), &["worded"]);
+        workspace.configure(json!({"agent": {"type": "command", "command": ["echo", line]}}));
+        workspace.eval(&[]).exits(code);
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::types::{AGENT_ROLE, Ending, Usage, number_in, parse_as_written};
 pub fn read(line: &str, journal: &Journal) -> Ending {
     let report = parse_as_written(line).unwrap_or_default();
     let Some(answer) = report.get("answer").map(text) else {
-        return Ending::answered(line, !line.is_empty());
+        return Ending::assumed(line.into());
     };
 
     let steps = report["steps"].as_array().map_or(&[][..], Vec::as_slice);
@@ -26,8 +26,7 @@ pub fn read(line: &str, journal: &Journal) -> Ending {
     }
     let success =
         report["success"].as_bool().or_else(|| report["success"].as_str()?.to_lowercase().parse().ok());
-    let success = success.unwrap_or(!answer.is_empty());
-    Ending::answered(answer, success)
+    success.map_or_else(|| Ending::assumed(answer.clone()), |success| Ending::answered(&answer, success))
 }
 
 fn text(value: &Value) -> String {

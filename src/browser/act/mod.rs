@@ -65,12 +65,12 @@ impl Session {
         self.cpu_permit.take(&self.stopwatch).await;
         let tab_before = self.tab().await?.id;
         let tabs_before = self.context.state().tabs_opened;
-        let page_before = self.context.state().current().map(|tab| tab.arrivals.latest().id.clone());
+        let page_before = self.context.state().latest_arrival().map(|arrival| arrival.id.clone());
         if let Action::InputText { text, .. } | Action::SendKeys { keys: text } = action {
             self.note_typed(text);
         }
         // An agent that works on in the old page is no longer held up by the one that did not come.
-        if !matches!(action, Action::Wait { .. }) {
+        if matches!(action, Action::ClickElement { .. } | Action::ClickAt { .. } | Action::InputText { .. }) {
             self.context.state().tabs.iter_mut().for_each(|tab| tab.arrivals.missed = None);
         }
         let done = match self.perform_past_dialogs(action).await {
@@ -95,14 +95,11 @@ impl Session {
             let what = if tab.id >= tabs_before { "A new tab opened" } else { "The tab closed" };
             lines.push(format!("{what}. You are now in tab {}.", tab.id));
         }
-        let arrival = state
-            .current()
-            .map(|tab| tab.arrivals.latest())
-            .filter(|it| ok && Some(&it.id) != page_before.as_ref());
+        let arrival = state.latest_arrival().filter(|it| ok && Some(&it.id) != page_before.as_ref());
         lines.extend(
             arrival
                 .filter(|it| it.load.has_failed())
-                .map(|it| format!("The page gave {}.", it.load.outcome())),
+                .map(|it| format!("The page did not load properly: {}.", it.load.outcome())),
         );
         lines.extend(mem::take(&mut state.notes));
         if state.file_chooser.is_some() {

@@ -34,7 +34,8 @@ impl Session {
             Some(Err(SessionError::Unexpected(error))) if error.contains("invalid URL") => Some(error),
             Some(arrived) => arrived?.error_text.filter(|error| !NOT_FAILURES.contains(&error.as_str())),
             None => {
-                self.context.state().note_silence();
+                self.context.give_up_navigation(&mut self.context.state());
+                // Once this is answered, the tab has stopped.
                 tab.call(StopLoadingParams::default()).await?;
                 Some("it did not answer in time".into())
             }

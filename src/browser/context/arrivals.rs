@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use chromiumoxide::cdp::browser_protocol::page::StopLoadingParams;
 use url::Url;
 
 use super::BrowserContext;
@@ -58,17 +59,21 @@ pub struct Arrivals {
 
 impl Arrivals {
     /// How the tab's latest navigation ended.
-    pub fn latest(&self) -> &Arrival {
+    pub(super) fn latest(&self) -> &Arrival {
         self.missed.as_ref().unwrap_or(&self.shown)
+    }
+
+    /// A page that moves on to another path by itself is no longer the one that the server answered with.
+    pub(super) fn move_within_document(&mut self, url: &str) {
+        let path = |url: &str| Url::parse(url).map(|url| url.path().to_owned());
+        if path(url) != path(&self.shown.load.url) {
+            self.shown = Arrival::of(&self.shown.id, url);
+        }
     }
 
     /// A redirect is a new request under the same id.
     pub(super) fn expect(&mut self, id: &str, url: &str) {
         self.coming = Some(Arrival::of(id, url));
-    }
-
-    pub(super) fn has(&mut self, id: &str) -> bool {
-        self.by_id(id).is_some()
     }
 
     fn by_id(&mut self, id: &str) -> Option<&mut Arrival> {
@@ -96,6 +101,19 @@ pub(super) struct PageAnswer<'a> {
 }
 
 impl BrowserContext {
+    /// Stops the current tab from waiting for its next page.
+    pub fn give_up_navigation(&self, state: &mut ContextState) -> Option<()> {
+        let tab = state.tabs.last_mut()?;
+        tab.cdp.post(StopLoadingParams::default());
+        let (id, coming) = (tab.id, tab.arrivals.coming.take());
+        self.close_if_empty(state, id);
+        let mut missed = Arrival { is_cut_off: true, ..coming? };
+        missed.load.error = Some(LoadFailure::silence().to_string());
+        state.record(missed.load.clone());
+        state.tabs.last_mut()?.arrivals.missed = Some(missed);
+        Some(())
+    }
+
     pub(super) fn note_page_error(&self, tab: &mut Tab, id: &str, error: &str) -> Option<()> {
         let arrival =
             tab.arrivals.by_id(id).filter(|_| !error.is_empty() && !NOT_FAILURES.contains(&error))?;
@@ -109,22 +127,27 @@ impl BrowserContext {
 }
 
 impl ContextState {
+    /// How the current tab's latest navigation ended. An outside agent may close its tab as it ends.
+    pub fn latest_arrival(&self) -> Option<&Arrival> {
+        let current = self.current().filter(|tab| tab.shows_a_page() || !self.is_handed_over());
+        current.map(|tab| tab.arrivals.latest()).or(self.last_closed.as_ref())
+    }
+
+    /// The current tab gives up the rest of the page that it shows.
+    pub fn note_stall(&mut self) -> Option<()> {
+        let shown = &mut self.tabs.last_mut()?.arrivals.shown;
+        (shown.load.error, shown.is_cut_off) = (Some(LoadFailure::silence().to_string()), true);
+        let load = shown.load.clone();
+        self.record(load);
+        Some(())
+    }
+
     /// The tab now shows the document `id`.
     pub(super) fn note_arrival(&mut self, session: Option<&str>, id: &str) -> Option<()> {
         let Tab { arrivals, url, .. } = self.tab_of(session)?;
         let shown = arrivals.coming.take_if(|it| it.id == id).unwrap_or_else(|| Arrival::of(id, url));
         (arrivals.shown, arrivals.missed) = (shown.clone(), None);
         self.record(shown.load);
-        Some(())
-    }
-
-    /// The current tab gives up the page that it was waiting for.
-    pub fn note_silence(&mut self) -> Option<()> {
-        let arrivals = &mut self.tabs.last_mut()?.arrivals;
-        let mut missed = Arrival { is_cut_off: true, ..arrivals.coming.take()? };
-        missed.load.error = Some(LoadFailure::silence().to_string());
-        let load = arrivals.missed.insert(missed).load.clone();
-        self.record(load);
         Some(())
     }
 

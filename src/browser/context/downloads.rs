@@ -7,7 +7,6 @@ use bytes::Bytes;
 use chromiumoxide::cdp::browser_protocol::browser::{
     CancelDownloadParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
-use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use serde::Deserialize;
 use url::Url;
 
@@ -115,16 +114,12 @@ impl BrowserContext {
     }
 
     fn on_download_begun(self: &Arc<Self>, state: &mut ContextState, download: DownloadEvent) -> Option<()> {
-        let (frame, is_only_tab) = (&download.frame_id, state.tabs.len() == 1);
+        let frame = &download.frame_id;
         let tab = state.tabs.iter_mut().find(|tab| tab.target == *frame || tab.worlds.contains_key(frame))?;
         tab.navigation = Navigation::Idle;
         tab.loading.clear();
-        // A tab that was opened for the download has nothing to show.
-        if tab.url.is_empty() && !is_only_tab {
-            let target = tab.target.clone();
-            state.tabs.retain(|tab| tab.target != target);
-            self.browser.post(CloseTargetParams::new(target));
-        }
+        let id = tab.id;
+        self.close_if_empty(state, id);
         state.has_begun_download = true;
         let is_local = Url::parse(&download.url)
             .is_ok_and(|url| self.setup.policy.is_site(&url) || !url.scheme().starts_with("http"));

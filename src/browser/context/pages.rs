@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -58,7 +59,8 @@ impl BrowserContext {
                 let pdf = (frame.mime_type == "application/pdf").then(|| frame.url.clone());
                 if self.on_arrival(tab, frame) {
                     if let Some(url) = pdf {
-                        let name = url.split('?').next()?.rsplit('/').next()?.into();
+                        let name = url.split('?').next()?.rsplit('/').next()?;
+                        let name = percent_decode_str(name).decode_utf8_lossy().into_owned();
                         self.fetch_file(state, url, name);
                     }
                     state.note_arrival(event.session, &document);
@@ -149,6 +151,7 @@ fn on_halt(tab: &mut Tab, url: String) {
         tab.navigation = Navigation::Idle;
     }
     if !url.is_empty() {
+        tab.arrivals.move_within_document(&url);
         tab.url = url;
     }
 }

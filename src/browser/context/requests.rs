@@ -10,7 +10,6 @@ use chromiumoxide::cdp::browser_protocol::fetch::{
     ContinueRequestParams, EnableParams, FailRequestParams, FulfillRequestParams, HeaderEntry, RequestPattern,
 };
 use chromiumoxide::cdp::browser_protocol::network::{ErrorReason, ResourceType};
-use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use serde::Deserialize;
 use url::Url;
 
@@ -24,6 +23,7 @@ use crate::browser::clock::Instant;
 use crate::browser::error::SessionError;
 use crate::browser::network_policy::{PolicyDecision, SiteSource};
 use crate::browser::truncate::brief;
+use crate::browser::user_agent;
 
 /// `fetch` and `XMLHttpRequest` are followed in the page instead, where it is known what caused them.
 const AWAITED_TYPES: [&str; 5] = ["Document", "Font", "Image", "Script", "Stylesheet"];
@@ -77,13 +77,13 @@ struct RequestEvent {
 #[serde(default)]
 struct Request {
     url: String,
+    headers: HashMap<String, String>,
     method: String,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Response {
-    url: String,
     status: u16,
     headers: HashMap<String, String>,
 }
@@ -177,10 +177,6 @@ impl BrowserContext {
         let RequestEvent { request_id: id, frame_id, r#type, response, status_code, headers, .. } = answer;
         let (tab, status) = (state.tab_of(session)?, response.status.max(status_code));
         let is_page = r#type == "Document" && frame_id == tab.target;
-        // A new tab may have sent for its page before it was set up.
-        if is_page && !tab.arrivals.has(&id) {
-            tab.arrivals.expect(&id, &response.url);
-        }
         let headers = if is_page { &response.headers } else { &headers };
         tab.arrivals.note_answer(&id, PageAnswer { status, headers, is_final: is_page });
         // The event that names no type also tells of redirects, after which the request goes on.
@@ -263,7 +259,7 @@ impl BrowserContext {
         session: Option<&str>,
         paused: RequestEvent,
     ) -> Option<()> {
-        let (is_only_tab, serves_blank_pages) = (state.tabs.len() == 1, state.serves_blank_pages);
+        let serves_blank_pages = state.serves_blank_pages;
         let tab = state.tab_of(session)?;
         let RequestEvent { request_id: id, network_id, frame_id, r#type, request, .. } = paused;
         let (cdp, policy) = (self.browser.for_session(session?), &self.setup.policy);
@@ -282,7 +278,16 @@ impl BrowserContext {
                 body: Some(STANDARD.encode("<link rel=icon href=data:,>").into()),
                 ..FulfillRequestParams::new(id, 200)
             }),
-            PolicyDecision::Allow => cdp.post(ContinueRequestParams::new(id)),
+            PolicyDecision::Allow => {
+                // A new tab may have sent for its page before it was set up.
+                let is_first_page = r#type == "Document" && frame_id == tab.target && tab.url.is_empty();
+                if let Some(id) = network_id.filter(|_| is_first_page) {
+                    tab.navigation = Navigation::Started;
+                    tab.arrivals.expect(&id, url.as_str());
+                }
+                let headers = user_agent::corrected(&request.headers, &self.setup.user_agent);
+                cdp.post(ContinueRequestParams { headers, ..ContinueRequestParams::new(id) });
+            }
             PolicyDecision::Supply => {
                 let is_needed = is_needed(&url, &r#type);
                 let request = AssetRequest { tab: cdp, id: network_id.unwrap_or_else(|| id.clone()), url };
@@ -294,10 +299,8 @@ impl BrowserContext {
                 // An aborted navigation leaves the page as it is, where any other error would replace it.
                 cdp.post(FailRequestParams::new(id, ErrorReason::Aborted));
                 tab.navigation = Navigation::Idle;
-                if tab.url.is_empty() && !is_only_tab {
-                    self.browser.post(CloseTargetParams::new(tab.target.clone()));
-                    state.tabs.retain(|tab| tab.cdp.session() != session);
-                }
+                let tab = tab.id;
+                self.close_if_empty(state, tab);
                 state.refusal = policy.objection(&url);
             }
             PolicyDecision::Refuse => {

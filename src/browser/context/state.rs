@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use url::Url;
 
-use super::arrivals::Arrivals;
+use super::arrivals::{Arrival, Arrivals};
 use super::dialogs::{FileChooser, OpenPrompt};
 use super::downloads::{Download, PendingDownload};
 use super::external_assets::PendingAsset;
@@ -61,6 +61,8 @@ pub struct ContextState {
     pub typed_hosts: HashSet<String>,
     /// Those from which a page has come.
     pub answering_hosts: HashSet<String>,
+    /// That of the latest tab to close.
+    pub last_closed: Option<Arrival>,
     /// The navigations that the trace has yet to be told of.
     pub page_loads: Vec<PageLoad>,
     pub loads: LoadCounts,

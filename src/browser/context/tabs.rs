@@ -11,7 +11,7 @@ use chromiumoxide::cdp::browser_protocol::page::{
     AddScriptToEvaluateOnNewDocumentParams, SetInterceptFileChooserDialogParams,
 };
 use chromiumoxide::cdp::browser_protocol::target::{
-    CreateTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
+    CloseTargetParams, CreateTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
 };
 use chromiumoxide::cdp::browser_protocol::{network, page};
 use chromiumoxide::cdp::js_protocol::runtime;
@@ -81,6 +81,14 @@ impl BrowserContext {
         tab.call(runtime::GetIsolateIdParams::default()).await.map(drop)
     }
 
+    /// A tab that was opened for a page which does not come has nothing to show, and never draws.
+    pub fn close_if_empty(&self, state: &mut ContextState, id: u32) {
+        let is_only_tab = state.tabs.len() == 1;
+        for tab in state.tabs.extract_if(.., |tab| tab.id == id && tab.url.is_empty() && !is_only_tab) {
+            self.browser.post(CloseTargetParams::new(tab.target));
+        }
+    }
+
     pub(super) fn on_tab_event(&self, state: &mut ContextState, event: &CdpEvent<'_>) -> Option<()> {
         match event.method {
             "Target.attachedToTarget" => {
@@ -101,7 +109,10 @@ impl BrowserContext {
             "Target.detachedFromTarget" => {
                 let TargetDetached { session_id } = event.parse()?;
                 let stays = |cdp: &Cdp| cdp.session() != Some(&session_id);
-                state.tabs.retain(|tab| stays(&tab.cdp));
+                let closed =
+                    state.tabs.extract_if(.., |tab| !stays(&tab.cdp)).filter(Tab::shows_a_page).last();
+                state.last_closed =
+                    closed.map(|tab| tab.arrivals.latest().clone()).or(state.last_closed.take());
                 for tab in &mut state.tabs {
                     tab.isolated_frames.retain(|_, frame| stays(frame));
                     tab.worlds.retain(|_, world| stays(&world.session));

@@ -5,8 +5,8 @@ const FUNCTIONS = {
   activity, aim, aimWheel, attach, beginAction, bestScroller, choose, clickKind, commit, dodgedTo, dragScrollBar,
   drewTypedText, dropFiles, dropPoint, editorShowsOtherThan, fillKind, focusOn, forgetPassingText, hasLeftBox,
   hasShutList, holdWindow, isClosedList, isOpenList, lastUsed, links, markdown, options, panelAround, paste, place,
-  prepareBox, readBack, refocus, reveal, scrollToText, selectForTyping, setValue, shortPage, shownChoice, snapshot,
-  throughFrame, uncovered, wheelLanded, wheelOutcome, windowScroller,
+  prepareBox, readBack, refocus, reveal, scrollToText, selectForTyping, setValue, shownChoice, snapshot, throughFrame,
+  uncovered, wallSigns, wheelLanded, wheelOutcome, windowScroller,
 };
 
 Object.assign(globalThis, {

@@ -17,6 +17,7 @@ impl Episode {
             tracing::info!("{}: {limit}", self.task.id);
         }
         let (ending, elapsed) = (self.journal.ending_of(ended), self.journal.elapsed());
+        self.has_claimed_success = ending.as_ref().is_ok_and(|ending| ending.success && !ending.is_assumed);
         let checked = Box::pin(self.conclude(&ending)).await;
         // A server that has died explains whatever else went wrong, and spoils a verdict.
         if let Some(server) = self.server.as_mut().filter(|_| !matches!(ending, Err(Fault::Fatal(_)))) {
@@ -30,7 +31,7 @@ impl Episode {
     /// up or ran out at a wall of a live site.
     pub async fn check_for_wall(&mut self, result: &AttemptResult) -> Result<(), Fault> {
         let how = match result.finish_reason {
-            _ if result.success => return Ok(()),
+            _ if self.has_claimed_success => return Ok(()),
             Some(FinishReason::Done) => return Ok(()),
             Some(FinishReason::Terminated) | None => "claims no success".into(),
             Some(reason) => format!("reached a limit ({})", reason.as_str()),

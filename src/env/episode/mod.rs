@@ -29,6 +29,7 @@ pub struct Episode {
     server: Option<TaskServer>,
     /// Those of the latest observation, by which the trace says what an action was aimed at.
     elements: Vec<Element>,
+    has_claimed_success: bool,
 }
 
 /// What [`Env::reset`](super::Env::reset) has opened.
@@ -71,7 +72,19 @@ impl Episode {
         let EpisodeOptions { max_steps, journal, .. } = options;
         let EpisodeParts { task, viewport, session, own_browser, runner, server } = parts;
         let (start_url, elements) = (without_login(&runner.site), Vec::new());
-        Self { task, start_url, max_steps, journal, session, own_browser, viewport, runner, server, elements }
+        Self {
+            task,
+            start_url,
+            max_steps,
+            journal,
+            session,
+            own_browser,
+            viewport,
+            runner,
+            server,
+            elements,
+            has_claimed_success: false,
+        }
     }
 
     /// Loads the start page, and runs the task's `setup` there if it `is_due`. The agent's time begins after that.
