@@ -1,11 +1,10 @@
 //! Chromium: its process, a context for each attempt, and seeing, acting and settling in it.
 //!
 //! [`Chromium`] owns the `connection`, which speaks `cdp` to a `process` of ours or to a `remote` browser. Each
-//! attempt gets a [`Session`], which may `sign_in`, and
-//! whose `context` follows the browser's events: tabs, navigations, dialogs, downloads, and the requests that
-//! `network_policy` decides on and `gateway` carries. A session looks (`observe`, `screenshot`), acts (`act`) and waits
-//! (`settle`) by calling scripts in each frame (`world`): `page/` runs in an isolated world, and `hooks/` in the
-//! page's own, as do a task's own `task_scripts`.
+//! attempt gets a [`Session`], which may `sign_in`, and whose `context` follows the browser's events: tabs,
+//! navigations, dialogs, downloads, and the requests that `network_policy` decides on and `gateway` carries. A
+//! session looks (`observe`, `screenshot`), acts (`act`) and waits (`settle`) by calling scripts in each frame
+//! (`world`): `page/` runs in an isolated world, and `hooks/` in the page's own, as do a task's own `task_scripts`.
 //! `health` and `walls` keep a fault of the machine or the site from passing for the agent's.
 
 mod act;

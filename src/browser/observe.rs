@@ -120,7 +120,7 @@ impl Session {
         text += &scroll_line(above, below, scroll);
         let load = self.context.state().current().map(|tab| tab.arrivals.shown.load.clone());
         let failure = load.filter(PageLoad::has_failed);
-        text.extend(failure.as_ref().map(|load| format!("\nLoad failed: {}", load.outcome())));
+        text.extend(failure.as_ref().map(|load| format!("\nLoad failed ({})", load.outcome())));
         let has_failed = failure.is_some();
         let text = self.with_notes(text, if content.is_empty() { "(Nothing is in view.)" } else { &content });
         let page = Observation {

@@ -1,10 +1,9 @@
 //! `config.yaml` as typed settings.
 //!
 //! The file becomes a tree (`yaml`, and `navidom` for that project's file), into which `--set` writes (`overrides`).
-//! The tree is checked against the
-//! declarations in `settings` (`schema`, with `env` for variables and `values` for settings with a syntax of
-//! their own). What must not leak is noted on the way: `credentials` finds the `secrets`, `variables` keeps what
-//! was written as `${NAME}`, and the file is one of the `private_files`.
+//! The tree is checked against the declarations in `settings` (`schema`, with `env` for variables and `values` for
+//! settings with a syntax of their own). What must not leak is noted on the way: `credentials` finds the `secrets`,
+//! `variables` keeps what was written as `${NAME}`, and the file is one of the `private_files`.
 
 mod child_environment;
 mod credentials;

@@ -1,6 +1,7 @@
 //! A row's `storage_state`: the name of a file beside the task file, or the state itself.
 
 use std::path::Path;
+use std::sync::Once;
 
 use serde_json::Value;
 
@@ -23,6 +24,14 @@ pub fn take_storage_state(task: &mut Task, task_file: &Path) {
             // A table keeps an object as text.
             let parsed = state.as_str().and_then(|text| serde_json::from_str(text).ok());
             Some(StorageSource::Inline(parsed.unwrap_or(state)))
+        }
+        Some(Value::Object(_) | Value::Array(_)) => {
+            static WARNED: Once = Once::new();
+            let id = task.id.as_str();
+            WARNED.call_once(|| {
+                tracing::warn!("`{KEY}` of task {id:?} signs nobody in. It must be a file's name, or a state")
+            });
+            None
         }
         _ => None,
     };

@@ -46,7 +46,7 @@ impl PageLoad {
 
     pub fn outcome(&self) -> String {
         let status = self.status.map(|status| format!("HTTP status {status}"));
-        let error = self.error.as_ref().map(|error| format!("network error ({error})"));
+        let error = self.error.as_ref().map(|error| format!("network error: {error}"));
         Vec::from_iter(status.into_iter().chain(error)).join(", ")
     }
 }

@@ -14,7 +14,7 @@ use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::context::OpenPrompt;
+use super::context::{Arrival, OpenPrompt};
 use super::error::{BrowserError, SessionError, SessionResult, refuse, unless_gone};
 use super::session::Session;
 use super::truncate::join_truncated;
@@ -95,12 +95,13 @@ impl Session {
             let what = if tab.id >= tabs_before { "A new tab opened" } else { "The tab closed" };
             lines.push(format!("{what}. You are now in tab {}.", tab.id));
         }
-        let arrival = state.latest_arrival().filter(|it| ok && Some(&it.id) != page_before.as_ref());
-        lines.extend(
-            arrival
-                .filter(|it| it.load.has_failed())
-                .map(|it| format!("The page did not load properly: {}.", it.load.outcome())),
-        );
+        let is_new = |arrival: &&Arrival| Some(&arrival.id) != page_before.as_ref();
+        if let Some(Arrival { load, .. }) = state.latest_arrival().filter(is_new)
+            && ok
+            && load.has_failed()
+        {
+            lines.push(format!("The page did not load properly ({}).", load.outcome()));
+        }
         lines.extend(mem::take(&mut state.notes));
         if state.file_chooser.is_some() {
             lines.push("A file chooser opened. To attach a file, give its name with send_keys.".into());

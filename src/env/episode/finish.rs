@@ -31,8 +31,7 @@ impl Episode {
     /// up or ran out at a wall of a live site.
     pub async fn check_for_wall(&mut self, result: &AttemptResult) -> Result<(), Fault> {
         let how = match result.finish_reason {
-            _ if self.has_claimed_success => return Ok(()),
-            Some(FinishReason::Done) => return Ok(()),
+            reason if self.has_claimed_success || reason == Some(FinishReason::Done) => return Ok(()),
             Some(FinishReason::Terminated) | None => "claims no success".into(),
             Some(reason) => format!("reached a limit ({})", reason.as_str()),
         };
