@@ -12,7 +12,7 @@ use super::picture::{Pages, describe};
 use crate::support::Workspace;
 
 /// The keys whose values differ from run to run, or from release to release, each with the key that it is under.
-const VARYING: [(&str, &str); 10] = [
+const VARYING: [(&str, &str); 12] = [
     ("", "started"),
     ("", "webforge_version"),
     ("", "chromium_version"),
@@ -22,6 +22,8 @@ const VARYING: [(&str, &str); 10] = [
     ("", "timestamp"),
     ("steps", "timestamp"),
     ("usage_by_role", "seconds"),
+    ("time", "model_seconds"),
+    ("time", "browser_seconds"),
     ("site", "stamp"),
 ];
 
