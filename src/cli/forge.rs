@@ -32,7 +32,7 @@ pub struct ForgeArgs {
     #[arg(long, value_name = "URL", requires = "like")]
     #[arg(conflicts_with_all = ["domain", "level", "pinned", "data", "workers"])]
     live: Option<String>,
-    /// How many tasks must be accepted. At most three times as many are tried
+    /// How many tasks must be accepted. Without --live, at most three times as many are tried
     #[arg(long, value_name = "N", default_value = "1")]
     count: NonZeroUsize,
     /// The data set's folder. Tasks of other domains and levels can be added to it later [with --live: live-tasks]
