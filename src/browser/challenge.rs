@@ -44,8 +44,8 @@ pub fn reads_as_challenge(title: &str, text: &str, status: Option<u16>, typed: &
     let is_the_sites = |found: Captures<'_>| {
         !spaced(typed).contains(&spaced(found.name("word").unwrap_or(found.get_match()).as_str()))
     };
-    let as_a_bot = REFUSED_AS_A_BOT.captures_iter(&page).filter(|_| status == Some(403));
-    CHALLENGE.captures_iter(&page).chain(as_a_bot).any(is_the_sites)
+    let says = |words: &Regex| words.captures_iter(&page).any(is_the_sites);
+    says(&CHALLENGE) || (status == Some(403) && says(&REFUSED_AS_A_BOT))
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use tokio::time::sleep;
 use url::Url;
 
 use super::addresses::host_and_port;
+use super::assets::LoadFailure;
 use super::challenge::reads_as_challenge;
 use super::clock::Instant;
 use super::context::Arrival;
@@ -137,9 +138,10 @@ impl Session {
 }
 
 fn is_outage(load: &PageLoad, is_cut_off: bool) -> bool {
-    match load.status {
-        Some(407 | 408 | 429 | 451 | 500..) => true,
-        Some(400..) => false,
-        _ => is_cut_off,
+    match load.status.and_then(LoadFailure::of_status) {
+        Some(LoadFailure::Transient(_)) => true,
+        // It is withheld from this country, so another machine may get it.
+        Some(LoadFailure::Permanent(_)) => load.status == Some(451),
+        None => is_cut_off,
     }
 }

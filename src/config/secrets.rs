@@ -58,8 +58,8 @@ pub fn redact_unmistakable(text: &str) -> Cow<'_, str> {
 /// A secret that could be an ordinary word is masked only in free text. Elsewhere the same word is an id, a tag of
 /// our formats, or something that is scored.
 pub fn redacted_json(value: &impl Serialize) -> serde_json::Result<Value> {
-    const FREE_TEXT: &str = "action adaptations arguments command content element error extra_body labels message observation reason \
-        reasoning result search_url text title url";
+    const FREE_TEXT: &str = "action adaptations arguments command content element error extra_body labels \
+        message observation reason reasoning result search_url text title url";
     fn walk(json: &mut Value, is_free_text: bool) {
         match json {
             Value::String(text) => {

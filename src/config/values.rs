@@ -79,9 +79,13 @@ fn web_url(text: &str) -> Tidied {
     }
 }
 
+fn with_scheme(text: &str) -> String {
+    if text.contains("://") { text.into() } else { format!("http://{text}") }
+}
+
 /// A path would promise a limit that nothing enforces.
 fn origin(text: &str) -> Tidied {
-    let url = Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") }).ok();
+    let url = Url::parse(&with_scheme(text)).ok();
     let is_origin = |url: &Url| {
         let is_plain_host = |host: &str| !host.contains(['*', ',', ';']);
         matches!(url.scheme(), "http" | "https")
@@ -92,11 +96,13 @@ fn origin(text: &str) -> Tidied {
     origin.ok_or_else(|| "must list origins, with no path or wildcard, as in [http://localhost:8080]".into())
 }
 
+fn header_value(text: &str, complaint: &str) -> Tidied {
+    let is_plain = text.chars().all(|c| c.is_ascii() && !c.is_ascii_control());
+    if is_plain { Ok(text.into()) } else { Err(complaint.into()) }
+}
+
 fn api_key(text: &str) -> Tidied {
-    if text.chars().all(|c| c.is_ascii() && !c.is_ascii_control()) {
-        return Ok(text.into());
-    }
-    Err("holds a line break or a character outside ASCII; copy the key again".into())
+    header_value(text, "holds a line break or a character outside ASCII; copy the key again")
 }
 
 fn path(text: &str) -> Tidied {
@@ -107,7 +113,6 @@ fn path(text: &str) -> Tidied {
 }
 
 fn proxy(text: &str) -> Tidied {
-    let text = if text.contains("://") { text.into() } else { format!("http://{text}") };
     let is_proxy = |url: &Url| {
         matches!(url.scheme(), "http" | "https" | "socks4" | "socks5")
             && url.has_host()
@@ -115,7 +120,7 @@ fn proxy(text: &str) -> Tidied {
             && url.query().or(url.fragment()).is_none()
     };
     // In this form, an `@` or a space in the password is escaped.
-    if let Some(url) = Url::parse(&text).ok().filter(is_proxy) {
+    if let Some(url) = Url::parse(&with_scheme(text)).ok().filter(is_proxy) {
         return Ok(url.as_str().trim_end_matches('/').into());
     }
     let remedy =
@@ -124,16 +129,14 @@ fn proxy(text: &str) -> Tidied {
 }
 
 fn cdp_url(text: &str) -> Tidied {
-    let text = if text.contains("://") { text.into() } else { format!("http://{text}") };
-    match Url::parse(&text) {
+    match Url::parse(&with_scheme(text)) {
         Ok(url) if matches!(url.scheme(), "http" | "https" | "ws" | "wss") => Ok(url.into()),
         _ => Err("must be an http, https, ws or wss address, as in http://localhost:9222".into()),
     }
 }
 
 fn user_agent(text: &str) -> Tidied {
-    let is_plain = text.chars().all(|c| c.is_ascii() && !c.is_ascii_control());
-    if is_plain { Ok(text.into()) } else { Err("must be one line of ASCII text".into()) }
+    header_value(text, "must be one line of ASCII text")
 }
 
 fn locale(text: &str) -> Tidied {

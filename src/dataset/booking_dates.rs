@@ -1,5 +1,6 @@
 //! Moves the days of WebVoyager's booking tasks into the future, as its users are told to do by hand.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
@@ -29,8 +30,14 @@ static LEAP_DAYS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
     .map(|(form, next)| (pattern(&format!(r"(?i)\b{form}\b")), next))
 });
 
-/// A task among the `recorded` ones keeps the prompt that it has there, so that a run stays one measurement.
-pub fn move_booking_dates(tasks: &mut [Task], recorded: &HashMap<TaskId, Task>, browser: &BrowserSettings) {
+/// A task among the `recorded` ones keeps the prompt that it has there, so that a run stays one measurement. Those
+/// are read only if there is a booking task.
+pub fn move_booking_dates(
+    tasks: &mut [Task],
+    recorded: impl FnOnce() -> HashMap<TaskId, Task>,
+    browser: &BrowserSettings,
+) {
+    let recorded = LazyCell::new(recorded);
     let (today, mut count) = (day_in_browser(Timestamp::now(), browser), 0);
     for task in tasks.iter_mut().filter(|task| is_for_booking(task)) {
         let earlier =
@@ -63,10 +70,9 @@ fn is_for_booking(task: &Task) -> bool {
 
 /// With all its years raised alike, by as few as put its first day after `today`. `None` if no day has passed.
 fn moved(prompt: &str, today: Date) -> Option<String> {
-    let dated =
-        FORMS.iter().flat_map(|form| form.captures_iter(prompt)).filter(|it| !readings(it).is_empty());
     let by_place_of_year = |found: Captures<'_>| Some((found.name("year")?.start(), readings(&found)));
-    let dated: BTreeMap<usize, Vec<Date>> = dated.filter_map(by_place_of_year).collect();
+    let dated = FORMS.iter().flat_map(|form| form.captures_iter(prompt)).filter_map(by_place_of_year);
+    let dated: BTreeMap<usize, Vec<Date>> = dated.filter(|(_, readings)| !readings.is_empty()).collect();
     let (&first_year_at, first_dated) = dated.first_key_value()?;
     let next = *first_dated.iter().min()?;
     // A day without a year is the last of its name before the one that has a year.

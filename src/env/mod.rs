@@ -151,10 +151,10 @@ impl Env {
             session.sign_in(state).await?;
         }
         let runner = TaskRunner { seed: options.seed, site: url, commands: self.commands.clone(), limit };
-        let is_set_up = options.start_url.is_none();
+        let needs_setup = options.start_url.is_none();
         let parts = EpisodeParts { task: task.clone(), viewport, session, own_browser, runner, server };
         let mut episode = Episode::new(parts, options);
-        episode.start(is_set_up).await?;
+        episode.start(needs_setup).await?;
         Ok(episode)
     }
 

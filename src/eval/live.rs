@@ -12,8 +12,8 @@ use crate::types::{BadInput, Task, TaskId, some_of};
 pub fn move_booking_dates(request: &mut EvalRequest) {
     // Whoever gives `run` a prompt has just typed it.
     if request.task_file.is_some() {
-        let recorded = store::settled_tasks(&request.output_dir);
-        dataset::move_booking_dates(&mut request.tasks, &recorded, &request.config.browser);
+        let recorded = || store::settled_tasks(&request.output_dir);
+        dataset::move_booking_dates(&mut request.tasks, recorded, &request.config.browser);
         dataset::warn_of_passed_dates(&request.tasks, &request.config.browser);
     }
 }

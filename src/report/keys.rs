@@ -6,11 +6,10 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
-use url::Url;
 
 use super::scored::{ScoredAttempt, ScoredRun};
 use crate::config::nearest;
-use crate::types::{Dimension, Domain, Task, without_login};
+use crate::types::{Dimension, Domain, Task, site_host};
 
 /// The one key of `--by` that is the attempt's rather than its row's.
 const FINISH_REASON: &str = "finish_reason";
@@ -69,8 +68,7 @@ pub fn domain(task: &Task) -> Option<String> {
 
 /// A live site by its name or its host. Those that webforge serves count as one.
 pub fn site(task: &Task) -> String {
-    let host = |url: Url| Some(without_login(&url).authority().trim_start_matches("www.").to_owned());
-    let named = task.field("web_name").or_else(|| task.live_url().and_then(host));
+    let named = task.field("web_name").or_else(|| task.live_url().as_ref().map(site_host));
     named.map_or("(served)".into(), |name| if name.is_empty() { "(no start page)".into() } else { name })
 }
 

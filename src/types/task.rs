@@ -165,6 +165,11 @@ fn as_text(value: &Value) -> String {
     }
 }
 
+/// The host and any port, without the `www.` that a site may or may not have.
+pub fn site_host(url: &Url) -> String {
+    without_login(url).authority().trim_start_matches("www.").into()
+}
+
 pub fn without_login(url: &Url) -> Url {
     let mut url = url.clone();
     // These fail only for an address that can have neither.

@@ -43,6 +43,11 @@ pub struct Arrival {
 }
 
 impl Arrival {
+    fn fall_silent(&mut self) -> PageLoad {
+        (self.load.error, self.is_cut_off) = (Some(LoadFailure::silence().to_string()), true);
+        self.load.clone()
+    }
+
     fn of(id: &str, url: &str) -> Self {
         Self { id: id.into(), load: PageLoad { url: brief(url), ..PageLoad::default() }, ..Self::default() }
     }
@@ -107,9 +112,8 @@ impl BrowserContext {
         tab.cdp.post(StopLoadingParams::default());
         let (id, coming) = (tab.id, tab.arrivals.coming.take());
         self.close_if_empty(state, id);
-        let mut missed = Arrival { is_cut_off: true, ..coming? };
-        missed.load.error = Some(LoadFailure::silence().to_string());
-        state.record(missed.load.clone());
+        let mut missed = coming?;
+        state.record(missed.fall_silent());
         state.tabs.last_mut()?.arrivals.missed = Some(missed);
         Some(())
     }
@@ -135,9 +139,7 @@ impl ContextState {
 
     /// The current tab gives up the rest of the page that it shows.
     pub fn note_stall(&mut self) -> Option<()> {
-        let shown = &mut self.tabs.last_mut()?.arrivals.shown;
-        (shown.load.error, shown.is_cut_off) = (Some(LoadFailure::silence().to_string()), true);
-        let load = shown.load.clone();
+        let load = self.tabs.last_mut()?.arrivals.shown.fall_silent();
         self.record(load);
         Some(())
     }

@@ -128,9 +128,15 @@ function bestScroller(towards, id) {
 }
 
 /** The page's scroller, if it can move that way. @param {"above" | "below"} towards */
-function windowScroller(towards) {
+function pageWithRoom(towards) {
   const page = pageScroller();
-  return page && roomIn(page)[towards] > 0 ? offer(page) : null;
+  return page && roomIn(page)[towards] > 0 ? page : null;
+}
+
+/** @param {"above" | "below"} towards */
+function windowScroller(towards) {
+  const page = pageWithRoom(towards);
+  return page && offer(page);
 }
 
 /** The nearest panel that holds the element, or is it. A frame's page counts as one, and the window does not. @param {number} id */

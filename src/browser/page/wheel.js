@@ -107,12 +107,6 @@ function dragScrollBar() {
   if (turn) turn.scroller.scrollBy({ left: turn.delta.x, top: turn.delta.y, behavior: "instant" });
 }
 
-/** @param {"above" | "below"} towards */
-function pageHasRoom(towards) {
-  const page = pageScroller();
-  return !!page && roomIn(page)[towards] > 0;
-}
-
 /** What has moved since `aimWheel`, if anything has. A widget that moves by itself does so by no known amount. */
 function wheelOutcome() {
   if (!turn) return null;
@@ -128,7 +122,7 @@ function wheelOutcome() {
   }
   const isDrawn = !!event?.defaultPrevented && descendants(scroller).some((it) => it instanceof HTMLCanvasElement);
   const isTaken = !!event && (event.defaultPrevented || usesAlong(elementAt(event)).includes("wheel") || ask("uses").includes("wheel"));
-  if (isTaken && (hasChanged || isDrawn)) return { what: standsForViewport(scroller) ? "the page" : "a widget", isPageStuck: !standsForViewport(scroller) && pageHasRoom(towards) };
+  if (isTaken && (hasChanged || isDrawn)) return { what: standsForViewport(scroller) ? "the page" : "a widget", isPageStuck: !standsForViewport(scroller) && !!pageWithRoom(towards) };
   // The next turn of the wheel is for whatever lies around it.
   pointedAt = [];
   return null;

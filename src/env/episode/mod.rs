@@ -87,8 +87,8 @@ impl Episode {
         }
     }
 
-    /// Loads the start page, and runs the task's `setup` there if it `is_due`. The agent's time begins after that.
-    pub(super) async fn start(&mut self, is_due: bool) -> Result<(), Fault> {
+    /// Loads the start page, and runs the task's `setup` there if it `needs_setup`. The agent's time begins after that.
+    pub(super) async fn start(&mut self, needs_setup: bool) -> Result<(), Fault> {
         let started = self.session.start(&self.runner.site).await.map_err(Fault::from);
         self.trace_arrivals();
         if matches!(started, Err(Fault::Infrastructure { cause: ErrorCause::Site, .. }))
@@ -97,7 +97,7 @@ impl Episode {
             self.take_last_screenshot().await;
         }
         started?;
-        if let Some(setup) = self.task.code.setup.as_ref().filter(|_| is_due) {
+        if let Some(setup) = self.task.code.setup.as_ref().filter(|_| needs_setup) {
             let prompt = self.runner.setup(&mut self.session, setup).await?;
             self.task.prompt = prompt.unwrap_or_else(|| self.task.prompt.clone());
             if self.task.prompt.is_empty() {

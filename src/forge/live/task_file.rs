@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::dataset::read_tasks;
 use crate::files::{FolderLock, read_text, write_whole};
-use crate::types::{BadInput, Benchmark, Task, digest, without_login};
+use crate::types::{BadInput, Benchmark, Task, digest, site_host, without_login};
 
 const LARGEST_MIB: u64 = 256;
 /// Above those of WebVoyager's own tasks, whose reference answers go by these numbers.
@@ -35,13 +35,7 @@ pub fn path_in(out: &Path) -> PathBuf {
 
 /// By host and path, since two of WebVoyager's sites may share a host.
 pub fn is_on(task: &Task, site: &Url) -> bool {
-    let place = |url: &Url| {
-        format!(
-            "{}{}",
-            without_login(url).authority().trim_start_matches("www."),
-            url.path().trim_end_matches('/')
-        )
-    };
+    let place = |url: &Url| site_host(url) + url.path().trim_end_matches('/');
     task.live_url().is_some_and(|url| place(&url) == place(site))
 }
 
