@@ -1,8 +1,10 @@
-//! What every user of the disk needs: folder locks, atomic writes and reading text.
+//! What every user of the disk needs: folder locks, atomic writes and reading text and tables.
 
 mod atomic;
 mod folder_lock;
 mod named_locks;
+mod not_text;
+mod table;
 mod text;
 
 pub use atomic::{
@@ -10,4 +12,5 @@ pub use atomic::{
 };
 pub use folder_lock::FolderLock;
 pub use named_locks::{NamedLock, NamedLocks};
+pub use table::{Table, TableRow, read_table};
 pub use text::{read_json, read_text};

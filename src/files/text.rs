@@ -8,14 +8,18 @@ use anyhow::Context;
 use encoding_rs::UTF_8;
 use serde::de::DeserializeOwned;
 
+use super::not_text::refuse_other_formats;
 use crate::types::BadInput;
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte order mark. It comes without the mark, and with `\n` for
-/// every line end. `what` names the kind of file in errors.
+/// every line end. `what` names the kind of file in errors. A workbook, an archive or the like is refused by name.
 pub fn read_text(path: &Path, what: &str, max_mib: u64) -> Result<String, BadInput> {
     let name = path.display();
     match read_at_most(path, max_mib << 20) {
-        Ok(Some(bytes)) => decode(&bytes).map_err(|cause| BadInput::new(format!("{name}, {cause}"))),
+        Ok(Some(bytes)) => {
+            refuse_other_formats(&bytes).map_err(|cause| BadInput::new(format!("{name} {cause}")))?;
+            decode(&bytes).map_err(|cause| BadInput::new(format!("{name}, {cause}")))
+        }
         Ok(None) => Err(BadInput::new(format!(
             "{name} is too large: the size limit for a {what} is {max_mib} MiB. Is it the right file?"
         ))),

@@ -109,6 +109,22 @@ fn a_task_file_that_cannot_be_read_is_refused_with_the_cause() {
 }
 
 #[test]
+fn a_file_that_is_not_text_is_named_with_the_way_to_convert_it() {
+    let workspace = Workspace::new();
+    for (bytes, kind, remedy) in [
+        (&b"PAR1\x15\x04\0\0PAR1"[..], "a Parquet file", "read_parquet"),
+        (b"PK\x03\x04\x14\0xl/workbook.xml", "an Excel workbook", "CSV UTF-8"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", "an Excel workbook", "CSV UTF-8"),
+        (b"PK\x03\x04\x14\0tasks.jsonl", "a zip archive", "unzip"),
+        (b"\x1f\x8b\x08\0", "compressed with gzip", "gunzip"),
+        (b"version https://git-lfs.github.com/spec/v1\nsize 9\n", "a Git LFS pointer", "git lfs pull"),
+    ] {
+        workspace.write("tasks.jsonl", bytes);
+        list(&workspace, &[]).exits(2).logs(&format!("tasks.jsonl is {kind}")).logs(remedy);
+    }
+}
+
+#[test]
 fn a_config_is_checked_the_same_however_it_was_saved() {
     let workspace = Workspace::new();
     workspace.add_task("a", "x", "");
