@@ -1,7 +1,8 @@
 //! The task files of each benchmark.
 //!
-//! `rows` splits a file into JSON objects, `row` reads the keys of one, and each benchmark has a file that
-//! knows its own rows and makes tasks of them. `import` writes such rows for benchmarks that come in another form.
+//! `rows` splits a file into JSON objects, and `table_rows` makes such objects of a CSV file. `row` reads the keys
+//! of one, and each benchmark has a file that knows its own rows and makes tasks of them. `import` writes such rows
+//! for benchmarks that come in another form.
 
 mod answers;
 mod booking_dates;
@@ -12,17 +13,20 @@ pub mod hub;
 pub mod import;
 mod online_mind2web;
 mod operation_code;
+mod python_literal;
 mod read;
 mod row;
 mod rows;
 mod selection;
 mod sign_in;
 mod solution;
+mod table_rows;
 mod task_code;
 #[cfg(test)]
 mod tests;
 mod webforge;
 mod webvoyager;
+mod wrapper;
 
 pub use answers::attach_answers;
 pub use booking_dates::move_booking_dates;

@@ -5,7 +5,7 @@ use super::row::TaskRow;
 use crate::types::{Benchmark, Task, TaskCode};
 
 pub const FORMAT: BenchmarkFormat =
-    BenchmarkFormat { prompt_key: "confirmed_task", url_key: "website", read };
+    BenchmarkFormat { prompt_key: "confirmed_task", url_key: "website", truth_keys: &["ground_truth"], read };
 
 fn read(row: &mut TaskRow, code: TaskCode) -> Task {
     Task {

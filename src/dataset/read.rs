@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::row::TaskRow;
-use super::rows::{JsonRows, without_python_floats};
+use super::rows::{JsonRows, LocatedRow, without_python_floats};
+use super::table_rows::table_rows;
+use super::wrapper::unwrapped;
 use super::{Solution, online_mind2web, sign_in, task_code, webforge, webvoyager};
 use crate::config::keep_private;
 use crate::files::read_text;
@@ -20,10 +22,12 @@ pub struct BenchmarkFormat {
     pub prompt_key: &'static str,
     /// The key that holds the start page, by which a row that lacks its prompt is recognised.
     pub url_key: &'static str,
+    /// The keys that may hold the ground truth.
+    pub truth_keys: &'static [&'static str],
     pub read: fn(&mut TaskRow, TaskCode) -> Task,
 }
 
-const FORMATS: [&BenchmarkFormat; 3] = [&webforge::FORMAT, &webvoyager::FORMAT, &online_mind2web::FORMAT];
+pub const FORMATS: [&BenchmarkFormat; 3] = [&webforge::FORMAT, &webvoyager::FORMAT, &online_mind2web::FORMAT];
 
 /// Reads a task file, in the file's order.
 pub fn read_tasks(path: &Path) -> Result<Vec<Task>, BadInput> {
@@ -48,11 +52,26 @@ pub fn read_sound_tasks(path: &Path) -> (Vec<Task>, BadInput) {
 
 /// `name` stands for the text in errors.
 pub(super) fn parse_tasks(text: &str, name: &str) -> (Vec<Task>, BadInput) {
+    let read = if JsonRows::are_json(text) {
+        let text = without_python_floats(text);
+        unwrapped(&text).map(|rows| tasks_of(rows, name)).map_err(|cause| format!("{name} {cause}"))
+    } else {
+        let table = table_rows(text).map_err(|cause| {
+            format!("{name}, {cause}. (The file does not start as JSON does, so it is read as CSV or TSV.)")
+        });
+        table.map(|rows| {
+            tasks_of(rows.iter().map(|(line, json)| (*line, json.as_deref().map_err(Clone::clone))), name)
+        })
+    };
+    read.unwrap_or_else(|problem| (Vec::new(), BadInput::new(problem)))
+}
+
+fn tasks_of<'a>(rows: impl Iterator<Item = LocatedRow<'a>>, name: &str) -> (Vec<Task>, BadInput) {
     let (mut tasks, mut bad, mut first_lines) = (Vec::new(), BadInput::default(), HashMap::new());
     let mut warned = HashSet::new();
     // A row with neither key is taken to be like the one before, so that the error names the right key.
     let mut format = FORMATS[0];
-    for (line, json) in JsonRows::new(&without_python_floats(text)) {
+    for (line, json) in rows {
         if bad.problems.len() >= MAX_PROBLEMS {
             bad.push(format!("{name}: too many problems; line {line} and the rest were not read"));
             break;
@@ -61,6 +80,8 @@ pub(super) fn parse_tasks(text: &str, name: &str) -> (Vec<Task>, BadInput) {
             let by_prompt = FORMATS.into_iter().find(|format| row.has(format.prompt_key));
             let by_url = || FORMATS.into_iter().find(|format| row.has(format.url_key));
             format = by_prompt.or_else(by_url).unwrap_or(format);
+            row.refuse_other_name("answer", format.truth_keys);
+            row.refuse_other_name("start_url", &[format.url_key]);
             let code = task_code::take(&mut row);
             let task = (format.read)(&mut row, code);
             if task.code.server.is_some() && task.live_url().is_some() {

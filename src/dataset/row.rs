@@ -34,9 +34,8 @@ impl<'a> TaskRow<'a> {
         if json.get().len() > MAX_ROW_MIB << 20 {
             return Err(format!("the row is too large: the size limit is {MAX_ROW_MIB} MiB"));
         }
-        let entries = serde_json::Deserializer::from_str(json.get())
-            .deserialize_map(Entries)
-            .map_err(|_| "not a JSON object; each row must look like {\"id\": …, \"task_prompt\": …}")?;
+        let entries = entries_of(json)
+            .ok_or("not a JSON object; each row must look like {\"id\": …, \"task_prompt\": …}")?;
         let fields = entries.into_iter().map(|(key, json)| {
             let too_deep = || format!("`{key}` is nested too deeply: the limit is {MAX_DEPTH} levels");
             let value = match parse_unrounded(json.get()) {
@@ -53,6 +52,24 @@ impl<'a> TaskRow<'a> {
     pub fn has(&self, key: &str) -> bool {
         let plain = plain_name(key);
         self.fields.iter().any(|field| field.plain_key == plain && !field.value.is_null())
+    }
+
+    /// Refuses `theirs`, as other benchmarks name a key, where the row has none of `ours`. As mere metadata, it
+    /// would leave the task to run on another page, or with nothing to score it by.
+    pub fn refuse_other_name(&mut self, theirs: &str, ours: &[&str]) {
+        let filled = |key: &str| {
+            let is_blank =
+                |value: &Value| value.is_null() || value.as_str().is_some_and(|it| it.trim().is_empty());
+            self.fields.iter().find(|field| field.plain_key == plain_name(key) && !is_blank(&field.value))
+        };
+        if let (Some(Field { key, .. }), [name, ..]) = (filled(theirs), ours)
+            && ours.iter().all(|ours| filled(ours).is_none())
+        {
+            self.problems.push(format!(
+                "the row has `{key}` but no `{name}`, and only that is read. Rename it to `{name}`, or to \
+                 another name if it means something else"
+            ));
+        }
     }
 
     pub fn peek(&self, key: &str) -> Option<&Value> {
@@ -176,6 +193,10 @@ fn depth(value: &Value) -> usize {
 }
 
 /// An object's entries, with those that a map would drop as repeats.
+pub fn entries_of(json: &RawValue) -> Option<Vec<(String, &RawValue)>> {
+    serde_json::Deserializer::from_str(json.get()).deserialize_map(Entries).ok()
+}
+
 struct Entries;
 
 impl<'de> Visitor<'de> for Entries {

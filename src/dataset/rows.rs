@@ -30,6 +30,18 @@ impl<'a> JsonRows<'a> {
         rows
     }
 
+    /// The rows of `part`, a slice of `text`, by their lines in all of that.
+    pub fn of_part(text: &str, part: &'a str) -> Self {
+        let (before, rows) = (&text[..part.as_ptr().addr() - text.as_ptr().addr()], Self::new(part));
+        Self { line: rows.line + before.matches('\n').count(), ..rows }
+    }
+
+    /// Whether the text starts as JSON does, or is empty.
+    pub fn are_json(text: &str) -> bool {
+        let rows = JsonRows::new(text);
+        rows.open_array || rows.rest.is_empty() || rows.rest.starts_with(['{', '['])
+    }
+
     fn advance(&mut self, bytes: usize) {
         let (passed, rest) = self.rest.split_at(bytes);
         self.line += passed.matches('\n').count();

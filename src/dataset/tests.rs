@@ -99,6 +99,88 @@ fn invalid_json_is_named_by_line_and_cause_and_ends_the_reading() {
     }
 }
 
+#[test]
+fn a_table_gives_the_tasks_that_json_lines_do() {
+    let expected = tasks(&lines(&[
+        json!({
+            "id": 1, "task_prompt": "[1]", "ground_truth": "007", "level": 1, "max_steps": 4, "is_stochastic": true,
+            "check": {"page": "return a == 'x' && \"é\u{a0}\"\n"}, "viewport": {"width": 300, "height": 200},
+        }),
+        json!({"id": 2, "task_prompt": "b ", "ground_truth": {"sum": "19.90", "ok": [true, null]}, "note": "[sic]"}),
+    ]));
+    for text in [
+        r#"id,task_prompt,ground_truth,level,max_steps,is_stochastic,check,viewport,note
+1,[1],007,1, 4,TRUE,"{""page"": ""return a == 'x' && \""é\u00a0\""\n""}","{""width"": 300, ""height"": 200}",
+2,b ,"{""sum"": 19.90, ""ok"": [true, null]}",,,,,,[sic]"#,
+        // As pandas writes them.
+        r#";Unnamed: 0;ID;Task Prompt;ground_truth;level;max_steps;is_stochastic;check;viewport.width;viewport.height;note
+0;0;1.0;[1];007;1.0;4.0;True;{'page': 'return a == \'x\' && "é\xa0"\n'};300.0;200.0;
+1;1;2.0;b ;{'sum': '19.90', 'ok': [True, None]};;;;;;;[sic]"#,
+    ] {
+        assert_eq!(tasks(text), expected, "{text}");
+    }
+    assert_eq!(tasks("id,task_prompt\n1.0,p\n1.1,p")[0].id.as_str(), "1.0");
+}
+
+#[track_caller]
+fn assert_refused(text: &str, start: &str) {
+    let bad = parse_tasks(text, "t").1.to_string();
+    assert!(bad.starts_with(start), "{text}: {bad}");
+}
+
+#[test]
+fn a_cell_that_a_spreadsheet_has_spoilt_is_refused() {
+    for (row, cause) in [
+        ("a;p;1.23E+11;", "`ground_truth` is 1.23E+11, as a spreadsheet shortens"),
+        ("4,5E+15;p;x;", "`id` is 4,5E+15"),
+        ("a;#NAME?;x;", "`task_prompt` is #NAME?"),
+        ("a;p;x;{“page”: “return true”}", "`check` starts as an object"),
+        ("a;;x;", "`task_prompt` is missing"),
+    ] {
+        assert_refused(
+            &format!("id;task_prompt;ground_truth;check\n\n{row}"),
+            &format!("t, line 3: {cause}"),
+        );
+    }
+    assert_refused("id,question\na,p", "t, line 1: no column is named `task_prompt`");
+    assert_eq!(tasks("id,task_prompt,ground_truth\n1E5,p,6.02e+23")[0].truth_text().unwrap(), "6.02e+23");
+}
+
+#[test]
+fn a_list_is_found_inside_its_wrapper() {
+    let rows = [json!({"id": "a", "task_prompt": "p", "parts": [{"task_prompt": "q"}]})];
+    let plain = tasks(&lines(&rows));
+    assert_eq!(plain[0].prompt, "p");
+    assert_eq!(tasks(&json!({"tasks": rows}).to_string()), plain);
+    assert_eq!(
+        tasks(&format!("{:#}", json!({"id": "set", "authors": [{"name": "A"}], "data": rows}))),
+        plain
+    );
+    assert_refused(
+        &json!({"train": rows, "test": rows}).to_string(),
+        "t has several lists of tasks (`train`, `test`)",
+    );
+    let second_is_bad = format!("\n{{\"tasks\":\n[\n{},\n{{\"id\": 2}}]}}", rows[0]);
+    assert_refused(&second_is_bad, "t, line 5: `task_prompt` is missing");
+}
+
+#[test]
+fn another_benchmark_s_name_for_a_key_is_refused_unless_ours_is_there_too() {
+    for (keys, theirs, ours) in [
+        (r#""task_prompt": "p", "answer": 0"#, "answer", "ground_truth"),
+        (r#""task_prompt": "p", "Answer": "x", "Ground Truth": null"#, "Answer", "ground_truth"),
+        (r#""task_prompt": "p", "startUrl": "/a""#, "startUrl", "url"),
+        (r#""ques": "p", "start_url": "https://a.test""#, "start_url", "web"),
+    ] {
+        let cause = format!("t, line 1: the row has `{theirs}` but no `{ours}`");
+        assert_refused(&format!(r#"{{"id": 1, {keys}}}"#), &cause);
+        let task = &tasks(&format!(r#"{{"id": 1, {keys}, "{ours}": "https://b.test"}}"#))[0];
+        assert!(task.metadata.contains_key(theirs));
+    }
+    tasks(r#"{"id": 1, "task_prompt": "p", "answer": " ", "start_url": null}"#);
+    tasks(r#"{"id": 1, "ques": "p", "web": "a.test", "answer": "x", "Final answer": "y"}"#);
+}
+
 fn select(ids: &[&str], filters: &[(&str, &str)], limit: Option<usize>) -> Result<String, String> {
     let all = tasks(&lines(&[
         json!({"id": "alpha", "task_prompt": "p", "level": 1, "tags": ["x", "y"]}),

@@ -7,7 +7,8 @@ use super::read::BenchmarkFormat;
 use super::row::{TaskRow, is_web_url};
 use crate::types::{Benchmark, Task, TaskCode, plain_name};
 
-pub const FORMAT: BenchmarkFormat = BenchmarkFormat { prompt_key: "task_prompt", url_key: "url", read };
+pub const FORMAT: BenchmarkFormat =
+    BenchmarkFormat { prompt_key: "task_prompt", url_key: "url", truth_keys: &["ground_truth"], read };
 
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 

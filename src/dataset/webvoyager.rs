@@ -4,7 +4,12 @@ use super::read::BenchmarkFormat;
 use super::row::TaskRow;
 use crate::types::{Benchmark, Task, TaskCode};
 
-pub const FORMAT: BenchmarkFormat = BenchmarkFormat { prompt_key: "ques", url_key: "web", read };
+pub const FORMAT: BenchmarkFormat = BenchmarkFormat {
+    prompt_key: "ques",
+    url_key: "web",
+    truth_keys: &["ground_truth", "Final answer"],
+    read,
+};
 
 fn read(row: &mut TaskRow, code: TaskCode) -> Task {
     Task {

@@ -15,7 +15,7 @@ pub struct Table {
     pub header_line: usize,
     /// Trimmed. A column that has cells but no name, as pandas' index, is `""`; one with neither is left out.
     pub columns: Vec<String>,
-    /// Without those that are blank.
+    /// Without those that are blank or repeat the header.
     pub rows: Vec<TableRow>,
 }
 
@@ -37,6 +37,10 @@ pub fn read_table(text: &str) -> anyhow::Result<Table> {
     let mut rows = filled_rows(text, delimiter);
     let Some(header) = rows.next().transpose()? else { bail!("line 1: the table is empty") };
     let mut rows: Vec<TableRow> = rows.collect::<Result<_, _>>()?;
+    // Joining files repeats the header, perhaps with its byte order mark.
+    let unmarked = |row: &TableRow| row.cells.join("\n").replace(['\u{feff}', '"'], "");
+    let repeated = unmarked(&header);
+    rows.retain(|row| unmarked(row) != repeated);
 
     let names: Vec<&str> = header.cells.iter().map(|name| name.trim()).collect();
     let mut seen = HashSet::new();
@@ -121,6 +125,7 @@ mod tests {
             "id,note\n007,\"a, \"\"b\"\"; c\"\n8,",
             " id ; note \n007;\"a, \"\"b\"\"; c\"\n8;\n",
             "id\tnote\n007\ta, \"b\"; c\n8\t\n",
+            "id,note\n007,\"a, \"\"b\"\"; c\"\n\u{feff}id,note\n8,",
             "sep=|\nid|note\n007|a, \"b\"; c\n8|\n",
             "\"sep=;\"\n\"id\";\"note\"\n\"007\";\"a, \"\"b\"\"; c\"\n\"8\";\"\"\n",
             ";;;\n\n;id;note;;\n;007;\"a, \"\"b\"\"; c\";;\n ; ;;\n;8;\n;;;;\n",
