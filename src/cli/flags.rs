@@ -1,5 +1,6 @@
 //! Flags that several subcommands share.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use url::Url;
@@ -37,6 +38,9 @@ pub struct SelectionFlags {
     /// must pass each, but only one = of a key
     #[arg(long = "filter", value_name = "KEY=VALUE")]
     filters: Vec<TaskFilter>,
+    /// Only N of the selected tasks, spread over levels and domains or sites, and the same each time
+    #[arg(long, value_name = "N", conflicts_with = "limit")]
+    sample: Option<NonZeroUsize>,
     /// Only the first N of the selected tasks
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -44,7 +48,10 @@ pub struct SelectionFlags {
 
 impl SelectionFlags {
     pub fn selection(&self) -> Selection {
-        Selection::new(self.task_ids.clone(), self.filters.clone(), self.limit)
+        Selection {
+            sample: self.sample,
+            ..Selection::new(self.task_ids.clone(), self.filters.clone(), self.limit)
+        }
     }
 }
 

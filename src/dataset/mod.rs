@@ -17,6 +17,7 @@ mod python_literal;
 mod read;
 mod row;
 mod rows;
+mod sample;
 mod selection;
 mod sign_in;
 mod solution;

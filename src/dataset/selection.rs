@@ -1,8 +1,10 @@
-//! `--task-id`, `--filter` and `--limit`.
+//! `--task-id`, `--filter`, `--sample` and `--limit`.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::num::NonZeroUsize;
 
 use super::filter::{FilterOperator, TaskFilter};
+use super::sample::sample;
 use crate::config::nearest;
 use crate::types::{BadInput, Task};
 
@@ -14,6 +16,7 @@ pub struct Selection {
     pub filters: Vec<(String, String)>,
     /// The filters with another operator than `=`, each of which a task must pass.
     pub comparisons: Vec<TaskFilter>,
+    pub sample: Option<NonZeroUsize>,
     pub limit: Option<usize>,
 }
 
@@ -22,7 +25,7 @@ impl Selection {
         let (equal, comparisons): (Vec<_>, _) =
             filters.into_iter().partition(|filter| filter.operator == FilterOperator::Equal);
         let filters = equal.into_iter().map(|filter| (filter.key, filter.value)).collect();
-        Self { ids, filters, comparisons, limit }
+        Self { ids, filters, comparisons, sample: None, limit }
     }
 
     /// The flags that select the same again, each as its name and its value.
@@ -30,6 +33,7 @@ impl Selection {
         let ids = self.ids.iter().map(|id| ("task-id", id.clone()));
         let filters = self.equalities().chain(self.comparisons.iter().cloned());
         ids.chain(filters.map(|filter| ("filter", filter.to_string())))
+            .chain(self.sample.map(|count| ("sample", count.to_string())))
             .chain(self.limit.map(|limit| ("limit", limit.to_string())))
     }
 
@@ -51,8 +55,8 @@ impl Selection {
         let selected = tasks.into_iter().enumerate().filter(|(place, task)| {
             (ids.is_empty() || ids.contains(task.id.as_str())) && passes.iter().all(|passed| passed[*place])
         });
-        let selected: Vec<Task> =
-            selected.map(|(_, task)| task).take(self.limit.unwrap_or(usize::MAX)).collect();
+        let selected = selected.map(|(_, task)| task).take(self.limit.unwrap_or(usize::MAX)).collect();
+        let selected = sample(selected, self.sample.map_or(usize::MAX, NonZeroUsize::get));
         if selected.is_empty() {
             return Err(BadInput::new(format!(
                 "no tasks are selected: none of the {total} matches every --task-id and --filter at once"
