@@ -5,6 +5,7 @@
 #   submit.sh 8 output --task-file tasks.jsonl --website-dir websites --workers 4
 #
 # The same command again resumes the run. ONLY=2,5 before it submits just those shards.
+# NO_BROWSER=1 before it leaves the browser out of the checks, where only the compute nodes can start one.
 set -euo pipefail
 
 if (($# < 3)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then
@@ -15,8 +16,18 @@ shards=$1 output=$2
 shift 2
 here=$(dirname "$0")
 
-# A mistake in the flags or the task file should not have to wait in the queue.
-"${WEBFORGE:-webforge}" eval --output-dir "$output" "$@" --list >/dev/null
+refuse() {
+  echo "Nothing was submitted: $*" >&2
+  exit 2
+}
+
+# In Slurm's lists, a number after % or : is no index.
+IFS=, read -ra ranges <<<"${ONLY:-0}"
+for range in "${ranges[@]}"; do
+  if [[ ! $range =~ ^([0-9]+-)?([0-9]+)([:%][0-9]+)*$ ]] || ((10#${BASH_REMATCH[2]} >= shards)); then
+    refuse "ONLY must name shards from 0 to $((shards - 1)), as in ONLY=0,2-3, and $range does not."
+  fi
+done
 
 # The judge reads the same settings as eval.
 judging=("$output")
@@ -25,8 +36,14 @@ for i in "${!flags[@]}"; do
   case ${flags[i]} in
   --config | --set) judging+=("${flags[@]:i:2}") ;;
   --config=* | --set=*) judging+=("${flags[i]}") ;;
+  --shard | --shard=* | --no-browser) refuse "this script gives ${flags[i]%%=*} itself; leave it out." ;;
   esac
 done
+
+# No mistake should have to wait in the queue.
+if ! "${WEBFORGE:-webforge}" eval --output-dir "$output" "$@" --dry-run ${NO_BROWSER:+--no-browser} >&2; then
+  refuse "see above. If it is the browser, and the compute nodes have one, put NO_BROWSER=1 before the command."
+fi
 
 mkdir -p slurm-logs
 array=$(sbatch --parsable --array="${ONLY:-0-$((shards - 1))}" "$here/eval.sbatch" "$shards" "$output" "$@")

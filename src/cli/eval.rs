@@ -53,6 +53,12 @@ pub struct EvalArgs {
     /// Print the selected ids, and run nothing
     #[arg(long)]
     list: bool,
+    /// Make every check that comes before the first model call, then stop. Nothing is written
+    #[arg(long, conflicts_with = "list")]
+    dry_run: bool,
+    /// Leave the browser out of --dry-run, as on a login node that has none
+    #[arg(long, requires = "dry_run")]
+    no_browser: bool,
     #[command(flatten)]
     selection: SelectionFlags,
     #[command(flatten)]
@@ -83,6 +89,12 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
         listener: None,
         problems,
     };
+    if args.dry_run {
+        return tokio::select! {
+            checked = eval::dry_run(request, !args.no_browser) => print::line(checked?).map(|()| Exit::Done),
+            signal = signals.wait() => Ok(signal.into()),
+        };
+    }
     let exit = conclude(eval::run(request, &signals).await?)?;
     if exit == Exit::Done {
         let when = if args.shard.is_some() { "Next, once every shard is done" } else { "Next" };

@@ -4,6 +4,7 @@
 //! due to a `worker`, until none is left or something stops it: a signal, the `spending`, one of the `streaks` or a
 //! fatal error.
 
+mod dry_run;
 mod live;
 mod measurement;
 mod request;
@@ -19,6 +20,7 @@ mod streaks;
 mod summary;
 mod worker;
 
+pub use dry_run::dry_run;
 pub use request::EvalRequest;
 pub use shard::Shard;
 pub use summary::EvalSummary;

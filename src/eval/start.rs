@@ -29,7 +29,7 @@ pub struct EvalContext {
     pub listener: Option<EventListener>,
 }
 
-struct Checked {
+pub struct Checked {
     agent: Box<dyn Agent>,
     sites: SiteVersions,
     server: Option<SiteServer>,
@@ -38,45 +38,8 @@ struct Checked {
 }
 
 pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
-    note_secrets_of_tasks(request.tasks.iter());
-    // The browser takes longest, so all else happens while it starts.
-    let config = request.config.clone();
-    let has_live_tasks = request.tasks.iter().any(|task| task.live_url().is_some());
-    let launching = AbortOnDropHandle::new(tokio::spawn(async move {
-        if has_live_tasks { Env::launch_for_live_sites(&config).await } else { Env::launch(&config).await }
-    }));
-
-    block_in_place(|| live::move_booking_dates(&mut request));
-    let tasks = request.shard.map_or_else(|| request.tasks.clone(), |shard| shard.part(&request.tasks));
-    if let Some(shard) = request.shard {
-        divide_rates(&mut request.config, shard.count());
-    }
-    let recorded = store::settings_of_first_release(&request.output_dir);
-    request
-        .config
-        .use_paper_sampling(|key| recorded.as_ref().is_some_and(|settings| settings["llm"][key].is_null()));
-    if recorded.is_some() {
-        request.config.ignore_row_settings();
-    }
-    for key in request.config.overridden_row_settings(&tasks) {
-        tracing::warn!(
-            "{key} overrides what the tasks' rows give, so scores may not compare with published ones"
-        );
-    }
-    let (Checked { agent, sites, server, commands, measurement }, env) =
-        match (check(&request, &tasks).await, launching.await?) {
-            (Ok(checked), Ok(env)) => (checked, env),
-            (Ok(_), Err(no_browser)) => return Err(no_browser),
-            (Err(mut bad), Err(no_browser)) => {
-                bad.push(no_browser.to_string());
-                return Err(bad.into());
-            }
-            (Err(bad), Ok(env)) => {
-                env.close().await;
-                return Err(bad.into());
-            }
-        };
-
+    let (tasks, Checked { agent, sites, server, commands, measurement }, env) =
+        check_with_browser(&mut request).await?;
     let how = InvocationDetails {
         chromium_version: Some(env.browser_version()),
         shard: request.shard.map(|shard| shard.to_string()),
@@ -104,8 +67,55 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
     })
 }
 
+/// Gives this shard's tasks, and all that they need but the output folder.
+pub async fn check_with_browser(request: &mut EvalRequest) -> anyhow::Result<(Vec<Task>, Checked, Env)> {
+    // The browser takes longest, so all else happens while it starts.
+    let config = request.config.clone();
+    let has_live_tasks = request.tasks.iter().any(|task| task.live_url().is_some());
+    let launching = AbortOnDropHandle::new(tokio::spawn(async move {
+        if has_live_tasks { Env::launch_for_live_sites(&config).await } else { Env::launch(&config).await }
+    }));
+
+    let tasks = settle(request);
+    match (check(request, &tasks).await, launching.await?) {
+        (Ok(checked), Ok(env)) => Ok((tasks, checked, env)),
+        (Ok(_), Err(no_browser)) => Err(no_browser),
+        (Err(mut bad), Err(no_browser)) => {
+            bad.push(no_browser.to_string());
+            Err(bad.into())
+        }
+        (Err(bad), Ok(env)) => {
+            env.close().await;
+            Err(bad.into())
+        }
+    }
+}
+
+/// Fits the request to its shard and to the run that it resumes, and gives the shard's tasks.
+pub fn settle(request: &mut EvalRequest) -> Vec<Task> {
+    note_secrets_of_tasks(request.tasks.iter());
+    block_in_place(|| live::move_booking_dates(request));
+    let tasks = request.shard.map_or_else(|| request.tasks.clone(), |shard| shard.part(&request.tasks));
+    if let Some(shard) = request.shard {
+        divide_rates(&mut request.config, shard.count());
+    }
+    let recorded = store::settings_of_first_release(&request.output_dir);
+    request
+        .config
+        .use_paper_sampling(|key| recorded.as_ref().is_some_and(|settings| settings["llm"][key].is_null()));
+    if recorded.is_some() {
+        request.config.ignore_row_settings();
+    }
+    for key in request.config.overridden_row_settings(&tasks) {
+        tracing::warn!(
+            "{key} overrides what the tasks' rows give, so scores may not compare with published ones"
+        );
+    }
+    tasks
+}
+
 /// Names every problem of the request, of which `tasks` are this shard's. It writes nothing.
-async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, BadInput> {
+pub async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, BadInput> {
     let mut bad = request.problems.clone();
     let (sites, server) = SiteVersions::start(request, tasks, &mut bad).await;
     bad.gather(live::check(request, tasks));

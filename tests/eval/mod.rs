@@ -2,6 +2,7 @@
 
 mod budgets;
 mod checks;
+mod dry_run;
 mod faults;
 mod format;
 mod measurement;
