@@ -19,6 +19,6 @@ pub use accuracy::{Accuracy, Counts, MeanReward, mean_over_tasks};
 pub use comparable::ScoringInUse;
 pub use evidence::Evidence;
 pub use judges::JudgeModel;
-pub use rules::{decide_answer, is_plainly_solved};
+pub use rules::{decide_answer, decide_result, is_plainly_solved};
 pub use scorer::{NoScore, Scorer};
 pub use status::{AttemptStatus, ErrorPolicy, Scoring, valid_verdicts};

@@ -34,6 +34,13 @@ pub fn decide_answer(task: &Task, answer: &str) -> Option<bool> {
     compare(task, &result).map(|verdict| verdict.correct)
 }
 
+/// Whether the attempt is correct, where its check or the rules are certain.
+pub fn decide_result(task: &Task, result: &AttemptResult) -> Option<bool> {
+    let forfeited = || forfeit(task, result, method_for(task, MethodChoice::Auto));
+    let verdict = check::verdict(task, result).or_else(forfeited).or_else(|| compare(task, result));
+    verdict.map(|verdict| verdict.correct)
+}
+
 /// Whether the task's check, or else a rule, is certain that the attempt is correct.
 pub fn is_plainly_solved(task: &Task, result: &AttemptResult) -> bool {
     check::verdict(task, result).or_else(|| compare(task, result)).is_some_and(|verdict| verdict.correct)
