@@ -246,8 +246,9 @@ fn is_same(was: &Value, is: &Value) -> bool {
             was.len() == is.len() && was.iter().zip(is).all(|(was, is)| is_same(was, is))
         }
         (Value::Object(was), Value::Object(is)) => {
-            was.len() == is.len()
-                && was.iter().all(|(key, was)| is.get(key).is_some_and(|is| is_same(was, is)))
+            // A table cannot tell a null from a key that is absent.
+            let mut keys = was.keys().chain(is.keys());
+            keys.all(|key| is_same(was.get(key).unwrap_or_default(), is.get(key).unwrap_or_default()))
         }
         _ => was == is,
     }
