@@ -20,10 +20,10 @@ const OUTPUT_DIR: &str = "output";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   webforge eval --task-file tasks.jsonl --website-dir websites
-  webforge eval --task-file tasks.jsonl --website-dir websites --filter level=1 --limit 20 --workers 8
+  webforge eval --task-file tasks.jsonl --website-dir websites --sample 20 --workers 8
   webforge eval --task-file tasks.jsonl --list")]
 pub struct EvalArgs {
-    /// The tasks: WebForge's, WebVoyager's or Online-Mind2Web's
+    /// The tasks: WebForge's, WebVoyager's or Online-Mind2Web's, as JSON or CSV
     #[arg(long, value_name = "FILE")]
     task_file: PathBuf,
     /// Holds a folder for each task's site; tasks on live sites or with their own server need none
@@ -72,7 +72,7 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
     let signals = Signals::listen()?;
     let mut problems = BadInput::default();
     let config = problems.gather(args.config.load(args.shorthands()));
-    let tasks = select(&args.task_file, &args.selection.selection(), &mut problems);
+    let (tasks, all_tasks) = select(&args.task_file, &args.selection.selection(), &mut problems);
     let Some(config) = config else {
         problems.gather(site::check(args.website_dir.as_deref(), &tasks));
         return Err(problems.into());
@@ -80,6 +80,7 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
     let request = EvalRequest {
         config,
         tasks,
+        all_tasks,
         task_file: Some(args.task_file.clone()),
         trusts_task_code: args.trust_task_code,
         website_dir: args.website_dir.clone(),
@@ -141,7 +142,7 @@ fn with_remedy(fault: anyhow::Error) -> anyhow::Error {
 
 fn list(args: &EvalArgs) -> anyhow::Result<Exit> {
     let mut problems = BadInput::default();
-    let tasks = select(&args.task_file, &args.selection.selection(), &mut problems);
+    let (tasks, _) = select(&args.task_file, &args.selection.selection(), &mut problems);
     problems.into_result()?;
     let tasks = match args.shard {
         Some(shard) => shard.part(&tasks),
@@ -153,17 +154,16 @@ fn list(args: &EvalArgs) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// The selected tasks. Where there are problems, those that can still be checked for more.
-fn select(task_file: &Path, selection: &Selection, problems: &mut BadInput) -> Vec<Task> {
-    let (mut tasks, bad_rows) = dataset::read_sound_tasks(task_file);
+/// The selected tasks, and all of the file's. Where there are problems, those that can still be checked for more.
+fn select(task_file: &Path, selection: &Selection, problems: &mut BadInput) -> (Vec<Task>, Vec<Task>) {
+    let (all, bad_rows) = dataset::read_sound_tasks(task_file);
     problems.problems.extend(bad_rows.problems);
-    if tasks.is_empty() {
-        return tasks;
+    if all.is_empty() {
+        return Default::default();
     }
-    problems.gather(selection.apply(tasks.clone())).unwrap_or_else(|| {
-        tasks.retain(|task| selection.ids.iter().any(|id| id == task.id.as_str()));
-        tasks
-    })
+    let is_named = |task: &&Task| selection.ids.iter().any(|id| id == task.id.as_str());
+    let named = || all.iter().filter(is_named).cloned().collect();
+    (problems.gather(selection.apply(all.clone())).unwrap_or_else(named), all)
 }
 
 impl EvalArgs {

@@ -7,6 +7,7 @@
 mod dry_run;
 mod live;
 mod measurement;
+mod projection;
 mod request;
 mod schedule;
 mod shard;
@@ -18,6 +19,7 @@ mod state;
 mod stored_results;
 mod streaks;
 mod summary;
+mod tally;
 mod worker;
 
 pub use dry_run::dry_run;
@@ -25,14 +27,20 @@ pub use request::EvalRequest;
 pub use shard::Shard;
 pub use summary::EvalSummary;
 
+use self::projection::WholeFile;
 use crate::jobs::{Signals, StopReason};
 
 /// An error means that no attempt began. What ends a run early is in [`EvalSummary::stop_reason`].
 pub async fn run(request: EvalRequest, signals: &Signals) -> anyhow::Result<EvalSummary> {
-    tokio::select! {
-        started = start::start(request) => Ok(schedule::run(started?, signals).await),
+    let whole_file = WholeFile::of(&request);
+    let mut summary = tokio::select! {
+        started = start::start(request) => schedule::run(started?, signals).await,
         signal = signals.wait() => {
-            Ok(EvalSummary { stop_reason: Some(StopReason::Signal(signal)), ..EvalSummary::default() })
+            EvalSummary { stop_reason: Some(StopReason::Signal(signal)), ..EvalSummary::default() }
         }
+    };
+    if !summary.stop_reason.as_ref().is_some_and(StopReason::is_urgent) {
+        summary.projection = tokio::task::block_in_place(|| whole_file?.project());
     }
+    Ok(summary)
 }

@@ -13,6 +13,8 @@ pub struct EvalRequest {
     pub config: Config,
     /// The selection, before sharding.
     pub tasks: Vec<Task>,
+    /// The whole task file, whose needs are projected if `tasks` are only a part of it.
+    pub all_tasks: Vec<Task>,
     /// Where the tasks came from; solutions lie beside it.
     pub task_file: Option<PathBuf>,
     /// Whether the commands in that file may run.

@@ -10,6 +10,7 @@ use super::EvalSummary;
 use super::start::EvalContext;
 use super::state::AttemptState;
 use super::streaks::Streaks;
+use super::tally::Tally;
 use super::worker::Worker;
 use crate::env::AttemptRecorder;
 use crate::jobs::{Dispatcher, ProgressDisplay, Signals, StopReason, spent};
@@ -31,6 +32,7 @@ struct Schedule {
     /// A job gives its slot's index, and how the attempt ended.
     dispatcher: Dispatcher<(usize, AttemptState)>,
     streaks: Streaks,
+    tally: Tally,
     completed: usize,
     errors: usize,
 }
@@ -71,10 +73,11 @@ impl Schedule {
         let pipeline = &context.config.pipeline;
         // Every task has its first attempt before any has a second.
         let attempts = (1..=pipeline.repeats).flat_map(|n| context.tasks.iter().map(move |task| (task, n)));
-        let slot = |(task, number): (&Task, u32)| Slot {
-            task: task.clone(),
-            number,
-            state: AttemptState::of(&context.output.outcome(&task.id, number)),
+        let mut tally = Tally::default();
+        let slot = |(task, number): (&Task, u32)| {
+            let outcome = context.output.outcome(&task.id, number);
+            tally.count(task, &outcome);
+            Slot { task: task.clone(), number, state: AttemptState::of(&outcome) }
         };
         let slots: Vec<Slot> = attempts.map(slot).collect();
         let mut due: Vec<usize> =
@@ -92,6 +95,7 @@ impl Schedule {
         Self {
             dispatcher: Dispatcher::new(pipeline.max_workers, signals, progress),
             streaks: Streaks::new(slots.iter().map(|slot| &slot.state)),
+            tally,
             context,
             slots,
             due: due.into(),
@@ -120,6 +124,7 @@ impl Schedule {
         let found = AttemptState::of(&claim.found);
         if found.is_completed() || found.failures() > state.failures() {
             progress.advance(&format!("{}: {found}, in another command", self.name(index)));
+            self.tally.count(task, &claim.found);
             self.slots[index].state = found;
         } else if let Some(limit) = self.context.spending.limit_reached()? {
             self.dispatcher.stopper.stop(StopReason::Budget(limit));
@@ -143,6 +148,8 @@ impl Schedule {
             tracing::warn!("{name}: {message}");
         } else {
             self.completed += 1;
+            let Slot { task, number, .. } = &self.slots[index];
+            self.tally.count(task, &block_in_place(|| self.context.output.outcome(&task.id, *number)));
         }
         if !self.due.is_empty() {
             self.watch_for_streaks(index, &state);
@@ -177,7 +184,10 @@ impl Schedule {
 
     fn show_status(&self) {
         let (Self { completed, errors, .. }, spent) = (self, spent(self.context.spending.usage()));
-        self.dispatcher.progress.set_status(&format!("{completed} finished, {errors} failed, {spent}"));
+        let accuracy = self.tally.accuracy().map(|accuracy| accuracy + ", ").unwrap_or_default();
+        self.dispatcher
+            .progress
+            .set_status(&format!("{completed} finished, {errors} failed, {accuracy}{spent}"));
     }
 
     fn into_summary(mut self, began: Instant) -> EvalSummary {
@@ -195,6 +205,7 @@ impl Schedule {
             adaptations: self.context.spending.adaptations(),
             refused_origins: self.context.env.refused_origins(),
             elapsed: began.elapsed(),
+            projection: None,
             stop_reason,
         }
     }

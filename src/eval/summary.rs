@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
+use super::projection::Projection;
 use super::state::AttemptState;
 use crate::jobs::{Breaker, StopReason, clock, spent};
 use crate::types::{Usage, counted, printable};
@@ -18,6 +19,7 @@ pub struct EvalSummary {
     pub(super) adaptations: Vec<String>,
     pub(super) refused_origins: Vec<String>,
     pub(super) elapsed: Duration,
+    pub(super) projection: Option<Projection>,
     pub stop_reason: Option<StopReason>,
 }
 
@@ -64,6 +66,7 @@ impl EvalSummary {
             }
             Some(StopReason::Fatal(_)) | None => String::new(),
         };
+        let projection = self.projection.clone().unwrap_or_default();
         vec![
             ("Ended by", listed(reasons.into_iter().map(|(reason, count)| (reason.as_str(), count)))),
             ("Errors", listed(causes.into_iter().map(|(cause, count)| (cause.as_str(), count)))),
@@ -76,6 +79,8 @@ impl EvalSummary {
             ("Adapted", self.adaptations.join("; ")),
             ("Refused", refused),
             ("This command", this_command),
+            ("All tasks", projection.needs),
+            ("Based on", projection.basis),
             ("Stopped", stopped),
         ]
     }

@@ -7,6 +7,7 @@ mod faults;
 mod format;
 mod measurement;
 mod output;
+mod pilot;
 #[cfg(target_os = "linux")]
 mod processes;
 mod resume;
