@@ -35,6 +35,7 @@ pub struct Chromium {
 pub struct ViewSettings {
     pub viewport: Viewport,
     pub image: ImageSettings,
+    pub start_time: Option<jiff::Timestamp>,
 }
 
 /// A browser process that an outside agent drives too. Dropping it ends the process.
@@ -155,7 +156,11 @@ impl Chromium {
         view: ViewSettings,
     ) -> Result<Session, BrowserError> {
         let setup = ContextSetup {
-            settings: BrowserSettings { viewport: view.viewport, ..self.settings.clone() },
+            settings: BrowserSettings {
+                viewport: view.viewport,
+                start_time: view.start_time,
+                ..self.settings.clone()
+            },
             user_agent: user_agent(&running.version.user_agent, &self.settings),
             downloads: running.downloads(),
             assets: Arc::clone(&self.assets),

@@ -161,10 +161,12 @@ fn timezone(text: &str) -> Tidied {
 }
 
 /// A time with no offset is what the page's clock shows, so it is in the browser's zone.
+pub(super) fn instant(text: &str, zone: &TimeZone) -> Option<Timestamp> {
+    text.parse().ok().or_else(|| zone.to_timestamp(text.parse::<DateTime>().ok()?).ok())
+}
+
 fn start_time(text: &str, zone: TimeZone) -> Tidied {
-    let local = || zone.to_timestamp(text.parse::<DateTime>().ok()?).ok();
-    let instant = text.parse::<Timestamp>().ok().or_else(local);
-    instant.map(|instant| instant.to_string()).ok_or_else(|| {
+    instant(text, &zone).map(|instant| instant.to_string()).ok_or_else(|| {
         format!("must be a date or time, as in 2025-03-01 or 2025-03-01T09:30:00Z, not `{text}`")
     })
 }

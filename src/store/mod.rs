@@ -35,7 +35,7 @@ use layout::folder_name;
 pub use layout::is_run;
 pub use read::*;
 pub use records::*;
-pub use resume::{Measurement, refuse, results, settings_of_first_release, settled_tasks};
+pub use resume::{Measurement, is_undated, refuse, results, settings_of_first_release, settled_tasks};
 pub use scoring::ScoringSettings;
 pub use sealed::{check_replaceable, write_sealed, write_with_seal_beside};
 pub use trace_writer::TraceWriter;

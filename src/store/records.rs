@@ -33,6 +33,9 @@ pub struct RunRecord {
     /// The names that replies gave for the model, by section of the config.
     #[serde(default)]
     pub reply_models: BTreeMap<String, BTreeSet<String>>,
+    /// Whether rows' start times apply, and agents are told the date. Not so in a run that 0.2.0 or 0.1.0 began.
+    #[serde(default)]
+    pub tells_date: bool,
     /// Those of a later release, which must outlive our writing the file again.
     #[serde(flatten)]
     pub other_keys: Map<String, Value>,

@@ -131,6 +131,11 @@ pub fn settings_of_first_release(root: &Path) -> Option<Value> {
     has_results(root).then(|| record.settings.into())
 }
 
+/// Whether the run has results from when no agent was told the date.
+pub fn is_undated(root: &Path) -> bool {
+    read_record(root).ok().flatten().is_some_and(|record| !record.tells_date) && has_results(root)
+}
+
 /// The rows whose prompts are settled, as they were last recorded: those whose dates were moved, and those with a
 /// result. A folder that cannot be read has none.
 pub fn settled_tasks(root: &Path) -> HashMap<TaskId, Task> {
