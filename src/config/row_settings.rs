@@ -1,9 +1,13 @@
 //! The settings that a task's row can give. A value that the user set wins over the row's, and the row's over any
 //! default.
 
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::Config;
+use super::values::instant;
+use super::{BrowserSettings, Config};
 use crate::types::{StorageSource, Task, Viewport};
 
 /// Which of them the user set.
@@ -13,6 +17,8 @@ pub struct PinnedSettings {
     width: bool,
     height: bool,
     storage_state: bool,
+    /// The run began before start times were taken from rows or told to agents.
+    is_undated: bool,
 }
 
 impl PinnedSettings {
@@ -23,6 +29,7 @@ impl PinnedSettings {
             width: is_set("/browser/viewport/width"),
             height: is_set("/browser/viewport/height"),
             storage_state: is_set("/browser/storage_state"),
+            is_undated: false,
         }
     }
 }
@@ -46,6 +53,20 @@ impl Config {
         rows.or_else(|| self.browser.storage_state.clone().map(StorageSource::File))
     }
 
+    pub fn start_time_for(&self, task: &Task) -> Option<Timestamp> {
+        self.browser.start_time.or_else(|| self.own_start_time(task))
+    }
+
+    /// The day that the task's pages begin on, if that is not left to the real clock.
+    pub fn date_to_tell(&self, task: &Task) -> Option<Date> {
+        self.start_time_for(task).filter(|_| !self.pinned.is_undated).map(|time| self.browser.day_of(time))
+    }
+
+    fn own_start_time(&self, task: &Task) -> Option<Timestamp> {
+        let text = task.metadata.get("start_time").filter(|_| !self.pinned.is_undated)?.as_str()?;
+        instant(text.trim(), &self.browser.zone())
+    }
+
     /// The seed of a task's attempt `number`, from 1.
     pub fn seed_for(&self, number: u32) -> u64 {
         u64::from(self.pipeline.seed) + u64::from(number) - 1
@@ -53,7 +74,18 @@ impl Config {
 
     /// For a run that began when rows could give no settings.
     pub fn ignore_row_settings(&mut self) {
-        self.pinned = PinnedSettings { max_steps: true, width: true, height: true, storage_state: true };
+        self.pinned = PinnedSettings {
+            max_steps: true,
+            width: true,
+            height: true,
+            storage_state: true,
+            is_undated: true,
+        };
+    }
+
+    /// For a run that began when rows could give no start time, and no agent was told the date.
+    pub fn ignore_dates(&mut self) {
+        self.pinned.is_undated = true;
     }
 
     /// The keys by which the user overrides a value that one of these rows gives.
@@ -62,6 +94,22 @@ impl Config {
             tasks.iter().any(|task| task.max_steps().is_some_and(|own| own != self.max_steps_for(task)));
         let viewport =
             tasks.iter().any(|task| task.viewport().is_some_and(|own| own != self.viewport_for(task)));
-        steps.then_some("agent.max_steps").into_iter().chain(viewport.then_some("browser.viewport")).collect()
+        let start_time = tasks
+            .iter()
+            .any(|task| self.own_start_time(task).is_some_and(|own| Some(own) != self.start_time_for(task)));
+        let keys =
+            [("agent.max_steps", steps), ("browser.viewport", viewport), ("browser.start_time", start_time)];
+        keys.into_iter().filter_map(|(key, is_overridden)| is_overridden.then_some(key)).collect()
+    }
+}
+
+impl BrowserSettings {
+    /// As a page's calendar has it.
+    pub fn day_of(&self, time: Timestamp) -> Date {
+        self.zone().to_datetime(time).date()
+    }
+
+    fn zone(&self) -> TimeZone {
+        TimeZone::get(&self.timezone).unwrap_or(TimeZone::UTC)
     }
 }

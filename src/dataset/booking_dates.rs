@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use regex::{Captures, Regex};
 
-use super::dates::{DAY, FORMS, MONTH, RANGE_END, day_in_browser, readings, readings_in};
+use super::dates::{DAY, FORMS, MONTH, RANGE_END, readings, readings_in};
 use crate::config::BrowserSettings;
 use crate::types::{Benchmark, Task, TaskId, counted, pattern, plain_name};
 
@@ -38,7 +38,7 @@ pub fn move_booking_dates(
     browser: &BrowserSettings,
 ) {
     let recorded = LazyCell::new(recorded);
-    let (today, mut count) = (day_in_browser(Timestamp::now(), browser), 0);
+    let (today, mut count) = (browser.day_of(Timestamp::now()), 0);
     for task in tasks.iter_mut().filter(|task| is_for_booking(task)) {
         let earlier =
             recorded.get(&task.id).filter(|it| [&it.prompt, it.original_prompt()].contains(&&*task.prompt));

@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use regex::{Captures, Regex};
 
-use crate::config::BrowserSettings;
+use crate::config::Config;
 use crate::types::{Task, pattern};
 
 const MONTHS: [&str; 12] =
@@ -30,14 +29,14 @@ pub(super) static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
 });
 
 /// Logs one warning for all tasks that name a day before the one that their pages will see.
-pub fn warn_of_passed_dates(tasks: &[Task], browser: &BrowserSettings) {
+pub fn warn_of_passed_dates(tasks: &[Task], config: &Config) {
     const MAX_NAMED: usize = 3;
     let now = Timestamp::now();
     // A check goes by the site's own data, whose dates do not pass.
     let passed = tasks.iter().filter(|task| task.code.check.is_none()).filter_map(|task| {
         // A live site's server keeps its own clock.
-        let clock = browser.start_time.filter(|_| task.live_url().is_none()).unwrap_or(now);
-        let date = passed_date(&task.prompt, day_in_browser(clock, browser))?;
+        let clock = config.start_time_for(task).filter(|_| task.live_url().is_none()).unwrap_or(now);
+        let date = passed_date(&task.prompt, config.browser.day_of(clock))?;
         Some(format!("{:?} ({date})", task.id.as_str()))
     });
     let mut named: Vec<_> = passed.collect();
@@ -56,8 +55,17 @@ pub fn warn_of_passed_dates(tasks: &[Task], browser: &BrowserSettings) {
     );
 }
 
-pub(super) fn day_in_browser(time: Timestamp, browser: &BrowserSettings) -> Date {
-    TimeZone::get(&browser.timezone).unwrap_or(TimeZone::UTC).to_datetime(time).date()
+/// A spreadsheet rewrites dates in its own way, and the task would then run on the real clock unnoticed.
+pub fn warn_of_unread_start_times(tasks: &[Task], config: &Config) {
+    let unread = tasks.iter().filter(|task| config.start_time_for(task).is_none());
+    let mut given = unread.filter_map(|task| Some((&task.id, task.field("start_time")?)));
+    if let Some((id, text)) = given.find(|(_, text)| !text.trim().is_empty()) {
+        tracing::warn!(
+            "`start_time` sets no clock, and is kept as metadata, first in task {:?}: {text:?}. To set one, the \
+             key must be spelt so, and its value as in 2025-03-01 or 2025-03-01T09:30:00Z",
+            id.as_str()
+        );
+    }
 }
 
 /// A date before `today`, as the prompt spells it.

@@ -133,8 +133,11 @@ impl Env {
         let limit = Duration::from_secs_f64(self.config.pipeline.task_code_timeout_seconds);
         let (scope, server) = self.open_site(task, &options, limit).await?;
         let url = options.start_url.clone().unwrap_or_else(|| scope.start.clone());
-        let mut view =
-            ViewSettings { viewport: self.config.viewport_for(task), image: self.config.image.clone() };
+        let mut view = ViewSettings {
+            viewport: self.config.viewport_for(task),
+            image: self.config.image.clone(),
+            start_time: self.config.start_time_for(task),
+        };
         if options.whole_page {
             view.image.viewport_expansion = -1;
         }
@@ -152,7 +155,9 @@ impl Env {
         }
         let runner = TaskRunner { seed: options.seed, site: url, commands: self.commands.clone(), limit };
         let needs_setup = options.start_url.is_none();
-        let parts = EpisodeParts { task: task.clone(), viewport, session, own_browser, runner, server };
+        let today = self.config.date_to_tell(task);
+        let parts =
+            EpisodeParts { task: task.clone(), today, viewport, session, own_browser, runner, server };
         let mut episode = Episode::new(parts, options);
         episode.start(needs_setup).await?;
         Ok(episode)

@@ -14,7 +14,8 @@ pub fn move_booking_dates(request: &mut EvalRequest) {
     if request.task_file.is_some() {
         let recorded = || store::settled_tasks(&request.output_dir);
         dataset::move_booking_dates(&mut request.tasks, recorded, &request.config.browser);
-        dataset::warn_of_passed_dates(&request.tasks, &request.config.browser);
+        dataset::warn_of_passed_dates(&request.tasks, &request.config);
+        dataset::warn_of_unread_start_times(&request.tasks, &request.config);
     }
 }
 

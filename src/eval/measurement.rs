@@ -45,6 +45,7 @@ pub fn of(config: &Config, agent: &dyn Agent, tasks: &[Task]) -> Measurement {
             prompts: agent.prompt_hashes(),
             webforge_version: Some(RELEASE.into()),
             agent_files: agent.file_hashes(),
+            tells_date: true,
             ..RunRecord::default()
         },
         plain_settings,

@@ -106,6 +106,9 @@ pub fn settle(request: &mut EvalRequest) -> Vec<Task> {
     if recorded.is_some() {
         request.config.ignore_row_settings();
     }
+    if store::is_undated(&request.output_dir) {
+        request.config.ignore_dates();
+    }
     for key in request.config.overridden_row_settings(&tasks) {
         tracing::warn!(
             "{key} overrides what the tasks' rows give, so scores may not compare with published ones"

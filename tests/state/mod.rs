@@ -5,6 +5,7 @@ mod importers;
 mod scripts;
 mod servers;
 mod settings;
+mod start_time;
 mod validate;
 
 use serde_json::{Value, json};

@@ -163,7 +163,7 @@ impl Roles {
     }
 
     pub fn working_on(&self, episode: &Episode) -> RoleCaller<'_> {
-        RoleCaller { roles: self, journal: episode.journal().clone(), task: episode.prompt().into() }
+        RoleCaller { roles: self, journal: episode.journal().clone(), task: episode.prompt() }
     }
 
     pub fn models(&self) -> Vec<&Model> {

@@ -144,7 +144,7 @@ impl ToolAgent {
 impl Agent for ToolAgent {
     async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault> {
         let system = Message::System(self.system_prompt(
-            episode.prompt(),
+            &episode.prompt(),
             episode.start_url().as_str(),
             episode.max_steps(),
         )?);

@@ -138,7 +138,7 @@ async fn go_back(episode: &mut Episode) -> Result<Acted, Fault> {
 #[async_trait]
 impl Agent for WebVoyager {
     async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault> {
-        let (journal, task) = (episode.journal().clone(), episode.prompt().to_owned());
+        let (journal, task) = (episode.journal().clone(), episode.prompt());
         let system =
             Message::System(self.system_prompt(&task, episode.start_url().as_str(), episode.max_steps())?);
         journal.said(AGENT_ROLE, &system);

@@ -5,6 +5,7 @@ mod finish;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use jiff::civil::Date;
 use url::Url;
 
 use super::task_runner::TaskRunner;
@@ -19,6 +20,8 @@ use crate::types::{
 pub struct Episode {
     /// Private, so that no agent can read the ground truth or the row's other keys.
     task: Task,
+    /// Where the pages do not go by the real clock.
+    today: Option<Date>,
     start_url: Url,
     max_steps: u32,
     journal: Journal,
@@ -35,6 +38,7 @@ pub struct Episode {
 /// What [`Env::reset`](super::Env::reset) has opened.
 pub(super) struct EpisodeParts {
     pub task: Task,
+    pub today: Option<Date>,
     pub viewport: Viewport,
     pub session: Session,
     pub own_browser: Option<OwnBrowser>,
@@ -70,10 +74,11 @@ impl OwnBrowser {
 impl Episode {
     pub(super) fn new(parts: EpisodeParts, options: EpisodeOptions) -> Self {
         let EpisodeOptions { max_steps, journal, .. } = options;
-        let EpisodeParts { task, viewport, session, own_browser, runner, server } = parts;
+        let EpisodeParts { task, today, viewport, session, own_browser, runner, server } = parts;
         let (start_url, elements) = (without_login(&runner.site), Vec::new());
         Self {
             task,
+            today,
             start_url,
             max_steps,
             journal,
@@ -113,8 +118,10 @@ impl Episode {
         &self.task.id
     }
 
-    pub fn prompt(&self) -> &str {
-        &self.task.prompt
+    /// With the date where a start time is set, which an agent cannot know otherwise.
+    pub fn prompt(&self) -> String {
+        let date = self.today.map(|day| day.strftime("\n\nToday is %A, %B %-d, %Y.").to_string());
+        self.task.prompt.clone() + &date.unwrap_or_default()
     }
 
     /// With no user or password.
