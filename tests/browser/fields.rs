@@ -101,7 +101,7 @@ fn a_value_that_the_page_does_not_keep_is_an_error() {
         .told("^Typed .* invalid.*less than or equal to 9")
         .sees(r#"value="12".*>Count"#)
         .fill("Day", "2031-02-30")
-        .refused("like \"2030-12-31\"")
+        .refused("like \"YYYY-MM-DD\"")
         .fill("Level", "50")
         .refused("holds \"10\"")
         .fill("Tick", "yes")

@@ -1,14 +1,14 @@
 // How a field is filled, and setting those that take no keystrokes.
 
-/** The input types that take no keystrokes as text, with an example of the value that each wants. @type {Record<string, string>} */
+/** The input types that take no keystrokes as text, with the form of the value that each wants. @type {Record<string, string>} */
 const SET_TYPES = {
   color: "#3366ff",
-  date: "2030-12-31",
-  "datetime-local": "2030-12-31T14:30",
-  month: "2030-12",
+  date: "YYYY-MM-DD",
+  "datetime-local": "YYYY-MM-DDT14:30",
+  month: "YYYY-MM",
   range: "50",
   time: "14:30",
-  week: "2030-W52",
+  week: "YYYY-W52",
 };
 
 /** The element itself, or the one field that it wraps. @param {number} id */
