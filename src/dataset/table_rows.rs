@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::python_literal;
 use super::read::FORMATS;
-use crate::files::{Table, TableRow, read_table};
+use crate::files::{TableRow, TextTable, read_table};
 use crate::types::{pattern, plain_name};
 
 /// What a column holds, which its cells cannot tell: `[1]` is a list as a ground truth, and text as a prompt.
@@ -58,7 +58,7 @@ pub fn table_rows(text: &str) -> anyhow::Result<TableRows> {
 }
 
 /// A data frame writes 1 as `1.0`, and then does so all the way down. Among other ids, `1.0` is meant.
-fn restore_whole_numbers(table: &mut Table, place: usize) {
+fn restore_whole_numbers(table: &mut TextTable, place: usize) {
     let float = pattern(r"^[0-9]+\.0$");
     if table.rows.iter().all(|row| float.is_match(&row.cells[place])) {
         table.rows.iter_mut().map(|row| &mut row.cells[place]).for_each(|id| id.truncate(id.len() - 2));

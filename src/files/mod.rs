@@ -12,5 +12,5 @@ pub use atomic::{
 };
 pub use folder_lock::FolderLock;
 pub use named_locks::{NamedLock, NamedLocks};
-pub use table::{Table, TableRow, read_table};
+pub use table::{TableRow, TextTable, read_table};
 pub use text::{read_json, read_text};

@@ -11,7 +11,7 @@ use crate::types::{counted, pattern};
 const DELIMITERS: [u8; 3] = *b"\t;,";
 
 #[derive(Debug, PartialEq)]
-pub struct Table {
+pub struct TextTable {
     pub header_line: usize,
     /// Trimmed. A column that has cells but no name, as pandas' index, is `""`; one with neither is left out.
     pub columns: Vec<String>,
@@ -28,7 +28,7 @@ pub struct TableRow {
 }
 
 /// Reads what [`read_text`](super::read_text) gave. An error starts with its line, as in `line 3: …`.
-pub fn read_table(text: &str) -> anyhow::Result<Table> {
+pub fn read_table(text: &str) -> anyhow::Result<TextTable> {
     let declared = pattern(r#"(?i)\A"?sep=([[:ascii:]&&[^\n"]])"?[,;\t ]*(?m:$)"#).captures(text);
     let (text, delimiter) = match declared {
         Some(line) => (&text[line[0].len()..], line[1].as_bytes()[0]),
@@ -65,7 +65,11 @@ pub fn read_table(text: &str) -> anyhow::Result<Table> {
     for row in &mut rows {
         row.cells = used.iter().map(|&place| std::mem::take(&mut row.cells[place])).collect();
     }
-    Ok(Table { header_line: header.line, columns: used.iter().map(|&at| names[at].into()).collect(), rows })
+    Ok(TextTable {
+        header_line: header.line,
+        columns: used.iter().map(|&at| names[at].into()).collect(),
+        rows,
+    })
 }
 
 /// The one that gives the header the most names.
