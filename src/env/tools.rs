@@ -45,7 +45,7 @@ pub struct Terminate {
 
 /// Do one action in the browser:
 /// click_element(index)
-/// input_text(index, text): replace a field's value. Write a date as 2027-03-09, a time as 14:30.
+/// input_text(index, text): replace a field's value. Write a date as YYYY-MM-DD, a time as HH:MM.
 /// get_dropdown_options(index), select_dropdown_option(index, text): for a <select>.
 /// send_keys(keys): press keys in the focused element.
 /// scroll_down(scroll_amount), scroll_up(scroll_amount)

@@ -13,26 +13,53 @@ use crate::types::{BadInput, Task, TaskId, digest};
 
 const MOST_NAMED: usize = 20;
 
-/// Built-in prompts that folders of format 1 record in an earlier wording, each with the one that such a run resumes
-/// with: the system prompt, the tools of `full`, and NaviDOM's Act and Planning. Each gained a few words on actions.
-/// Both hashes are named, so that a further change to the text is refused like any other.
-const PROMPT_MIGRATIONS: [(&str, &str); 4] = [
-    (
+/// The wordings of each built-in prompt that has had several, oldest first. A run that recorded one resumes with the
+/// last: they differ by a few words on actions, or by an example date. The last is named too, so that a further change
+/// to the text is refused like any other.
+const PROMPT_MIGRATIONS: [&[&str]; 8] = [
+    // The system prompt
+    &[
         "08ddadf3acab46bb863f16595d1399e1aff3e02e29819d51757edca4c176658b",
         "bec22c434f92e6a8092804fdcfaaf8c90c3c2b40bf918ba1c9a894a876a95558",
-    ),
-    (
+    ],
+    // The tools of `full`
+    &[
         "765d9d71c095b5846ad22265a0327ccfe6d440527b2c06a68afdc9fd46d8da61",
         "fc84fb96e47fcc7258843fa0052c9d2eac7a2c710535c6797b7d7e8ea280c27e",
-    ),
-    (
+        "65269674694c27533c85a2bdcf97f47ce213698e4a69cca9bbdf07dbdda9f8b0",
+    ],
+    // The same with `extra_actions`
+    &[
+        "a54d8099943c98d7ec4c300810a884e0a80a66760721b054b5c6f0c9f42c6107",
+        "9f2666ae8ba77084f59da5d1d5fea8247353a4923daa61e1797d3eccdc7b2e79",
+    ],
+    // The tools of `simple`
+    &[
+        "5a4950971d26de0542479da37a8881fae2144b6bf279234360f0b99aa1dbab7d",
+        "70ca2afebe8bc04de6fe37fb4ae4fb4878354cc761b18b81c492fc1b4aa4e4be",
+        "8d814e45dace0a4397aea59a90fe7522a488d72a850e883bdc4b026f4a9d32d1",
+    ],
+    // The same with `extra_actions`
+    &[
+        "da58bb0511270976f8f307d2beeab1b8ebb62986872695a9a9b3b351f254393b",
+        "aebe4b7d21a4ebdcf9ff770b6694dd0a2ff20ecf9527caed0f5b46e57e5f184c",
+    ],
+    // WebVoyager's prompt
+    &[
+        "12da47e276c37d6163fb7ed1b4e81f2bbdc1f48f6c1374a89095bb0fad5ca28c",
+        "16b303c3adaaee921543800df926e80164fb964818e0943fe75227cca25617b6",
+    ],
+    // NaviDOM's Act
+    &[
         "5289d5899632f5094109115e74c6ea12f1b80757dbadb4a5af358190b6fa54b8",
         "d2f3214bff4d65daae25d779cfd0c821a7ca2444ee683f7ad2dadc9e06ba6424",
-    ),
-    (
+        "26ff93742473de28229f23fdf388b19a897959c0b04671ffc40e350585bc703f",
+    ],
+    // NaviDOM's Planning
+    &[
         "771a014b63ed8f735a5ec489f1c33746f8861e6c222f35bc59740f2943566e1f",
         "e19adfcc971a36d3ef818eb928c8254175c927346839bba17648994ea80d48a2",
-    ),
+    ],
 ];
 
 /// What a command would measure.
@@ -223,7 +250,10 @@ fn changed_settings(stored: &Value, ours: &Value, plain: &Value) -> Vec<String> 
 fn changed_prompts(stored: &BTreeMap<String, String>, ours: &BTreeMap<String, String>) -> Vec<String> {
     let names: BTreeSet<_> = stored.keys().chain(ours.keys()).collect();
     let changed = names.into_iter().filter(|name| match (stored.get(*name), ours.get(*name)) {
-        (Some(was), Some(is)) => was != is && !PROMPT_MIGRATIONS.contains(&(was, is)),
+        (Some(was), Some(is)) => {
+            let leads_here = |hashes: &&[&str]| hashes.contains(&was.as_str()) && hashes.ends_with(&[is]);
+            was != is && !PROMPT_MIGRATIONS.iter().any(leads_here)
+        }
         _ => true,
     });
     changed.map(|name| format!("the prompt `{name}` has changed")).collect()

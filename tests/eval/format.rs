@@ -48,6 +48,36 @@ fn a_folder_of_format_version_1_opens_whole() {
 }
 
 #[test]
+fn a_run_resumes_that_recorded_the_prompts_of_an_earlier_release() {
+    let model = FakeModel::start(|_| terminate("x"));
+    let workspace = Workspace::with_model(&model);
+    workspace.add_task("a", "x", "");
+    workspace.configure(json!({"agent": {"max_steps": 1}}));
+    for (agent, extra_actions, prompt, hash) in [
+        ("full", false, "tools", "fc84fb96e47fcc7258843fa0052c9d2eac7a2c710535c6797b7d7e8ea280c27e"),
+        ("full", true, "tools", "a54d8099943c98d7ec4c300810a884e0a80a66760721b054b5c6f0c9f42c6107"),
+        ("simple", false, "tools", "5a4950971d26de0542479da37a8881fae2144b6bf279234360f0b99aa1dbab7d"),
+        ("simple", false, "tools", "70ca2afebe8bc04de6fe37fb4ae4fb4878354cc761b18b81c492fc1b4aa4e4be"),
+        ("simple", true, "tools", "da58bb0511270976f8f307d2beeab1b8ebb62986872695a9a9b3b351f254393b"),
+        (
+            "webvoyager",
+            false,
+            "webvoyager",
+            "12da47e276c37d6163fb7ed1b4e81f2bbdc1f48f6c1374a89095bb0fad5ca28c",
+        ),
+        ("navidom", false, "navidom_act", "d2f3214bff4d65daae25d779cfd0c821a7ca2444ee683f7ad2dadc9e06ba6424"),
+    ] {
+        workspace.configure(json!({"agent": {"type": agent, "extra_actions": extra_actions}}));
+        workspace.eval(&["--output-dir", hash]).exits(0);
+        let name = format!("{hash}/run.json");
+        let mut record = workspace.json(&name);
+        record["prompts"][prompt] = hash.into();
+        workspace.write(&name, record.to_string());
+        workspace.eval(&["--output-dir", hash, "--dry-run", "--no-browser"]).exits(0);
+    }
+}
+
+#[test]
 fn a_folder_of_format_version_1_resumes() {
     let model = FakeModel::start(|_| terminate("Shop"));
     let workspace = format_1();
