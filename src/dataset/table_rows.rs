@@ -44,6 +44,7 @@ pub type TableRows = Vec<(usize, Result<Box<RawValue>, String>)>;
 /// An error starts with its line.
 pub fn table_rows(text: &str) -> anyhow::Result<TableRows> {
     let mut table = read_table(text)?;
+    table.columns.iter_mut().for_each(respell_setting);
     let kinds: Vec<_> = table.columns.iter().map(|name| ColumnKind::of(name)).collect();
     anyhow::ensure!(
         table.columns.iter().any(|name| plain_name(name).starts_with("setup"))
@@ -55,6 +56,14 @@ pub fn table_rows(text: &str) -> anyhow::Result<TableRows> {
         restore_whole_numbers(&mut table, place);
     }
     Ok(table.rows.iter().map(|row| (row.line, json_of(row, &table.columns, &kinds))).collect())
+}
+
+/// A row's settings are known only by their exact keys, and a header is apt to say `Max Steps`.
+fn respell_setting(name: &mut String) {
+    let settings = ["max_steps", "viewport", "start_time", "storage_state"];
+    if let Some(key) = settings.into_iter().find(|key| plain_name(key) == plain_name(name)) {
+        *name = key.into();
+    }
 }
 
 /// A data frame writes 1 as `1.0`, and then does so all the way down. Among other ids, `1.0` is meant.

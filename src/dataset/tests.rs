@@ -113,7 +113,7 @@ fn a_table_gives_the_tasks_that_json_lines_do() {
 1,[1],007,1, 4,TRUE,"{""page"": ""return a == 'x' && \""é\u00a0\""\n""}","{""width"": 300, ""height"": 200}",
 2,b ,"{""sum"": 19.90, ""ok"": [true, null]}",,,,,,[sic]"#,
         // As pandas writes them.
-        r#";Unnamed: 0;ID;Task Prompt;ground_truth;level;max_steps;is_stochastic;check;viewport.width;viewport.height;note
+        r#";Unnamed: 0;ID;Task Prompt;ground_truth;level;Max Steps;is_stochastic;check;viewport.width;viewport.height;note
 0;0;1.0;[1];007;1.0;4.0;True;{'page': 'return a == \'x\' && "é\xa0"\n'};300.0;200.0;
 1;1;2.0;b ;{'sum': '19.90', 'ok': [True, None]};;;;;;;[sic]"#,
     ] {

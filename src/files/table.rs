@@ -63,7 +63,12 @@ pub fn read_table(text: &str) -> anyhow::Result<TextTable> {
         |&place: &usize| !names[place].is_empty() || rows.iter().any(|row| !is_blank(&row.cells[place]));
     let used: Vec<usize> = (0..width).filter(is_used).collect();
     for row in &mut rows {
-        row.cells = used.iter().map(|&place| std::mem::take(&mut row.cells[place])).collect();
+        // Where the header has a space after its delimiter, as people type it, so do the rows.
+        let cell = |&place: &usize| match &row.cells[place] {
+            cell if header.cells[place].starts_with(' ') => cell.trim_start().into(),
+            cell => cell.clone(),
+        };
+        row.cells = used.iter().map(cell).collect();
     }
     Ok(TextTable {
         header_line: header.line,
@@ -85,7 +90,7 @@ fn delimiter_of(text: &str) -> u8 {
 
 fn filled_rows(text: &str, delimiter: u8) -> impl Iterator<Item = anyhow::Result<TableRow>> {
     // The parser takes any quoting: it would drop a stray quote, or read all later rows into its cell.
-    let cell = format!(r#"(?:"(?:[^"]|"")*" *|[^"\x{delimiter:02x}][^\x{delimiter:02x}]*|)"#);
+    let cell = format!(r#"(?:"(?:[^"]|"")*" *| *(?:[^" \x{delimiter:02x}][^\x{delimiter:02x}]*)?)"#);
     let well_quoted = pattern(&format!(r"\A{cell}(?:\x{delimiter:02x}{cell})*\z"));
     let mut reader = ReaderBuilder::new()
         .delimiter(delimiter)
@@ -101,8 +106,8 @@ fn filled_rows(text: &str, delimiter: u8) -> impl Iterator<Item = anyhow::Result
         let line = start.line() as usize + written.bytes().take_while(|byte| *byte == b'\n').count();
         ensure!(
             well_quoted.is_match(written.trim_matches(['\r', '\n'])),
-            "line {line}: a cell starts with a double quote, but does not end with it. Put the whole cell in \
-             quotes, and write each quote inside it twice"
+            "line {line}: a cell starts with a double quote that does not enclose it. Put the whole cell in \
+             quotes, with no space before them, and write each quote inside it twice"
         );
         Ok(Some(TableRow { line, cells: record.iter().map(Into::into).collect() }))
     };
@@ -127,7 +132,7 @@ mod tests {
     fn a_table_reads_the_same_however_it_was_saved() {
         for text in [
             "id,note\n007,\"a, \"\"b\"\"; c\"\n8,",
-            " id ; note \n007;\"a, \"\"b\"\"; c\"\n8;\n",
+            " id ; note \n  007;\"a, \"\"b\"\"; c\"\n8;\n",
             "id\tnote\n007\ta, \"b\"; c\n8\t\n",
             "id,note\n007,\"a, \"\"b\"\"; c\"\n\u{feff}id,note\n8,",
             "sep=|\nid|note\n007|a, \"b\"; c\n8|\n",
@@ -157,6 +162,7 @@ mod tests {
             ("id,note,\na,b,c\n", "line 2: the row has 3 cells"),
             ("id,note\na,b\nc", "line 3: the row has 1 cell,"),
             ("id,note\na,\"b\nc,d\n", "line 2: a cell starts with a double quote"),
+            ("id, note\na, \"b\"\n", "line 2: a cell starts with a double quote"),
             ("id\tnote\na\t\"Wren\" is it\n", "line 2: a cell starts with a double quote"),
         ] {
             let error = read_table(text).unwrap_err().to_string();

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::{Finished, Workspace};
+use crate::support::{FakeModel, Finished, Workspace, terminate};
 
 /// The text in each encoding and line ending that editors and shells give it.
 fn as_saved(text: &str) -> Vec<Vec<u8>> {
@@ -30,6 +30,27 @@ fn a_task_file_lists_the_same_however_it_was_saved() {
             assert_eq!(list(&workspace, &["--filter", "level=2"]).exits(0).stdout, "7\né/😀\n");
         }
     }
+}
+
+#[test]
+fn a_run_resumes_from_the_same_rows_saved_as_a_table() {
+    let model = FakeModel::start(|_| terminate("42"));
+    let workspace = Workspace::with_model(&model);
+    for (id, truth, note) in [("007", json!(42), json!(null)), ("b", json!("042"), json!("é"))] {
+        workspace.add_row(
+            json!({"id": id, "task_prompt": "One, two", "ground_truth": truth, "level": 1, "note": note}),
+        );
+        workspace.add_page(id, "index.html", "");
+    }
+    workspace.eval(&[]).exits(0);
+    let table =
+        "sep=;\nid;task_prompt;ground_truth;level;note;\n007;One, two;42;1.0;;\nb;One, two;042;1;é;\n";
+    for bytes in as_saved(table) {
+        workspace.write("tasks.jsonl", bytes);
+        workspace.eval(&["--dry-run", "--no-browser"]).exits(0).prints("0 of 2 attempts would run");
+    }
+    workspace.write("tasks.jsonl", table.replace(";042", ";42"));
+    workspace.eval(&[]).exits(2).logs("the row of task \"b\" has changed (ground_truth)");
 }
 
 fn levels() -> Workspace {
