@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 const ALLOWED: [(&str, &str); 19] = [
     ("cli", "agent config dataset env eval files forge jobs judge report scoring site store types validate"),
     ("eval", "agent config dataset env jobs llm scoring site store types"),
-    ("judge", "jobs scoring store types"),
+    ("judge", "config files jobs scoring store types"),
     ("report", "config files scoring store types"),
     ("forge", "agent config dataset env files jobs llm types validate"),
     ("validate", "agent dataset env scoring site types"),

@@ -3,6 +3,7 @@
 mod agents;
 mod browser;
 mod command;
+mod corrections;
 mod demo;
 mod eval;
 mod fetch;

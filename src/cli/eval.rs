@@ -9,10 +9,10 @@ use super::logging::presentable;
 use super::{Exit, print};
 use crate::config::AgentType;
 use crate::dataset::{self, Selection};
-use crate::eval::{self, EvalRequest, EvalSummary, Shard};
+use crate::eval::{self, EvalRequest, EvalSummary, Scope, Shard};
 use crate::jobs::{Signals, StopReason};
 use crate::site;
-use crate::types::{BadInput, Task, printable};
+use crate::types::{BadInput, RerunReason, Task, printable};
 
 const OUTPUT_DIR: &str = "output";
 
@@ -44,6 +44,9 @@ pub struct EvalArgs {
     /// How many attempts each task gets, in place of pipeline.repeats
     #[arg(long, value_name = "K")]
     repeats: Option<NonZeroU32>,
+    /// Run only these completed attempts, again. The earlier results are kept, and reports disclose the reruns
+    #[arg(long, value_enum, value_name = "WHICH", conflicts_with = "repeats")]
+    rerun: Option<RerunReason>,
     /// Run only part I of N, counted from 0. All parts can share one output folder
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -87,6 +90,7 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
         output_dir: args.output_dir.clone(),
         port: args.port,
         shard: args.shard,
+        rerun: args.rerun,
         listener: None,
         problems,
     };
@@ -96,7 +100,11 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
             signal = signals.wait() => Ok(signal.into()),
         };
     }
-    let exit = conclude(eval::run(request, &signals).await?)?;
+    let summary = eval::run(request, &signals).await?;
+    if args.rerun.is_some() && summary.is_empty() && summary.stop_reason.is_none() {
+        print::line("No attempt is left to rerun.")?;
+    }
+    let exit = conclude(summary)?;
     if exit == Exit::Done {
         let when = if args.shard.is_some() { "Next, once every shard is done" } else { "Next" };
         print::line(format!("{when}: {}", args.judge_command()))?;
@@ -144,10 +152,11 @@ fn list(args: &EvalArgs) -> anyhow::Result<Exit> {
     let mut problems = BadInput::default();
     let (tasks, _) = select(&args.task_file, &args.selection.selection(), &mut problems);
     problems.into_result()?;
-    let tasks = match args.shard {
-        Some(shard) => shard.part(&tasks),
-        None => tasks,
-    };
+    // Only a rerun depends on the settings: on the time limit.
+    let config = args.rerun.map(|_| args.config.load([])).transpose()?.unwrap_or_default();
+    let (output_dir, shard, rerun) = (args.output_dir.clone(), args.shard, args.rerun);
+    let mut request = EvalRequest { config, tasks, output_dir, shard, rerun, ..EvalRequest::default() };
+    let tasks = Scope::narrow(&mut request)?.tasks;
     if !tasks.is_empty() {
         print::line(tasks.iter().map(|task| printable(task.id.as_str())).collect::<Vec<_>>().join("\n"))?;
     }

@@ -14,6 +14,8 @@ pub enum Exit {
     BadInput = 2,
     /// The same command again resumes.
     Incomplete = 3,
+    /// A condition that was set for `report` does not hold.
+    GateFailed = 4,
     Interrupted = 130,
     Terminated = 143,
 }

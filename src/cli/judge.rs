@@ -11,7 +11,7 @@ use super::{Exit, print};
 use crate::config::{Config, LlmSection};
 use crate::dataset::Selection;
 use crate::jobs::{Signals, StopReason};
-use crate::judge::{self, JudgePass, JudgeSummary};
+use crate::judge::{self, CorrectionRequest, JudgePass, JudgeSummary};
 use crate::scoring::{ErrorPolicy, JudgeModel, Scorer};
 use crate::store::{self, Run};
 use crate::types::{BadInput, Method, MethodChoice, shell_word};
@@ -23,10 +23,14 @@ const SCREENSHOTS: NonZeroUsize = NonZeroUsize::new(15).unwrap();
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   webforge judge --save-csv accuracy.csv
-  webforge judge --output-dir their-output --task-file tasks.jsonl --method model")]
+  webforge judge --output-dir their-output --task-file tasks.jsonl --method model
+  webforge judge --labels labels.csv
+  webforge judge --exclude 004771d2422a4915 --reason 'Its checkout page is broken'")]
 pub struct JudgeArgs {
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    corrections: CorrectionFlags,
     #[command(flatten)]
     selection: SelectionFlags,
     #[command(flatten)]
@@ -64,9 +68,28 @@ struct Options {
     screenshots: NonZeroUsize,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Corrections, which every report discloses")]
+struct CorrectionFlags {
+    /// Your own verdicts, which outrank all others: a CSV of task_id, correct, and optionally attempt and note
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Leave this task out of every figure and of later evals; repeatable
+    #[arg(long, value_name = "ID", requires = "reason")]
+    exclude: Vec<String>,
+    /// Why it is left out
+    #[arg(long, value_name = "TEXT", requires = "exclude")]
+    reason: Option<String>,
+    /// Take an excluded task back; repeatable
+    #[arg(long, value_name = "ID")]
+    include: Vec<String>,
+}
+
 pub async fn run(args: JudgeArgs) -> anyhow::Result<Exit> {
     let selection = args.selection.selection();
-    let (exit, method) = score(args.config.load([]), &args.options, &selection).await?;
+    let CorrectionFlags { labels, exclude, reason, include } = args.corrections;
+    let corrections = CorrectionRequest { labels, exclude, reason: reason.unwrap_or_default(), include };
+    let (exit, method) = score(args.config.load([]), &args.options, &corrections, &selection).await?;
     print::line(format_args!(
         "For tables and the viewer: {}",
         args.options.report_command(method, &selection)
@@ -87,7 +110,7 @@ pub async fn judge_folder(config: &Config, output_dir: &Path, selection: Selecti
         max_concurrent: MAX_CONCURRENT,
         screenshots: SCREENSHOTS,
     };
-    Ok(score(Ok(config.clone()), &options, &selection).await?.0)
+    Ok(score(Ok(config.clone()), &options, &CorrectionRequest::default(), &selection).await?.0)
 }
 
 pub fn report_command(output_dir: &Path) -> String {
@@ -98,6 +121,7 @@ pub fn report_command(output_dir: &Path) -> String {
 async fn score(
     config: Result<Config, BadInput>,
     options: &Options,
+    corrections: &CorrectionRequest,
     selection: &Selection,
 ) -> anyhow::Result<(Exit, Option<Method>)> {
     let signals = Signals::listen()?;
@@ -108,8 +132,13 @@ async fn score(
     let mut bad = BadInput::default();
     let judge = bad.gather(config.and_then(|config| options.judge(&config)));
     let Options { output_dir, task_file, answers, .. } = options;
-    let loaded = bad.gather(Run::open(output_dir, task_file.as_deref(), answers.as_deref(), selection));
+    let open = |selection| Run::open(output_dir, task_file.as_deref(), answers.as_deref(), selection);
     bad.gather(options.check_csv_path());
+    let whole = Selection::default();
+    if bad.is_empty() && !corrections.is_empty() {
+        corrections.store(open(&whole)?.0)?;
+    }
+    let loaded = bad.gather(open(selection));
     let (Some(judge), Some((mut run, all_tasks)), true) = (judge, loaded, bad.is_empty()) else {
         return Err(bad.into());
     };

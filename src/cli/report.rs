@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::flags::SelectionFlags;
 use super::{Exit, logging, print};
 use crate::dataset::Selection;
-use crate::report::{Report, ReportFormat, ReportOptions, SelectedRun, VIEWER_FILE, ViewerEdition};
+use crate::report::{
+    Excerpt, Gates, Report, ReportFormat, ReportOptions, SelectedRun, VIEWER_FILE, ViewerEdition,
+};
 use crate::scoring::ErrorPolicy;
 use crate::store::{self, ExportForm, Run};
 use crate::types::{BadInput, Method, counted, printable};
@@ -16,7 +18,9 @@ use crate::types::{BadInput, Method, counted, printable};
   webforge report output
   webforge report output-a output-b --by answer_type --format markdown
   webforge report their-output --task-file tasks.jsonl --published
-  webforge report output --export online-mind2web-v2 --out export")]
+  webforge report output --table accuracy --methods --format latex
+  webforge report baseline candidate --fail-if-worse --min-accuracy 60
+  webforge report output --export csv --out export")]
 pub struct ReportArgs {
     /// Output folders: ours, the Python harness's, or WebVoyager's
     #[arg(value_name = "DIR", default_value = "output")]
@@ -33,7 +37,7 @@ pub struct ReportArgs {
     /// What an attempt counts as that ended in an infrastructure error
     #[arg(long, value_enum, default_value_t)]
     errors: ErrorPolicy,
-    /// Add a table by any key of the task rows, or by finish_reason; repeatable
+    /// Add a table by any key of the task rows, by finish_reason or by failure; repeatable
     #[arg(long, value_name = "KEY")]
     by: Vec<String>,
     /// Add the WebForge paper's figures
@@ -42,12 +46,42 @@ pub struct ReportArgs {
     /// How to print the tables
     #[arg(long, value_enum, default_value_t)]
     format: ReportFormat,
+    /// Print only this table, such as accuracy, effort or failures. In LaTeX its label is tab:NAME
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+    /// Print a paragraph on how each run was made, scored and corrected, and no table but that of --table
+    #[arg(long)]
+    methods: bool,
+    #[command(flatten)]
+    gates: GateFlags,
     #[command(flatten)]
     viewer: ViewerFlags,
     #[command(flatten)]
     export: ExportFlags,
     #[command(flatten)]
     selection: SelectionFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Continuous integration")]
+struct GateFlags {
+    /// Exit with 4 unless every run has at least this accuracy, whatever its unresolved attempts turn out to be
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    min_accuracy: Option<f64>,
+    /// Exit with 4 if a run is worse than the first by the paired test, or cannot be compared with it
+    #[arg(long)]
+    fail_if_worse: bool,
+}
+
+/// A share that was taken for a percentage would let every run pass.
+fn percentage(text: &str) -> Result<f64, String> {
+    let number = text.trim().trim_end_matches('%').trim().parse::<f64>().ok();
+    match number.filter(|percent| (0.0..=100.0).contains(percent)) {
+        Some(small) if 0.0 < small && small < 1.0 && !text.contains('%') => {
+            Err(format!("it is a percentage; write {:.0}, or {small}% if you mean that", 100.0 * small))
+        }
+        percent => percent.ok_or_else(|| "give a percentage from 0 to 100".into()),
+    }
 }
 
 #[derive(clap::Args)]
@@ -70,25 +104,39 @@ struct ViewerFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Export")]
 struct ExportFlags {
-    /// Instead of reporting, write the run in the form that a benchmark's own scripts read
+    /// Instead of reporting, write the run in a form that other programs read
     #[arg(long, value_enum, value_name = "FORM", requires = "out")]
-    #[arg(conflicts_with_all = ["by", "published", "format", "html", "bundle"])]
-    export: Option<ExportForm>,
+    #[arg(conflicts_with_all = ["by", "published", "format", "html", "bundle", "table", "methods"])]
+    #[arg(conflicts_with_all = ["min_accuracy", "fail_if_worse"])]
+    export: Option<ExportChoice>,
     /// The folder to export to
     #[arg(long, value_name = "DIR", requires = "export")]
     out: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ExportChoice {
+    /// attempts.csv and steps.csv, for data frames
+    Csv,
+    /// Online-Mind2Web's lists of actions and thoughts
+    OnlineMind2web,
+    /// One entry a step, as its leaderboard takes it
+    OnlineMind2webV2,
+}
+
 pub async fn run(args: ReportArgs) -> anyhow::Result<Exit> {
+    args.check_flags()?;
     let runs = args.open_runs()?;
-    if let ExportFlags { export: Some(form), out: Some(out) } = &args.export {
-        return export(&runs, *form, out);
-    }
     let pages = args.viewer.pages(&runs)?;
     let options =
         ReportOptions { method: args.method, errors: args.errors, by: args.by, published: args.published };
     let report = Report::new(&runs, &options)?;
-    print::line(report.render(args.format)?.trim_end())?;
+    if let ExportFlags { export: Some(choice), out: Some(out) } = &args.export {
+        return export(&runs, &report, *choice, out);
+    }
+    print::line(
+        report.render(args.format, &Excerpt { table: args.table, methods: args.methods })?.trim_end(),
+    )?;
     // Every format holds the warnings, but the others are for a program, which may ignore them.
     if args.format != ReportFormat::Table {
         report.warnings().iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
@@ -115,7 +163,10 @@ pub async fn run(args: ReportArgs) -> anyhow::Result<Exit> {
             logging::say(&format!("{what}: {}", written.display()));
         }
     }
-    Ok(Exit::Done)
+    let GateFlags { min_accuracy, fail_if_worse } = args.gates;
+    let failed = report.failed_gates(&Gates { min_accuracy, fail_if_worse });
+    failed.iter().for_each(|cause| logging::say(&format!("Failed: {}", printable(cause))));
+    Ok(if failed.is_empty() { Exit::Done } else { Exit::GateFailed })
 }
 
 /// Writes the viewer of a whole run into its folder, and gives its path.
@@ -154,6 +205,20 @@ impl ViewerFlags {
 }
 
 impl ReportArgs {
+    fn check_flags(&self) -> Result<(), BadInput> {
+        let mut bad = BadInput::default();
+        if self.gates.fail_if_worse && self.dirs.len() < 2 {
+            bad.push("--fail-if-worse compares runs. Name the baseline, and then the run to test.");
+        }
+        if self.table.is_some() && self.format == ReportFormat::Json {
+            bad.push("--table picks a table, and JSON has figures by name instead. Give another --format.");
+        }
+        if self.methods && !self.format.has_prose() {
+            bad.push("--methods prints a paragraph. Give --format table, markdown or latex.");
+        }
+        bad.into_result()
+    }
+
     fn open_runs(&self) -> Result<Vec<SelectedRun>, BadInput> {
         let selection = self.selection.selection();
         let (mut runs, mut bad) = (Vec::new(), BadInput::default());
@@ -170,11 +235,24 @@ impl ReportArgs {
     }
 }
 
-fn export(runs: &[SelectedRun], form: ExportForm, out: &Path) -> anyhow::Result<Exit> {
-    let [SelectedRun { run, .. }] = runs else {
-        return Err(BadInput::new("--export takes one run. Export each to a folder of its own.").into());
+fn export(runs: &[SelectedRun], report: &Report, choice: ExportChoice, out: &Path) -> anyhow::Result<Exit> {
+    let warn = |texts: &[String]| texts.iter().for_each(|text| tracing::warn!("{}", printable(text)));
+    warn(&report.corrections());
+    let form = match choice {
+        ExportChoice::OnlineMind2web => ExportForm::OnlineMind2web,
+        ExportChoice::OnlineMind2webV2 => ExportForm::OnlineMind2webV2,
+        ExportChoice::Csv => {
+            warn(report.warnings());
+            report.export_csv(out)?;
+            let attempts = runs.iter().map(|each| each.run.attempts().count()).sum();
+            print::line(format_args!("Exported {} to {}.", counted(attempts, "attempt"), out.display()))?;
+            return Ok(Exit::Done);
+        }
     };
-    run.warnings.iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
+    let [SelectedRun { run, .. }] = runs else {
+        return Err(BadInput::new("this --export takes one run. Export each to a folder of its own.").into());
+    };
+    warn(&run.warnings);
     let written = store::export_online_mind2web(run, form, out)?;
     print::line(format_args!("Exported {} to {}.", counted(written, "attempt"), out.display()))?;
     // The benchmark's scripts would score the rest as if it were the whole.

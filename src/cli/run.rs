@@ -112,8 +112,8 @@ fn fresh_folder() -> PathBuf {
 /// Writes the report, and prints the answer.
 fn conclude(id: &TaskId, dir: &Path, log: &Log) -> anyhow::Result<Exit> {
     let run = Run::load(dir, None)?;
-    let (task, attempt) =
-        run.attempts().find(|(task, _)| task.id == *id).context("the attempt was not stored")?;
+    let entry = run.tasks.iter().find(|entry| entry.task.id == *id).context("the attempt was not stored")?;
+    let (task, attempt) = (&entry.task, entry.latest(&entry.attempts[0]));
     report::write_attempt_page(&run, task, attempt)?;
     let is_stored_answer = !log.opened.is_completed();
     let (exit, ending) = match &attempt.outcome {

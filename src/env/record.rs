@@ -44,6 +44,10 @@ impl AttemptRecorder {
         listener: impl Fn(JournalEntry<'_>) + Send + Sync + 'static,
     ) -> anyhow::Result<Journal> {
         let mut state = self.state.lock();
+        if state.claim.rerun_reason.is_some() {
+            // The task's result is about to move, and then only this command may list the task.
+            self.join_the_run()?;
+        }
         block_in_place(|| state.claim.clear())?;
         let trace = if keeps_trace { state.claim.start_trace()? } else { TraceWriter::disabled() };
         state.tries = state.tries.saturating_add(1);
@@ -80,7 +84,8 @@ impl AttemptRecorder {
 
     pub fn store_result(&self, result: AttemptResult) -> anyhow::Result<AttemptResult> {
         let state = self.state.lock();
-        let result = AttemptResult { attempt: Some(self.number), restarts: state.tries - 1, ..result };
+        let (rerun, restarts) = (state.claim.rerun(), state.tries - 1);
+        let result = AttemptResult { attempt: Some(self.number), rerun, restarts, ..result };
         self.join_the_run()?;
         block_in_place(|| state.claim.write_result(&result)).map(|()| result)
     }

@@ -1,44 +1,36 @@
 //! `--dry-run`: the checks that precede the first model call, and nothing after them.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use nix::unistd::{AccessFlags, access};
 
-use super::{EvalRequest, start};
+use super::{EvalRequest, Scope, start};
 use crate::store;
-use crate::types::{BadInput, Task, counted};
+use crate::types::{BadInput, counted};
 
 /// Says what the request would run, or fails as it would. It writes nothing.
 ///
 /// A cluster's login node may lack the browser that its other nodes have, hence `starts_browser`.
 pub async fn dry_run(mut request: EvalRequest, starts_browser: bool) -> anyhow::Result<String> {
     request.problems.gather(check_writable(&request.output_dir));
-    let tasks = if starts_browser {
-        let (tasks, _, env) = start::check_with_browser(&mut request).await?;
+    let Scope { tasks, attempts } = if starts_browser {
+        let (scope, _, env) = start::check_with_browser(&mut request).await?;
         env.close().await;
-        tasks
+        scope
     } else {
-        let tasks = start::settle(&mut request);
-        start::check(&request, &tasks).await?;
-        tasks
+        let scope = start::settle(&mut request);
+        start::check(&request, &scope.tasks).await?;
+        scope
     };
-    let all = tasks.len() * request.config.pipeline.repeats as usize;
+    let due = attempts.iter().filter(|it| {
+        it.supersedes.is_some() || !store::has_result(&request.output_dir, &tasks[it.task].id, it.number)
+    });
     Ok(format!(
         "The checks passed{}: {} of {} would run. No model was called, so its key and address are untried.",
         if starts_browser { "" } else { ", without the browser" },
-        all.saturating_sub(completed(&request, &tasks)?),
-        counted(all, "attempt"),
+        due.count(),
+        counted(attempts.len(), "attempt"),
     ))
-}
-
-fn completed(request: &EvalRequest, tasks: &[Task]) -> Result<usize, BadInput> {
-    let ids: HashSet<_> = tasks.iter().map(|task| &task.id).collect();
-    let mut results = store::results(&request.output_dir, tasks)?;
-    results.retain(|(task, result)| {
-        ids.contains(&task.id) && result.attempt.unwrap_or(1) <= request.config.pipeline.repeats
-    });
-    Ok(results.len())
 }
 
 /// A real run finds this out by writing.

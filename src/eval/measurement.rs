@@ -3,10 +3,11 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::EvalRequest;
 use crate::agent::Agent;
 use crate::config::{Config, LlmSection, LlmSettings, redact};
 use crate::store::{FORMAT_VERSION, Measurement, RELEASE, RunRecord, SelectedTask};
-use crate::types::{Task, short_digest};
+use crate::types::{RerunReason, short_digest};
 
 // These list what may change, so that a new setting bears on the score unless someone decides otherwise.
 const FREE_IN_LLM: [&str; 4] = ["api_key", "base_url", "requests_per_minute", "price"];
@@ -15,7 +16,7 @@ const FREE_IN_AGENT: [&str; 4] =
     ["llm_retry_count", "llm_retry_wait_seconds", "llm_timeout_seconds", "prompt_dir"];
 const FREE_IN_BROWSER: [&str; 3] = ["executable", "proxy", "cdp_url"];
 
-pub fn of(config: &Config, agent: &dyn Agent, tasks: &[Task]) -> Measurement {
+pub fn of(EvalRequest { config, tasks, rerun, .. }: &EvalRequest, agent: &dyn Agent) -> Measurement {
     let (mut settings, mut defaults) = (Map::new(), harness_sections(&Config::default()));
     let is_called = |llm: &&LlmSettings| agent.models().iter().any(|model| model.name() == llm.model);
     // As they are written: a section that is left out stands for another, whose changes are named once.
@@ -50,6 +51,7 @@ pub fn of(config: &Config, agent: &dyn Agent, tasks: &[Task]) -> Measurement {
         },
         plain_settings,
         defaults,
+        may_raise_time_limit: *rerun == Some(RerunReason::Timeout),
         tasks: tasks.iter().cloned().map(SelectedTask::new).collect(),
     }
 }

@@ -9,7 +9,9 @@ mod live;
 mod measurement;
 mod projection;
 mod request;
+mod rerun;
 mod schedule;
+mod scope;
 mod shard;
 mod site_version;
 mod sites;
@@ -24,6 +26,7 @@ mod worker;
 
 pub use dry_run::dry_run;
 pub use request::EvalRequest;
+pub use scope::Scope;
 pub use shard::Shard;
 pub use summary::EvalSummary;
 

@@ -11,7 +11,7 @@ use super::EvalRequest;
 use crate::config::Price;
 use crate::jobs::clock;
 use crate::llm::priced;
-use crate::store::{Run, RunTask};
+use crate::store::{self, Run, RunTask};
 use crate::types::{Task, TaskId, Usage, counted, shortened};
 
 /// The task file of which a command runs a part.
@@ -44,8 +44,14 @@ impl WholeFile {
     /// `None` unless the request leaves tasks out.
     pub fn of(request: &EvalRequest) -> Option<Self> {
         let level = |task: &Task| (task.id.clone(), task.field("level"));
-        (request.tasks.len() < request.all_tasks.len()).then(|| Self {
-            levels: request.all_tasks.iter().map(level).collect(),
+        let excluded = store::exclusions(&request.output_dir).unwrap_or_default();
+        (request.rerun.is_none() && request.tasks.len() < request.all_tasks.len()).then(|| Self {
+            levels: request
+                .all_tasks
+                .iter()
+                .filter(|task| !excluded.contains_key(&task.id))
+                .map(level)
+                .collect(),
             output_dir: request.output_dir.clone(),
             repeats: request.config.pipeline.repeats as usize,
             workers: request.config.pipeline.max_workers,

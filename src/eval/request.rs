@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::Shard;
 use crate::config::Config;
-use crate::types::{BadInput, Event, Task};
+use crate::types::{BadInput, Event, RerunReason, Task};
 
 pub type EventListener = Arc<dyn Fn(&Event) + Send + Sync>;
 
@@ -25,6 +25,8 @@ pub struct EvalRequest {
     /// Of the site server.
     pub port: Option<u16>,
     pub shard: Option<Shard>,
+    /// Run only the completed attempts of this kind, again.
+    pub rerun: Option<RerunReason>,
     /// Hears each trace event as it happens, and takes the place of the progress display.
     pub listener: Option<EventListener>,
     /// What the caller found wrong, to be named together with the rest. Nothing runs unless it is empty.

@@ -7,6 +7,7 @@ use std::time::Instant;
 use tokio::task::block_in_place;
 
 use super::EvalSummary;
+use super::scope::{Scope, ScopedAttempt};
 use super::start::EvalContext;
 use super::state::AttemptState;
 use super::streaks::Streaks;
@@ -14,12 +15,14 @@ use super::tally::Tally;
 use super::worker::Worker;
 use crate::env::AttemptRecorder;
 use crate::jobs::{Dispatcher, ProgressDisplay, Signals, StopReason, spent};
-use crate::types::{ErrorCause, Task, counted};
+use crate::store::AttemptOutcome;
+use crate::types::{ErrorCause, RerunReason, Task, counted};
 
 /// An attempt that this command answers for.
 struct Slot {
     task: Task,
     number: u32,
+    supersedes: Option<(u8, RerunReason)>,
     state: AttemptState,
 }
 
@@ -71,15 +74,17 @@ pub async fn run(context: EvalContext, signals: &Signals) -> EvalSummary {
 impl Schedule {
     fn new(context: Arc<EvalContext>, signals: &Signals) -> Self {
         let pipeline = &context.config.pipeline;
-        // Every task has its first attempt before any has a second.
-        let attempts = (1..=pipeline.repeats).flat_map(|n| context.tasks.iter().map(move |task| (task, n)));
-        let mut tally = Tally::default();
-        let slot = |(task, number): (&Task, u32)| {
-            let outcome = context.output.outcome(&task.id, number);
-            tally.count(task, &outcome);
-            Slot { task: task.clone(), number, state: AttemptState::of(&outcome) }
+        let (Scope { tasks, attempts }, mut tally) = (&context.scope, Tally::default());
+        let slot = |&ScopedAttempt { task, number, supersedes }| {
+            let task = tasks[task].clone();
+            let outcome = match supersedes {
+                Some(_) => AttemptOutcome::Missing,
+                None => context.output.outcome(&task.id, number),
+            };
+            tally.count(&task, &outcome);
+            Slot { task, number, supersedes, state: AttemptState::of(&outcome) }
         };
-        let slots: Vec<Slot> = attempts.map(slot).collect();
+        let slots: Vec<Slot> = attempts.iter().map(slot).collect();
         let mut due: Vec<usize> =
             (0..slots.len()).filter(|&index| !slots[index].state.is_completed()).collect();
         // Those that failed come last, or a few that always do would stop the run before the rest had started.
@@ -115,12 +120,16 @@ impl Schedule {
     }
 
     fn start(&mut self, index: usize) -> anyhow::Result<()> {
-        let (Slot { task, number, state }, progress) = (&self.slots[index], &self.dispatcher.progress);
-        let Some(claim) = self.context.output.claim(&task.id, *number)? else {
+        let (Slot { task, number, supersedes, state }, progress) =
+            (&self.slots[index], &self.dispatcher.progress);
+        let Some(mut claim) = self.context.output.claim(&task.id, *number)? else {
             progress.note_once("Another webforge is running some of these attempts; they are left to it.");
             self.elsewhere.push(index);
             return Ok(());
         };
+        if let Some((result, reason)) = *supersedes {
+            claim.ask_for_rerun(result, reason);
+        }
         let found = AttemptState::of(&claim.found);
         if found.is_completed() || found.failures() > state.failures() {
             progress.advance(&format!("{}: {found}, in another command", self.name(index)));
@@ -194,7 +203,9 @@ impl Schedule {
         let stop_reason = self.dispatcher.into_stop_reason();
         if stop_reason.as_ref().is_some_and(|reason| !reason.is_urgent()) {
             // Other commands may have run the attempts that this one never reached.
-            for slot in self.slots.iter_mut().filter(|slot| !slot.state.is_completed()) {
+            for slot in
+                self.slots.iter_mut().filter(|slot| !slot.state.is_completed() && slot.supersedes.is_none())
+            {
                 slot.state = AttemptState::of(&self.context.output.outcome(&slot.task.id, slot.number));
             }
         }

@@ -8,7 +8,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::request::EventListener;
 use super::sites::SiteVersions;
 use super::spending::SpendingAccount;
-use super::{EvalRequest, live, measurement, stored_results};
+use super::{EvalRequest, Scope, live, measurement, stored_results};
 use crate::agent::{self, Agent, AgentSetup};
 use crate::config::{Config, note_secrets_of_tasks};
 use crate::env::{Env, TaskCommands};
@@ -19,8 +19,7 @@ use crate::types::{BadInput, Task};
 /// What the attempts of one command share.
 pub struct EvalContext {
     pub config: Config,
-    /// This shard's part.
-    pub tasks: Vec<Task>,
+    pub scope: Scope,
     pub agent: Box<dyn Agent>,
     pub env: Env,
     pub sites: SiteVersions,
@@ -38,7 +37,7 @@ pub struct Checked {
 }
 
 pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
-    let (tasks, Checked { agent, sites, server, commands, measurement }, env) =
+    let (scope, Checked { agent, sites, server, commands, measurement }, env) =
         check_with_browser(&mut request).await?;
     let how = InvocationDetails {
         chromium_version: Some(env.browser_version()),
@@ -57,7 +56,7 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
     let env = env.with_server(server).with_commands(commands).with_config(&request.config);
     Ok(EvalContext {
         config: request.config,
-        tasks,
+        scope,
         agent,
         env,
         sites,
@@ -67,8 +66,8 @@ pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
     })
 }
 
-/// Gives this shard's tasks, and all that they need but the output folder.
-pub async fn check_with_browser(request: &mut EvalRequest) -> anyhow::Result<(Vec<Task>, Checked, Env)> {
+/// Gives the command's attempts, and all that they need but the output folder.
+pub async fn check_with_browser(request: &mut EvalRequest) -> anyhow::Result<(Scope, Checked, Env)> {
     // The browser takes longest, so all else happens while it starts.
     let config = request.config.clone();
     let has_live_tasks = request.tasks.iter().any(|task| task.live_url().is_some());
@@ -76,9 +75,9 @@ pub async fn check_with_browser(request: &mut EvalRequest) -> anyhow::Result<(Ve
         if has_live_tasks { Env::launch_for_live_sites(&config).await } else { Env::launch(&config).await }
     }));
 
-    let tasks = settle(request);
-    match (check(request, &tasks).await, launching.await?) {
-        (Ok(checked), Ok(env)) => Ok((tasks, checked, env)),
+    let scope = settle(request);
+    match (check(request, &scope.tasks).await, launching.await?) {
+        (Ok(checked), Ok(env)) => Ok((scope, checked, env)),
         (Ok(_), Err(no_browser)) => Err(no_browser),
         (Err(mut bad), Err(no_browser)) => {
             bad.push(no_browser.to_string());
@@ -91,11 +90,12 @@ pub async fn check_with_browser(request: &mut EvalRequest) -> anyhow::Result<(Ve
     }
 }
 
-/// Fits the request to its shard and to the run that it resumes, and gives the shard's tasks.
-pub fn settle(request: &mut EvalRequest) -> Vec<Task> {
+/// Fits the request to its shard and to the run that it resumes.
+pub fn settle(request: &mut EvalRequest) -> Scope {
     note_secrets_of_tasks(request.tasks.iter());
     block_in_place(|| live::move_booking_dates(request));
-    let tasks = request.shard.map_or_else(|| request.tasks.clone(), |shard| shard.part(&request.tasks));
+    let scope = block_in_place(|| Scope::narrow(request));
+    let scope = request.problems.gather(scope).unwrap_or_default();
     if let Some(shard) = request.shard {
         divide_rates(&mut request.config, shard.count());
     }
@@ -109,12 +109,12 @@ pub fn settle(request: &mut EvalRequest) -> Vec<Task> {
     if store::is_undated(&request.output_dir) {
         request.config.ignore_dates();
     }
-    for key in request.config.overridden_row_settings(&tasks) {
+    for key in request.config.overridden_row_settings(&scope.tasks) {
         tracing::warn!(
             "{key} overrides what the tasks' rows give, so scores may not compare with published ones"
         );
     }
-    tasks
+    scope
 }
 
 /// Names every problem of the request, of which `tasks` are this shard's. It writes nothing.
@@ -129,7 +129,7 @@ pub async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, Bad
     else {
         return Err(bad);
     };
-    let measurement = measurement::of(&request.config, &*agent, &request.tasks);
+    let measurement = measurement::of(request, &*agent);
     let stored = || {
         measurement
             .check(&request.output_dir)

@@ -33,9 +33,10 @@ impl AttemptState {
             AttemptOutcome::ForeignError(words) => {
                 Self::Failed { cause: ErrorCause::Provider, message: words.clone(), failures: 1 }
             }
-            AttemptOutcome::Damaged(_) | AttemptOutcome::Unreadable(_) | AttemptOutcome::Missing => {
-                Self::Open
-            }
+            AttemptOutcome::Damaged(_)
+            | AttemptOutcome::Unreadable(_)
+            | AttemptOutcome::Lost
+            | AttemptOutcome::Missing => Self::Open,
         }
     }
 

@@ -12,9 +12,12 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Only a result counts, since an error is not scored.
+    /// It leaves out what the score does: errors, and second chances.
     pub fn count(&mut self, task: &Task, outcome: &AttemptOutcome) {
         let AttemptOutcome::Result(result) = outcome else { return };
+        if result.rerun.is_some_and(|rerun| !rerun.reason.counts()) {
+            return;
+        }
         match decide_result(task, result) {
             Some(true) => self.correct += 1,
             Some(false) => self.wrong += 1,

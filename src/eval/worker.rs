@@ -89,6 +89,8 @@ impl Worker {
         if !is_plainly_solved(&self.task, &result) {
             episode.check_for_wall(&result).await?;
         }
-        Ok(AttemptResult { site, solution_hash: agent.solution_hash(&self.task.id), ..result })
+        let (solution_hash, time_limit_seconds) =
+            (agent.solution_hash(&self.task.id), config.agent.task_timeout_seconds);
+        Ok(AttemptResult { site, solution_hash, time_limit_seconds, ..result })
     }
 }

@@ -71,10 +71,19 @@ impl NamedLocks {
 
     /// Whether it is certain that no other process has the lock.
     pub fn is_free(&self, name: &str) -> bool {
-        let mut holder = range(libc::F_WRLCK as _, byte_of(name));
-        fcntl(&self.0, FcntlArg::F_GETLK(&mut holder)).is_ok()
-            && holder.l_type == libc::F_UNLCK as libc::c_short
+        is_taken(&self.0, name) == Some(false)
     }
+
+    /// Whether it is certain that another process has the lock. It writes nothing.
+    pub fn is_held(file: &Path, name: &str) -> bool {
+        File::open(file).is_ok_and(|file| is_taken(&file, name) == Some(true))
+    }
+}
+
+/// `None` on a disk without locks.
+fn is_taken(file: &File, name: &str) -> Option<bool> {
+    let mut holder = range(libc::F_WRLCK as _, byte_of(name));
+    fcntl(file, FcntlArg::F_GETLK(&mut holder)).ok().map(|_| holder.l_type != libc::F_UNLCK as libc::c_short)
 }
 
 impl Drop for NamedLock {

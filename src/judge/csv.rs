@@ -1,6 +1,6 @@
 //! The verdicts as a table for spreadsheets, with a row for every attempt.
 
-use crate::scoring::AttemptStatus;
+use crate::scoring::{AttemptStatus, Failure};
 use crate::store::Run;
 use crate::types::{Status, spreadsheet_text};
 
@@ -25,7 +25,7 @@ const COLUMNS: [&str; 13] = [
 pub fn to_csv(run: &Run, statuses: &[AttemptStatus]) -> anyhow::Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let has_rewards = run.tasks.iter().any(|entry| entry.task.code.check.is_some());
-    writer.write_record(COLUMNS.into_iter().chain(has_rewards.then_some("reward")))?;
+    writer.write_record(COLUMNS.into_iter().chain(["failure"]).chain(has_rewards.then_some("reward")))?;
     for ((task, attempt), judged) in run.attempts().zip(statuses) {
         let (correct, accuracy) = match judged.status {
             Status::Correct => ("True", "1.0"),
@@ -50,8 +50,9 @@ pub fn to_csv(run: &Run, statuses: &[AttemptStatus]) -> anyhow::Result<String> {
         ];
         let reward =
             result.and_then(|result| result.reward).map(|reward| reward.to_string()).unwrap_or_default();
-        let cells = cells.map(|cell| spreadsheet_text(cell).into_owned());
-        writer.write_record(cells.into_iter().chain(has_rewards.then_some(reward)))?;
+        let failure = Failure::of(run, task, attempt, judged.status).map_or("", Failure::as_str);
+        let cells = cells.into_iter().chain([failure]).map(|cell| spreadsheet_text(cell).into_owned());
+        writer.write_record(cells.chain(has_rewards.then_some(reward)))?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
 }

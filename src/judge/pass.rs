@@ -4,7 +4,7 @@ use futures::{StreamExt, TryStreamExt};
 
 use crate::jobs::{ProgressDisplay, Signals, StopReason};
 use crate::scoring::{AttemptStatus, ErrorPolicy, Evidence, NoScore, Scorer, Scoring, valid_verdicts};
-use crate::store::{Attempt, Run, ScoringSettings};
+use crate::store::{Attempt, Run, RunTask, ScoringSettings};
 use crate::types::{Method, MethodChoice, Status, Task, Verdict};
 
 pub struct JudgePass<'a> {
@@ -18,6 +18,8 @@ pub struct PassOutcome {
     pub statuses: Vec<AttemptStatus>,
     /// Why the scorer gave no verdict, where it was asked and gave none.
     pub gaps: Vec<Option<NoScore>>,
+    /// Whether the judge left a result unjudged that does not count, and so is in neither list.
+    pub has_rerun_gaps: bool,
     pub effect: PassEffect,
     /// The `--method` with which `report` counts the same method as `statuses`. It takes no other judge.
     pub report_method: Option<Method>,
@@ -47,18 +49,20 @@ impl JudgePass<'_> {
     pub async fn run(&self, run: &mut Run, signals: &Signals) -> PassOutcome {
         let settings = self.settings(run);
         let own = Scoring { settings: Some(settings.clone()), only: None, errors: self.errors };
-        let mut gaps: Vec<_> = run.attempts().map(|_| None).collect();
+        let mut gaps: Vec<_> = run.tasks.iter().flat_map(RunTask::results).map(|_| None).collect();
         let mut stop_reason = tokio::select! {
             biased;
             signal = signals.wait() => Some(StopReason::Signal(signal)),
             judged = self.judge_all(run, &own, &mut gaps) => judged.err().map(StopReason::Fatal),
         };
 
+        let rerun_gaps = gaps.split_off(run.attempts().count());
+        let has_rerun_gaps = rerun_gaps.iter().flatten().any(|gap| self.is_unfinished(gap));
         let (own, before) =
             (statuses(run, &own), statuses(run, &Scoring { errors: self.errors, ..Scoring::of(run) }));
         let had_settings = run.scoring.is_some();
         if stop_reason.is_none() && !run.is_subset && sets_the_score(&settings, &own, &before, &gaps) {
-            match record_scoring(run, settings, &own) {
+            match record_scoring(run, settings) {
                 Ok(()) => {}
                 // A read-only folder that holds every verdict has the right score without the file.
                 Err(error) if same_verdicts(&own, &before) => {
@@ -84,7 +88,8 @@ impl JudgePass<'_> {
         };
         let report_method =
             if matches!(effect, PassEffect::Unfinished) { only } else { self.scorer.method.only() };
-        PassOutcome { statuses: with_reasons(statuses, &gaps), gaps, effect, report_method, stop_reason }
+        let statuses = with_reasons(statuses, &gaps);
+        PassOutcome { statuses, gaps, has_rerun_gaps, effect, report_method, stop_reason }
     }
 
     fn settings(&self, run: &Run) -> ScoringSettings {
@@ -112,7 +117,7 @@ impl JudgePass<'_> {
     ) -> anyhow::Result<()> {
         run.save_truths()?;
         let (counted, mut due) = (Scoring::of(run), Vec::new());
-        for ((task, attempt), gap) in run.attempts_mut().zip(gaps) {
+        for ((task, attempt), gap) in run.results_mut().zip(gaps) {
             let Some(evidence) = Evidence::of(attempt) else { continue };
             let (reusable, asks_model) =
                 (self.reusable(task, attempt, own), self.scorer.asks_model(task, evidence));
@@ -141,7 +146,9 @@ impl JudgePass<'_> {
 
     /// A model's stored verdict that is what asking now would be paid for.
     fn reusable(&self, task: &Task, attempt: &Attempt, own: &Scoring) -> Option<Verdict> {
-        own.status(task, attempt).verdict.filter(|verdict| verdict.method.asks_model() && !self.scorer.force)
+        own.unlabelled_status(task, attempt)
+            .verdict
+            .filter(|verdict| verdict.method.asks_model() && !self.scorer.force)
     }
 
     /// Whether the command failed to get a verdict that it was asked for.
@@ -189,9 +196,11 @@ fn with_reasons(mut statuses: Vec<AttemptStatus>, gaps: &[Option<NoScore>]) -> V
     statuses
 }
 
-fn record_scoring(run: &mut Run, settings: ScoringSettings, own: &[AttemptStatus]) -> anyhow::Result<()> {
+fn record_scoring(run: &mut Run, settings: ScoringSettings) -> anyhow::Result<()> {
     run.save_scoring(settings)?;
-    run.attempts_mut().zip(own).try_for_each(|((_, attempt), status)| attempt.mirror(status.verdict.as_ref()))
+    let scoring = Scoring::of(run);
+    run.results_mut()
+        .try_for_each(|(task, attempt)| attempt.mirror(scoring.status(task, attempt).verdict.as_ref()))
 }
 
 impl Case<'_> {
@@ -200,6 +209,8 @@ impl Case<'_> {
         let (verdict, gap) = match scorer.score(self.task, evidence).await {
             Ok(verdict) => (Some(verdict), None),
             Err(NoScore::Fatal(error)) => return Err(error),
+            // A label needs no second opinion.
+            Err(NoScore::NeedsModel) if self.attempt.label(self.task).is_some() => (None, None),
             Err(gap) => (None, Some(gap)),
         };
         let status = verdict.as_ref().map_or(Status::Unjudged, Verdict::status);

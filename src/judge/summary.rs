@@ -7,7 +7,9 @@ use comfy_table::{CellAlignment, Table, presets};
 
 use super::pass::PassEffect;
 use super::{JudgePass, PassOutcome};
-use crate::scoring::{Accuracy, AttemptStatus, Counts, ErrorPolicy, JudgeModel, MeanReward, NoScore};
+use crate::scoring::{
+    Accuracy, AttemptStatus, Corrections, Counts, ErrorPolicy, JudgeModel, MeanReward, NoScore, Scoring,
+};
 use crate::store::{Attempt, AttemptOutcome, Run, TRUTHS};
 use crate::types::{
     Domain, Method, MethodChoice, Status, Task, TaskId, Verdict, counted, printable, some_of,
@@ -75,7 +77,7 @@ impl Display for JudgeSummary<'_> {
 impl JudgeSummary<'_> {
     /// Whether every attempt is resolved, and the judge gave every verdict that it was asked for.
     pub fn is_complete(&self) -> bool {
-        self.counts().unresolved() == 0 && !self.judge_failed()
+        self.counts().unresolved() == 0 && !self.judge_failed() && !self.outcome.has_rerun_gaps
     }
 
     fn judge_failed(&self) -> bool {
@@ -186,13 +188,11 @@ impl JudgeSummary<'_> {
         for adaptation in self.pass.scorer.judge.map(JudgeModel::adaptations).unwrap_or_default() {
             writeln!(f, "Adapted to the judge's server: {}", printable(&adaptation))?;
         }
-        let corrected = self.run.corrected_truths();
-        if !corrected.is_empty() {
-            writeln!(
-                f,
-                "Ground truths given after the run: {}. Deleting {TRUTHS} takes them back.",
-                some_of(&corrected)
-            )?;
+        let scoring = Scoring { errors: self.pass.errors, ..Scoring::of(self.run) };
+        let corrections = Corrections::of(self.run, &scoring);
+        corrections.sentences.iter().try_for_each(|sentence| writeln!(f, "{}", printable(sentence)))?;
+        if !corrections.ground_truths.is_empty() {
+            writeln!(f, "Deleting {TRUTHS} takes them back.")?;
         }
         let forfeited = self.ids(|attempt, judged| {
             judged.status == Status::Wrong
@@ -240,6 +240,9 @@ impl JudgeSummary<'_> {
                 f,
                 "To finish, set judge_llm (model, base_url, api_key) in the config, and judge again."
             )?;
+        }
+        if self.outcome.has_rerun_gaps {
+            writeln!(f, "Some reruns are not judged. With judge_llm at work, the same command judges them.")?;
         }
         if self.judge_failed() && self.pass.scorer.force && self.counts_python_verdicts() {
             writeln!(f, "To replace the Python harness's verdicts, run the same command again.")?;

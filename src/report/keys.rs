@@ -11,8 +11,9 @@ use super::scored::{ScoredAttempt, ScoredRun};
 use crate::config::nearest;
 use crate::types::{Dimension, Domain, Task, site_host};
 
-/// The one key of `--by` that is the attempt's rather than its row's.
+/// The keys of `--by` that are the attempt's rather than its row's.
 const FINISH_REASON: &str = "finish_reason";
+const FAILURE: &str = "failure";
 const NAMED_LEVELS: [&str; 3] = ["easy", "medium", "hard"];
 
 /// A group's name. Numbers sort by size, `easy` before `hard`, and the attempts without a value last.
@@ -87,6 +88,7 @@ pub fn values(scored: &ScoredAttempt, key: &str) -> BTreeSet<String> {
     }
     let value = task.field(key).or_else(|| match key {
         FINISH_REASON => Some(scored.ending()),
+        FAILURE => Some(scored.failure?.as_str().into()),
         "domain_name" => Some(domain_and_name(task)?.1),
         _ => Some(Dimension::named(key)?.of(task)?.to_string()),
     });
@@ -96,7 +98,7 @@ pub fn values(scored: &ScoredAttempt, key: &str) -> BTreeSet<String> {
 /// Why nothing can be grouped by `key`, if that is so.
 pub fn problem_with(key: &str, runs: &[ScoredRun]) -> Option<String> {
     let attempts = || runs.iter().flat_map(ScoredRun::attempts);
-    if attempts().any(|each| !values(each, key).is_empty()) {
+    if key == FAILURE || attempts().any(|each| !values(each, key).is_empty()) {
         return None;
     }
     let mut known: BTreeSet<&str> =
@@ -104,7 +106,7 @@ pub fn problem_with(key: &str, runs: &[ScoredRun]) -> Option<String> {
     let remedy = if known.is_empty() {
         "the run does not record its rows, so give --task-file".into()
     } else {
-        known.insert(FINISH_REASON);
+        known.extend([FINISH_REASON, FAILURE]);
         known.remove(key);
         match nearest(key, known.iter().copied()) {
             Some(near) => format!("the nearest is `{near}`"),

@@ -5,9 +5,13 @@
 //! `story` is read from its trace events alone, so no agent needs code of its own here.
 
 mod figures;
+mod flat_csv;
 mod formats;
+mod gates;
 mod keys;
 mod links;
+mod methods;
+mod names;
 mod published;
 mod scored;
 mod statistics;
@@ -18,6 +22,7 @@ mod viewer;
 mod warnings;
 
 pub use formats::ReportFormat;
+pub use gates::Gates;
 pub use scored::SelectedRun;
 pub use story::{GANTT_FILE, MARKDOWN_FILE, update_attempt_page, write_attempt_page};
 pub use viewer::{VIEWER_FILE, ViewerEdition};
@@ -40,6 +45,15 @@ pub struct ReportOptions {
     pub by: Vec<String>,
     /// Whether to add the paper's figures.
     pub published: bool,
+}
+
+/// The part of a report that is printed. By default, every table.
+#[derive(Debug, Default)]
+pub struct Excerpt {
+    /// The id of the only table.
+    pub table: Option<String>,
+    /// A paragraph on how each run was made, and no table unless one is named.
+    pub methods: bool,
 }
 
 pub struct Report<'a> {
@@ -65,8 +79,24 @@ impl<'a> Report<'a> {
         Ok(Self { runs, figures })
     }
 
-    pub fn render(&self, format: ReportFormat) -> anyhow::Result<String> {
-        format.render(&self.figures)
+    pub fn render(&self, format: ReportFormat, excerpt: &Excerpt) -> anyhow::Result<String> {
+        let mut tables = match &excerpt.table {
+            Some(id) => vec![tables::named(&self.figures, id)?],
+            None if excerpt.methods => Vec::new(),
+            None => tables::tables(&self.figures),
+        };
+        // Under the table, they go wherever it is pasted.
+        tables.iter_mut().take(1).for_each(|first| first.notes.extend(self.corrections()));
+        let runs = self.runs.iter().zip(&self.figures.runs).filter(|_| excerpt.methods);
+        format.render(
+            &self.figures,
+            &tables,
+            &Vec::from_iter(runs.map(|(run, figures)| methods::paragraph(run, figures))),
+        )
+    }
+
+    pub fn corrections(&self) -> Vec<String> {
+        self.figures.corrections()
     }
 
     pub fn warnings(&self) -> &[String] {

@@ -1,14 +1,15 @@
 //! Runs with the status of every attempt worked out once.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
 use super::ReportOptions;
+use super::names::names;
 use super::statistics::TaskTrials;
 use crate::config::LlmSection;
-use crate::scoring::{AttemptStatus, Counts, Evidence, Scoring, ScoringInUse, valid_verdicts};
-use crate::store::{Attempt, AttemptOutcome, AttemptResult, Run};
+use crate::scoring::{AttemptStatus, Counts, Evidence, Failure, Scoring, ScoringInUse, valid_verdicts};
+use crate::store::{self, Attempt, AttemptOutcome, AttemptResult, Run, RunTask};
 use crate::types::{Task, Verdict};
 
 /// The selected part of a run.
@@ -23,50 +24,41 @@ pub struct ScoredRun<'a> {
     pub name: String,
     pub run: &'a Run,
     pub all_tasks: usize,
+    pub scoring: Scoring,
+    /// Whether an `eval` is at work in its folder.
+    pub is_running: bool,
     pub tasks: Vec<ScoredTask<'a>>,
 }
 
 pub struct ScoredTask<'a> {
     pub task: &'a Task,
     pub attempts: Vec<ScoredAttempt<'a>>,
+    /// The other results of attempts that were rerun.
+    pub uncounted: Vec<ScoredAttempt<'a>>,
 }
 
 pub struct ScoredAttempt<'a> {
     pub task: &'a Task,
     pub attempt: &'a Attempt,
     pub judged: AttemptStatus,
+    pub failure: Option<Failure>,
 }
 
 pub fn score<'a>(runs: &'a [SelectedRun], options: &ReportOptions) -> Vec<ScoredRun<'a>> {
-    let named = runs.iter().zip(names(runs));
+    let named = runs.iter().zip(names(&Vec::from_iter(runs.iter().map(|each| &each.run))));
     named
         .map(|(SelectedRun { run, all_tasks }, name)| {
             let scoring = Scoring { only: options.method, errors: options.errors, ..Scoring::of(run) };
-            let tasks = run.tasks.iter().map(|entry| {
-                let attempts =
-                    entry.attempts.iter().map(|each| ScoredAttempt::new(&entry.task, each, &scoring));
-                ScoredTask { task: &entry.task, attempts: attempts.collect() }
+            let tasks = run.tasks.iter().map(|RunTask { task, attempts, uncounted }| {
+                let scored = |all: &'a [Attempt]| {
+                    all.iter().map(|it| ScoredAttempt::new(run, task, it, &scoring)).collect()
+                };
+                ScoredTask { task, attempts: scored(attempts), uncounted: scored(uncounted) }
             });
-            ScoredRun { name, run, all_tasks: *all_tasks, tasks: tasks.collect() }
+            let (tasks, is_running) = (tasks.collect(), store::is_running(&run.root));
+            ScoredRun { name, run, all_tasks: *all_tasks, scoring, is_running, tasks }
         })
         .collect()
-}
-
-/// The first kind of name that tells all runs apart: model, model and agent, or model and folder.
-fn names(runs: &[SelectedRun]) -> Vec<String> {
-    let folder = |run: &Run| run.root.components().as_path().display().to_string();
-    let model = |run: &Run| model_of(run).or(agent_of(run)).map_or_else(|| folder(run), str::to_owned);
-    let with = |run: &Run, detail: &str| match model(run) {
-        model if model == detail || detail.is_empty() => model,
-        model => format!("{model} ({detail})"),
-    };
-    let kinds: [&dyn Fn(&Run) -> String; 3] =
-        [&model, &|run| with(run, agent_of(run).unwrap_or_default()), &|run| with(run, &folder(run))];
-    let are_distinct = |names: &Vec<String>| names.iter().collect::<HashSet<_>>().len() == names.len();
-    let named = kinds.iter().map(|kind| runs.iter().map(|each| kind(&each.run)).collect()).find(are_distinct);
-    named.unwrap_or_else(|| {
-        runs.iter().zip(1..).map(|(each, n)| format!("{} #{n}", model(&each.run))).collect()
-    })
 }
 
 pub fn model_of(run: &Run) -> Option<&str> {
@@ -120,9 +112,9 @@ pub fn release_names(releases: &BTreeMap<String, usize>) -> Option<String> {
     (!releases.is_empty()).then(|| Vec::from_iter(releases.keys().map(String::as_str)).join(" and "))
 }
 
-pub fn tally(words: impl Iterator<Item = String>) -> BTreeMap<String, usize> {
+pub fn tally<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
     let mut counts = BTreeMap::new();
-    words.for_each(|word| *counts.entry(word).or_default() += 1);
+    items.for_each(|item| *counts.entry(item).or_default() += 1);
     counts
 }
 
@@ -146,8 +138,9 @@ impl<'a> ScoredTask<'a> {
 }
 
 impl<'a> ScoredAttempt<'a> {
-    pub fn new(task: &'a Task, attempt: &'a Attempt, scoring: &Scoring) -> Self {
-        Self { task, attempt, judged: scoring.status(task, attempt) }
+    pub fn new(run: &Run, task: &'a Task, attempt: &'a Attempt, scoring: &Scoring) -> Self {
+        let judged = scoring.status(task, attempt);
+        Self { task, attempt, failure: Failure::of(run, task, attempt, judged.status), judged }
     }
 
     pub fn result(&self) -> Option<&'a AttemptResult> {
@@ -177,6 +170,7 @@ impl<'a> ScoredAttempt<'a> {
             AttemptOutcome::ForeignError(_) => "error".into(),
             AttemptOutcome::Damaged(_) => "damaged".into(),
             AttemptOutcome::Unreadable(_) => "unreadable".into(),
+            AttemptOutcome::Lost => "deleted".into(),
             AttemptOutcome::Missing => "missing".into(),
         }
     }

@@ -13,6 +13,7 @@ use crate::types::{TaskId, counted, some_of};
 pub fn warnings(runs: &[ScoredRun], comparisons: &[Comparison], options: &ReportOptions) -> Vec<String> {
     let of_run = |run: &ScoredRun| {
         let own = [
+            running(run),
             subset(run),
             unresolved(run),
             method_never_used(run, options),
@@ -31,6 +32,11 @@ pub fn warnings(runs: &[ScoredRun], comparisons: &[Comparison], options: &Report
     runs.iter().flat_map(of_run).chain(comparisons.iter().flat_map(of_pair)).collect()
 }
 
+fn running(run: &ScoredRun) -> Option<String> {
+    run.is_running
+        .then(|| "`webforge eval` is still running in its folder, so these figures will change.".into())
+}
+
 fn subset(run: &ScoredRun) -> Option<String> {
     (run.tasks.len() < run.all_tasks)
         .then(|| format!("this is a subset, {} of the run's {} tasks.", run.tasks.len(), run.all_tasks))
@@ -41,6 +47,7 @@ fn unresolved(run: &ScoredRun) -> Option<String> {
     let Counts { error, unjudged, missing, .. } = counts;
     let remedy = match (error + missing, unjudged) {
         (0, 0) => return None,
+        _ if run.is_running => "`webforge judge`, once `eval` has ended,",
         (0, _) => "`webforge judge`",
         _ => "`webforge eval` again, and then `webforge judge`,",
     };

@@ -29,7 +29,8 @@ struct Judge {
 impl ScoringInUse {
     pub fn of<'a>(verdicts: impl Iterator<Item = (&'a Task, Evidence<'a>, &'a Verdict)>) -> Self {
         let (mut choices, mut judges, mut sources) = (MethodChoice::all(), BTreeSet::new(), BTreeSet::new());
-        for (task, evidence, verdict) in verdicts {
+        // A label is a correction, and no way of scoring.
+        for (task, evidence, verdict) in verdicts.filter(|(.., verdict)| verdict.method != Method::Label) {
             choices.retain(|&choice| match rules::verdict(task, evidence, choice) {
                 Some(_) => !verdict.method.asks_model(),
                 None => verdict.method == method_for(task, choice),

@@ -34,6 +34,12 @@ pub struct AttemptStatus {
     pub reason: String,
 }
 
+impl AttemptStatus {
+    fn of(verdict: Verdict) -> Self {
+        Self { status: verdict.status(), reason: verdict.reason.clone(), verdict: Some(verdict) }
+    }
+}
+
 impl Scoring {
     /// As the run records it.
     pub fn of(run: &Run) -> Self {
@@ -42,13 +48,15 @@ impl Scoring {
 
     /// Calls no model and writes nothing. A verdict on another answer or ground truth does not count.
     pub fn status(&self, task: &Task, attempt: &Attempt) -> AttemptStatus {
+        attempt.label(task).cloned().map_or_else(|| self.unlabelled_status(task, attempt), AttemptStatus::of)
+    }
+
+    /// The status that the attempt would have if nobody had labelled it.
+    pub fn unlabelled_status(&self, task: &Task, attempt: &Attempt) -> AttemptStatus {
         let error = if self.errors == ErrorPolicy::Wrong { Status::Wrong } else { Status::Error };
         let (status, reason) = match &attempt.outcome {
             AttemptOutcome::Result(result) => match self.verdict(task, Evidence { attempt, result }) {
-                Some(verdict) => {
-                    let (status, reason) = (verdict.status(), verdict.reason.clone());
-                    return AttemptStatus { status, reason, verdict: Some(verdict) };
-                }
+                Some(verdict) => return AttemptStatus::of(verdict),
                 None => (Status::Unjudged, why_unjudged(task, attempt).into()),
             },
             AttemptOutcome::Error(failed) => {
@@ -59,6 +67,10 @@ impl Scoring {
             AttemptOutcome::Damaged(cause) | AttemptOutcome::Unreadable(cause) => {
                 (Status::Unjudged, cause.clone())
             }
+            AttemptOutcome::Lost => match attempt.verdicts(task).find(|it| it.method != Method::Label) {
+                Some(latest) => return AttemptStatus::of(latest.clone()),
+                None => (Status::Unjudged, "the result that counts was deleted; label or exclude it".into()),
+            },
             AttemptOutcome::Missing => (Status::Missing, "the attempt has no result".into()),
         };
         AttemptStatus { status, verdict: None, reason }
@@ -93,7 +105,7 @@ fn judges_verdict<'a>(
 }
 
 fn latest_verdict(task: &Task, evidence: Evidence<'_>, only: Option<Method>) -> Option<Verdict> {
-    let counts = |verdict: &&Verdict| only.is_none_or(|method| verdict.method == method);
+    let counts = |it: &&Verdict| only.map_or(it.method != Method::Label, |method| it.method == method);
     let stored = valid_verdicts(task, evidence.attempt).find(counts);
     let method = stored.map(|verdict| verdict.method).or(only);
     let method = method.unwrap_or_else(|| method_for(task, MethodChoice::Auto));
@@ -114,6 +126,6 @@ fn why_unjudged(task: &Task, attempt: &Attempt) -> &'static str {
 pub fn valid_verdicts<'a>(task: &'a Task, attempt: &'a Attempt) -> impl Iterator<Item = &'a Verdict> {
     attempt.verdicts(task).filter(|verdict| {
         verdict.method != Method::Rules
-            || attempt.result().is_some_and(|result| rules::confirm(verdict, task, result))
+            || attempt.result().is_none_or(|result| rules::confirm(verdict, task, result))
     })
 }

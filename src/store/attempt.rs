@@ -13,7 +13,7 @@ use super::foreign::python_harness;
 use super::layout::{ERROR, RESULT, attempt_dir};
 use super::{AttemptError, AttemptResult, fingerprint, verdicts};
 use crate::files::read_json;
-use crate::types::{ErrorCause, FinishReason, Step, Task, TaskId, Verdict, parse_as_written};
+use crate::types::{ErrorCause, FinishReason, Method, Rerun, Step, Task, TaskId, Verdict, parse_as_written};
 
 /// The only release whose results do not name it.
 const FIRST_RELEASE: &str = "0.1.0";
@@ -22,8 +22,14 @@ const FIRST_RELEASE: &str = "0.1.0";
 pub struct Attempt {
     /// From 1.
     pub number: u32,
-    /// Its folder, which a missing attempt may lack.
+    /// `None` for its first result.
+    pub rerun: Option<Rerun>,
+    /// The folder with its trace, which a missing attempt may lack.
     pub dir: PathBuf,
+    /// Its verdicts lie beside this file.
+    pub(super) result_file: PathBuf,
+    /// Its folder in the run's history. `None` for an attempt that was found outside any list of tasks.
+    pub(super) history_entry: Option<PathBuf>,
     pub outcome: AttemptOutcome,
     /// Oldest first, stale ones included.
     pub(super) verdicts: Vec<Verdict>,
@@ -43,6 +49,8 @@ pub enum AttemptOutcome {
     Damaged(String),
     /// A file that may well be sound: the disk does not give it, or a later release wrote it.
     Unreadable(String),
+    /// A result that was deleted, and of which there is no copy. Its verdicts may be left.
+    Lost,
     Missing,
 }
 
@@ -55,8 +63,18 @@ pub(super) enum Author {
 
 impl Attempt {
     pub(super) fn new(dir: PathBuf, number: u32, author: Author, outcome: AttemptOutcome) -> Self {
+        Self::with_result_file(dir.join(RESULT), dir, number, (author, outcome))
+    }
+
+    fn with_result_file(
+        result_file: PathBuf,
+        dir: PathBuf,
+        number: u32,
+        (author, outcome): (Author, AttemptOutcome),
+    ) -> Self {
         let (verdicts, damage) = match &outcome {
-            AttemptOutcome::Result(result) => verdicts::read(&dir, result),
+            AttemptOutcome::Result(result) => verdicts::read(&result_file, result),
+            AttemptOutcome::Lost => verdicts::read(&result_file, &AttemptResult::default()),
             AttemptOutcome::Damaged(cause) => (
                 Vec::new(),
                 Some(format!("{cause}. Restore the file, or delete it and run the attempt again.")),
@@ -64,16 +82,21 @@ impl Attempt {
             AttemptOutcome::Unreadable(cause) => (Vec::new(), Some(cause.clone())),
             _ => (Vec::new(), None),
         };
-        Self { number, dir, outcome, verdicts, author, damage }
+        Self { number, rerun: None, dir, result_file, history_entry: None, outcome, verdicts, author, damage }
     }
 
     pub(super) fn read(dir: PathBuf, number: u32) -> Self {
-        let (author, outcome) = read_outcome(&dir, Steps::Skip).unwrap_or_else(|error| {
-            let outcome =
-                if error.is::<io::Error>() { AttemptOutcome::Unreadable } else { AttemptOutcome::Damaged };
-            (Author::Webforge, outcome(format!("{error:#}")))
-        });
+        let (author, outcome) = outcome_or_damage(&dir.join(RESULT));
         Self::new(dir, number, author, outcome)
+    }
+
+    /// A result that the attempt has had.
+    pub(super) fn read_kept(dir: PathBuf, result_file: PathBuf, number: u32) -> Self {
+        let found = match outcome_or_damage(&result_file) {
+            (author, AttemptOutcome::Missing | AttemptOutcome::Error(_)) => (author, AttemptOutcome::Lost),
+            found => found,
+        };
+        Self::with_result_file(result_file, dir, number, found)
     }
 
     /// The attempt in the place that is a task's own.
@@ -112,20 +135,29 @@ impl Attempt {
 
     /// The agent's notes. They are most of a result and bear on no figure, so they are read only when asked for.
     pub fn steps(&self) -> Vec<Step> {
-        match read_outcome(&self.dir, Steps::Read) {
+        match read_outcome(&self.result_file, Steps::Read) {
             Ok((_, AttemptOutcome::Result(result))) => result.steps,
             _ => Vec::new(),
         }
     }
 
-    /// The verdicts on the present answer and ground truth, newest first.
+    /// The verdicts on the present answer and ground truth, newest first. Of a lost result, all that are left.
     pub fn verdicts<'a>(&'a self, task: &Task) -> impl Iterator<Item = &'a Verdict> {
         self.verdicts.iter().rev().filter(move |verdict| {
-            self.result().is_some_and(|result| {
+            self.result().is_none_or(|result| {
                 verdict.judged == fingerprint(verdict.method, task, result)
                     || python_harness::had_no_truth(verdict, result)
             })
         })
+    }
+
+    pub fn label(&self, task: &Task) -> Option<&Verdict> {
+        self.verdicts(task).find(|verdict| verdict.method == Method::Label)
+    }
+
+    /// Whether there is, or was, a result.
+    pub fn was_completed(&self) -> bool {
+        matches!(self.outcome, AttemptOutcome::Result(_) | AttemptOutcome::Lost)
     }
 }
 
@@ -135,18 +167,25 @@ enum Steps {
     Skip,
 }
 
-fn read_outcome(dir: &Path, steps: Steps) -> anyhow::Result<(Author, AttemptOutcome)> {
-    let path = dir.join(RESULT);
-    let (author, outcome) = match read_json::<Map<String, Value>>(&path)? {
+fn outcome_or_damage(result_file: &Path) -> (Author, AttemptOutcome) {
+    read_outcome(result_file, Steps::Skip).unwrap_or_else(|error| {
+        let outcome =
+            if error.is::<io::Error>() { AttemptOutcome::Unreadable } else { AttemptOutcome::Damaged };
+        (Author::Webforge, outcome(format!("{error:#}")))
+    })
+}
+
+fn read_outcome(path: &Path, steps: Steps) -> anyhow::Result<(Author, AttemptOutcome)> {
+    let (author, outcome) = match read_json::<Map<String, Value>>(path)? {
         Some(keys) => {
-            read_result(&path, keys, steps).with_context(|| format!("{} is damaged", path.display()))?
+            read_result(path, keys, steps).with_context(|| format!("{} is damaged", path.display()))?
         }
         None => (Author::Webforge, AttemptOutcome::Missing),
     };
     if matches!(outcome, AttemptOutcome::Result(_) | AttemptOutcome::Unreadable(_)) {
         return Ok((author, outcome));
     }
-    let path = dir.join(ERROR);
+    let path = path.with_file_name(ERROR);
     let Some(error) = read_json::<Value>(&path)? else { return Ok((author, outcome)) };
     if is_of_a_later_release::<ErrorCause>(&error["cause"]) {
         return Ok((

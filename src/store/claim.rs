@@ -6,12 +6,13 @@ use std::sync::Arc;
 use anyhow::bail;
 
 use super::earlier::{keep_damaged, set_aside};
+use super::history::History;
 use super::layout::{ARTIFACT_DIR, ERROR, RESULT, SERVER_LOG, TRACE_DIR, attempt_dir};
 use super::membership::RunMembership;
 use super::{Attempt, AttemptError, AttemptOutcome, AttemptResult, TraceWriter, artifacts};
 use crate::config::{redact, redacted_json};
 use crate::files::{NamedLock, remove, remove_partials, write_derived, write_json};
-use crate::types::TaskId;
+use crate::types::{Rerun, RerunReason, TaskId};
 
 /// The sole right to run an attempt, until it is dropped.
 pub struct AttemptClaim {
@@ -19,6 +20,9 @@ pub struct AttemptClaim {
     dir: PathBuf,
     /// What the folder held when it was claimed, until it is cleared.
     pub found: AttemptOutcome,
+    /// Why the result that was found is to make way. Without it, a completed attempt is never cleared.
+    pub rerun_reason: Option<RerunReason>,
+    history: History,
     _lock: NamedLock,
 }
 
@@ -34,7 +38,21 @@ impl AttemptClaim {
         // Listing a folder also makes NFS forget that a file, since written by another machine, was absent.
         remove_partials(&dir)?;
         let found = Attempt::of(&run.root, id, number).outcome;
-        Ok(Self { run, dir, found, _lock: lock })
+        let history = History::of(&run.root, id, number);
+        Ok(Self { run, dir, found, rerun_reason: None, history, _lock: lock })
+    }
+
+    /// Lets the result of this number make way, unless another command has rerun the attempt meanwhile.
+    pub fn ask_for_rerun(&mut self, result: u8, reason: RerunReason) {
+        let AttemptOutcome::Result(found) = &self.found else { return };
+        if found.rerun.map_or(0, |rerun| rerun.number) == result {
+            (self.found, self.rerun_reason) = (AttemptOutcome::Missing, Some(reason));
+        }
+    }
+
+    /// The rerun that the attempt's folder is for. `None` until there has been one.
+    pub fn rerun(&self) -> Option<Rerun> {
+        self.history.current()
     }
 
     /// Sets aside what an earlier try left. Its error stays too, since that counts the tries.
@@ -49,6 +67,10 @@ impl AttemptClaim {
             }
             AttemptOutcome::ForeignError(_) => to_copy.push((RESULT, "result.replaced")),
             _ => {}
+        }
+        let deleted = || self.history.has_had_result().then_some(RerunReason::Deleted);
+        if let Some(reason) = self.rerun_reason.take().or_else(deleted) {
+            self.history.supersede(reason)?;
         }
         set_aside(&self.dir, &to_copy)
     }
@@ -77,6 +99,7 @@ impl AttemptClaim {
     pub fn write_result(&self, result: &AttemptResult) -> anyhow::Result<()> {
         self.run.confirm()?;
         write_json(&self.dir.join(RESULT), &redacted_json(result)?)?;
+        self.history.keep_result()?;
         remove(&self.dir.join(ERROR))
     }
 

@@ -1,4 +1,4 @@
-//! `earlier/<n>/`: what an attempt's folder held before the attempt ran again. Nothing there is ever deleted.
+//! `earlier/<n>/`: what an attempt's folder held before the attempt was retried. Nothing there is ever deleted.
 
 use std::fs;
 use std::io;
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::layout::{ARTIFACT_DIR, DOWNLOAD_DIR, EARLIER, SERVER_LOG, TRACE_DIR, VERDICTS};
+use super::layout::{ARTIFACT_DIR, EARLIER, LEFT_BY_A_TRY, TRACE_DIR};
 use crate::files::remove_partials;
 
 /// Moves the trace, artifacts, downloads, log and verdicts in `dir` aside. Each file that is `to_copy` goes along under a
@@ -18,10 +18,7 @@ pub(super) fn set_aside(dir: &Path, to_copy: &[(&str, &str)]) -> anyhow::Result<
         let _ = fs::remove_dir(dir.join(folder));
     }
     let is_there = |name: &str| dir.join(name).symlink_metadata().is_ok();
-    let to_move: Vec<_> = [TRACE_DIR, ARTIFACT_DIR, DOWNLOAD_DIR, SERVER_LOG, VERDICTS]
-        .into_iter()
-        .filter(|name| is_there(name))
-        .collect();
+    let to_move: Vec<_> = LEFT_BY_A_TRY.into_iter().filter(|name| is_there(name)).collect();
     let to_copy: Vec<_> = to_copy.iter().filter(|(name, _)| is_there(name)).collect();
     if to_move.is_empty() && to_copy.is_empty() {
         return Ok(());

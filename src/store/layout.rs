@@ -13,6 +13,7 @@ use crate::types::{TaskId, digest};
 pub(super) const RUN: &str = "run.json";
 pub(super) const SCORING: &str = "scoring.json";
 pub(super) const INVOCATIONS: &str = "_invocations";
+pub(super) const HISTORY: &str = "_history";
 pub(super) const LOCKS: &str = ".lock";
 pub(super) const RESULT: &str = "result.json";
 pub(super) const ERROR: &str = "error.json";
@@ -23,6 +24,8 @@ pub(super) const SERVER_LOG: &str = "server.log";
 pub(super) const EARLIER: &str = "earlier";
 pub(super) const TRACE_DIR: &str = "trace";
 pub(super) const TRACE: &str = "trace.jsonl";
+/// What one try of an attempt leaves in its folder, beside its result or its error.
+pub(super) const LEFT_BY_A_TRY: [&str; 5] = [TRACE_DIR, ARTIFACT_DIR, DOWNLOAD_DIR, SERVER_LOG, VERDICTS];
 
 /// Far below the 255 bytes of most file systems and the 143 of encrypted home folders.
 const LONGEST_PLAIN_ID: usize = 100;

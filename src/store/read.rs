@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use serde_json::Value;
 
-use super::attempt::{Attempt, AttemptOutcome, Author};
+use super::attempt::{Attempt, Author};
 use super::layout::RUN;
 use super::ledger::{invocation_files, read_invocation};
 use super::resume::plain_truth;
 use super::truths::Truths;
-use super::{FORMAT_VERSION, Invocation, RunRecord, ScoringSettings, selections};
-use crate::config::{note_secrets_of_settings, note_secrets_of_tasks};
+use super::{ExcludedTask, FORMAT_VERSION, Invocation, RunRecord, RunTask, ScoringSettings, selections};
+use crate::config::{AgentType, note_secrets_of_settings, note_secrets_of_tasks};
 use crate::dataset::{self, Selection};
 use crate::files::read_json;
 use crate::types::{BadInput, Benchmark, Task, TaskId, some_of};
@@ -30,18 +30,13 @@ pub struct Run {
     /// Oldest first. Their tasks have moved to `tasks`.
     pub invocations: Vec<Invocation>,
     pub tasks: Vec<RunTask>,
+    /// They are in no figure, and no selection narrows them.
+    pub excluded: Vec<ExcludedTask>,
     /// Whether the folder holds more than `tasks`, which a selection or a task file has narrowed.
     pub is_subset: bool,
     /// What the user should hear before trusting a figure, such as each damaged file.
     pub warnings: Vec<String>,
     pub(super) truths: Truths,
-}
-
-#[derive(Debug)]
-pub struct RunTask {
-    pub task: Task,
-    /// One for each repeat that was asked for, whether or not it ran. Never empty.
-    pub attempts: Vec<Attempt>,
 }
 
 impl Run {
@@ -76,6 +71,7 @@ impl Run {
             )));
         }
         run.scoring = ScoringSettings::read(root).map_err(|error| BadInput::new(format!("{error:#}")))?;
+        run.warn_of_vanished_tasks().map_err(|error| BadInput::new(format!("{error:#}")))?;
         run.take_edited_truths();
         run.tasks.iter_mut().for_each(|entry| run.truths.apply(&mut entry.task));
         let has_foreign = run.attempts().any(|(_, attempt)| attempt.author != Author::Webforge);
@@ -96,9 +92,10 @@ impl Run {
         }
 
         note_secrets_of_tasks(run.tasks.iter().map(|entry| &entry.task));
+        run.take_out_excluded()?;
         run.warn_of_mixed_authors();
-        let mut damage: Vec<String> =
-            run.attempts().filter_map(|(_, attempt)| attempt.damage.clone()).collect();
+        let results = run.tasks.iter().flat_map(RunTask::results);
+        let mut damage: Vec<String> = results.filter_map(|attempt| attempt.damage.clone()).collect();
         damage.dedup();
         run.warnings.extend(damage);
         Ok(run)
@@ -110,6 +107,13 @@ impl Run {
         if before > 0 && *selection == Selection::default() {
             return Ok(before);
         }
+        let is_named = |it: &&ExcludedTask| selection.ids.iter().any(|id| id == it.entry.task.id.as_str());
+        if let Some(ExcludedTask { entry, reason }) = self.excluded.iter().find(is_named) {
+            let id = entry.task.id.as_str();
+            return Err(BadInput::new(format!(
+                "task {id:?} is excluded ({reason}). `judge --include` takes it back."
+            )));
+        }
         let chosen = selection.apply(self.tasks.iter().map(|entry| entry.task.clone()).collect())?;
         let chosen: HashSet<TaskId> = chosen.into_iter().map(|task| task.id).collect();
         self.tasks.retain(|entry| chosen.contains(&entry.task.id));
@@ -117,15 +121,23 @@ impl Run {
         Ok(before)
     }
 
+    /// Whether the agent says if it has succeeded. WebVoyager's only answers, in its own harness and in ours.
+    pub fn has_claims(&self, attempt: &Attempt) -> bool {
+        let agent = self.record.as_ref().and_then(|record| record.setting("agent", "type"));
+        attempt.author != Author::Webvoyager && agent != Some(&serde_json::json!(AgentType::Webvoyager))
+    }
+
     /// Every attempt, task by task.
     pub fn attempts(&self) -> impl Iterator<Item = (&Task, &Attempt)> {
         self.tasks.iter().flat_map(|entry| entry.attempts.iter().map(|attempt| (&entry.task, attempt)))
     }
 
-    pub fn attempts_mut(&mut self) -> impl Iterator<Item = (&Task, &mut Attempt)> {
-        self.tasks
-            .iter_mut()
-            .flat_map(|RunTask { task, attempts }| attempts.iter_mut().map(|it| (&*task, it)))
+    /// First those of [`Self::attempts`], and then the results that do not count.
+    pub fn results_mut(&mut self) -> impl Iterator<Item = (&Task, &mut Attempt)> {
+        let lists =
+            self.tasks.iter_mut().map(|it| ((&it.task, &mut it.attempts), (&it.task, &mut it.uncounted)));
+        let (counted, uncounted): (Vec<_>, Vec<_>) = lists.unzip();
+        counted.into_iter().chain(uncounted).flat_map(|(task, all)| all.iter_mut().map(move |it| (task, it)))
     }
 
     /// The run as its invocations describe it.
@@ -140,10 +152,7 @@ impl Run {
             invocations.iter().flat_map(|invocation| &invocation.tasks).map(|row| &row.task),
         );
         let selected = selections::union(root, &mut invocations);
-        let tasks = selected.into_iter().map(|(task, repeats)| RunTask {
-            attempts: (1..=repeats).map(|n| Attempt::of(root, &task.id, n)).collect(),
-            task,
-        });
+        let tasks = selected.into_iter().map(|(task, repeats)| RunTask::read(root, task, repeats));
         let (tasks, truths) = (tasks.collect(), Truths::read(root)?);
         Ok(Self {
             root: root.into(),
@@ -151,6 +160,7 @@ impl Run {
             scoring: None,
             invocations,
             tasks,
+            excluded: Vec::new(),
             is_subset: false,
             warnings: Vec::new(),
             truths,
@@ -173,8 +183,9 @@ impl Run {
     /// The Python harness judges against the truth in `result.json`, so that is where its users correct one.
     fn take_edited_truths(&mut self) {
         let mut edited = Vec::new();
-        for RunTask { task, attempts } in &mut self.tasks {
-            let ours = attempts.iter().filter(|attempt| attempt.author == Author::Webforge);
+        for RunTask { task, attempts, uncounted } in &mut self.tasks {
+            let ours =
+                attempts.iter().chain(&*uncounted).filter(|attempt| attempt.author == Author::Webforge);
             let truths = ours.filter_map(Attempt::result).map(|result| &result.ground_truth);
             let mut truths = truths.filter(|&truth| !truth.is_null() && truth != "");
             let of_row = task.ground_truth.as_ref().map(plain_truth);
@@ -188,13 +199,6 @@ impl Run {
             self.warnings
                 .push(format!("the ground truth in result.json was changed after the run, for {ids}"));
         }
-    }
-}
-
-impl RunTask {
-    /// A task of which another harness made one attempt.
-    pub(super) fn foreign(task: Task, dir: &Path, author: Author, outcome: AttemptOutcome) -> Self {
-        Self { task, attempts: vec![Attempt::new(dir.into(), 1, author, outcome)] }
     }
 }
 

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::types::{
-    CheckResult, ErrorCause, FinishReason, LostResource, RoleUsage, Step, Task, TaskId, TimeSplit, Usage,
-    Viewport,
+    CheckResult, ErrorCause, FinishReason, LostResource, Rerun, RoleUsage, Step, Task, TaskId, TimeSplit,
+    Usage, Viewport,
 };
 
 pub const FORMAT_VERSION: u32 = 1;
+pub(super) const TIME_LIMIT: &str = "task_timeout_seconds";
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// `run.json`: what every attempt in the folder was measured under.
@@ -36,6 +37,9 @@ pub struct RunRecord {
     /// Whether rows' start times apply, and agents are told the date. Not so in a run that 0.2.0 or 0.1.0 began.
     #[serde(default)]
     pub tells_date: bool,
+    /// Each higher `agent.task_timeout_seconds` that `--rerun timeout` has brought in. `None` is no limit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub raised_time_limits: Vec<Option<f64>>,
     /// Those of a later release, which must outlive our writing the file again.
     #[serde(flatten)]
     pub other_keys: Map<String, Value>,
@@ -49,6 +53,11 @@ impl RunRecord {
             settings.pointer_mut(pointer).into_iter().for_each(|setting| *setting = value.clone());
         }
         settings
+    }
+
+    /// The limit with which the run began.
+    pub fn time_limit(&self) -> Option<f64> {
+        self.setting("agent", TIME_LIMIT)?.as_f64()
     }
 
     /// One of [`Self::settings_in_effect`].
@@ -127,6 +136,11 @@ pub struct AttemptResult {
 
     pub task_id: Option<TaskId>,
     pub attempt: Option<u32>,
+    /// `None` for an attempt's first result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<Rerun>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_limit_seconds: Option<f64>,
     /// `None` in the Python harness's files, where fixed answers stand in for it.
     pub finish_reason: Option<FinishReason>,
     pub usage: Option<Usage>,

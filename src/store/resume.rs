@@ -5,8 +5,10 @@ use std::path::Path;
 
 use serde_json::{Map, Number, Value, json};
 
-use super::layout::{RESULT, attempt_dir, is_run, task_dir};
+use super::history::History;
+use super::layout::{HISTORY, RESULT, attempt_dir, is_run, task_dir};
 use super::read::{entries, read_invocations, read_record};
+use super::records::TIME_LIMIT;
 use super::{Attempt, AttemptOutcome, AttemptResult, Invocation, Run, RunRecord, RunTask, SelectedTask};
 use crate::config::{redact, redacted_json};
 use crate::types::{BadInput, Task, TaskId, digest};
@@ -70,6 +72,8 @@ pub struct Measurement {
     /// The settings as they are by default, which stands for those that an older webforge did not have.
     pub defaults: Map<String, Value>,
     pub tasks: Vec<SelectedTask>,
+    /// Whether the time limit may be higher than the run's.
+    pub may_raise_time_limit: bool,
 }
 
 impl Measurement {
@@ -108,8 +112,7 @@ impl Measurement {
         let counted = invocations.iter().filter(|each| binds_its_rows(each));
         let rows = counted.flat_map(|invocation| &invocation.tasks);
         // A broken check gives only errors, and the run could never be finished if its row could not be fixed.
-        let is_binding =
-            |row: &&SelectedTask| row.task.code.is_empty() || task_has_results(&task_dir(root, &row.task.id));
+        let is_binding = |row: &&SelectedTask| row.task.code.is_empty() || has_had_result(root, &row.task.id);
         // Dates may still be moved where they passed before the task had its turn.
         let moved = self.tasks.iter().map(|row| &row.task).filter(|task| task.has_moved_dates());
         let unmoved: HashSet<_> = moved.map(|task| (&task.id, task.original_prompt())).collect();
@@ -118,12 +121,23 @@ impl Measurement {
         Ok(differences)
     }
 
+    /// This command's limit, if it is higher than the one with which the run began.
+    pub(super) fn raised_time_limit(&self, stored: &RunRecord) -> Option<Option<f64>> {
+        let (was, is) = (stored.time_limit()?, self.plain_settings["agent"][TIME_LIMIT].as_f64());
+        is.is_none_or(|is| is > was).then_some(is)
+    }
+
     /// The differences from `run.json` alone.
     pub(super) fn compare_record(&self, root: &Path) -> anyhow::Result<Vec<String>> {
         let Some(stored) = read_record(root)? else { return Ok(Vec::new()) };
         // Through text, as the stored one went, so that both have their numbers rounded alike.
         let ours: RunRecord = serde_json::from_str(&redacted_json(&self.record)?.to_string())?;
-        let was = redacted_json(&with_defaults(stored.settings_in_effect(), &self.defaults))?;
+        let mut was = redacted_json(&with_defaults(stored.settings_in_effect(), &self.defaults))?;
+        if let Some(limit) = self.raised_time_limit(&stored)
+            && (self.may_raise_time_limit || stored.raised_time_limits.contains(&limit))
+        {
+            was["agent"][TIME_LIMIT] = self.plain_settings["agent"][TIME_LIMIT].clone();
+        }
         let plain: Value = serde_json::from_str(&redacted_json(&self.plain_settings)?.to_string())?;
         let mut differences = changed_settings(&was, &ours.settings_in_effect(), &plain);
         differences.extend(changed_prompts(&stored.prompts, &ours.prompts));
@@ -136,7 +150,17 @@ impl Measurement {
 }
 
 pub(super) fn has_results(root: &Path) -> bool {
-    entries(root).is_ok_and(|dirs| dirs.iter().any(|dir| task_has_results(dir)))
+    root.join(HISTORY).is_dir()
+        || entries(root).is_ok_and(|dirs| dirs.iter().any(|dir| task_has_results(dir)))
+}
+
+/// Whether the attempt's own folder holds a result now.
+pub fn has_result(root: &Path, id: &TaskId, number: u32) -> bool {
+    Attempt::of(root, id, number).result().is_some()
+}
+
+fn has_had_result(root: &Path, id: &TaskId) -> bool {
+    task_has_results(&task_dir(root, id)) || History::of(root, id, 1).has_begun()
 }
 
 fn task_has_results(task_dir: &Path) -> bool {
@@ -169,7 +193,7 @@ pub fn settled_tasks(root: &Path) -> HashMap<TaskId, Task> {
     let invocations = read_invocations(root).unwrap_or_default();
     let rows = invocations.into_iter().filter(binds_its_rows).flat_map(|invocation| invocation.tasks);
     let mut tasks: HashMap<_, _> = rows.map(|row| (row.task.id.clone(), row.task)).collect();
-    tasks.retain(|id, task| task.has_moved_dates() || task_has_results(&task_dir(root, id)));
+    tasks.retain(|id, task| task.has_moved_dates() || has_had_result(root, id));
     tasks
 }
 
@@ -177,22 +201,22 @@ fn binds_its_rows(invocation: &Invocation) -> bool {
     !(invocation.produced_nothing && invocation.has_ended)
 }
 
-/// Every result in the folder, whichever harness made it. `selection` finds those that nothing there lists.
+/// Every result of the tasks that are not excluded, whichever harness made it. `selection` finds those that nothing there lists.
 /// It fails if the result of a selected task cannot be read.
 pub fn results(root: &Path, selection: &[Task]) -> Result<Vec<(Task, Box<AttemptResult>)>, BadInput> {
     if !root.is_dir() {
         return Ok(Vec::new());
     }
-    let read = Run::read(root).and_then(|mut run| run.add_unlisted_folders().map(|()| run.tasks));
-    let mut tasks = read.map_err(|error| BadInput::new(format!("{error:#}")))?;
+    let read = Run::read(root).and_then(|mut run| run.add_unlisted_folders().map(|()| run));
+    let mut run = read.map_err(|error| BadInput::new(format!("{error:#}")))?;
+    run.take_out_excluded()?;
+    let mut tasks = run.tasks;
     let listed: HashSet<TaskId> = tasks.iter().map(|entry| entry.task.id.clone()).collect();
     let unlisted = selection.iter().filter(|task| !listed.contains(&task.id));
-    tasks.extend(
-        unlisted.map(|task| RunTask { task: task.clone(), attempts: vec![Attempt::of(root, &task.id, 1)] }),
-    );
+    tasks.extend(unlisted.map(|task| RunTask::read(root, task.clone(), 1)));
     refuse_unreadable(&tasks, selection)?;
-    let results_of = |RunTask { task, attempts }| {
-        attempts.into_iter().filter_map(move |attempt| match attempt.outcome {
+    let results_of = |RunTask { task, attempts, uncounted }| {
+        attempts.into_iter().chain(uncounted).filter_map(move |attempt| match attempt.outcome {
             AttemptOutcome::Result(result) => Some((task.clone(), result)),
             _ => None,
         })
@@ -203,7 +227,7 @@ pub fn results(root: &Path, selection: &[Task]) -> Result<Vec<(Task, Box<Attempt
 fn refuse_unreadable(tasks: &[RunTask], selection: &[Task]) -> Result<(), BadInput> {
     let selected: HashSet<&TaskId> = selection.iter().map(|task| &task.id).collect();
     let due = tasks.iter().filter(|entry| selected.contains(&entry.task.id));
-    let problems = due.filter_map(|entry| match &entry.attempts.first()?.outcome {
+    let problems = due.filter_map(|entry| match &entry.latest(entry.attempts.first()?).outcome {
         AttemptOutcome::Unreadable(cause) => {
             Some(format!("{cause}. Fix that, or delete the file to run the attempt again."))
         }

@@ -13,7 +13,8 @@ use crate::types::{BadInput, Benchmark, Task, TaskId, some_of};
 impl Run {
     /// Adds the attempts that no invocation accounts for, and warns of those that are not this run's.
     pub(super) fn add_unlisted_folders(&mut self) -> anyhow::Result<()> {
-        let listed: HashSet<PathBuf> = self.attempts().map(|(_, attempt)| attempt.dir.clone()).collect();
+        let results = self.tasks.iter().flat_map(RunTask::results);
+        let listed: HashSet<PathBuf> = results.map(|attempt| attempt.dir.clone()).collect();
         let mut ids: HashSet<TaskId> = self.tasks.iter().map(|entry| entry.task.id.clone()).collect();
         let mut strays = Vec::new();
         for dir in entries(&self.root)?.into_iter().filter(|dir| !listed.contains(dir) && dir.is_dir()) {
@@ -50,7 +51,7 @@ impl Run {
             task.prompt = result.task_prompt.clone();
             task.ground_truth = Some(result.ground_truth.clone()).filter(|truth| !truth.is_null());
         }
-        Some(RunTask { task, attempts })
+        Some(RunTask { task, attempts, uncounted: Vec::new() })
     }
 
     /// `eval` writes only to the folders of the tasks that it selected.
@@ -71,7 +72,7 @@ impl Run {
             self.warnings
                 .push("the task file has none of the run's tasks. Is it the file of this run?".into());
         }
-        for RunTask { task, attempts } in &mut self.tasks {
+        for RunTask { task, attempts, .. } in &mut self.tasks {
             let Some(&row) = rows.get(&task.id) else { continue };
             if task.url.is_empty() && attempts.iter().all(|attempt| attempt.result().is_none()) {
                 // Only its id was known, so there is nothing to correct.
@@ -127,8 +128,7 @@ impl Run {
         }
         let known: HashSet<TaskId> = self.tasks.iter().map(|entry| entry.task.id.clone()).collect();
         for row in rows.iter().filter(|row| !known.contains(&row.id)) {
-            let attempt = Attempt::of(&self.root, &row.id, 1);
-            self.tasks.push(RunTask { task: row.clone(), attempts: vec![attempt] });
+            self.tasks.push(RunTask::read(&self.root, row.clone(), 1));
         }
         self.tasks.sort_by_key(|entry| places.get(&entry.task.id).copied().unwrap_or(usize::MAX));
     }

@@ -13,9 +13,9 @@ use serde_json::{Map, Value, json};
 use super::attempt::{Author, is_of_a_later_release};
 use super::earlier::keep_damaged;
 use super::foreign::python_harness;
-use super::layout::{RESULT, VERDICTS};
+use super::layout::VERDICTS;
 use super::{Attempt, AttemptOutcome, AttemptResult, FORMAT_VERSION};
-use crate::files::{read_json, write_json};
+use crate::files::{read_json, write_derived, write_json};
 use crate::types::{Method, Task, Usage, Verdict, digest};
 
 const PAID_REPLIES: &str = "judge_replies.json";
@@ -86,7 +86,7 @@ pub fn fingerprint(method: Method, task: &Task, result: &AttemptResult) -> Strin
         Method::Check => json!(result.check),
         Method::Model => json!([result.answer, truth()]),
         // Turns and time tell one run of an attempt from another without its trace being read.
-        Method::Screenshots | Method::Webjudge => {
+        Method::Screenshots | Method::Webjudge | Method::Label => {
             json!([result.answer, result.llm_turns, format!("{:.3}", result.elapsed_time_seconds)])
         }
     };
@@ -94,12 +94,11 @@ pub fn fingerprint(method: Method, task: &Task, result: &AttemptResult) -> Strin
 }
 
 /// An attempt's verdicts, oldest first, and a warning if its files are damaged or disagree.
-pub(super) fn read(dir: &Path, result: &AttemptResult) -> (Vec<Verdict>, Option<String>) {
-    let path = dir.join(RESULT);
-    let (file, verdicts) = match VerdictsFile::read(&dir.join(VERDICTS)) {
+pub(super) fn read(path: &Path, result: &AttemptResult) -> (Vec<Verdict>, Option<String>) {
+    let (file, verdicts) = match VerdictsFile::read(&path.with_file_name(VERDICTS)) {
         Ok(Some(read)) => read,
         Ok(None) => {
-            return (Vec::from_iter(python_harness::verdict(result).filter(|_| !is_our_mirror(&path))), None);
+            return (Vec::from_iter(python_harness::verdict(result).filter(|_| !is_our_mirror(path))), None);
         }
         Err(error) if error.is::<io::Error>() => return (Vec::new(), Some(format!("{error:#}"))),
         Err(error) => return (Vec::new(), Some(format!("{error:#}. The attempt has to be judged again."))),
@@ -141,17 +140,35 @@ impl Attempt {
         self.store(verdicts)
     }
 
+    /// Adds a reader's verdict, unless it is the present one. Earlier labels stay on record.
+    pub fn record_label(&mut self, task: &Task, correct: bool, reason: String) -> anyhow::Result<()> {
+        let method = Method::Label;
+        let judged = self.result().map(|result| fingerprint(method, task, result)).unwrap_or_default();
+        let label = Verdict { correct, reason, method, model: None, judged, protocol: None, usage: None };
+        if self.label(task) == Some(&label) {
+            return Ok(());
+        }
+        self.store(self.verdicts.iter().cloned().chain([label]).collect())
+    }
+
     /// Drops the verdicts that `is_void` picks.
     pub fn withdraw_verdicts(&mut self, is_void: impl Fn(&Verdict) -> bool) -> anyhow::Result<()> {
         self.store(self.verdicts.iter().filter(|verdict| !is_void(verdict)).cloned().collect())
     }
 
     fn store(&mut self, verdicts: Vec<Verdict>) -> anyhow::Result<()> {
-        let path = self.dir.join(VERDICTS);
+        let path = self.result_file.with_file_name(VERDICTS);
         // The Python harness's verdict is at first only in the result, where the mirror would replace it.
         if verdicts != self.verdicts || (!verdicts.is_empty() && !path.exists()) {
             VerdictsFile::write(&path, &verdicts)?;
             self.verdicts = verdicts;
+            let entry =
+                self.history_entry.as_ref().filter(|entry| entry.is_dir() && !path.starts_with(entry));
+            if let Some(entry) = entry {
+                let written =
+                    std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+                write_derived(&entry.join(VERDICTS), &written)?;
+            }
         }
         Ok(())
     }
@@ -167,7 +184,7 @@ impl Attempt {
                 counted.map_or(Vec::new(), |v| vec![json!(v.correct), json!(v.reason), json!(v.method)]);
             // The Python harness's file gets only keys that it knows.
             values.truncate(if self.author == Author::Webforge { 3 } else { 2 });
-            write_mirror(&self.dir.join(RESULT), &values)?;
+            write_mirror(&self.result_file, &values)?;
             (result.judge_correct, result.judge_reason) = keys;
         }
         Ok(())

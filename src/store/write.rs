@@ -1,7 +1,7 @@
 //! Writing a run, beside any other commands that write to the same folder.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -10,6 +10,7 @@ use super::layout::{ERROR, INVOCATIONS, LOCKS, RUN, part_namesakes};
 use super::ledger::{Ledger, TotalsReader, invocation_files, ledger_of, remove_orphan_ledgers, settle};
 use super::membership::RunMembership;
 use super::read::{read_invocations, read_record};
+use super::records::TIME_LIMIT;
 use super::resume::{has_results, refuse};
 use super::{
     Attempt, AttemptClaim, AttemptOutcome, Invocation, InvocationTotals, Measurement, RELEASE, RunRecord,
@@ -147,6 +148,14 @@ impl RunWriter {
     }
 }
 
+/// Whether an `eval` is at work in the folder, as far as its locks show on this machine. Never ask in a process
+/// that writes to the run, which would lose its own locks.
+pub fn is_running(root: &Path) -> bool {
+    let unended = |path: &&PathBuf| ledger_of(path).exists();
+    let files = invocation_files(root).unwrap_or_default();
+    files.iter().filter(unended).any(|path| NamedLocks::is_held(&root.join(LOCKS), &alive_lock(path)))
+}
+
 fn alive_lock(invocation: &Path) -> String {
     format!("invocation {}", invocation.file_name().unwrap_or_default().display())
 }
@@ -181,7 +190,13 @@ fn write_record(root: &Path, measurement: &Measurement, is_shared: bool) -> anyh
     let has_results = has_results(root);
     if has_results || is_shared {
         refuse(root, &differences)?;
-        if let Some(stored) = read_record(root)? {
+        if let Some(mut stored) = read_record(root)? {
+            if let Some(limit) = measurement.raised_time_limit(&stored)
+                && !stored.raised_time_limits.contains(&limit)
+            {
+                stored.raised_time_limits.push(limit);
+                write_json(&path, &redacted_json(&stored)?)?;
+            }
             return complete_record(&path, stored, &measurement.record);
         }
     }
@@ -198,7 +213,10 @@ fn write_record(root: &Path, measurement: &Measurement, is_shared: bool) -> anyh
 /// Adds what release 0.1.0 did not record, so that it is held to from now on, and takes out the keys that it did.
 fn complete_record(path: &Path, stored: RunRecord, ours: &RunRecord) -> anyhow::Result<()> {
     if stored.webforge_version.is_none() {
-        let RunRecord { settings, expanded, agent_files, .. } = ours.clone();
+        let RunRecord { mut settings, expanded, agent_files, .. } = ours.clone();
+        if !stored.raised_time_limits.is_empty() {
+            settings["agent"][TIME_LIMIT] = stored.time_limit().into();
+        }
         let agent_files =
             if stored.agent_files.is_empty() { agent_files } else { stored.agent_files.clone() };
         write_json(path, &redacted_json(&RunRecord { settings, expanded, agent_files, ..stored })?)?;

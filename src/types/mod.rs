@@ -16,6 +16,7 @@ mod numbers;
 mod outcome;
 mod pattern;
 mod plain_name;
+mod rerun;
 mod stopwatch;
 mod task;
 mod task_code;
@@ -37,6 +38,7 @@ pub use outcome::{
 };
 pub use pattern::pattern;
 pub use plain_name::plain_name;
+pub use rerun::{Rerun, RerunReason};
 pub use stopwatch::{PendingTime, Stopwatch};
 pub use task::{Benchmark, StorageSource, Task, TaskId, site_host, without_login};
 pub use task_code::{CheckResult, PageScript, TaskCheck, TaskCode, TaskCommand};

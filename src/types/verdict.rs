@@ -18,9 +18,12 @@ pub enum Method {
     Screenshots,
     /// Online-Mind2Web's protocol: a model sees the actions and the most relevant screenshots
     Webjudge,
-    /// The task's own check. It is no choice, since it outranks every other method.
+    /// The task's own check. It is no choice, since it outranks every method above.
     #[value(skip)]
     Check,
+    /// A reader's own verdict, which outranks all others.
+    #[value(skip)]
+    Label,
 }
 
 impl Method {
@@ -31,11 +34,12 @@ impl Method {
             Self::Screenshots => "screenshots",
             Self::Webjudge => "webjudge",
             Self::Check => "check",
+            Self::Label => "label",
         }
     }
 
     pub fn asks_model(self) -> bool {
-        !matches!(self, Self::Rules | Self::Check)
+        !matches!(self, Self::Rules | Self::Check | Self::Label)
     }
 }
 
@@ -78,7 +82,7 @@ pub struct Verdict {
     pub correct: bool,
     pub reason: String,
     pub method: Method,
-    /// `None` for rules and checks, and for the Python harness's judge, which does not record its model.
+    /// `None` for rules, checks and labels, and for the Python harness's judge, which does not record its model.
     pub model: Option<String>,
     /// A hash of what was judged. The verdict holds only while it matches.
     pub judged: String,

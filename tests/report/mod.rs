@@ -4,7 +4,9 @@
 
 mod absent;
 mod comparison;
+mod failures;
 mod formats;
+mod publishing;
 mod releases;
 mod runs;
 mod tab;

@@ -27,7 +27,11 @@ impl Estimate {
     pub fn of_attempts(attempts: &[&ScoredAttempt]) -> Option<Self> {
         let count = |attempts: &[&ScoredAttempt]| attempts.iter().map(|each| each.judged.status).collect();
         let tasks: Vec<Counts> = attempts.chunk_by(|a, b| a.task.id == b.task.id).map(count).collect();
-        let accuracy = Accuracy::of(&tasks)?;
+        Self::of_tasks(&tasks)
+    }
+
+    pub fn of_tasks(tasks: &[Counts]) -> Option<Self> {
+        let accuracy = Accuracy::of(tasks)?;
         let unresolved = tasks.iter().map(Counts::unresolved);
         let (correct, unresolved, total) = match accuracy.fraction {
             Some((correct, total)) => (Some(correct), unresolved.sum(), total),

@@ -17,7 +17,7 @@ pub use accuracy::Estimate;
 pub use comparison::{Comparison, compare};
 pub use effort::Effort;
 pub use run::{Group, Groups, RunFigures};
-pub use settings::{DifferingSetting, differing_settings};
+pub use settings::{DifferingSetting, differing_settings, flatten, recorded_settings};
 pub use usage::{KnownUsage, RoleFigures};
 
 use super::published::Published;
@@ -32,6 +32,18 @@ pub struct Figures {
     pub comparisons: Vec<Comparison>,
     pub differing_settings: Vec<DifferingSetting>,
     pub published: Option<Published>,
+}
+
+impl Figures {
+    /// What was done to each run after it ended, in words.
+    pub fn corrections(&self) -> Vec<String> {
+        let of_run = |run: &RunFigures| {
+            Vec::from_iter(
+                run.corrections.sentences.iter().map(|sentence| format!("{}: {sentence}", run.name)),
+            )
+        };
+        self.runs.iter().flat_map(of_run).collect()
+    }
 }
 
 /// A share of 1, which is shown and stored as a percentage with one decimal.

@@ -11,7 +11,7 @@ use super::repeats::Repeats;
 use super::{Effort, Estimate};
 use crate::report::keys::{self, Label};
 use crate::report::scored::{ScoredAttempt, ScoredRun, agent_of, model_of, small_models_of, tally};
-use crate::scoring::{Counts, MeanReward};
+use crate::scoring::{BestOf, Corrections, Counts, Failure, MeanReward};
 use crate::types::Dimension;
 
 #[derive(Debug, Serialize)]
@@ -22,9 +22,14 @@ pub struct RunFigures {
     pub model: Option<String>,
     /// How many results each release of webforge made.
     pub releases: BTreeMap<String, usize>,
+    /// Whether an `eval` is at work in its folder.
+    pub running: bool,
     pub tasks: usize,
     pub counts: Counts,
     pub overall: Option<Group>,
+    pub corrections: Corrections,
+    /// Where attempts have reruns that do not count.
+    pub best_with_reruns: Option<BestWithReruns>,
     pub levels: Groups,
     pub domains: Groups,
     pub domain_names: BTreeMap<String, String>,
@@ -33,6 +38,8 @@ pub struct RunFigures {
     /// By each key of `--by`.
     pub by: BTreeMap<String, Groups>,
     pub finish_reasons: BTreeMap<String, usize>,
+    /// Of the wrong attempts.
+    pub failures: BTreeMap<Failure, usize>,
     /// By site, for those that have any.
     pub site_errors: BTreeMap<String, SiteErrors>,
     #[serde(skip)]
@@ -42,6 +49,20 @@ pub struct RunFigures {
     /// How many of the verdicts that count each judge gave.
     pub judges: BTreeMap<String, usize>,
     pub agreement: Vec<Agreement>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct BestWithReruns {
+    /// As in `Best of two`.
+    pub title: String,
+    pub accuracy: Estimate,
+}
+
+impl BestWithReruns {
+    fn of(run: &ScoredRun) -> Option<Self> {
+        let BestOf { results, counts } = BestOf::of(run.run, &run.scoring)?;
+        Some(Self { title: format!("Best of {results}"), accuracy: Estimate::of_tasks(&counts)? })
+    }
 }
 
 pub type Groups = BTreeMap<Label, Group>;
@@ -80,9 +101,12 @@ impl RunFigures {
             agent: agent_of(run.run).map(Into::into),
             model: model_of(run.run).map(Into::into),
             releases: run.releases(),
+            running: run.is_running,
             tasks: run.tasks.len(),
             counts: run.attempts().map(|each| each.judged.status).collect(),
             overall: Group::of(run, &run.attempts().collect::<Vec<_>>()),
+            corrections: Corrections::of(run.run, &run.scoring),
+            best_with_reruns: BestWithReruns::of(run),
             levels: groups(run, |each| keys::level(each.task)),
             domains: groups(run, |each| keys::domain(each.task)),
             domain_names: run.tasks.iter().filter_map(|each| keys::domain_and_name(each.task)).collect(),
@@ -93,6 +117,7 @@ impl RunFigures {
                 .collect(),
             by: by.iter().map(by_key).collect(),
             finish_reasons: tally(run.attempts().map(ScoredAttempt::ending)),
+            failures: tally(run.attempts().filter_map(|each| each.failure)),
             site_errors: SiteErrors::by_site(run),
             has_live_tasks: run.tasks.iter().any(|each| each.task.live_url().is_some()),
             repeats: Repeats::of(run),

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::config::redacted_json;
 use crate::report::scored::{ScoredRun, release_names, scoring_in_use};
-use crate::store::Invocation;
+use crate::store::{Invocation, Run};
 
 /// Enough of a hash to tell it from another.
 const HASH_DIGITS: usize = 8;
@@ -46,8 +46,9 @@ fn scoring(runs: &[ScoredRun]) -> Option<DifferingSetting> {
     })
 }
 
-fn settings_of(scored: &ScoredRun) -> Option<BTreeMap<String, Value>> {
-    let record = scored.run.record.as_ref()?;
+/// What the run's user chose, by dotted key.
+pub fn recorded_settings(run: &Run) -> Option<BTreeMap<String, Value>> {
+    let record = run.record.as_ref()?;
     let mut settings = BTreeMap::new();
     flatten("", redacted_json(&record.settings_in_effect()).ok()?.as_object()?, &mut settings);
     for (name, hash) in &record.prompts {
@@ -56,11 +57,16 @@ fn settings_of(scored: &ScoredRun) -> Option<BTreeMap<String, Value>> {
     for (path, hash) in &record.agent_files {
         settings.insert(format!("agent file {path}"), format!("{hash:.HASH_DIGITS$}").into());
     }
-    for (section, names) in &record.reply_models {
-        settings.insert(format!("{section} in replies"), Vec::from_iter(names.clone()).join(", ").into());
-    }
     // Release 0.1.0 had no such setting.
     settings.entry("pipeline.seed".into()).or_insert(0.into());
+    Some(settings)
+}
+
+fn settings_of(scored: &ScoredRun) -> Option<BTreeMap<String, Value>> {
+    let mut settings = recorded_settings(scored.run)?;
+    for (section, names) in &scored.run.record.as_ref()?.reply_models {
+        settings.insert(format!("{section} in replies"), Vec::from_iter(names.clone()).join(", ").into());
+    }
     settings.insert("pipeline.repeats".into(), scored.repeats().into());
     settings.extend(release_names(&scored.releases()).map(|names| ("webforge version".into(), names.into())));
     let mut list = |key: &str, values: fn(&Invocation) -> Vec<String>| {
@@ -74,7 +80,8 @@ fn settings_of(scored: &ScoredRun) -> Option<BTreeMap<String, Value>> {
     Some(settings)
 }
 
-fn flatten(prefix: &str, section: &Map<String, Value>, into: &mut BTreeMap<String, Value>) {
+/// Names the values of nested objects by dotted keys, and leaves out the nulls.
+pub fn flatten(prefix: &str, section: &Map<String, Value>, into: &mut BTreeMap<String, Value>) {
     for (key, value) in section {
         match value {
             Value::Null => {}

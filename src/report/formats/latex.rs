@@ -12,12 +12,13 @@ const LINES_IN_A_FLOAT: usize = 45;
 /// LaTeX gives up when too many floats wait for a page.
 const MOST_WAITING_FLOATS: usize = 16;
 
-pub fn render(tables: &[Table], warnings: &[String]) -> String {
+pub fn render(tables: &[Table], paragraphs: &[String], warnings: &[String]) -> String {
     let warnings =
         warnings.iter().map(|warning| format!("\\noindent\\textbf{{Warning:}} {}\\par\n", text(warning)));
+    let prose = warnings.chain(paragraphs.iter().map(|paragraph| format!("\n{}\n", text(paragraph))));
     let floats: Vec<String> = tables.iter().flat_map(floats).collect();
     let pages: Vec<String> = floats.chunks(MOST_WAITING_FLOATS).map(|some| some.join("\n")).collect();
-    format!("{PREAMBLE}\n{}\n{}\n\\webforgeend", String::from_iter(warnings), pages.join("\\clearpage\n"))
+    format!("{PREAMBLE}\n{}\n{}\n\\webforgeend", String::from_iter(prose), pages.join("\\clearpage\n"))
 }
 
 fn floats(table: &Table) -> Vec<String> {
@@ -49,8 +50,11 @@ fn floats(table: &Table) -> Vec<String> {
     }
     let float = |(place, (_, body)): (usize, (usize, String))| {
         let caption = text(&table.title) + if place > 0 { " (continued)" } else { "" };
+        let name = table.id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+        let label =
+            if table.has_label && place == 0 { format!("\\label{{tab:{name}}}") } else { String::new() };
         format!(
-            "\\begin{{table}}[htbp]\n\\centering\\small\n\\caption{{{caption}}}\\smallskip\n{body}\\end{{table}}\n"
+            "\\begin{{table}}[htbp]\n\\centering\\small\n\\caption{{{caption}}}{label}\\smallskip\n{body}\\end{{table}}\n"
         )
     };
     bodies.into_iter().enumerate().map(float).collect()

@@ -3,13 +3,17 @@
 use crate::report::tables::Table;
 use crate::types::printable;
 
-pub fn render(tables: &[Table], warnings: &[String]) -> String {
+pub fn render(tables: &[Table], paragraphs: &[String], warnings: &[String]) -> String {
     let warnings = warnings.iter().map(|warning| format!("> **Warning:** {}", text(warning)));
     let sections = tables.iter().flat_map(|table| {
         let notes = table.footer().map(text);
         [format!("## {}", text(&table.title)), grid(table)].into_iter().chain(notes)
     });
-    warnings.chain(sections).collect::<Vec<_>>().join("\n\n")
+    warnings
+        .chain(sections)
+        .chain(paragraphs.iter().map(|paragraph| text(paragraph)))
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 pub fn grid(table: &Table) -> String {

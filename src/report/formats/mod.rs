@@ -6,7 +6,7 @@ pub(super) mod markdown;
 mod terminal;
 
 use super::figures::Figures;
-use super::tables::tables;
+use super::tables::Table;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum ReportFormat {
@@ -24,14 +24,24 @@ pub enum ReportFormat {
 }
 
 impl ReportFormat {
-    pub(super) fn render(self, figures: &Figures) -> anyhow::Result<String> {
+    /// Whether it can show paragraphs, as the formats for programs cannot.
+    pub fn has_prose(self) -> bool {
+        !matches!(self, Self::Csv | Self::Json)
+    }
+
+    pub(super) fn render(
+        self,
+        figures: &Figures,
+        tables: &[Table],
+        paragraphs: &[String],
+    ) -> anyhow::Result<String> {
         let warnings = &figures.warnings;
         Ok(match self {
-            Self::Table => terminal::render(&tables(figures), warnings),
-            Self::Markdown => markdown::render(&tables(figures), warnings),
-            Self::Csv => csv::render(&tables(figures), warnings)?,
+            Self::Table => terminal::render(tables, paragraphs, warnings),
+            Self::Markdown => markdown::render(tables, paragraphs, warnings),
+            Self::Csv => csv::render(tables, warnings)?,
             Self::Json => serde_json::to_string_pretty(figures)?,
-            Self::Latex => latex::render(&tables(figures), warnings),
+            Self::Latex => latex::render(tables, paragraphs, warnings),
         })
     }
 }

@@ -8,8 +8,9 @@ use crate::types::printable;
 const WIDTH: usize = 120;
 const STYLE: TableStyle = TableStyle::new().header_separator(LineStyle::none().fill('─'));
 
-pub fn render(tables: &[Table], warnings: &[String]) -> String {
+pub fn render(tables: &[Table], paragraphs: &[String], warnings: &[String]) -> String {
     let mut sections: Vec<String> = tables.iter().map(section).collect();
+    sections.extend(paragraphs.iter().map(|paragraph| printable(paragraph)));
     // Last, where they stay on the screen.
     let warnings: Vec<String> = warnings.iter().map(|text| format!("Warning: {}", printable(text))).collect();
     sections.extend((!warnings.is_empty()).then(|| warnings.join("\n")));

@@ -20,7 +20,9 @@ pub fn write_attempt_page(run: &Run, task: &Task, attempt: &Attempt) -> anyhow::
 
 /// Brings the verdict on the page up to date, where a run of one attempt has one that its user has not changed.
 pub fn update_attempt_page(run: &Run) -> anyhow::Result<()> {
-    let (page, mut attempts) = (run.root.join(MARKDOWN_FILE), run.attempts());
+    let page = run.root.join(MARKDOWN_FILE);
+    let mut attempts =
+        run.tasks.iter().flat_map(|it| it.attempts.iter().map(|first| (&it.task, it.latest(first))));
     let is_ours = page.is_file() && check_replaceable(&page, |_| false).is_ok() && !run.is_subset;
     match (attempts.next(), attempts.next()) {
         (Some((task, attempt)), None) if is_ours => {
@@ -32,7 +34,7 @@ pub fn update_attempt_page(run: &Run) -> anyhow::Result<()> {
 
 fn attempt_markdown(run: &Run, task: &Task, attempt: &Attempt) -> anyhow::Result<String> {
     let links = Links::from(&run.root)?;
-    let scored = ScoredAttempt::new(task, attempt, &Scoring::of(run));
+    let scored = ScoredAttempt::new(run, task, attempt, &Scoring::of(run));
     let story = Story::of(&scored, &mut |name| links.to(&attempt.image_path(name)?));
 
     let mut blocks = vec!["# Task".into(), verbatim(&story.prompt), "## Answer".into()];

@@ -44,7 +44,7 @@ pub struct Story {
 
 impl Story {
     pub fn of(scored: &ScoredAttempt, image_url: ImageUrl) -> Self {
-        let ScoredAttempt { task, attempt, judged } = scored;
+        let ScoredAttempt { task, attempt, judged, .. } = scored;
         let (mut events, gap) = match attempt.trace() {
             Ok(events) if events.is_empty() => {
                 (events, Some("This attempt has no trace, and so no screenshots or times.".into()))

@@ -29,19 +29,27 @@ pub fn by_level_and_domain(figures: &Figures) -> Table {
 
     let mut table = Table::new("accuracy", "Accuracy (%) by level and domain", &["Run"]);
     table.add_columns("Level", levels.iter().map(level_title));
+    let bests: BTreeSet<&String> =
+        runs.iter().flat_map(|run| &run.best_with_reruns).map(|it| &it.title).collect();
     table.add_columns("", ["Overall"]);
+    table.add_columns("", bests.iter().copied());
     table.add_columns("Domain", domains.iter().map(domain_title));
     table.is_stacked = table.columns.len() > 2;
     for run in runs {
         let cells = (levels.iter().map(|level| cell(Some(&run.levels), level)))
             .chain([Cell::accuracy(run.accuracy())])
+            .chain(bests.iter().map(|&title| {
+                Cell::accuracy(
+                    run.best_with_reruns.as_ref().filter(|it| it.title == *title).map(|it| it.accuracy),
+                )
+            }))
             .chain(domains.iter().map(|domain| cell(Some(&run.domains), domain)));
         table.add_row(&[&run.name], cells);
     }
     table.note(how_to_read(runs));
     table.notes.extend(legend(&domains, runs));
     if let Some(published) = published {
-        add_published(&mut table, published, &levels, &domains);
+        add_published(&mut table, published, &levels, bests.len(), &domains);
     }
     table
 }
@@ -71,13 +79,20 @@ fn legend(domains: &[Label], runs: &[RunFigures]) -> Option<String> {
     (!entries.is_empty()).then(|| format!("Domains: {}.", entries.join(", ")))
 }
 
-fn add_published(table: &mut Table, published: &Published, levels: &[Label], domains: &[Label]) {
+fn add_published(
+    table: &mut Table,
+    published: &Published,
+    levels: &[Label],
+    bests: usize,
+    domains: &[Label],
+) {
     let figure = |figures: &BTreeMap<&str, f64>, label: &Label| {
         Cell::number(figures.get(label.to_string().as_str()).copied(), Unit::Percent)
     };
     for row in &published.rows {
         let cells = (levels.iter().map(|level| figure(&row.levels, level)))
             .chain([Cell::Number(row.overall, Unit::Percent)])
+            .chain(vec![Cell::Empty; bests])
             .chain(domains.iter().map(|domain| figure(&row.domains, domain)));
         table.add_row(&[&format!("{} ({}) †", row.model, row.mode)], cells);
     }

@@ -14,6 +14,7 @@ pub use table::{Cell, Row, Table};
 
 use super::figures::{Figures, Group, Groups, RunFigures};
 use super::keys::Label;
+use crate::types::BadInput;
 
 /// Those that have something to show, in reading order.
 pub fn tables(figures: &Figures) -> Vec<Table> {
@@ -37,11 +38,22 @@ pub fn tables(figures: &Figures) -> Vec<Table> {
         effort::by_role(runs),
         effort::by_model(runs),
         runs::finish_reasons(runs),
+        runs::failures(runs),
         runs::agreement(runs),
         runs::statuses(runs),
     ]);
     all.retain(|table| !table.rows.is_empty() && !table.columns.is_empty());
     all
+}
+
+/// The one table, with a label.
+pub fn named(figures: &Figures, id: &str) -> Result<Table, BadInput> {
+    let all = tables(figures);
+    let found = all.iter().find(|table| table.id == id).cloned().ok_or_else(|| {
+        let ids: Vec<&str> = all.iter().map(|table| table.id.as_str()).collect();
+        BadInput::new(format!("--table: this report has no table {id:?}; its tables are {}", ids.join(", ")))
+    })?;
+    Ok(Table { has_label: true, ..found })
 }
 
 /// The groups that any run has, in order.

@@ -1,6 +1,6 @@
 //! The tables of how attempts ended and who judged them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Cell, Table};
 use crate::report::figures::RunFigures;
@@ -33,12 +33,27 @@ pub fn statuses(runs: &[RunFigures]) -> Table {
 }
 
 pub fn finish_reasons(runs: &[RunFigures]) -> Table {
-    let reasons: BTreeSet<&String> = runs.iter().flat_map(|run| run.finish_reasons.keys()).collect();
-    let mut table = Table::new("finish_reasons", "Finish reasons", &["Run"]);
-    table.add_columns("", reasons.iter().copied());
+    let table = Table::new("finish_reasons", "Finish reasons", &["Run"]);
+    tallies(table, runs, |run| &run.finish_reasons, String::clone)
+}
+
+pub fn failures(runs: &[RunFigures]) -> Table {
+    let table = Table::new("failures", "How the wrong attempts failed", &["Run"]);
+    tallies(table, runs, |run| &run.failures, |failure| failure.as_str().into())
+}
+
+/// A column for each thing that any run has.
+fn tallies<T: Ord>(
+    mut table: Table,
+    runs: &[RunFigures],
+    counts: fn(&RunFigures) -> &BTreeMap<T, usize>,
+    title: fn(&T) -> String,
+) -> Table {
+    let all: BTreeSet<&T> = runs.iter().flat_map(|run| counts(run).keys()).collect();
+    table.add_columns("", all.iter().copied().map(title));
     for run in runs {
-        let counts = reasons.iter().map(|&reason| run.finish_reasons.get(reason).copied().unwrap_or(0));
-        table.add_row(&[&run.name], counts.map(Cell::count));
+        let cells = all.iter().map(|&each| Cell::count(counts(run).get(each).copied().unwrap_or(0)));
+        table.add_row(&[&run.name], cells);
     }
     table
 }

@@ -15,6 +15,8 @@ pub struct Table {
     /// For programs.
     pub id: String,
     pub title: String,
+    /// Whether a paper can refer to it by its id. Ids repeat from one report to the next, so most have no label.
+    pub has_label: bool,
     /// The titles of the columns that say what a row is about.
     pub stubs: Vec<String>,
     pub columns: Vec<Column>,

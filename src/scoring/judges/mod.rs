@@ -19,7 +19,7 @@ use crate::types::{Message, Method, Part, Task, Verdict, digest};
 /// The files under `prompts/` that a method uses.
 fn prompts(method: Method) -> &'static [&'static str] {
     match method {
-        Method::Rules | Method::Check => &[],
+        Method::Rules | Method::Check | Method::Label => &[],
         Method::Model => &[answer::PROMPT],
         Method::Screenshots => &[screenshots::PROMPT],
         Method::Webjudge => &webjudge::PROMPTS,
@@ -45,7 +45,7 @@ pub(super) struct JudgeRequest<'a> {
 impl JudgeRequest<'_> {
     pub async fn verdict(&self, method: Method) -> Result<Verdict, NoScore> {
         let (Score { correct, reason }, usage) = match method {
-            Method::Rules | Method::Check => return Err(NoScore::NeedsModel),
+            Method::Rules | Method::Check | Method::Label => return Err(NoScore::NeedsModel),
             Method::Model => answer::score(self).await?,
             Method::Screenshots => screenshots::score(self).await?,
             Method::Webjudge => webjudge::score(self).await?,

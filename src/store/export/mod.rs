@@ -21,7 +21,7 @@ use crate::types::{BadInput, TaskId, pattern, some_of};
 
 const TRAJECTORY: &str = "trajectory";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ExportForm {
     /// Lists of actions and thoughts
     OnlineMind2web,
