@@ -41,7 +41,7 @@ impl FrontPage {
 
 /// Only these keys, since any other of the row might give the answer away.
 fn entry(task: &Task, start_url: &Url) -> Value {
-    let domain = Domain::of(task).map(|domain| domain.name.to_owned());
+    let domain = task.field("domain_name").or_else(|| Some(Domain::of(task)?.name.into()));
     json!({
         "id": task.id,
         "task_prompt": task.prompt,

@@ -4,6 +4,7 @@ use std::net::{TcpListener, TcpStream};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
+use crate::report::tab::Tab;
 use crate::support::{PATIENCE, Running, Workspace};
 
 const SERVE: [&str; 5] = ["serve", "--task-file", "tasks.jsonl", "--website-dir", "websites"];
@@ -62,7 +63,8 @@ fn the_front_page_has_prompts_and_links_but_no_answers() {
     workspace.add_row(json!({"id": "../c d", "task_prompt": "p", "url": "/a/?x=1&y=2", "hint": "TRUTH-C"}));
     let served = Served::start(&workspace);
     let (page, list) = (served.get("localhost", "/").body, served.get("127.0.0.1", "/tasks.json").body);
-    assert!(page.contains("Do task &lt;a&gt;.") && page.contains("Consumer Transaction · level 1"), "{page}");
+    assert!(page.contains("Do task &lt;a&gt;."), "{page}");
+    assert!(page.contains("<bdi>Consumer Transaction</bdi> · <bdi>level 1</bdi>"), "{page}");
     assert!(page.contains(&format!("href=\"http://b.localhost:{}/b/index.html\"", served.port)), "{page}");
     assert!(page.contains("/a/?x=1&amp;y=2\""), "{page}");
     assert!(!page.contains("TRUTH") && !list.contains("TRUTH"));
@@ -81,6 +83,22 @@ fn the_front_page_has_prompts_and_links_but_no_answers() {
 
     served.process.signal(Signal::SIGINT);
     served.process.finish().exits(130);
+}
+
+#[test]
+fn the_front_page_names_domains_as_reports_do_and_lays_out_each_line_in_its_direction() {
+    let workspace = two_sites();
+    let prompt = "ابحث عن السعر.\nIn euros.";
+    let row = json!({"id": "c", "task_prompt": prompt, "url": "/a/", "domain": "d_9", "domain_name": "سفر"});
+    workspace.add_row(row);
+    let served = Served::start(&workspace);
+    let list: Value = serde_json::from_str(&served.get("localhost", "/tasks.json").body).unwrap();
+    assert_eq!(list[2]["domain"], "سفر");
+
+    workspace.write("front.html", served.get("localhost", "/").body);
+    let mut tab = Tab::open(&workspace.path("front.html"));
+    assert_eq!(tab.texts("article:last-child small"), ["سفر"]);
+    assert_eq!(tab.line_sides("article:last-child p"), ["right", "left"]);
 }
 
 #[test]

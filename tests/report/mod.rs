@@ -7,7 +7,7 @@ mod comparison;
 mod formats;
 mod releases;
 mod runs;
-mod tab;
+pub mod tab;
 mod tables;
 mod viewer;
 mod viewer_lists;

@@ -120,6 +120,39 @@ impl Tab {
         self.navigate(address.as_str().unwrap());
     }
 
+    /// Opens the page afresh, with these keys after `#`.
+    pub fn open_at(&mut self, keys: &str) {
+        let page = self.eval("location.href.split('#')[0]");
+        self.navigate("about:blank");
+        self.navigate(&format!("{}#{keys}", page.as_str().unwrap()));
+    }
+
+    pub fn back(&mut self) {
+        self.eval("new Promise((done) => (addEventListener('hashchange', () => done()), history.back()))");
+    }
+
+    /// The script runs before those of every page that is opened from now on.
+    pub fn prepare_pages(&mut self, script: &str) {
+        self.call("Page.addScriptToEvaluateOnNewDocument", json!({"source": script}));
+    }
+
+    /// Clicks as [`Self::click`] does, and gives the name and the text of the file that this saves.
+    pub fn download(&mut self, selector: &str, text: &str) -> (String, String) {
+        let folder = TempDir::with_prefix("webforge-test-").unwrap();
+        let behaviour = json!({"behavior": "allow", "downloadPath": folder.path(), "eventsEnabled": true});
+        self.call("Browser.setDownloadBehavior", behaviour);
+        let earlier = self.events.len();
+        self.click(selector, text);
+        let is_saved = |event: &Value| {
+            event["method"] == "Browser.downloadProgress" && event["params"]["state"] == "completed"
+        };
+        if !self.events[earlier..].iter().any(is_saved) {
+            self.receive(is_saved);
+        }
+        let file = std::fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap();
+        (file.file_name().into_string().unwrap(), std::fs::read_to_string(file.path()).unwrap())
+    }
+
     fn navigate(&mut self, url: &str) {
         self.call("Page.setLifecycleEventsEnabled", json!({"enabled": true}));
         let loader = self.call("Page.navigate", json!({"url": url}))["loaderId"].take();
@@ -176,6 +209,21 @@ impl Tab {
         serde_json::from_value(texts).unwrap()
     }
 
+    /// The edge of the element that each line of its text touches.
+    pub fn line_sides(&mut self, selector: &str) -> Vec<String> {
+        let sides = self.eval(&format!(
+            "((node, text) => {{
+                text.selectNodeContents(node);
+                const pieces = [...text.getClientRects()].filter((piece) => piece.width > 0);
+                const isAtLeft = (piece) => piece.left < node.getBoundingClientRect().left + 1;
+                const lines = [...Map.groupBy(pieces, (piece) => Math.round(piece.top)).values()];
+                return lines.map((line) => (line.some(isAtLeft) ? 'left' : 'right'));
+            }})(all({})[0], new Range())",
+            json!(selector)
+        ));
+        serde_json::from_value(sides).unwrap()
+    }
+
     /// The middle of the first of these elements that shows the text.
     #[track_caller]
     pub fn click(&mut self, selector: &str, text: &str) {
@@ -193,11 +241,26 @@ impl Tab {
         }
     }
 
-    /// A character, or a key's name.
+    /// A character, or a key's name. A capital is typed with Shift.
     pub fn press(&mut self, key: &str) {
+        const SHIFT: u8 = 8;
         let text = if key.chars().count() == 1 { key } else { "" };
-        self.call("Input.dispatchKeyEvent", json!({"type": "keyDown", "key": key, "text": text}));
+        let modifiers = if text.contains(char::is_uppercase) { SHIFT } else { 0 };
+        let down = json!({"type": "keyDown", "key": key, "text": text, "modifiers": modifiers});
+        self.call("Input.dispatchKeyEvent", down);
         self.call("Input.dispatchKeyEvent", json!({"type": "keyUp", "key": key}));
+    }
+
+    /// Without Shift, and so fast that nothing can load between them.
+    pub fn press_at_once(&mut self, keys: &[&str]) {
+        self.eval(&format!(
+            "{}.forEach((key) => dispatchEvent(new KeyboardEvent('keydown', {{key}})))",
+            json!(keys)
+        ));
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        text.chars().for_each(|key| self.press(&key.to_string()));
     }
 
     /// In the list with this label, the first option that starts with the text.
