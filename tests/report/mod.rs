@@ -10,7 +10,10 @@ mod runs;
 pub mod tab;
 mod tables;
 mod viewer;
+mod viewer_address;
 mod viewer_lists;
+mod viewer_marks;
+mod viewer_runs;
 
 use serde_json::Value;
 

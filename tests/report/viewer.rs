@@ -88,6 +88,26 @@ fn an_attempt_loads_when_opened_and_is_read_by_mouse_and_keys() {
 }
 
 #[test]
+fn folded_page_text_stays_folded_and_marking_disturbs_nothing_else() {
+    let workspace = shop_run("output");
+    report(&workspace, &[]).exits(0);
+    let mut tab = Tab::open(&workspace.path("output/report.html"));
+    open_attempt(&mut tab, "shop");
+    tab.click(".call summary", "browser_use");
+    tab.press("c");
+    assert_eq!(tab.eval("all('.call[open]').length"), 1);
+
+    tab.click(".page-text summary", "");
+    tab.press("ArrowRight");
+    tab.reopen();
+    tab.shows(".card.reply", "The button it is.");
+    assert_eq!(tab.eval("all('.page-text').map((text) => text.open)"), json!([false]));
+    tab.click(".page-text summary", "");
+    tab.shows(".page-text", "<button>Reveal");
+    tab.assert_clean();
+}
+
+#[test]
 fn screenshots_are_found_after_a_move_and_a_bundle_needs_no_run() {
     let run = "runs/a b#1 %20?é";
     let workspace = shop_run(run);
@@ -115,10 +135,14 @@ fn screenshots_are_found_after_a_move_and_a_bundle_needs_no_run() {
 
     let mut tab = Tab::open(&workspace.path("moved/pages/my #1.html"));
     open_attempt(&mut tab, "shop");
-    tab.shows(".window", "The screenshot is not where it was");
+    tab.shows(".window", "The screenshot ../a b#1 %20?é/shop/trace/");
+    tab.shows(".window", "is missing. To move or send a report, use webforge report --bundle DIR.");
     fs::remove_dir_all(workspace.path("moved/pages/_report")).unwrap();
     tab.reopen();
-    tab.shows("[role=alert]", "run webforge report again");
+    tab.shows("[role=alert]", "needs the folder _report/my #1.html.data/ beside it");
+    tab.shows(".outcome", "K-1");
+    tab.press("Escape");
+    tab.shows(".count", "1 of 1");
 }
 
 #[test]

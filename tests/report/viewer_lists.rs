@@ -84,25 +84,25 @@ fn a_flipped_task_opens_side_by_side_and_every_view_fits_a_phone() {
     assert_fits_a_phone(&mut tab);
 
     // The first attempts at `t10` failed in both runs, so they would not show the difference.
-    tab.click(".comparison summary", "old did better on 1");
-    tab.click(".ids a", "t10");
+    tab.click(".comparison a", "old did better on 1");
+    tab.click(IDS, "t10");
     tab.shows("h1", "t10");
     assert_eq!(tab.texts(".choice .run-name"), ["old · attempt 2", "new · attempt 1"]);
     assert_eq!(tab.texts(".outcome .badge"), ["correct", "wrong"]);
     assert_eq!(tab.eval("new Set(all('.pane').map((pane) => pane.offsetTop)).size"), 1);
     assert_fits_a_phone(&mut tab);
 
-    tab.press("j");
-    tab.shows("h1", "t2");
-    assert_eq!(tab.texts(".outcome .badge"), ["correct", "correct"]);
     tab.click(".choice a", "Close");
     tab.choose("Compare with", "new · attempt 2");
     tab.shows(".two", "new · attempt 2");
+    tab.press("c");
+    tab.click(".top a", "Marks");
+    tab.shows(".labels", "Download");
+    assert_fits_a_phone(&mut tab);
 
     tab.click(".top a", "Tasks");
     tab.choose("Verdict", "both correct and wrong");
-    tab.choose("Run", "new");
-    assert_eq!(tab.texts(IDS), ["t10", "t10", "t3", "t3"]);
+    assert_eq!(tab.texts(IDS), [["t10"; 4], ["t3"; 4]].concat());
     assert_fits_a_phone(&mut tab);
 
     let background = "getComputedStyle(document.body).backgroundColor";

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
+use super::ViewerEdition;
 use super::charts::{Chart, accuracy_charts, cost_charts};
+use super::marks::{MarkedRun, result_id};
 use super::page::start_of;
 use crate::report::figures::{Comparison, Figures, KnownUsage, RunFigures};
 use crate::report::keys::{self, Label};
@@ -37,6 +39,8 @@ pub struct Index<'a> {
 #[derive(Serialize)]
 struct Headline<'a> {
     name: &'a str,
+    #[serde(flatten)]
+    marked: MarkedRun,
     about: String,
     counts: Counts,
     /// Each status's part of the whole, weighed as accuracy is.
@@ -66,15 +70,26 @@ struct Grid {
 #[derive(Serialize)]
 struct TaskEntry<'a> {
     id: &'a TaskId,
+    /// No two are equal.
+    descriptions: Vec<Description<'a>>,
+    attempts: Vec<AttemptEntry<'a>>,
+}
+
+/// A task as one attempt had it. Runs may rate it differently, and its `setup` may word it anew each time.
+#[derive(Serialize, PartialEq)]
+struct Description<'a> {
     prompt: &'a str,
     level: Option<String>,
     domain: Option<String>,
-    attempts: Vec<AttemptEntry<'a>>,
 }
 
 #[derive(Serialize)]
 struct AttemptEntry<'a> {
     run: usize,
+    /// Its place among the task's.
+    description: usize,
+    /// `None` without a result.
+    result_id: Option<String>,
     number: u32,
     status: Status,
     ending: String,
@@ -87,36 +102,45 @@ struct AttemptEntry<'a> {
 
 impl<'a> Index<'a> {
     /// `files` are the URLs of the attempts' stories, run by run.
-    pub fn new(runs: &'a [ScoredRun], figures: &'a Figures, files: &'a [String]) -> Self {
+    pub fn new(
+        runs: &'a [ScoredRun],
+        figures: &'a Figures,
+        files: &'a [String],
+        edition: ViewerEdition,
+    ) -> Self {
         let all = runs
             .iter()
             .enumerate()
             .flat_map(|(run, scored)| scored.tasks.iter().map(move |each| (run, each)));
         let (mut tasks, mut files) = (Vec::new(), files.iter());
         let mut places: HashMap<&TaskId, Vec<(&str, usize)>> = HashMap::new();
+        let mut levels = BTreeSet::new();
         let mut domains: BTreeSet<(Label, String)> = BTreeSet::new();
         for (run, scored) in all {
             let (namesakes, prompt) = (places.entry(&scored.task.id).or_default(), scored.prompt());
             let same = namesakes.iter().find(|(other, _)| !Task::prompts_differ(prompt, other));
             let place = same.map(|&(_, place)| place).unwrap_or_else(|| {
                 namesakes.push((prompt, tasks.len()));
-                tasks.push(TaskEntry::new(scored));
-                domains.extend(keys::domain(scored.task).map(Label::Value).zip(domain_name(scored.task)));
+                tasks.push(TaskEntry { id: &scored.task.id, descriptions: Vec::new(), attempts: Vec::new() });
                 tasks.len() - 1
             });
-            let attempts = scored.attempts.iter().zip(&mut files);
-            tasks[place]
-                .attempts
-                .extend(attempts.map(|(attempt, file)| AttemptEntry::new(run, attempt, file)));
+            levels.extend(keys::level(scored.task).map(Label::Value));
+            domains.extend(keys::domain(scored.task).map(Label::Value).zip(domain_name(scored.task)));
+            let task = &mut tasks[place];
+            for (attempt, file) in scored.attempts.iter().zip(&mut files) {
+                let description = task.place_of(Description::new(scored, attempt));
+                task.attempts.push(AttemptEntry::new(run, description, attempt, file));
+            }
         }
+        let headline = |(run, scored)| Headline::new(run, scored, edition);
         Self {
             warnings: &figures.warnings,
-            runs: figures.runs.iter().zip(runs).map(|(run, scored)| Headline::new(run, scored)).collect(),
+            runs: figures.runs.iter().zip(runs).map(headline).collect(),
             comparisons: &figures.comparisons,
             accuracy_charts: accuracy_charts(&figures.runs),
             cost_charts: cost_charts(&figures.runs),
             tables: tables(figures).into_iter().map(ShownTable::new).collect(),
-            levels: tasks.iter().filter_map(|task| task.level.clone()).map(Label::Value).collect(),
+            levels,
             domains: domains.into_iter().map(|(_, name)| name).collect(),
             tasks,
         }
@@ -128,7 +152,7 @@ fn domain_name(task: &Task) -> Option<String> {
 }
 
 impl<'a> Headline<'a> {
-    fn new(run: &'a RunFigures, scored: &ScoredRun) -> Self {
+    fn new(run: &'a RunFigures, scored: &ScoredRun, edition: ViewerEdition) -> Self {
         let mean = run.mean();
         let facts = [
             ("mean reward", Unit::Reward, run.reward().map(|reward| reward.mean)),
@@ -146,6 +170,7 @@ impl<'a> Headline<'a> {
         };
         Self {
             name: &run.name,
+            marked: MarkedRun::new(scored.run, edition),
             about: Vec::from_iter(about).join(" · "),
             counts: run.counts,
             shares: Status::ALL.map(share).into(),
@@ -179,24 +204,33 @@ impl Grid {
 }
 
 impl<'a> TaskEntry<'a> {
-    fn new(scored: &ScoredTask<'a>) -> Self {
+    fn place_of(&mut self, description: Description<'a>) -> usize {
+        self.descriptions.iter().position(|known| *known == description).unwrap_or_else(|| {
+            self.descriptions.push(description);
+            self.descriptions.len() - 1
+        })
+    }
+}
+
+impl<'a> Description<'a> {
+    fn new(scored: &ScoredTask<'a>, attempt: &ScoredAttempt<'a>) -> Self {
         let task = scored.task;
-        let first_prompt = task.code.setup.as_ref().and_then(|_| Some(scored.attempts.first()?.prompt()));
+        let is_reworded = attempt.prompt() != task.prompt;
         Self {
-            id: &task.id,
-            prompt: start_of(first_prompt.unwrap_or(scored.prompt()), PROMPT_BYTES),
+            prompt: start_of(if is_reworded { attempt.prompt() } else { scored.prompt() }, PROMPT_BYTES),
             level: keys::level(task),
             domain: domain_name(task),
-            attempts: Vec::new(),
         }
     }
 }
 
 impl<'a> AttemptEntry<'a> {
-    fn new(run: usize, scored: &ScoredAttempt<'a>, file: &'a str) -> Self {
+    fn new(run: usize, description: usize, scored: &ScoredAttempt<'a>, file: &'a str) -> Self {
         let result = scored.result();
         Self {
             run,
+            description,
+            result_id: result.map(result_id),
             number: scored.attempt.number,
             status: scored.judged.status,
             ending: scored.ending(),

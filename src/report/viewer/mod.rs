@@ -5,6 +5,7 @@
 
 mod charts;
 mod index;
+mod marks;
 mod page;
 mod stories;
 
@@ -34,7 +35,7 @@ impl Report<'_> {
 
         let stories = stories::StoryFolder::new(&folder, data_dir, edition)?;
         let files = stories.write(&self.runs)?;
-        let index = index::Index::new(&self.runs, &self.figures, &files);
+        let index = index::Index::new(&self.runs, &self.figures, &files, edition);
         write_sealed(path, &page::html(&index)?)?;
         Ok(folder.canonicalize()?.join(name))
     }

@@ -12,15 +12,29 @@ use crate::config::redact_unmistakable;
 const STYLE: &str = concat!(
     include_str!("assets/base.css"),
     include_str!("assets/overview.css"),
-    include_str!("assets/attempt.css")
+    include_str!("assets/tasks.css"),
+    include_str!("assets/attempt.css"),
+    include_str!("assets/marks.css"),
 );
 const SCRIPT: &str = concat!(
+    include_str!("assets/data.js"),
     include_str!("assets/dom.js"),
+    include_str!("assets/morph.js"),
+    include_str!("assets/address.js"),
+    include_str!("assets/badges.js"),
+    include_str!("assets/marks.js"),
+    include_str!("assets/flips.js"),
+    include_str!("assets/filters.js"),
+    include_str!("assets/columns.js"),
+    include_str!("assets/neighbours.js"),
     include_str!("assets/overview.js"),
     include_str!("assets/tasks.js"),
+    include_str!("assets/stories.js"),
     include_str!("assets/turn.js"),
     include_str!("assets/pane.js"),
+    include_str!("assets/marking.js"),
     include_str!("assets/attempt.js"),
+    include_str!("assets/labels.js"),
     include_str!("assets/main.js"),
 );
 

@@ -1,4 +1,4 @@
-// What the Rust side writes: `viewer/index.rs`, `viewer/charts.rs` and `story/`.
+// What the Rust side writes: `viewer/index.rs`, `viewer/marks.rs`, `viewer/charts.rs` and `story/`.
 
 type Status = "correct" | "wrong" | "error" | "unjudged" | "missing";
 
@@ -16,6 +16,10 @@ interface Index {
 
 interface Headline {
   name: string;
+  id: string;
+  folder: string | null;
+  corrections: string[];
+  running: boolean;
   about: string;
   counts: Record<Status, number>;
   shares: Record<Status, number>;
@@ -51,17 +55,27 @@ interface Grid {
 
 interface TaskEntry {
   id: string;
+  descriptions: Description[];
+  attempts: AttemptEntry[];
+}
+
+interface Description {
   prompt: string;
   level: string | null;
   domain: string | null;
-  attempts: AttemptEntry[];
 }
 
 interface AttemptEntry {
   run: number;
+  description: number;
+  result_id: string | null;
   number: number;
+  rerun: number;
+  counted: boolean;
   status: Status;
   ending: string;
+  failure: string | null;
+  corrections: string[];
   answer: string | null;
   turns: number | null;
   seconds: number | null;

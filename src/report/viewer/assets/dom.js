@@ -1,52 +1,32 @@
-// What every view shares. Elements are made only by `el`, which takes strings as text and never as HTML.
-"use strict";
+// Elements are made only by `el`, which takes strings as text and never as HTML.
 
 /** @typedef {Node | string | null | undefined | false} Child */
-/** @typedef {Record<string, string | number | null | undefined>} Place The keys after `#` in the address. */
-/** @typedef {{ nodes: Child[], title: string, keys?: Record<string, () => void> }} View */
-
-/** @type {Index} */
-const INDEX = JSON.parse(document.getElementById("index")?.textContent ?? "");
-/** By id, which runs with different prompts may share. */
-const TASKS = Map.groupBy(INDEX.tasks, (task) => task.id);
-/** @type {Status[]} */
-const STATUSES = ["correct", "wrong", "error", "unjudged", "missing"];
-const RUN_COLOURS = 6;
+/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => void)>} Attributes */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {string | Record<string, string | number | boolean | null | undefined>} attributes Or just the class.
+ * @param {string | Attributes} attributes Or just the class. A function is a handler, such as `onclick`.
  * @param {...(Child | Child[])} children
  */
 function el(tag, attributes, ...children) {
   const node = document.createElement(tag);
   const named = typeof attributes === "string" ? { class: attributes || null } : attributes;
   for (const [name, value] of Object.entries(named)) {
-    if (value != null && value !== false) node.setAttribute(name, String(value));
+    if (typeof value === "function") Object.assign(node, { [name]: value });
+    else if (value != null && value !== false) node.setAttribute(name, String(value));
   }
-  fill(node, children.flat());
+  for (const child of children.flat()) if (child) node.append(child);
   return node;
 }
 
 /**
- * @param {Element} node
- * @param {Child[]} children
- */
-function fill(node, children) {
-  node.replaceChildren();
-  for (const child of children) if (child) node.append(child);
-}
-
-/**
- * @param {Parameters<typeof el>[1]} attributes
+ * @param {string | Attributes} attributes
  * @param {() => void} action
- * @param {Child} [label]
+ * @param {...Child} label
  */
-function button(attributes, action, label) {
-  const node = el("button", attributes, label);
-  node.addEventListener("click", action);
-  return node;
+function button(attributes, action, ...label) {
+  return Object.assign(el("button", attributes, label), { onclick: action });
 }
 
 /**
@@ -57,9 +37,20 @@ function button(attributes, action, label) {
  */
 function select(label, options, chosen, action) {
   const items = options.map(([value, text]) => el("option", { value, selected: value === chosen }, text));
-  const node = el("select", { "aria-label": label }, items);
-  node.addEventListener("change", () => action(node.value));
-  return node;
+  return el("select", { "aria-label": label, onchange: (event) => action(event.target.value) }, items);
+}
+
+/**
+ * Notes are written for a terminal too, with commands between backticks.
+ * @param {string} text
+ */
+function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? el("code", "", part) : part));
+}
+
+/** @param {...(Child | Child[])} children */
+function notice(...children) {
+  return el("p", { class: "warnings", role: "alert" }, ...children);
 }
 
 /** @param {number} share */
@@ -74,49 +65,4 @@ function percent(share) {
  */
 function spanning(from, to) {
   return `left:${percent(from)};width:${percent(to - from)}`;
-}
-
-/** @param {Status} status */
-function badge(status) {
-  return el("span", `badge ${status}`, status);
-}
-
-/** @param {number} run */
-function runColour(run) {
-  return `run-${run % RUN_COLOURS}`;
-}
-
-/**
- * @param {number} run
- * @param {string} [suffix]
- */
-function runName(run, suffix = "") {
-  return el("span", `run-name ${runColour(run)}`, INDEX.runs[run].name + suffix);
-}
-
-/** @returns {Record<string, string>} */
-function here() {
-  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-}
-
-/** @param {Place} place */
-function href(place) {
-  const given = Object.entries(place).filter(([, value]) => value != null && value !== "");
-  return `#${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
-}
-
-/**
- * Keeps a change within a view in the address, so that it survives a reload, but adds no step to go back over.
- * @param {Place} change
- */
-function remember(change) {
-  history.replaceState(null, "", href({ ...here(), ...change }));
-}
-
-/**
- * How the address names one of a task's attempts.
- * @param {AttemptEntry} attempt
- */
-function attemptKey(attempt) {
-  return `${attempt.run + 1}.${attempt.number}`;
 }

@@ -1,108 +1,78 @@
 // The overview: each run's headline, the charts and the tables.
 
-/** @returns {View} */
-function overviewView() {
+/** Each with the key of the address that names its chosen chart. */
+const CHART_PANELS = [
+  { key: "accuracy", title: "Accuracy", subtitle: "in percent, with 95% intervals", charts: INDEX.accuracy_charts },
+  { key: "cost", title: "Cost of a task", subtitle: "mean over finished attempts", charts: INDEX.cost_charts },
+];
+
+/**
+ * @param {Address} address
+ * @returns {View}
+ */
+function overviewView(address) {
   return {
     title: "Overview",
     nodes: [
       INDEX.warnings.length > 0 && el("ul", "warnings", INDEX.warnings.map((text) => el("li", "", withCode(text)))),
-      el("div", "headlines", INDEX.runs.map(headline)),
-      INDEX.comparisons.length > 0 && el("section", "panel", INDEX.comparisons.map(comparisonSummary)),
-      el(
-        "div",
-        "charts",
-        chartPanel("Accuracy", "in percent, with 95% intervals", INDEX.accuracy_charts),
-        chartPanel("Cost of a task", "mean over finished attempts", INDEX.cost_charts),
-      ),
+      el("div", "headlines", INDEX.runs.map((run, place) => headline(address, run, place))),
+      INDEX.comparisons.length > 0 && el("section", "panel", INDEX.comparisons.map((each) => comparisonSummary(address, each))),
+      el("div", "charts", CHART_PANELS.map((panel) => chartPanel(address, panel))),
       ...INDEX.tables.map(tablePanel),
     ],
   };
 }
 
 /**
- * Notes are written for a terminal too, with commands between backticks.
- * @param {string} text
- */
-function withCode(text) {
-  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? el("code", "", part) : part));
-}
-
-/**
+ * @param {Address} address
  * @param {Headline} run
  * @param {number} place
  */
-function headline(run, place) {
+function headline(address, run, place) {
   const [figure, count, interval] = run.accuracy;
   const present = STATUSES.filter((status) => run.counts[status] > 0);
-  const link = (/** @type {Status} */ status) =>
-    el(
-      "a",
-      { class: status, href: href({ view: "tasks", status, run: INDEX.runs.length > 1 ? place + 1 : null }) },
-      `${run.counts[status]} ${status}`,
-    );
+  const link = (/** @type {Status} */ status) => {
+    const list = runListHref(address, place, { status, counted: HAS_UNCOUNTED ? "yes" : null });
+    return el("a", { class: status, href: list }, `${run.counts[status]} ${status}`);
+  };
   return el(
     "section",
     "panel headline",
-    el("h2", "", runName(place)),
+    el("h2", "", runName(place), run.running && el("span", "tag running", "running")),
     el("p", "quiet", run.about),
     el("p", "figure", el("b", "", `${figure}%`), el("span", "quiet", `${count} · 95% interval ${interval}`)),
+    run.corrections.length > 0 && el("ul", "corrections", run.corrections.map((text) => el("li", "", text))),
     el("div", "shares", present.map((status) => el("i", { class: status, style: `flex:${run.shares[status]}` }))),
     el("p", "counts", present.map(link)),
     el("p", "means", run.facts.map(([what, value]) => el("span", "quiet", el("b", "", value), ` ${what}`))),
   );
 }
 
-/** @param {Comparison} comparison */
-function comparisonSummary(comparison) {
-  const [first, second] = [comparison.first, comparison.second].map((name) =>
-    INDEX.runs.findIndex((run) => run.name === name),
-  );
-  const flips = (/** @type {number} */ better, /** @type {string[]} */ ids) => {
-    const link = (/** @type {string} */ task) => {
-      // With repeats, only some pairs of attempts show the difference.
-      const [a, b] = [first, second].map((run) => keyOfFirst(task, run, run === better ? "correct" : "wrong"));
-      return el("a", { href: href({ view: "attempt", task, a, b }) }, task);
-    };
-    const summary = el("summary", "", runName(better), ` did better on ${ids.length}`);
-    return ids.length > 0 && el("details", "", summary, el("p", "ids", ids.map(link)));
-  };
-  return el(
-    "div",
-    "comparison",
-    el("p", "", comparison.conclusion),
-    flips(first, comparison.better_in_first),
-    flips(second, comparison.better_in_second),
-  );
-}
-
 /**
- * @param {string} id
- * @param {number} run
- * @param {Status} status
+ * @param {Address} address
+ * @param {Comparison} comparison
  */
-function keyOfFirst(id, run, status) {
-  const found = TASKS.get(id)?.flatMap((task) => task.attempts).find((attempt) => attempt.run === run && attempt.status === status);
-  return found && attemptKey(found);
+function comparisonSummary(address, comparison) {
+  const link = (/** @type {Flip} */ { key, better, pairs }) =>
+    el("a", { href: href({ ...preferences(address), view: "tasks", flip: key }) }, runName(better), ` did better on ${pairs.size}`);
+  const flips = FLIPS.filter((flip) => flip.comparison === comparison);
+  return el("div", "comparison", el("p", "", comparison.conclusion), flips.map(link));
 }
 
 /**
  * Shows one of the charts at a time.
- * @param {string} title
- * @param {string} subtitle
- * @param {Chart[]} charts
+ * @param {Address} address
+ * @param {typeof CHART_PANELS[number]} panel
  */
-function chartPanel(title, subtitle, charts) {
+function chartPanel(address, { key, title, subtitle, charts }) {
   if (charts.length === 0) return null;
-  const body = el("div", "chart");
-  const show = (/** @type {number} */ chosen) => {
-    tabs.forEach((tab, place) => tab.setAttribute("aria-pressed", String(place === chosen)));
-    fill(body, chartRows(charts[chosen]));
-  };
-  const tabs = charts.map((chart, place) => button("", () => show(place), chart.title));
-  show(0);
+  const shown = charts.find((chart) => chart.title === address[key]) ?? charts[0];
+  const tabs = charts.map((chart) =>
+    button({ "aria-pressed": String(chart === shown) }, () => amend({ [key]: chart.title }), chart.title),
+  );
   const heading = el("div", "", el("h2", "", title), el("p", "quiet", subtitle));
   const legend = INDEX.runs.length > 1 && el("p", "legend", INDEX.runs.map((_, run) => runName(run)));
-  return el("section", "panel", el("header", "", heading, el("div", "tabs", tabs)), body, legend);
+  return el("section", "panel", el("header", "", heading, el("div", "tabs", tabs)), el("div", "chart", chartRows(shown)), legend);
 }
 
 /** @param {Chart} chart */

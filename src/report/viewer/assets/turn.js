@@ -1,13 +1,17 @@
 // One turn of an attempt: what was seen, and what was said and done.
 
-/** Whether the text of pages is unfolded. It stays as the reader left it from turn to turn. */
-let showsPageText = true;
+/** The value of the address's `text` that folds the text of pages away. */
+const FOLDED = "folded";
 
-/** @param {Turn} turn */
-function turnColumns(turn) {
+/**
+ * @param {Address} address
+ * @param {Turn} turn
+ */
+function turnColumns(address, { number, pages, cards }) {
+  const texts = pages.filter((page) => page.text && !page.is_final).map((page) => fixed(number, el("pre", "", page.text)));
   return [
-    turn.pages.length > 0 && el("div", "seen", turn.pages.map(seenPage)),
-    el("div", "said", turn.cards.map(eventCard), turn.pages.map(pageText)),
+    pages.length > 0 && fixed(number, el("div", "seen", pages.map(seenPage))),
+    el("div", "said", cards.map((card) => fixed(number, eventCard(card))), texts.map((text) => pageText(address, text))),
   ];
 }
 
@@ -37,18 +41,27 @@ function screenshot({ area, marks }, source) {
     );
   });
   const link = el("a", { class: "shot", href: source, target: "_blank", title: "Open at full size" }, image, boxes);
-  image.addEventListener("error", () => {
-    link.replaceWith(el("p", "absent quiet", "The screenshot is not where it was. To move a report, use --bundle."));
-  });
+  image.addEventListener("error", () => link.replaceWith(missingImage(source)));
   return link;
 }
 
-/** @param {SeenPage} page */
-function pageText(page) {
-  const title = el("summary", "", el("b", "", "the page, as the agent saw it"));
-  const node = el("details", { class: "card page-text", open: showsPageText }, title, el("pre", "", page.text));
-  node.addEventListener("toggle", () => (showsPageText = node.open));
-  return page.text && !page.is_final ? node : null;
+/** @param {string} source */
+function missingImage(source) {
+  return el("p", "absent quiet", "The screenshot ", pathOf(source), " is missing. ", withCode(HOW_TO_MOVE));
+}
+
+/**
+ * @param {Address} address
+ * @param {HTMLElement} text
+ */
+function pageText(address, text) {
+  const open = address.text !== FOLDED;
+  const onclick = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    amend({ text: open ? FOLDED : null });
+  };
+  const title = el("summary", { onclick }, el("b", "", "the page, as the agent saw it"));
+  return el("details", { class: "card page-text", open }, title, text);
 }
 
 /** @param {Card} card */
@@ -61,7 +74,12 @@ function eventCard({ kind, title, facts, fields, images }) {
     fields.map(cardField),
     images.flatMap(({ caption, url }) => [
       caption && el("div", "field", el("h4", "", caption)),
-      el("img", { src: url, alt: caption || "An image that the model was shown", loading: "lazy" }),
+      el("img", {
+        src: url,
+        alt: caption || "An image that the model was shown",
+        loading: "lazy",
+        onerror: (event) => event.target.replaceWith(missingImage(url)),
+      }),
     ]),
   );
 }
