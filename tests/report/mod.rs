@@ -9,10 +9,13 @@ mod formats;
 mod publishing;
 mod releases;
 mod runs;
-mod tab;
+pub mod tab;
 mod tables;
 mod viewer;
+mod viewer_address;
 mod viewer_lists;
+mod viewer_marks;
+mod viewer_runs;
 
 use serde_json::Value;
 
