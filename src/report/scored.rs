@@ -119,6 +119,13 @@ pub fn tally<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
 }
 
 impl<'a> ScoredTask<'a> {
+    /// Counted or not, each attempt's in the order in which they were made.
+    pub fn results(&self) -> impl Iterator<Item = &ScoredAttempt<'a>> {
+        let mut all = Vec::from_iter(self.attempts.iter().chain(&self.uncounted));
+        all.sort_by_key(|each| (each.attempt.number, each.attempt.rerun_number()));
+        all.into_iter()
+    }
+
     pub fn counts(&self) -> Counts {
         self.attempts.iter().map(|each| each.judged.status).collect()
     }

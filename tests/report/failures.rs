@@ -7,7 +7,7 @@ use super::{assert_line, figures, report};
 use crate::support::Workspace;
 
 /// A turn for each letter, which is the text of its page. The action is always the same.
-pub fn write_trace(workspace: &Workspace, id: &str, pages: &str) {
+fn write_trace(workspace: &Workspace, id: &str, pages: &str) {
     let turn = |(page, turn): (char, u32)| {
         let event = |mut keys: Value| {
             (keys["turn"], keys["start_ms"], keys["duration_ms"]) =

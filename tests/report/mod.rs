@@ -13,6 +13,7 @@ pub mod tab;
 mod tables;
 mod viewer;
 mod viewer_address;
+mod viewer_corrections;
 mod viewer_lists;
 mod viewer_marks;
 mod viewer_runs;

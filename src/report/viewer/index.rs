@@ -13,7 +13,7 @@ use crate::report::keys::{self, Label};
 use crate::report::scored::{ScoredAttempt, ScoredRun, ScoredTask, release_names};
 use crate::report::tables::{Cell, Table, tables};
 use crate::report::units::Unit;
-use crate::scoring::{Counts, mean_over_tasks};
+use crate::scoring::{Counts, Failure, mean_over_tasks};
 use crate::types::{Status, Task, TaskId, counted};
 
 /// These bound the page's size. An attempt's story has the whole text.
@@ -42,6 +42,8 @@ struct Headline<'a> {
     #[serde(flatten)]
     marked: MarkedRun,
     about: String,
+    running: bool,
+    corrections: &'a [String],
     counts: Counts,
     /// Each status's part of the whole, weighed as accuracy is.
     shares: BTreeMap<Status, f64>,
@@ -91,8 +93,12 @@ struct AttemptEntry<'a> {
     /// `None` without a result.
     result_id: Option<String>,
     number: u32,
+    rerun: u8,
+    counted: bool,
     status: Status,
     ending: String,
+    failure: Option<Failure>,
+    corrections: Vec<&'static str>,
     answer: Option<&'a str>,
     turns: Option<u32>,
     seconds: Option<f64>,
@@ -127,9 +133,9 @@ impl<'a> Index<'a> {
             levels.extend(keys::level(scored.task).map(Label::Value));
             domains.extend(keys::domain(scored.task).map(Label::Value).zip(domain_name(scored.task)));
             let task = &mut tasks[place];
-            for (attempt, file) in scored.attempts.iter().zip(&mut files) {
+            for (attempt, file) in scored.results().zip(&mut files) {
                 let description = task.place_of(Description::new(scored, attempt));
-                task.attempts.push(AttemptEntry::new(run, description, attempt, file));
+                task.attempts.push(AttemptEntry::new(run, description, scored, attempt, file));
             }
         }
         let headline = |(run, scored)| Headline::new(run, scored, edition);
@@ -172,6 +178,8 @@ impl<'a> Headline<'a> {
             name: &run.name,
             marked: MarkedRun::new(scored.run, edition),
             about: Vec::from_iter(about).join(" · "),
+            running: run.running,
+            corrections: &run.corrections.sentences,
             counts: run.counts,
             shares: Status::ALL.map(share).into(),
             accuracy: Cell::accuracy(run.accuracy()).parts(),
@@ -225,13 +233,26 @@ impl<'a> Description<'a> {
 }
 
 impl<'a> AttemptEntry<'a> {
-    fn new(run: usize, description: usize, scored: &ScoredAttempt<'a>, file: &'a str) -> Self {
-        let result = scored.result();
+    fn new(
+        run: usize,
+        description: usize,
+        of_task: &ScoredTask,
+        scored: &ScoredAttempt<'a>,
+        file: &'a str,
+    ) -> Self {
+        let (ScoredAttempt { task, attempt, .. }, result) = (scored, scored.result());
+        let mut uncounted = of_task.uncounted.iter().map(|each| each.attempt);
+        let was_rerun = uncounted.clone().any(|other| other.number == attempt.number);
+        let corrections = [attempt.label(task).map(|_| "labelled"), was_rerun.then_some("rerun")];
         Self {
             run,
             description,
             result_id: result.map(result_id),
-            number: scored.attempt.number,
+            number: attempt.number,
+            rerun: attempt.rerun_number(),
+            counted: !uncounted.any(|other| std::ptr::eq(other, *attempt)),
+            failure: scored.failure,
+            corrections: corrections.into_iter().flatten().collect(),
             status: scored.judged.status,
             ending: scored.ending(),
             answer: result.map(|result| start_of(&result.answer, ANSWER_BYTES)),

@@ -11,7 +11,7 @@ use anyhow::{Context, anyhow};
 use super::page::script_json;
 use crate::files::write_derived;
 use crate::report::links::Links;
-use crate::report::scored::{ScoredAttempt, ScoredRun};
+use crate::report::scored::{ScoredAttempt, ScoredRun, ScoredTask};
 use crate::report::story::Story;
 use crate::types::digest;
 
@@ -45,7 +45,8 @@ impl StoryFolder {
 
     /// Gives the URL of each attempt's file, run by run, and removes the files of an earlier report.
     pub fn write(&self, runs: &[ScoredRun]) -> anyhow::Result<Vec<String>> {
-        let attempts: Vec<&ScoredAttempt> = runs.iter().flat_map(ScoredRun::attempts).collect();
+        let attempts: Vec<&ScoredAttempt> =
+            runs.iter().flat_map(|run| &run.tasks).flat_map(ScoredTask::results).collect();
         // More than there are cores, as traces that are not in the page cache keep a thread waiting.
         let threads = 2 * thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let written: Vec<Vec<Written>> = thread::scope(|scope| {

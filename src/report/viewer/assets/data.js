@@ -5,11 +5,6 @@
 
 /** @type {Index} */
 const INDEX = JSON.parse(document.getElementById("index")?.textContent ?? "");
-// For an index that lacks these fields.
-for (const run of INDEX.runs) Object.assign(run, { corrections: [], running: false }, { ...run });
-for (const attempt of INDEX.tasks.flatMap((task) => task.attempts)) {
-  Object.assign(attempt, { failure: null, corrections: [], rerun: 0, counted: true }, { ...attempt });
-}
 
 /** @type {Row[]} */
 const ALL_ROWS = INDEX.tasks.flatMap((task) =>

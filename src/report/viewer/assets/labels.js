@@ -60,7 +60,7 @@ function labelsFile(run) {
 
 /** @param {MarkedRow[]} rows */
 function labelsCsv(rows) {
-  const hasReruns = rows.some(({ attempt }) => attempt.rerun > 0);
+  const hasReruns = rows.some(({ attempt }) => attempt.rerun > 0 || !attempt.counted);
   const lines = [
     ["task_id", "attempt", "correct", "note", "rerun"],
     ...rows.map(({ task, attempt, mark }) => [task.id, attempt.number, mark.correct, mark.note, attempt.rerun].map(String)),
