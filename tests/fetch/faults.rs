@@ -9,7 +9,7 @@ use futures::{StreamExt, stream};
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use super::hub::{FakeHub, entry, header, refusal};
+use super::hub::{COMMIT, FakeHub, REPO, entry, header, refusal};
 use super::{PHOTO, TOKEN, assert_holds, command, data_set, fetch, files_in};
 use crate::support::{PATIENCE, Reply, Running, Workspace};
 
@@ -146,10 +146,6 @@ fn a_refusal_names_its_cause_and_remedy() {
     fetch(&workspace, &hub, &[]).exits(1).logs("check HF_ENDPOINT");
     assert!(!workspace.exists("benchmark_data"));
 
-    hub.intercept(|request| {
-        request.path.contains("websites/ab?").then(|| refusal(404, "EntryNotFound", "No"))
-    });
-    fetch(&workspace, &hub, &[]).exits(1).logs("no site").logs("\"ab\"");
     hub.intercept(|request| request.path.contains("cursor=3").then(|| refusal(404, "EntryNotFound", "Gone")));
     fetch(&workspace, &hub, &[]).exits(1).logs("Gone");
 
@@ -157,4 +153,50 @@ fn a_refusal_names_its_cause_and_remedy() {
     let mut gated = command(&workspace, &hub, &[]);
     gated.env("HF_TOKEN", TOKEN);
     Running::start(gated).finish().exits(1).logs("is gated").logs("[redacted] may not read this");
+}
+
+#[test]
+fn a_missing_site_or_file_is_named_and_all_others_are_fetched() {
+    let (workspace, hub) = (Workspace::new(), FakeHub::start(&data_set()));
+    hub.intercept(|request| {
+        let is_missing = request.path.contains("websites/ab?") || request.path.ends_with("/a/index.html");
+        is_missing.then(|| refusal(404, "EntryNotFound", "No"))
+    });
+    let finished = fetch(&workspace, &hub, &[]).exits(1);
+    finished.logs("no site for 1 task:\n  \"ab\"").logs("deliver 1 file:\n  \"websites/a/index.html\"");
+    assert_holds(&workspace, data_set(), |path| !path.contains("/ab/") && path != "websites/a/index.html");
+
+    hub.intercept(|_| None);
+    fetch(&workspace, &hub, &[]).exits(0);
+    assert_holds(&workspace, data_set(), |_| true);
+}
+
+#[test]
+fn a_stale_token_is_left_off_where_none_is_needed_and_named_where_one_is() {
+    let (workspace, hub) = (Workspace::new(), FakeHub::start(&data_set()));
+    workspace.write("hf-home/token", TOKEN);
+    hub.intercept(|request| {
+        header(request, "authorization").map(|_| refusal(401, "", "Invalid credentials"))
+    });
+    let said = fetch(&workspace, &hub, &[]).exits(0).logs("hf-home/token").stderr;
+    assert_eq!((said.matches("refuses the token").count(), said.contains(TOKEN)), (1, false));
+    assert_holds(&workspace, data_set(), |_| true);
+    assert_eq!(hub.requests().iter().filter(|request| header(request, "authorization").is_some()).count(), 1);
+
+    let private = fetch(&workspace, &hub, &["--repo", "some/private", "--out", "other"]);
+    private.exits(1).logs("needs a token").logs("hf-home/token may have expired");
+}
+
+#[test]
+fn a_listing_stays_on_a_mirror_whose_next_link_names_the_hub() {
+    let (workspace, mirror, hub) =
+        (Workspace::new(), FakeHub::start(&data_set()), FakeHub::start(&data_set()));
+    let next = format!("{}/api/datasets/{REPO}/tree/{COMMIT}/websites/a?recursive=true&cursor=0", hub.url());
+    mirror.intercept(move |request| {
+        let is_first_page = request.path.ends_with("websites/a?recursive=true");
+        is_first_page.then(|| Reply::json(200, json!([])).header("link", &format!("<{next}>; rel=\"next\"")))
+    });
+    fetch(&workspace, &mirror, &[]).exits(0);
+    assert_holds(&workspace, data_set(), |_| true);
+    assert!(hub.requests().is_empty());
 }

@@ -3,13 +3,15 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+use anyhow::ensure;
 use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{FetchArgs, eval_command};
 use crate::cli::logging::say;
 use crate::cli::print;
-use crate::dataset::hub::{DownloadPlan, HubDownload, HubSource};
+use crate::dataset::hub::{DownloadPlan, FetchedFiles, HubDownload, HubSource};
 use crate::dataset::read_tasks;
+use crate::types::counted;
 
 pub async fn fetch(args: FetchArgs) -> anyhow::Result<()> {
     let download =
@@ -21,16 +23,38 @@ pub async fn fetch(args: FetchArgs) -> anyhow::Result<()> {
     let plan = download.plan(&tasks).await?;
 
     let progress = Progress::new(&plan)?;
-    let new = download.fetch(&plan, |files, bytes| progress.advance(files, bytes)).await?;
+    let fetched = download.fetch(&plan, |files, bytes| progress.advance(files, bytes)).await?;
     drop(progress);
     print::line(format_args!(
-        "{} holds {source}.\nTasks: {}. Files of their sites: {} ({}), {new} of them new.\n\nNext:\n  {}",
+        "{} holds {source}.\nTasks: {}. Files of their sites: {} ({}), {} of them new.",
         args.out.display(),
-        tasks.len(),
+        tasks.len() - plan.siteless.len(),
         plan.files(),
         HumanBytes(plan.bytes()),
-        eval_command(&download.task_file(), Some(&download.website_dir()), &selection),
-    ))
+        fetched.new,
+    ))?;
+    ensure_whole(&plan, &fetched)?;
+    let next = eval_command(&download.task_file(), Some(&download.website_dir()), &selection);
+    print::line(format_args!("\nNext:\n  {next}"))
+}
+
+fn ensure_whole(plan: &DownloadPlan, fetched: &FetchedFiles) -> anyhow::Result<()> {
+    let mut gaps = String::new();
+    if !plan.siteless.is_empty() {
+        gaps += &format!("\nThe data set has no site for {}:", counted(plan.siteless.len(), "task"));
+        gaps.extend(plan.siteless.iter().map(|id| format!("\n  {:?}", id.as_str())));
+    }
+    if !fetched.undelivered.is_empty() {
+        gaps +=
+            &format!("\nThe Hub lists but does not deliver {}:", counted(fetched.undelivered.len(), "file"));
+        gaps.extend(fetched.undelivered.iter().map(|path| format!("\n  {path:?}")));
+    }
+    ensure!(
+        gaps.is_empty(),
+        "some sites are missing or incomplete; all others were fetched.{gaps}\nLeave each such task out of eval with \
+         --filter 'id!=ID', or fetch from another --revision or HF_ENDPOINT"
+    );
+    Ok(())
 }
 
 /// A bar on a terminal, and elsewhere a line now and then.

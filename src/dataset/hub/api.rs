@@ -134,7 +134,8 @@ async fn page<T: DeserializeOwned>(client: &HubClient, url: &Url) -> Result<(T, 
 async fn try_page<T: DeserializeOwned>(client: &HubClient, url: &Url) -> Result<(T, Option<Url>), HubError> {
     let mut response = client.get(url, 0).await?;
     let next = next_link(response.headers()).map(|link| response.url().join(link)).transpose();
-    let next = next.context("the link to the next page is no valid URL")?;
+    let next =
+        next.context("the link to the next page is no valid URL")?.map(|link| client.at_endpoint(link));
     let mut body = Vec::new();
     while body.len() < LONGEST_PAGE
         && let Some(piece) = chunk(&mut response).await?

@@ -1,7 +1,7 @@
 //! Requests to the Hub: who is shown the token, where redirects lead, and what is retried.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
@@ -11,6 +11,7 @@ use reqwest::header::{ACCEPT_ENCODING, HeaderMap, RANGE};
 use reqwest::{Response, StatusCode};
 use url::{Origin, Url};
 
+use super::token::{HubToken, variable};
 use crate::http::{RateLimiter, backoff, client_for, in_time, retry_after, seconds};
 use crate::types::BadInput;
 
@@ -42,7 +43,8 @@ pub struct RetryCounts {
 
 pub struct HubClient {
     endpoint: Url,
-    token: Option<String>,
+    token: Option<HubToken>,
+    is_token_stale: AtomicBool,
     by_origin: Mutex<HashMap<Origin, reqwest::Client>>,
     rate_limiter: RateLimiter,
 }
@@ -55,11 +57,22 @@ impl HubClient {
         let endpoint = endpoint.ok_or_else(|| {
             BadInput::new("HF_ENDPOINT is no http or https URL: write it like https://huggingface.co")
         })?;
-        let token = variable("HF_TOKEN").or_else(saved_token);
-        if token.as_ref().is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
-            return Err(BadInput::new("the Hub token holds a space or a line break: set HF_TOKEN again"));
-        }
-        Ok(Self { endpoint, token, by_origin: Mutex::default(), rate_limiter: RateLimiter::new(None) })
+        Ok(Self {
+            endpoint,
+            token: HubToken::from_env()?,
+            is_token_stale: AtomicBool::new(false),
+            by_origin: Mutex::default(),
+            rate_limiter: RateLimiter::new(None),
+        })
+    }
+
+    /// The same address of the API at our endpoint. A mirror passes on links that name the Hub itself.
+    pub fn at_endpoint(&self, link: Url) -> Url {
+        let Some(start) = link.path().find("/api/datasets/") else { return link };
+        let mut url = self.endpoint.clone();
+        url.set_path(&format!("{}{}", self.endpoint.path().trim_end_matches('/'), &link.path()[start..]));
+        url.set_query(link.query());
+        url
     }
 
     /// The Hub's URL with these steps added, each of them escaped.
@@ -76,7 +89,7 @@ impl HubClient {
         self.rate_limiter.turn(|| {}).await;
         let mut url = url.clone();
         for _ in 0..MAX_REDIRECTS {
-            let response = self.send(&url, offset).await?;
+            let response = self.send_past_stale_token(&url, offset).await?;
             let status = response.status();
             match header(response.headers(), "location").filter(|_| status.is_redirection()) {
                 Some(location) => url = url.join(location).context("the Hub redirects to no valid URL")?,
@@ -87,11 +100,36 @@ impl HubClient {
         Err(anyhow!("the Hub redirects more than {MAX_REDIRECTS} times").into())
     }
 
-    async fn send(&self, url: &Url, offset: u64) -> Result<Response, HubError> {
+    fn usable_token(&self) -> Option<&HubToken> {
+        self.token.as_ref().filter(|_| !self.is_token_stale.load(Ordering::Relaxed))
+    }
+
+    /// The Hub refuses a token that has expired even where it needs none.
+    async fn send_past_stale_token(&self, url: &Url, offset: u64) -> Result<Response, HubError> {
+        let is_denial = |response: &Response| matches!(response.status().as_u16(), 401 | 403);
+        let token = self.usable_token().filter(|_| url.origin() == self.endpoint.origin());
+        let response = self.send(url, offset, token).await?;
+        let Some(token) = token.filter(|_| is_denial(&response)) else { return Ok(response) };
+        let without = self.send(url, offset, None).await?;
+        if is_denial(&without) {
+            return Ok(response);
+        }
+        // An outage or a rate limit says nothing about the token.
+        let is_served = without.status().as_u16() < 400;
+        if is_served && !self.is_token_stale.swap(true, Ordering::Relaxed) {
+            tracing::warn!(
+                "the Hub refuses the token in {}, so fetch does without it. Replace or remove it",
+                token.source
+            );
+        }
+        Ok(without)
+    }
+
+    async fn send(&self, url: &Url, offset: u64, token: Option<&HubToken>) -> Result<Response, HubError> {
         // An offset counts the file's own bytes, not compressed ones.
         let mut request = self.client(url)?.get(url.clone()).header(ACCEPT_ENCODING, "identity");
-        if let Some(token) = self.token.as_ref().filter(|_| url.origin() == self.endpoint.origin()) {
-            request = request.bearer_auth(token);
+        if let Some(token) = token {
+            request = request.bearer_auth(&token.secret);
         }
         if offset > 0 {
             request = request.header(RANGE, format!("bytes={offset}-"));
@@ -116,8 +154,12 @@ impl HubClient {
         let (status, headers) = (response.status(), response.headers());
         let mut words = format!("HTTP {status}");
         if let Some(said) = header(headers, "x-error-message") {
-            let said = self.token.as_ref().map_or(said.into(), |token| said.replace(token, "[redacted]"));
+            let said =
+                self.token.as_ref().map_or(said.into(), |token| said.replace(&token.secret, "[redacted]"));
             words = format!("{words}: {said}");
+        }
+        if let Some(token) = self.token.as_ref().filter(|_| status == StatusCode::UNAUTHORIZED) {
+            words = format!("{words}; the token in {} may have expired", token.source);
         }
         match status.as_u16() {
             429 => HubError::RateLimit(quota_reset(headers).or_else(|| retry_after(headers))),
@@ -144,7 +186,7 @@ impl HubClient {
             {
                 let wait = backoff(seconds(5.0), retries.limited, hint);
                 retries.limited += 1;
-                let advice = if self.token.is_none() { " (HF_TOKEN raises the limit)" } else { "" };
+                let advice = if self.usable_token().is_none() { " (HF_TOKEN raises the limit)" } else { "" };
                 if self.rate_limiter.pause(wait) {
                     tracing::warn!("the Hub's rate limit is reached: waiting {wait:.0?}{advice}");
                 }
@@ -170,18 +212,4 @@ pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 fn quota_reset(headers: &HeaderMap) -> Option<Duration> {
     let fields = header(headers, "ratelimit")?.split([';', ',']);
     fields.filter_map(|field| field.trim().strip_prefix("t=")?.parse().ok().map(seconds)).max()
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-/// What `hf auth login` left.
-fn saved_token() -> Option<String> {
-    let under = |name, rest: &str| variable(name).map(|folder| PathBuf::from(folder).join(rest));
-    let path = (variable("HF_TOKEN_PATH").map(PathBuf::from))
-        .or_else(|| under("HF_HOME", "token"))
-        .or_else(|| under("XDG_CACHE_HOME", "huggingface/token"))
-        .or_else(|| under("HOME", ".cache/huggingface/token"))?;
-    Some(std::fs::read_to_string(path).ok()?.trim().to_owned()).filter(|token| !token.is_empty())
 }

@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::slice;
 
-use anyhow::{Context, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use percent_encoding::percent_decode_str;
 
@@ -12,8 +11,8 @@ use super::api::RepoSnapshot;
 use super::client::HubClient;
 use super::file::{RemoteFile, leads_down};
 use super::folder::{DownloadFolder, FetchRecord, RECORD};
-use super::transfer;
-use crate::types::{BadInput, Task};
+use super::transfer::{self, NotDelivered};
+use crate::types::{BadInput, Task, TaskId};
 
 const WEBFORGE_BENCH: &str = "yuandaxia/WebForge";
 const TASKS: &str = "tasks.jsonl";
@@ -35,16 +34,28 @@ pub struct HubDownload {
     has_solutions: bool,
 }
 
-/// The files of some tasks, with those of the same content together.
-pub struct DownloadPlan(Vec<Vec<RemoteFile>>);
+/// The files of some tasks.
+pub struct DownloadPlan {
+    /// Those of the same content are together.
+    groups: Vec<Vec<RemoteFile>>,
+    /// The tasks whose site neither the repository nor the folder has.
+    pub siteless: Vec<TaskId>,
+}
+
+#[derive(Default)]
+pub struct FetchedFiles {
+    pub new: usize,
+    /// The paths of those that the Hub lists but does not have.
+    pub undelivered: BTreeSet<String>,
+}
 
 impl DownloadPlan {
     pub fn files(&self) -> usize {
-        self.0.iter().map(Vec::len).sum()
+        self.groups.iter().map(Vec::len).sum()
     }
 
     pub fn bytes(&self) -> u64 {
-        self.0.iter().map(|twins| bytes_in(twins)).fold(0, u64::saturating_add)
+        self.groups.iter().map(|twins| bytes_in(twins)).fold(0, u64::saturating_add)
     }
 }
 
@@ -99,22 +110,14 @@ impl HubDownload {
         let is_there =
             |folder: String| found.contains(folder.as_str()) || self.folder.root.join(folder).is_dir();
         let has_site = |task: &&&Task| site_folders(task).any(is_there);
-        let siteless: Vec<_> =
-            served.iter().filter(|task| !has_site(task)).map(|task| task.id.as_str()).collect();
-        ensure!(
-            siteless.is_empty(),
-            "{} has no site under {SITES}/ for {} of the tasks, such as {:?}; select others, or another --revision",
-            self.repo(),
-            siteless.len(),
-            &siteless[..siteless.len().min(5)],
-        );
+        let siteless = served.iter().filter(|task| !has_site(task)).map(|task| task.id.clone()).collect();
         if self.has_solutions {
             let wanted: HashSet<_> =
                 tasks.iter().map(|task| format!("{SOLUTIONS}/{}.json", task.id)).collect();
             let solutions = self.snapshot.files_in(SOLUTIONS).await?;
             files.extend(solutions.into_iter().filter(|file| wanted.contains(file.path())));
         }
-        Ok(DownloadPlan(by_content(files)))
+        Ok(DownloadPlan { groups: by_content(files), siteless })
     }
 
     async fn site_files(&self, folders: &BTreeSet<String>) -> anyhow::Result<Vec<RemoteFile>> {
@@ -127,15 +130,31 @@ impl HubDownload {
         listings.buffered(WORKERS).try_concat().await
     }
 
-    /// Tells `on_done` the number and size of files as they are made sure of, and returns how many were new.
-    pub async fn fetch(&self, plan: &DownloadPlan, on_done: impl Fn(usize, u64)) -> anyhow::Result<usize> {
-        let transfers = stream::iter(&plan.0).map(async |twins| {
-            let new = transfer::ensure(&self.snapshot, &self.folder, twins).await?;
+    /// Tells `on_done` the number and size of files as they are made sure of.
+    pub async fn fetch(
+        &self,
+        plan: &DownloadPlan,
+        on_done: impl Fn(usize, u64),
+    ) -> anyhow::Result<FetchedFiles> {
+        let transfers = stream::iter(&plan.groups)
+            .map(async |twins| (twins, transfer::ensure(&self.snapshot, &self.folder, twins).await));
+        let (mut transfers, mut fetched) = (transfers.buffer_unordered(WORKERS), FetchedFiles::default());
+        while let Some((twins, outcome)) = transfers.next().await {
+            match outcome {
+                Ok(new) => fetched.new += new,
+                Err(fault) if fault.is::<NotDelivered>() => {
+                    let absent = twins.iter().filter(|file| !self.folder.path_of(file).exists());
+                    fetched.undelivered.extend(absent.map(|file| file.path().to_owned()));
+                }
+                Err(fault) => {
+                    return Err(
+                        fault.context("the data set is not whole yet, and the same command resumes it")
+                    );
+                }
+            }
             on_done(twins.len(), bytes_in(twins));
-            anyhow::Ok(new)
-        });
-        let new = transfers.buffer_unordered(WORKERS).try_fold(0, async |sum, new| Ok(sum + new)).await;
-        new.context("the data set is not whole yet, and the same command resumes it")
+        }
+        Ok(fetched)
     }
 }
 

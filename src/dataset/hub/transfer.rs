@@ -12,6 +12,11 @@ use super::client::{HubError, RetryCounts, chunk, header};
 use super::file::RemoteFile;
 use super::folder::DownloadFolder;
 
+/// The Hub lists the file but does not have it, as a mirror may not. That is no reason to give up on other files.
+#[derive(Debug, thiserror::Error)]
+#[error("the Hub lists it, but does not deliver it ({0})")]
+pub struct NotDelivered(String);
+
 /// Makes sure of `twins`, files with the same content, and says how many were not there yet.
 /// Sites share scripts and images, and the Hub's quota counts requests, so each content is asked for once.
 pub async fn ensure(
@@ -40,6 +45,9 @@ pub async fn ensure(
         Some(path) => fs::copy(path, &partial).await.map(drop).map_err(Into::into),
         None => download(snapshot, first, &partial).await,
     };
+    if filled.as_ref().is_err_and(anyhow::Error::is::<NotDelivered>) {
+        fs::remove_file(&partial).await?;
+    }
     filled.with_context(|| format!("cannot fetch {}", first.path()))?;
     folder.place(&partial, &missing).await?;
     Ok(missing.len())
@@ -48,9 +56,14 @@ pub async fn ensure(
 async fn download(snapshot: &RepoSnapshot, file: &RemoteFile, partial: &Path) -> anyhow::Result<()> {
     // The first may have been spoilt on its way, or by what an earlier run left.
     for _ in 0..2 {
-        fill(snapshot, file, partial)
-            .await
-            .map_err(|fault| explain(fault, &snapshot.repo, &snapshot.commit))?;
+        fill(snapshot, file, partial).await.map_err(|fault| match fault {
+            HubError::Refused { status: StatusCode::NOT_FOUND, code, words }
+                if matches!(code.as_str(), "" | "EntryNotFound") =>
+            {
+                NotDelivered(words).into()
+            }
+            fault => explain(fault, &snapshot.repo, &snapshot.commit),
+        })?;
         if file.content.is_in(partial).await {
             return Ok(());
         }
