@@ -5,10 +5,11 @@
 
 # The agent's model. A field with no value and no default is not sent, unless the API requires it.
 llm:
-  model: gpt-5-mini                    # The model's name; on Azure, the deployment's.
+  model: gpt-5.4-mini                  # The model's name; on Azure, the deployment's.
   base_url: https://api.openai.com/v1  # The API's base URL, such as http://localhost:8080/v1.
   api_key: your-api-key-here           # Or ${OPENAI_API_KEY}. For a local server, remove this line.
   # api_type: openai                   # openai (chat completions), azure, responses or anthropic.
+                                       # OpenAI's models need responses to reason while they use tools.
   # api_version: 2024-10-21            # Unset. Azure's api-version, or Anthropic's anthropic-version.
   # max_tokens: 40960                  # Unset: full and simple send this value, the paper's. null sends no limit.
   # temperature: 1.0                   # Unset: full and simple send this value, the paper's. null sends none.
@@ -18,12 +19,12 @@ llm:
   # extra_body: {top_p: 0.95}          # Unset. Fields to merge into each request.
   # extra_headers: {X-Title: webforge} # Unset. HTTP headers to add to each request.
   # requests_per_minute: 60            # Unset: no limit. All workers share the limit.
-  # price: {input: 0.25, cached_input: 0.025, cache_write: 0.25, output: 2.0}  # Unset. Per million tokens.
+  # price: {input: 0.75, cached_input: 0.075, cache_write: 0.75, output: 4.5}  # Unset. Per million tokens.
 
 # The judge model, for answers that the rules cannot decide. It takes the same keys as `llm`.
 # Until you replace the placeholder key, those answers stay unjudged.
 judge_llm:
-  model: gpt-5-mini
+  model: gpt-5.4-mini
   base_url: https://api.openai.com/v1
   api_key: your-judge-api-key-here
 
@@ -57,8 +58,10 @@ image:
   # max_images_per_turn: 3             # Unset: no limit, except for webvoyager. The maximum images in a request.
 
 browser:
-  # executable: /usr/bin/chromium      # Unset: Chromium or Chrome is found on the machine.
+  # executable: /usr/bin/chromium      # Unset: Chromium or Chrome is found on the PATH or in Playwright's cache.
   # headless: true                     # false shows the window.
+  # sandbox: true                      # false where Chromium's sandbox cannot start, as in Docker. Off as root.
+  # args: [--disable-lcd-text]         # Unset. Further switches for Chromium.
   # viewport: {width: 1280, height: 1100}  # In CSS pixels. webvoyager has its own default.
   # locale: en-US                      # The language that pages see.
   # timezone: UTC                      # The IANA time zone that pages see.

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Sourced by the other scripts: installs what is missing, or names the command that would.
 
+sources=$(cd "$(dirname "${BASH_SOURCE[0]}")/../src" && pwd)
+
 has() { command -v "$1" >/dev/null; }
 
 fail() {
@@ -41,16 +43,32 @@ need_rust() {
   fi
 }
 
+# Whether this is a browser that starts, and that is as new as webforge needs.
+is_usable_browser() {
+  local oldest version
+  oldest=$(sed -n 's/^pub const OLDEST_CHROMIUM.* \([0-9]*\);$/\1/p' "$sources/browser/version.rs")
+  version=$("$1" --version 2>/dev/null </dev/null) && [[ $version =~ ([0-9]+)\. ]] && ((BASH_REMATCH[1] >= oldest))
+}
+
+# It looks where webforge does.
 need_chromium() {
-  local name
-  for name in chromium-headless-shell chrome-headless-shell chromium chromium-browser google-chrome google-chrome-stable; do
-    has "$name" && return
+  local name cache install
+  for name in chromium-headless-shell chrome-headless-shell headless_shell chromium chromium-browser \
+    google-chrome-stable google-chrome chrome microsoft-edge /Applications/{Chromium,Google\ Chrome}.app/Contents/MacOS/*; do
+    is_usable_browser "$name" && return
   done
-  [[ -d "/Applications/Google Chrome.app" || -d /Applications/Chromium.app ]] && return
+  for cache in "${PLAYWRIGHT_BROWSERS_PATH:-}" {"${XDG_CACHE_HOME:-}",~/.cache,~/Library/Caches}/ms-playwright; do
+    for install in "$cache"/chromium{,_headless_shell}-*; do
+      [[ -e $install/INSTALLATION_COMPLETE ]] || continue
+      for name in "$install"/*/{chrome-headless-shell,headless_shell,chrome,*.app/Contents/MacOS/*}; do
+        is_usable_browser "$name" && return
+      done
+    done
+  done
   # Ubuntu has no headless shell. Without these fonts, screenshots show boxes for CJK text and emoji.
   local browser=chromium-headless-shell
   grep -qsi '^ID.*ubuntu' /etc/os-release && browser=chromium-browser
-  install_packages Chromium "$browser fonts-liberation fonts-noto-cjk fonts-noto-color-emoji" \
+  install_packages "A recent Chromium" "$browser fonts-liberation fonts-noto-cjk fonts-noto-color-emoji" \
     "chromium liberation-fonts google-noto-sans-cjk-fonts google-noto-emoji-color-fonts" \
     "brew install --cask google-chrome"
 }

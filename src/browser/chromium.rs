@@ -13,6 +13,7 @@ use super::error::BrowserError;
 use super::gateway::Gateway;
 use super::health::at_the_start;
 use super::network_policy::{NetworkPolicy, RefusedOrigins, SiteScope};
+use super::process::LaunchPlan;
 use super::session::Session;
 use super::user_agent::user_agent;
 use crate::config::{BrowserSettings, ImageSettings};
@@ -24,6 +25,8 @@ use crate::types::Viewport;
 /// else's browser is connected to again, and is left as it was found.
 pub struct Chromium {
     settings: BrowserSettings,
+    /// None for someone else's browser.
+    plan: Option<LaunchPlan>,
     version: String,
     assets: Arc<AssetFetcher>,
     proxies: Arc<Proxies>,
@@ -46,9 +49,14 @@ pub struct SharedBrowser {
 
 impl Chromium {
     pub async fn launch(settings: &BrowserSettings) -> Result<Self, BrowserError> {
-        let running = Connection::open(settings).await?;
+        Self::launch_by(None, settings).await
+    }
+
+    async fn launch_by(plan: Option<&LaunchPlan>, settings: &BrowserSettings) -> Result<Self, BrowserError> {
+        let running = Connection::open(settings, plan).await?;
         Ok(Self {
             settings: settings.clone(),
+            plan: running.plan().cloned(),
             version: running.version.product.clone(),
             assets: AssetFetcher::new(settings.proxy.clone()),
             proxies: Arc::new(Proxies::new(settings.proxy.as_deref())),
@@ -65,8 +73,8 @@ impl Chromium {
             return Ok(first);
         }
         let user_agent = Some(user_agent(&first.running(None).await?.version.user_agent, settings));
-        drop(first);
-        Self::launch(&BrowserSettings { user_agent, ..settings.clone() }).await
+        first.close().await;
+        Self::launch_by(first.plan.as_ref(), &BrowserSettings { user_agent, ..settings.clone() }).await
     }
 
     pub fn version(&self) -> String {
@@ -106,7 +114,7 @@ impl Chromium {
             format!("--proxy-server={}", gateway.address()),
             format!("--proxy-bypass-list={}", gateway.bypass_list()),
         ];
-        let running = Connection::start(&self.settings, &flags).await?;
+        let running = Connection::start(&self.settings, self.plan.as_ref(), &flags).await?;
         let session = self.session_in(&running, None, policy, Some(gateway), view).await?;
         let folder = running.folder().map(Path::to_owned).unwrap_or_default();
         let cdp_url = format!("http://127.0.0.1:{}", devtools_port(&folder).await?);
@@ -142,7 +150,7 @@ impl Chromium {
         if let Some(running) = &*slot {
             return Ok(Arc::clone(running));
         }
-        let running = Connection::open(&self.settings).await?;
+        let running = Connection::open(&self.settings, self.plan.as_ref()).await?;
         Ok(Arc::clone(slot.insert(Arc::new(running))))
     }
 
@@ -158,6 +166,7 @@ impl Chromium {
             settings: BrowserSettings { viewport: view.viewport, ..self.settings.clone() },
             user_agent: user_agent(&running.version.user_agent, &self.settings),
             downloads: running.downloads(),
+            scratch_root: running.scratch_root(),
             assets: Arc::clone(&self.assets),
             serve_errors: policy.site().map(ServeErrorWatch::start),
             policy,
@@ -165,7 +174,9 @@ impl Chromium {
         };
         let context = BrowserContext::new(running.cdp.clone(), id, setup);
         running.router.add(&context);
-        Session::new(context, view.image).await.map_err(|failure| at_the_start(failure.into()))
+        Session::new(context, view.image)
+            .await
+            .map_err(|failure| at_the_start(failure.into(), &running.scratch_root()))
     }
 }
 

@@ -9,17 +9,18 @@ use chromiumoxide::cdp::browser_protocol::browser::{GetVersionParams, GetVersion
 use chromiumoxide::cdp::browser_protocol::target::{
     CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams,
 };
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use url::Url;
 
 use super::cdp::Cdp;
-use super::context::{EventRouter, hold_new};
+use super::context::EventRouter;
 use super::error::{BrowserError, SessionResult};
 use super::gateway::Gateway;
-use super::process::{ChromiumProcess, ChromiumProfile, LOW_FREE_BYTES, find_executable, lack_of_space};
+use super::launch::{Launched, launch};
+use super::process::{ChromiumProcess, ChromiumProfile, LaunchPlan, ScratchRoot};
 use super::remote::{self, RemoteLink};
 use super::scripts::DEAD_HOST;
+use super::version::check_version;
 use crate::config::BrowserSettings;
 use crate::http::is_loopback;
 
@@ -44,7 +45,8 @@ enum Browser {
 }
 
 impl Connection {
-    pub async fn open(settings: &BrowserSettings) -> Result<Self, BrowserError> {
+    /// `plan` is that of an earlier connection.
+    pub async fn open(settings: &BrowserSettings, plan: Option<&LaunchPlan>) -> Result<Self, BrowserError> {
         match settings.cdp_url.as_ref().and_then(|address| Url::parse(address.expose()).ok()) {
             Some(address) => Self::attach(&address, settings).await.map_err(|why| {
                 let origin = address.origin().ascii_serialization();
@@ -52,25 +54,16 @@ impl Connection {
                     "browser.cdp_url: the browser at {origin} cannot be used: {why}"
                 ))
             }),
-            None => Self::start(settings, &[]).await,
+            None => Self::start(settings, plan, &[]).await,
         }
     }
 
-    pub async fn start(settings: &BrowserSettings, flags: &[String]) -> Result<Self, BrowserError> {
-        let executable = find_executable(settings)?;
-        let unavailable = |why: String| {
-            let remedy = lack_of_space(LOW_FREE_BYTES)
-                .unwrap_or_else(|| "Set browser.executable to a working Chrome or Chromium".into());
-            BrowserError::Unavailable(format!(
-                "the browser {} does not start: {why}\n{remedy}",
-                executable.display()
-            ))
-        };
-        let (process, commands, replies) = ChromiumProcess::spawn(&executable, settings, flags)
-            .map_err(|error| unavailable(error.to_string()))?;
-        let (cdp, router) = listen(commands, replies);
-        let version = cdp.call(GetVersionParams::default()).await;
-        let version = version.map_err(|failure| unavailable(format!("{failure}\n{}", process.log_tail())))?;
+    pub async fn start(
+        settings: &BrowserSettings,
+        plan: Option<&LaunchPlan>,
+        flags: &[String],
+    ) -> Result<Self, BrowserError> {
+        let Launched { process, cdp, router, version } = launch(settings, plan, flags).await?;
         Ok(Self { cdp, router, version, browser: Browser::Ours(process) })
     }
 
@@ -79,13 +72,12 @@ impl Connection {
             of a whole browser";
         let (_link, stream) = remote::connect(address).await.map_err(|why| format!("{why}. {FORM}"))?;
         let (replies, commands) = tokio::io::split(stream);
-        let (cdp, router) = listen(commands, replies);
+        let (cdp, router) = EventRouter::listen(commands, replies);
         let version = cdp.call(GetVersionParams::default()).await.map_err(|why| format!("{why}. {FORM}"))?;
+        check_version(&version.product)?;
         let is_here = is_on_this_machine(&cdp, address).await;
         let browser = match is_here.map_err(|why| format!("it opens no context for us ({why}). {FORM}"))? {
-            true => {
-                Browser::Running { _link, folder: ChromiumProfile::create().map_err(|why| why.to_string())? }
-            }
+            true => Browser::Running { _link, folder: ChromiumProfile::create(&ScratchRoot::Temporary)? },
             false if settings.proxy.is_some() => {
                 return Err(
                     "it runs on another machine, where browser.proxy does not apply. Remove that setting, \
@@ -96,6 +88,18 @@ impl Connection {
             false => Browser::Hosted { _link },
         };
         Ok(Self { cdp, router, version, browser })
+    }
+
+    /// How to start another browser like this one, if it is ours.
+    pub fn plan(&self) -> Option<&LaunchPlan> {
+        match &self.browser {
+            Browser::Ours(process) => Some(&process.plan),
+            _ => None,
+        }
+    }
+
+    pub fn scratch_root(&self) -> ScratchRoot {
+        self.plan().map_or(ScratchRoot::Temporary, |plan| plan.scratch_root.clone())
     }
 
     /// A temporary folder that the browser can write to. If we are killed, the next command removes it.
@@ -118,18 +122,6 @@ impl Connection {
     pub async fn create_context(&self, gateway: Option<&Gateway>) -> SessionResult<String> {
         create_context(&self.cdp, gateway.map(Gateway::address), gateway.map(Gateway::bypass_list)).await
     }
-}
-
-fn listen(
-    commands: impl AsyncWrite + Send + Unpin + 'static,
-    replies: impl AsyncRead + Send + Unpin + 'static,
-) -> (Cdp, Arc<EventRouter>) {
-    let router = Arc::new(EventRouter::default());
-    let listener = Arc::clone(&router);
-    let cdp = Cdp::connect(commands, replies, move |cdp, event| listener.route(cdp, event));
-    // So that no pop-up escapes the network policy, and no worker tells of a headless browser.
-    cdp.post(hold_new(&["page", "service_worker", "shared_worker"]));
-    (cdp, router)
 }
 
 /// The browser closes it once we are gone, however we end.

@@ -6,7 +6,7 @@ use super::assets::FETCH_DEADLINE;
 use super::clock::Instant;
 use super::context::ContextState;
 use super::error::{BrowserError, SessionError, SessionResult};
-use super::process::{LOW_FREE_BYTES, MIN_FREE_BYTES, lack_of_space};
+use super::process::{LOW_FREE_BYTES, MIN_FREE_BYTES, ScratchRoot, lack_of_space};
 use super::session::Session;
 
 const NETWORK_PROCESS: &str = "network.mojom.NetworkService";
@@ -55,9 +55,8 @@ impl Session {
         // What did not fit has been removed again by now, so after a failure even some room is too little.
         let is_suspect = has_failed || self.context.state().was_short_of_resources;
         let is_explained = self.check_deliveries().is_err();
-        if let Some(why) =
-            lack_of_space(if is_suspect && !is_explained { LOW_FREE_BYTES } else { MIN_FREE_BYTES })
-        {
+        let needed = if is_suspect && !is_explained { LOW_FREE_BYTES } else { MIN_FREE_BYTES };
+        if let Some(why) = lack_of_space(&self.context.setup.scratch_root, needed) {
             return Err(SessionError::Infrastructure(why));
         }
         self.check_network_process().await
@@ -85,7 +84,8 @@ impl Session {
 }
 
 /// A browser that has no room even for a start page can serve no attempt, so the run must stop.
-pub(super) fn at_the_start(error: BrowserError) -> BrowserError {
-    let full = lack_of_space(LOW_FREE_BYTES).filter(|_| matches!(error, BrowserError::Infrastructure(_)));
+pub(super) fn at_the_start(error: BrowserError, root: &ScratchRoot) -> BrowserError {
+    let full =
+        lack_of_space(root, LOW_FREE_BYTES).filter(|_| matches!(error, BrowserError::Infrastructure(_)));
     full.map_or(error, BrowserError::Unavailable)
 }

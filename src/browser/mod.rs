@@ -1,7 +1,7 @@
 //! Chromium: its process, a context for each attempt, and seeing, acting and settling in it.
 //!
-//! [`Chromium`] owns the `connection`, which speaks `cdp` to a `process` of ours or to a `remote` browser. Each
-//! attempt gets a [`Session`], which may `sign_in`, and whose `context` follows the browser's events: tabs,
+//! [`Chromium`] owns the `connection`, which speaks `cdp` to a `process` that we `launch` or to a `remote` browser.
+//! Each attempt gets a [`Session`], which may `sign_in`, and whose `context` follows the browser's events: tabs,
 //! navigations, dialogs, downloads, and the requests that `network_policy` decides on and `gateway` carries. A
 //! session looks (`observe`, `screenshot`), acts (`act`) and waits (`settle`) by calling scripts in each frame
 //! (`world`): `page/` runs in an isolated world, and `hooks/` in the page's own, as do a task's own `task_scripts`.
@@ -21,6 +21,7 @@ mod error;
 mod fault;
 mod gateway;
 mod health;
+mod launch;
 mod network_policy;
 mod observation;
 mod observe;
@@ -36,6 +37,7 @@ mod sign_in;
 mod task_scripts;
 mod truncate;
 mod user_agent;
+mod version;
 mod walls;
 mod world;
 

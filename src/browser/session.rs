@@ -87,7 +87,7 @@ impl Session {
     pub async fn start(&mut self, url: &Url) -> Result<(), BrowserError> {
         self.context.state().dismiss_prompt();
         let opened = self.open_start_page(&without_login(url)).await;
-        self.vouch_for(opened).await.map_err(at_the_start)
+        self.vouch_for(opened).await.map_err(|error| at_the_start(error, &self.context.setup.scratch_root))
     }
 
     async fn open_start_page(&mut self, url: &Url) -> SessionResult<()> {

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::anyhow;
 use tempfile::TempDir;
 
 use super::flags::SelectionFlags;
@@ -45,8 +45,8 @@ pub async fn run(args: DemoArgs) -> anyhow::Result<Exit> {
     let signals = Signals::listen()?;
     let config = args.load_config()?;
     let output_dir = args.output_dir.unwrap_or_else(|| default_output_dir(&config));
-    let bundled = TempDir::with_prefix("webforge-demo-").context("cannot make a temporary folder")?;
-    dataset::unpack_bundled(bundled.path())?;
+    let bundled =
+        unpack_tasks().map_err(|cause| anyhow!(config::unusable_temporary_folder(cause.root_cause())))?;
     let task_file = bundled.path().join("tasks.jsonl");
     let selection = args.selection.selection();
 
@@ -93,6 +93,12 @@ impl DemoArgs {
         let overrides = defaults.chain(self.overrides.clone()).chain(workers).collect();
         config::load(&ConfigSources { file: self.config.clone(), default_file: false, overrides })
     }
+}
+
+fn unpack_tasks() -> anyhow::Result<TempDir> {
+    let folder = TempDir::with_prefix_in("webforge-demo-", config::temporary_folder())?;
+    dataset::unpack_bundled(folder.path())?;
+    Ok(folder)
 }
 
 /// Each model has its own, since a folder holds one run.

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 
-/// A name that ends in `*` stands for all that begin so.
 const FOR_ALL: &str = "DYLD_LIBRARY_PATH HOME LANG LANGUAGE LC_* LD_LIBRARY_PATH LOGNAME NIX_LD NIX_LD_LIBRARY_PATH \
     PATH SSL_CERT_DIR SSL_CERT_FILE TMPDIR USER XDG_*";
 const FOR_DRAWING: &str =
@@ -18,9 +17,11 @@ pub fn variables_for_task_code() -> impl Iterator<Item = (OsString, OsString)> {
 }
 
 fn variables(further: &'static str) -> impl Iterator<Item = (OsString, OsString)> {
-    let is_needed = move |name: &str| {
-        let mut listed = FOR_ALL.split(' ').chain(further.split(' '));
-        listed.any(|it| it.strip_suffix('*').map_or(it == name, |prefix| name.starts_with(prefix)))
-    };
+    let is_needed = move |name: &str| is_listed(name, FOR_ALL) || is_listed(name, further);
     std::env::vars_os().filter(move |(name, _)| name.to_str().is_some_and(is_needed))
+}
+
+/// Spaces part the `names`. One that ends in `*` stands for all that begin so.
+pub(super) fn is_listed(name: &str, names: &str) -> bool {
+    names.split(' ').any(|it| it.strip_suffix('*').map_or(it == name, |prefix| name.starts_with(prefix)))
 }

@@ -57,9 +57,9 @@ pub fn in_settings(settings: &Value) -> Vec<Credential> {
         in_url(&browser).into_iter().chain(browser.split(['/', '?', '=', '&']).skip(3).filter_map(if_random)),
     );
     found.extend(in_url(&text(&settings["agent"]["search_url"])));
-    let words: Vec<String> =
-        settings["agent"]["command"].as_array().into_iter().flatten().map(text).collect();
-    found.extend(in_command(&words));
+    for command in [&settings["agent"]["command"], &settings["browser"]["args"]] {
+        found.extend(in_command(&Vec::from_iter(command.as_array().into_iter().flatten().map(text))));
+    }
     found
 }
 

@@ -5,6 +5,7 @@
 //! settings with a syntax of their own). What must not leak is noted on the way: `credentials` finds the `secrets`,
 //! `variables` keeps what was written as `${NAME}`, and the file is one of the `private_files`.
 
+mod browser_args;
 mod child_environment;
 mod credentials;
 mod env;
@@ -20,6 +21,7 @@ mod schema;
 mod secrets;
 mod settings;
 mod storage_state;
+mod temporary_folder;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -36,3 +38,4 @@ pub use secrets::{
 };
 pub use settings::*;
 pub use storage_state::{StorageState, StoredCookie};
+pub use temporary_folder::{temporary_folder, unusable_temporary_folder};

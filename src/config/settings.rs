@@ -238,6 +238,11 @@ pub enum NetworkMode {
 pub struct BrowserSettings {
     pub executable: Option<PathBuf>,
     pub headless: bool,
+    /// As root it is off, whatever this says.
+    pub sandbox: bool,
+    /// Further switches for Chromium. With none, a run is recorded just as one from before this setting.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
     #[schemars(with = "ViewportRange")]
     pub viewport: Viewport,
     pub locale: String,
@@ -280,6 +285,8 @@ impl Default for BrowserSettings {
         Self {
             executable: None,
             headless: true,
+            sandbox: true,
+            args: Vec::new(),
             viewport: Viewport { width: 1280, height: 1100 },
             locale: "en-US".into(),
             timezone: "UTC".into(),

@@ -7,9 +7,9 @@ use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::Value;
 use url::Url;
 
-use super::LlmSection;
 use super::models::BASE_URL;
 use super::schema::SettingProblem;
+use super::{LlmSection, browser_args};
 
 type Tidied = Result<String, String>;
 
@@ -35,10 +35,13 @@ pub fn tidy(settings: &mut Value, problems: &mut Vec<SettingProblem>) {
             }
         }
     }
-    for entry in settings.pointer_mut("/browser/allow").and_then(Value::as_array_mut).into_iter().flatten() {
-        match origin(entry.as_str().unwrap_or_default().trim()) {
-            Ok(origin) => *entry = origin.into(),
-            Err(complaint) => problems.push(SettingProblem::new("browser.allow", complaint)),
+    for (key, rule) in [("allow", origin as fn(&str) -> Tidied), ("args", browser_args::switch)] {
+        let list = settings.pointer_mut(&format!("/browser/{key}")).and_then(Value::as_array_mut);
+        for entry in list.into_iter().flatten() {
+            match rule(entry.as_str().unwrap_or_default().trim()) {
+                Ok(text) => *entry = text.into(),
+                Err(complaint) => problems.push(SettingProblem::new(&format!("browser.{key}"), complaint)),
+            }
         }
     }
     let zone = settings["browser"]["timezone"].as_str().and_then(|name| TimeZone::get(name.trim()).ok());

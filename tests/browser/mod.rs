@@ -17,6 +17,7 @@ mod script;
 mod seeing;
 mod settings;
 mod settling;
+mod starting;
 mod tabs;
 mod uploads;
 mod widgets;

@@ -14,7 +14,7 @@ use super::BrowserContext;
 use super::state::{ContextState, Navigation};
 use crate::browser::cdp::CdpEvent;
 use crate::browser::error::SessionError;
-use crate::browser::process::{MIN_FREE_BYTES, lack_of_space};
+use crate::browser::process::{MIN_FREE_BYTES, ScratchRoot, lack_of_space};
 use crate::browser::truncate::brief;
 
 pub(super) const LARGEST_DOWNLOAD: f64 = 64e6;
@@ -94,16 +94,17 @@ impl BrowserContext {
         }
         let ended = state.downloading.remove(&download.guid)?;
         let path = self.setup.downloads.as_ref()?.join(&download.guid);
+        let root = &self.setup.scratch_root;
         if is_too_large {
             let (name, limit) = (ended.name, LARGEST_DOWNLOAD / 1e6);
             state.note(format!("\"{name}\" was not downloaded: it is larger than the limit of {limit} MB."));
         } else if download.state != "completed" {
-            on_failed(state, &ended, "Chromium broke it off");
+            on_failed(state, root, &ended, "Chromium broke it off");
         } else {
             match fs::read(&path) {
                 Ok(bytes) => keep(state, Download { name: ended.name, bytes: bytes.into() }),
                 Err(error) => {
-                    on_failed(state, &PendingDownload { is_local: true, ..ended }, &error.to_string())
+                    on_failed(state, root, &PendingDownload { is_local: true, ..ended }, &error.to_string())
                 }
             }
         }
@@ -145,10 +146,11 @@ pub(super) fn keep(state: &mut ContextState, download: Download) {
 /// Chromium gives no cause. Nothing arrives of a file that is missing, and an outside agent may cancel or move its own.
 fn on_failed(
     state: &mut ContextState,
+    root: &ScratchRoot,
     PendingDownload { name, is_local, size, has_begun_to_arrive }: &PendingDownload,
     cause: &str,
 ) {
-    if let Some(why) = lack_of_space(*size as u64 + MIN_FREE_BYTES) {
+    if let Some(why) = lack_of_space(root, *size as u64 + MIN_FREE_BYTES) {
         state.fail(SessionError::Infrastructure(format!("the download of \"{name}\" failed, since {why}")));
     } else if *is_local && *has_begun_to_arrive && !state.is_handed_over() {
         state.fail(SessionError::Infrastructure(format!(

@@ -36,13 +36,13 @@ pub use downloads::Download;
 pub use pages::BEGIN_PATIENCE;
 pub use router::EventRouter;
 pub use state::{ContextState, PageFault, RequestEffect, Tab};
-pub use tabs::hold_new;
 
 use super::assets::{AssetFetcher, LoadFailure};
 use super::cdp::{Cdp, CdpEvent};
 use super::clock::{Instant, timeout_at};
 use super::gateway::Gateway;
 use super::network_policy::NetworkPolicy;
+use super::process::ScratchRoot;
 use super::scripts::InitScripts;
 use crate::config::BrowserSettings;
 use crate::site::ServeErrorWatch;
@@ -57,6 +57,7 @@ pub struct ContextSetup {
     pub user_agent: String,
     /// None for a hosted browser, as is the gateway.
     pub downloads: Option<PathBuf>,
+    pub scratch_root: ScratchRoot,
     pub assets: Arc<AssetFetcher>,
     pub policy: Arc<NetworkPolicy>,
     pub gateway: Option<Gateway>,

@@ -6,9 +6,10 @@ use std::sync::{Arc, Weak};
 use chromiumoxide::cdp::browser_protocol::target::DetachFromTargetParams;
 use chromiumoxide::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
 use parking_lot::Mutex;
+use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::BrowserContext;
-use super::tabs::{TargetAttached, TargetDetached};
+use super::tabs::{TargetAttached, TargetDetached, hold_new};
 use crate::browser::cdp::{Cdp, CdpEvent};
 use crate::browser::error::SessionError;
 
@@ -22,13 +23,26 @@ struct Routes {
 }
 
 impl EventRouter {
+    /// Connects to a browser, whose events then go to the router.
+    pub fn listen(
+        commands: impl AsyncWrite + Send + Unpin + 'static,
+        replies: impl AsyncRead + Send + Unpin + 'static,
+    ) -> (Cdp, Arc<Self>) {
+        let router = Arc::new(Self::default());
+        let listener = Arc::clone(&router);
+        let cdp = Cdp::connect(commands, replies, move |cdp, event| listener.route(cdp, event));
+        // So that no pop-up escapes the network policy, and no worker tells of a headless browser.
+        cdp.post(hold_new(&["page", "service_worker", "shared_worker"]));
+        (cdp, router)
+    }
+
     pub fn add(&self, context: &Arc<BrowserContext>) {
         let contexts = &mut self.0.lock().contexts;
         contexts.retain(|context| context.strong_count() > 0);
         contexts.push(Arc::downgrade(context));
     }
 
-    pub fn route(&self, browser: &Cdp, event: &CdpEvent<'_>) {
+    fn route(&self, browser: &Cdp, event: &CdpEvent<'_>) {
         let routes = &mut *self.0.lock();
         let concerned = match (event.method, event.session) {
             ("Target.attachedToTarget", _) => routes.attach(browser, event).into_iter().collect(),

@@ -1,7 +1,9 @@
-//! Finds a browser on this machine.
+//! Finds the browsers on this machine.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
+use super::playwright_cache::playwright_browsers;
 use crate::browser::BrowserError;
 use crate::config::BrowserSettings;
 
@@ -17,22 +19,22 @@ const FULL_BROWSERS: [&str; 8] = [
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ];
-const HOW_TO_INSTALL: &str = "Install one (Debian: `sudo apt-get install chromium-headless-shell`; Fedora: \
-    `sudo dnf install chromium`; macOS: `brew install --cask google-chrome`), or set browser.executable to the \
-    path of any Chrome or Chromium";
+pub const HOW_TO_INSTALL: &str = "Install one (with Playwright: `playwright install chromium`; Debian: \
+    `sudo apt-get install chromium-headless-shell`; Fedora: `sudo dnf install chromium`; macOS: \
+    `brew install --cask google-chrome`), or set browser.executable to the path of a Chrome or Chromium";
 
-pub fn find_executable(settings: &BrowserSettings) -> Result<PathBuf, BrowserError> {
+/// At least one, in the order in which to try them.
+pub fn find_executables(settings: &BrowserSettings) -> Result<Vec<PathBuf>, BrowserError> {
+    let missing = |words: String| BrowserError::Unavailable(format!("{words}. {HOW_TO_INSTALL}"));
     if let Some(named) = &settings.executable {
-        return which::which(named).map_err(|_| {
-            let named = named.display();
-            BrowserError::Unavailable(format!(
-                "browser.executable: {named} is not a program. {HOW_TO_INSTALL}"
-            ))
-        });
+        let found = which::which(named).map(|path| vec![path]);
+        return found
+            .map_err(|_| missing(format!("browser.executable: {} is not a program", named.display())));
     }
     let shells = HEADLESS_SHELLS.iter().filter(|_| settings.headless);
-    shells
-        .chain(&FULL_BROWSERS)
-        .find_map(|name| which::which(name).ok())
-        .ok_or_else(|| BrowserError::Unavailable(format!("no Chromium browser was found. {HOW_TO_INSTALL}")))
+    let installed = shells.chain(&FULL_BROWSERS).filter_map(|name| which::which(name).ok());
+    let mut found: Vec<_> = installed.chain(playwright_browsers(settings.headless)).collect();
+    let mut seen = HashSet::new();
+    found.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+    if found.is_empty() { Err(missing("no Chromium browser was found".into())) } else { Ok(found) }
 }

@@ -63,6 +63,8 @@ const DISABLED_FEATURES: [&str; 15] = [
     "Translate",
 ];
 
+const LISTS: [&str; 3] = ["--enable-features", "--disable-features", "--blink-settings"];
+
 pub fn flags(settings: &BrowserSettings) -> Vec<String> {
     let mut flags: Vec<String> = QUIET.iter().chain(&STEADY).map(|&flag| flag.into()).collect();
     flags.extend([
@@ -80,9 +82,25 @@ pub fn flags(settings: &BrowserSettings) -> Vec<String> {
     if settings.headless {
         flags.extend(["--headless", "--hide-scrollbars", "--disable-gpu"].map(String::from));
     }
-    // Chromium's sandbox refuses to run as root.
-    if nix::unistd::geteuid().is_root() {
+    if !is_sandboxed(settings) {
         flags.push("--no-sandbox".into());
     }
+    settings.args.iter().for_each(|switch| add(&mut flags, switch));
     flags
+}
+
+/// Chromium's sandbox refuses to run as root.
+pub fn is_sandboxed(settings: &BrowserSettings) -> bool {
+    settings.sandbox && !nix::unistd::geteuid().is_root()
+}
+
+/// Chromium reads only the last of two like switches, so a user's list must join ours.
+fn add(flags: &mut Vec<String>, switch: &str) {
+    let (name, items) = switch.split_once('=').unwrap_or((switch, ""));
+    let is_same_list = |flag: &&mut String| LISTS.contains(&name) && flag.split('=').next() == Some(name);
+    match flags.iter_mut().find(is_same_list) {
+        Some(_) if items.is_empty() => {}
+        Some(ours) => *ours = format!("{ours},{items}"),
+        None => flags.push(switch.into()),
+    }
 }

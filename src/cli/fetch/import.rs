@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 
 use super::{FetchArgs, eval_command};
 use crate::cli::logging::say;
 use crate::cli::print;
-use crate::config::NetworkMode;
+use crate::config::{NetworkMode, temporary_folder, unusable_temporary_folder};
 use crate::dataset::import::webarena_infinity::Apps;
 use crate::dataset::import::{ImportedSet, TASK_FILE, WEBSITE_DIR, miniwob, webarena_infinity};
 use crate::dataset::read_tasks;
@@ -17,13 +17,17 @@ use crate::types::{Ending, TaskId, counted, printable};
 pub async fn miniwob(args: &FetchArgs) -> anyhow::Result<()> {
     let set = match &args.from {
         Some(source) => miniwob::import(source)?,
-        None => miniwob::import(miniwob::download_wheel().await?.path())?,
+        None => {
+            check_temporary_folder()?;
+            miniwob::import(miniwob::download_wheel().await?.path())?
+        }
     };
     // BrowserGym's agents can drag, hover and click a point, and many of the tasks need that.
     write(args, &set, Some(&args.out.join(WEBSITE_DIR)), "--set agent.extra_actions=true")
 }
 
 pub async fn webarena_infinity(args: &FetchArgs) -> anyhow::Result<()> {
+    check_temporary_folder()?;
     webarena_infinity::check_python().await?;
     let mut apps = match &args.from {
         Some(source) => webarena_infinity::import(source)?,
@@ -42,6 +46,13 @@ pub async fn webarena_infinity(args: &FetchArgs) -> anyhow::Result<()> {
         }
     }
     write(args, &apps.set, None, "--trust-task-code")
+}
+
+/// Downloads go there, and their host would get the blame.
+fn check_temporary_folder() -> anyhow::Result<()> {
+    tempfile::tempfile_in(temporary_folder())
+        .map(drop)
+        .map_err(|cause| anyhow!(unusable_temporary_folder(cause)))
 }
 
 /// An app's first state is made by its page, so each is opened once.
