@@ -13,7 +13,7 @@ const FREE_IN_LLM: [&str; 4] = ["api_key", "base_url", "requests_per_minute", "p
 /// The prompts are compared by their text, wherever they lie.
 const FREE_IN_AGENT: [&str; 4] =
     ["llm_retry_count", "llm_retry_wait_seconds", "llm_timeout_seconds", "prompt_dir"];
-const FREE_IN_BROWSER: [&str; 3] = ["executable", "proxy", "cdp_url"];
+const FREE_IN_BROWSER: [&str; 4] = ["executable", "sandbox", "proxy", "cdp_url"];
 
 pub fn of(config: &Config, agent: &dyn Agent, tasks: &[Task]) -> Measurement {
     let (mut settings, mut defaults) = (Map::new(), harness_sections(&Config::default()));
