@@ -199,6 +199,7 @@ fn correction_rows(RunFigures { name, corrections: all, .. }: &RunFigures) -> Ve
     (all.excluded.iter().map(|it| row(&it.task_id, None, "excluded", &it.reason)))
         .chain(all.labels.iter().map(|it| row(&it.task_id, Some(it.attempt), "label", &it.note)))
         .chain(all.reruns.iter().map(|it| row(&it.task_id, Some(it.attempt), "rerun", it.reason.as_str())))
+        .chain(all.edited.iter().map(|id| row(id, None, "edited", "")))
         .chain(all.ground_truths.iter().map(|id| row(id, None, "ground_truth", "")))
         .collect()
 }

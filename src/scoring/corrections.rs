@@ -1,6 +1,6 @@
 //! What was done to a run after its attempts ended. Whatever shows the run's score shows this too.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -13,6 +13,8 @@ pub struct Corrections {
     pub labels: Vec<LabelledAttempt>,
     pub excluded: Vec<Exclusion>,
     pub reruns: Vec<RerunAttempt>,
+    /// The tasks with a result whose file no longer says what the attempt did.
+    pub edited: Vec<TaskId>,
     /// The tasks whose ground truth was given after the run.
     pub ground_truths: Vec<TaskId>,
     /// All of it in words. Empty if the run is as it ended.
@@ -73,10 +75,12 @@ impl Corrections {
             reason: reason.clone(),
             counts: entry.attempts.iter().map(|it| scoring.status(&entry.task, it).status).collect(),
         });
+        let edited = run.tasks.iter().filter(|entry| entry.results().any(Attempt::was_edited));
         let mut all = Self {
             labels: labels.collect(),
             excluded: excluded.collect(),
             reruns: reruns.collect(),
+            edited: edited.map(|entry| entry.task.id.clone()).collect(),
             ground_truths: run.corrected_truths(),
             sentences: Vec::new(),
         };
@@ -85,7 +89,8 @@ impl Corrections {
             .chain(all.of_reruns())
             .chain(best_in_words(run, scoring))
             .chain(raised_time_limits(run))
-            .chain(all.of_truths())
+            .chain(named("Results edited after the run", &all.edited))
+            .chain(named("Ground truths given after the run", &all.ground_truths))
             .collect();
         all
     }
@@ -100,7 +105,7 @@ impl Corrections {
         }
         let sentence = |(reason, tasks): (&str, Vec<String>)| {
             let (were, reason) = (subject(tasks.len(), "task"), reason.trim_end_matches('.'));
-            format!("{were} excluded from every figure, for the reason \"{reason}\": {}.", tasks.join(", "))
+            format!("{were} excluded from every figure: {}. Reason: {reason}.", tasks.join(", "))
         };
         by_reason.into_iter().map(sentence).collect()
     }
@@ -120,8 +125,10 @@ impl Corrections {
 
     fn of_reruns(&self) -> impl Iterator<Item = String> {
         [RerunReason::Timeout, RerunReason::Wrong, RerunReason::Deleted].into_iter().filter_map(|reason| {
-            let reruns: Vec<_> = self.reruns.iter().filter(|it| it.reason == reason).collect();
-            let (count, ids) = (reruns.len(), tasks(reruns.iter().map(|it| it.task_id.clone()).collect()));
+            let reruns = self.reruns.iter().filter(|it| it.reason == reason);
+            let attempts: BTreeSet<_> = reruns.map(|it| (&it.task_id, it.attempt)).collect();
+            let (count, ids) =
+                (attempts.len(), tasks(attempts.iter().map(|(id, _)| (*id).clone()).collect()));
             let what = match reason {
                 RerunReason::Timeout => format!("{} rerun after a timeout", subject(count, "attempt")),
                 RerunReason::Wrong => format!("{} rerun", subject(count, "wrong attempt")),
@@ -133,11 +140,10 @@ impl Corrections {
             (count > 0).then(|| format!("{what} ({ids}). The score counts the {counts} results."))
         })
     }
+}
 
-    fn of_truths(&self) -> Option<String> {
-        let ids = &self.ground_truths;
-        (!ids.is_empty()).then(|| format!("Ground truths given after the run: {}.", some_of(ids)))
-    }
+fn named(what: &str, ids: &[TaskId]) -> Option<String> {
+    (!ids.is_empty()).then(|| format!("{what}: {}.", some_of(ids)))
 }
 
 /// `1 task was`, `2 tasks were`.

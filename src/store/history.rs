@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::{HISTORY, LEFT_BY_A_TRY, RESULT, VERDICTS, attempt_dir, folder_name};
 use super::read::entries;
-use super::{Attempt, AttemptOutcome, Run};
+use super::{Attempt, AttemptOutcome, AttemptResult, Run};
 use crate::files::{read_json, remove, write_derived, write_json, write_whole};
 use crate::types::{Rerun, RerunReason, TaskId, some_of};
 
@@ -147,6 +147,14 @@ impl Attempt {
     /// 0 for an attempt's first result.
     pub fn rerun_number(&self) -> u8 {
         number(self.rerun)
+    }
+
+    /// Whether what it is scored by differs from the copy. It reads that file.
+    pub fn was_edited(&self) -> bool {
+        let kept = self.history_entry.as_ref().and_then(|entry| read_json(&entry.join(KEPT_RESULT)).ok()?);
+        let scored = |it: &AttemptResult| (it.answer.clone(), it.success, it.finish_reason, it.check.clone());
+        let ours = self.result().filter(|result| !result.is_imported());
+        ours.zip(kept).is_some_and(|(result, kept)| scored(result) != scored(&kept))
     }
 
     /// Of two results of one task.

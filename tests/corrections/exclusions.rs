@@ -4,10 +4,19 @@ use super::Study;
 fn an_excluded_task_leaves_every_figure_and_later_evals_until_it_is_taken_back() {
     let study = Study::judged();
     study
-        .judge(&["--exclude", "b", "--exclude", "c", "--reason", "The site is broken.", "--save-csv", "all.csv"])
+        .judge(&[
+            "--exclude",
+            "b",
+            "--exclude",
+            "c",
+            "--reason",
+            "The site is broken.",
+            "--save-csv",
+            "all.csv",
+        ])
         .exits(0)
         .prints("Accuracy: 50.0% (1/2)")
-        .prints("2 tasks were excluded from every figure, for the reason \"The site is broken\": b (wrong), c (wrong).");
+        .prints("2 tasks were excluded from every figure: b (wrong), c (wrong). Reason: The site is broken.");
     assert_eq!(study.workspace.read("all.csv").lines().count(), 3);
     assert_eq!(study.figures()["finish_reasons"]["terminated"], 2);
     study.judge(&["--task-id", "b"]).exits(2).logs("task \"b\" is excluded (The site is broken.)");

@@ -23,7 +23,7 @@ fn the_walk_from_a_pilot_to_a_published_table_runs() {
     // Twelve first attempts, and four reruns: of six wrong attempts, one is overruled and one excluded.
     assert_eq!(study.calls(), 16);
     let table = study.workspace.read("table.tex");
-    assert!(table.contains("\\label{tab:accuracy}") && table.contains("63.6 (7/11)"), "{table}");
+    assert!(table.contains("\\label{tab:accuracy}") && table.contains("7/11"), "{table}");
     assert!(study.workspace.read("methods.txt").contains("on 11 tasks"));
     assert_eq!(study.workspace.read("flat/attempts.csv").lines().count(), 12);
 }

@@ -107,16 +107,25 @@ fn deleted_results_still_bind_the_run_and_deleted_tasks_are_noticed() {
 }
 
 #[test]
+fn an_edited_answer_is_noticed() {
+    let study = Study::judged();
+    let edited = study.workspace.read("output/b/result.json").replace("No idea.", &code("b"));
+    study.workspace.write("output/b/result.json", edited);
+    study.judge(&[]).exits(0).prints("Results edited after the run: b.");
+    assert_eq!(study.figures()["corrections"]["edited"], json!(["b"]));
+}
+
+#[test]
 fn a_timeout_is_rerun_once_for_each_limit_and_its_new_result_counts() {
     let study = Study::new(&["a", "b"], &["a"]);
     let eval = |seconds: &str, flags: &[&str]| {
         study.eval(&[&["--set", &format!("agent.task_timeout_seconds={seconds}")], flags].concat())
     };
-    let (rerun, no_time) = (["--rerun", "timeout"], "0.00002");
+    let (rerun, no_time) = (["--rerun", "timeout"], "0.002");
     eval(no_time, &[]).exits(0).prints("2 timeout");
     eval("200", &[]).exits(2).logs("agent.task_timeout_seconds was");
     eval("200", &WRONG).exits(2).logs("agent.task_timeout_seconds was");
-    eval("0.00001", &rerun).exits(2).logs("agent.task_timeout_seconds was");
+    eval("0.001", &rerun).exits(2).logs("agent.task_timeout_seconds was");
     eval(no_time, &rerun).exits(0).prints("2 timeout");
     eval(no_time, &rerun).exits(0).prints("No attempt is left to rerun");
 
@@ -125,7 +134,7 @@ fn a_timeout_is_rerun_once_for_each_limit_and_its_new_result_counts() {
         .judge(&[])
         .exits(0)
         .prints("2 attempts were rerun after a timeout (a, b). The score counts the new results.")
-        .prints("The time limit was raised from 0.00002 s to 200 s.");
+        .prints("The time limit was raised from 0.002 s to 200 s.");
     assert_eq!(study.accuracies(), (50.0, None));
     eval("200", &[]).exits(0).prints("Finished 2 of 2");
     eval("300", &[]).exits(2);

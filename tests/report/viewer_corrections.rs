@@ -16,7 +16,7 @@ fn failures_and_corrections_are_shown_and_marks_become_labels() {
     report(&workspace, &[]).exits(0);
 
     let mut tab = Tab::open(&workspace.path("output/report.html"));
-    tab.shows(".headline .corrections", "\"<b>Broken</b>\": other (wrong).");
+    tab.shows(".headline .corrections", "other (wrong). Reason: <b>Broken</b>.");
     tab.shows(".headline .corrections", "1 wrong attempt was rerun (gave_up).");
     tab.click(".top a", "Tasks");
     tab.choose("Failure", "near miss");

@@ -31,7 +31,7 @@ fn a_try_keeps_its_trace_and_verdict_when_the_attempt_runs_again() {
     }
     assert_eq!(
         files_with(&workspace, "output", "\"verdicts\""),
-        ["a/earlier/2/verdicts.json", "a/earlier/3/verdicts.json"]
+        ["_history/a~1~0/verdicts.json", "_history/a~1~1/verdicts.json"]
     );
     assert_eq!(
         ["damaged", "damaged-2"].map(|end| workspace.read(&format!("output/a/result.{end}"))),

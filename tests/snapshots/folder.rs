@@ -42,7 +42,10 @@ pub fn render(workspace: &Workspace, output_dir: &str, pages: Pages) -> String {
     let mut reader = Reader { pages, is_navidom, traced_images: BTreeSet::new() };
     let (images, others): (Vec<_>, Vec<_>) = files.iter().partition(|path| extension(path) == "jpg");
 
-    let mut sections: Vec<_> = others.into_iter().map(|path| (path, reader.read(path))).collect();
+    // The history holds copies, which are listed but not shown again.
+    let is_copy = |path: &&PathBuf| path.iter().any(|part| part == "_history");
+    let mut sections: Vec<_> =
+        others.into_iter().filter(|path| !is_copy(path)).map(|path| (path, reader.read(path))).collect();
     let untraced = images.into_iter().filter(|path| !reader.traced_images.contains(*path));
     sections.extend(untraced.map(|path| (path, json!(describe(&fs::read(path).unwrap(), pages)))));
 
