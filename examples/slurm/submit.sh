@@ -24,7 +24,8 @@ refuse() {
 # In Slurm's lists, a number after % or : is no index.
 IFS=, read -ra ranges <<<"${ONLY:-0}"
 for range in "${ranges[@]}"; do
-  if [[ ! $range =~ ^([0-9]+-)?([0-9]+)([:%][0-9]+)*$ ]] || ((10#${BASH_REMATCH[2]} >= shards)); then
+  if [[ ! $range =~ ^(([0-9]+)-)?([0-9]+)([:%][0-9]+)*$ ]] ||
+    ((10#${BASH_REMATCH[3]} >= shards || 10#0${BASH_REMATCH[2]} > 10#${BASH_REMATCH[3]})); then
     refuse "ONLY must name shards from 0 to $((shards - 1)), as in ONLY=0,2-3, and $range does not."
   fi
 done
@@ -37,11 +38,14 @@ for i in "${!flags[@]}"; do
   --config | --set) judging+=("${flags[@]:i:2}") ;;
   --config=* | --set=*) judging+=("${flags[i]}") ;;
   --shard | --shard=* | --no-browser) refuse "this script gives ${flags[i]%%=*} itself; leave it out." ;;
+  -h | --help) refuse "for the flags, see webforge eval --help." ;;
   esac
 done
 
 # No mistake should have to wait in the queue.
-if ! "${WEBFORGE:-webforge}" eval --output-dir "$output" "$@" --dry-run ${NO_BROWSER:+--no-browser} >&2; then
+check=(--dry-run)
+[[ ${NO_BROWSER:-0} == 0 ]] || check+=(--no-browser)
+if ! "${WEBFORGE:-webforge}" eval --output-dir "$output" "$@" "${check[@]}" >&2; then
   refuse "see above. If it is the browser, and the compute nodes have one, put NO_BROWSER=1 before the command."
 fi
 

@@ -80,6 +80,10 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
         problems.gather(site::check(args.website_dir.as_deref(), &tasks));
         return Err(problems.into());
     };
+    if args.dry_run {
+        // On a cluster, the judge is queued along with the run.
+        problems.gather(super::judge::check_judge(&config));
+    }
     let request = EvalRequest {
         config,
         tasks,

@@ -113,6 +113,12 @@ pub async fn judge_folder(config: &Config, output_dir: &Path, selection: Selecti
     Ok(score(Ok(config.clone()), &options, &CorrectionRequest::default(), &selection).await?.0)
 }
 
+/// Whether `judge` could start with this config. It calls no model.
+pub fn check_judge(config: &Config) -> Result<(), BadInput> {
+    let judge = || JudgeModel::new(config, MAX_CONCURRENT.get(), SCREENSHOTS.get()).map(drop);
+    if config.has_llm(LlmSection::Judge) { judge() } else { Ok(()) }
+}
+
 pub fn report_command(output_dir: &Path) -> String {
     format!("webforge report {}", print::quoted_path(output_dir))
 }

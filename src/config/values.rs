@@ -163,8 +163,11 @@ fn timezone(text: &str) -> Tidied {
     }
 }
 
-/// A time with no offset is what the page's clock shows, so it is in the browser's zone.
+/// A time with no offset is what the page's clock shows, so it is in the browser's zone, unless it names another.
 pub(super) fn instant(text: &str, zone: &TimeZone) -> Option<Timestamp> {
+    if text.contains('[') {
+        return text.parse::<jiff::ZonedDateTime>().ok().map(|named| named.timestamp());
+    }
     text.parse().ok().or_else(|| zone.to_timestamp(text.parse::<DateTime>().ok()?).ok())
 }
 

@@ -80,9 +80,11 @@ fn tasks_of<'a>(rows: impl Iterator<Item = LocatedRow<'a>>, name: &str) -> (Vec<
             let by_prompt = FORMATS.into_iter().find(|format| row.has(format.prompt_key));
             let by_url = || FORMATS.into_iter().find(|format| row.has(format.url_key));
             format = by_prompt.or_else(by_url).unwrap_or(format);
-            row.refuse_other_name("answer", format.truth_keys);
-            row.refuse_other_name("start_url", &[format.url_key]);
             let code = task_code::take(&mut row);
+            if code.check.is_none() {
+                row.refuse_other_name("answer", format.truth_keys);
+            }
+            row.refuse_other_name("start_url", &[format.url_key]);
             let task = (format.read)(&mut row, code);
             if task.code.server.is_some() && task.live_url().is_some() {
                 row.problems.push(format!("with a `server`, `{}` must be a path on it", format.url_key));

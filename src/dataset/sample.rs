@@ -59,10 +59,10 @@ fn draw(tasks: &[Task]) -> impl Iterator<Item = &TaskId> {
     std::iter::from_fn(move || {
         let (level, cells) = least(levels.values_mut(), |(level, _)| level.due(0.5))?;
         let open = cells.iter_mut().filter(|cell| !cell.ids.is_empty());
-        // The cell's own turn keeps a level from always meeting the same site.
+        // A cell that is ahead of its site waits, or a level would always meet the same site.
         let cell = least(open, |cell| {
             let (site, offset) = &sites[cell.site];
-            site.due(*offset) + cell.share.due(0.0)
+            site.due(*offset) + (cell.share.due(0.0) - site.due(0.0)) / 2.0
         })?;
         for share in [level, &mut sites[cell.site].0, &mut cell.share] {
             share.drawn += 1;
@@ -122,6 +122,19 @@ mod tests {
         assert_eq!(counts(8, &["level"]), [4, 2, 2]);
         assert_eq!(counts(7, &["domain"]), [1; 7]);
         assert_eq!(counts(28, &["level", "domain"]), [[2; 7], [1; 7], [1; 7]].concat());
+    }
+
+    #[test]
+    fn one_large_site_among_many_small_ones_gets_its_share() {
+        for (small, levels) in [(1, 1), (5, 1), (1, 3), (5, 3)] {
+            let task = |n: usize| {
+                let metadata = json!({"level": n % levels, "domain": n.checked_sub(500).map(|n| n / small)});
+                json!({"id": format!("t{n}"), "prompt": "p", "url": "/", "metadata": metadata})
+            };
+            let drawn = sample(serde_json::from_value((0..1000).map(task).collect()).unwrap(), 100);
+            let large = drawn.iter().filter(|task| task.field("domain").is_none()).count();
+            assert!((45..=55).contains(&large), "{large} with sites of {small} and {levels} levels");
+        }
     }
 
     #[test]

@@ -102,6 +102,7 @@ fn json_of_cell(cell: &str, kind: ColumnKind) -> Result<String, String> {
     static ROUNDED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^-?[0-9](?:[.,][0-9]+)?E\+[0-9]{2,}$"));
     static FAILED_FORMULA: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^#(?:NAME\?|VALUE!|REF!|DIV/0!|NUM!|ERROR!)$"));
+    static WHOLE_FLOAT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^-?(?:0|[1-9][0-9]{0,14})\.0$"));
     const AS_TEXT: &str = "Format the column as text, and enter the value again";
     let (trimmed, text) = (cell.trim(), |text: &str| Value::from(text).to_string());
     match kind {
@@ -114,6 +115,8 @@ fn json_of_cell(cell: &str, kind: ColumnKind) -> Result<String, String> {
         }
         ColumnKind::Prompt => Ok(text(cell)),
         ColumnKind::Id => Ok(text(trimmed)),
+        // As a number, which is how JSON would have it, the rules take it for the whole number too.
+        ColumnKind::Truth if WHOLE_FLOAT.is_match(trimmed) => Ok(trimmed.into()),
         _ => match list_or_object(trimmed) {
             Some(json) => Ok(json),
             None if kind == ColumnKind::Object && trimmed.starts_with('{') => {

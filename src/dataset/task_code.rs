@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::row::TaskRow;
 use crate::config::keep_private;
-use crate::types::{Task, TaskCode, TaskCommand};
+use crate::types::{Task, TaskCode, TaskCommand, plain_name};
 
 const PAGE: &str = r#"{"page": "JavaScript"}"#;
 const COMMAND: &str = r#"{"command": ["program", "argument"]}"#;
@@ -27,9 +27,10 @@ pub fn take(row: &mut TaskRow) -> TaskCode {
 }
 
 fn take_key<T: DeserializeOwned>(row: &mut TaskRow, key: &str, form: &str) -> Option<T> {
-    let value = row.peek(key).filter(|value| value.is_object())?;
-    let Ok(code) = T::deserialize(with_numbers_as_words(value.clone())) else {
-        if ["page", "command"].iter().any(|kind| value.get(kind).is_some()) {
+    let value = row.peek(key).cloned().map(tidied)?;
+    let Some(code) = T::deserialize(&value).ok().filter(|_| value.is_object()) else {
+        let is_bare_script = value.as_str().is_some_and(|text| text.contains("return "));
+        if is_bare_script || ["page", "command"].iter().any(|kind| value.get(kind).is_some()) {
             row.warnings
                 .push(format!("`{key}` does not run, and is kept as metadata. To run, it must be {form}"));
         }
@@ -39,8 +40,15 @@ fn take_key<T: DeserializeOwned>(row: &mut TaskRow, key: &str, form: &str) -> Op
     Some(code)
 }
 
-/// As in `["sleep", 5]`.
-fn with_numbers_as_words(mut code: Value) -> Value {
+/// A data frame gives each row the keys of all, as nulls. A command may hold numbers, as in `["sleep", 5]`.
+fn tidied(mut code: Value) -> Value {
+    if let Value::Object(keys) = code {
+        code = keys
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, it)| (plain_name(&key), it))
+            .collect();
+    }
     let words = code.get_mut("command").and_then(Value::as_array_mut).into_iter().flatten();
     words.filter(|word| word.is_number()).for_each(|word| *word = word.to_string().into());
     code

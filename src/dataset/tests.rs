@@ -179,6 +179,18 @@ fn another_benchmark_s_name_for_a_key_is_refused_unless_ours_is_there_too() {
     }
     tasks(r#"{"id": 1, "task_prompt": "p", "answer": " ", "start_url": null}"#);
     tasks(r#"{"id": 1, "ques": "p", "web": "a.test", "answer": "x", "Final answer": "y"}"#);
+    tasks(r#"{"id": 1, "task_prompt": "p", "answer": "x", "check": {"page": "return true"}}"#);
+}
+
+#[test]
+fn what_a_data_frame_adds_changes_no_check_or_truth() {
+    let row = |check: &str| {
+        format!(r#"{{"id": "a", "task_prompt": "p", "ground_truth": 482913.0, "check": {check}}}"#)
+    };
+    let clean = tasks(&row(r#"{"page": "return false"}"#));
+    assert!(clean[0].code.check.is_some());
+    assert_eq!(tasks(&row(r#"{"page": "return false", "command": null}"#)), clean);
+    assert_eq!(tasks("Id,Task Prompt,Ground Truth,Check.Page\na,p,482913.0,return false"), clean);
 }
 
 fn select(ids: &[&str], filters: &[(&str, &str)], limit: Option<usize>) -> Result<String, String> {

@@ -32,6 +32,9 @@ fn a_dry_run_without_the_browser_makes_every_other_check() {
     let check = |flags: &[&str]| workspace.eval(&[&["--dry-run", "--no-browser"], flags].concat());
     check(&[]).exits(0).prints("without the browser");
     check(&["--set", "llm.api_key=your-api-key-here"]).exits(2).logs("placeholder");
+    check(&["--set", "judge_llm.model=gpt", "--set", "judge_llm.api_key=${NO_SUCH_KEY}"])
+        .exits(2)
+        .logs("NO_SUCH_KEY");
     check(&["--output-dir", "tasks.jsonl/run"]).exits(2).logs("cannot write to the output folder");
     fs::remove_dir_all(workspace.path("websites/a")).unwrap();
     check(&[]).exits(2).logs("websites");
@@ -61,7 +64,9 @@ fn the_slurm_script_queues_nothing_that_cannot_start() {
     submit(&workspace, &[], &["--config", "absent.yaml"]).exits(2).logs("absent.yaml");
     submit(&workspace, &[], &["--shard=0/2"]).exits(2).logs("gives --shard itself");
     submit(&workspace, &[("ONLY", "1,3-4")], &[]).exits(2).logs("from 0 to 3");
-    submit(&workspace, &[], &no_browser).exits(2).logs("NO_BROWSER=1");
+    submit(&workspace, &[("ONLY", "9-1")], &[]).exits(2).logs("from 0 to 3");
+    submit(&workspace, &[], &["--help"]).exits(2);
+    submit(&workspace, &[("NO_BROWSER", "0")], &no_browser).exits(2).logs("NO_BROWSER=1");
     assert!(!workspace.exists("queued"));
 
     submit(&workspace, &[("NO_BROWSER", "1"), ("ONLY", "0,2-3%9")], &no_browser).exits(0);
