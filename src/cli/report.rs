@@ -134,9 +134,11 @@ pub async fn run(args: ReportArgs) -> anyhow::Result<Exit> {
     if let ExportFlags { export: Some(choice), out: Some(out) } = &args.export {
         return export(&runs, &report, *choice, out);
     }
-    print::line(
-        report.render(args.format, &Excerpt { table: args.table, methods: args.methods })?.trim_end(),
-    )?;
+    let is_for_a_file = args.format != ReportFormat::Table || args.methods;
+    let selection =
+        Vec::from_iter(args.selection.selection().flags().map(|(flag, value)| format!("--{flag} {value}")));
+    let excerpt = Excerpt { table: args.table, methods: args.methods, selection: selection.join(" ") };
+    print::line(report.render(args.format, &excerpt)?.trim_end())?;
     // Every format holds the warnings, but the others are for a program, which may ignore them.
     if args.format != ReportFormat::Table {
         report.warnings().iter().for_each(|warning| tracing::warn!("{}", printable(warning)));
@@ -156,11 +158,10 @@ pub async fn run(args: ReportArgs) -> anyhow::Result<Exit> {
             (Err(error), ViewerEdition::Local) => return Err(error.context(REMEDY)),
             (written, ViewerEdition::Bundle { .. }) => (written?, "Copy to share"),
         };
-        // In the other formats, standard output is a file for a program.
-        if args.format == ReportFormat::Table {
-            print::line(format_args!("\n{what}: {}", written.display()))?;
-        } else {
+        if is_for_a_file {
             logging::say(&format!("{what}: {}", written.display()));
+        } else {
+            print::line(format_args!("\n{what}: {}", written.display()))?;
         }
     }
     let GateFlags { min_accuracy, fail_if_worse } = args.gates;

@@ -38,7 +38,8 @@ impl RerunPlan {
             unjudged += usize::from(status == Status::Unjudged && reason == RerunReason::Wrong);
             let (latest, attempt) = (entry.latest(counted), counted.number);
             if latest.rerun.is_some() && latest.result().is_none() {
-                return Some(PlannedRerun { attempt, follows: None });
+                let is_ours = latest.rerun.is_some_and(|begun| begun.reason.counts() == reason.counts());
+                return is_ours.then_some(PlannedRerun { attempt, follows: None });
             }
             let is_due = match reason {
                 RerunReason::Timeout => deserves_more_time(counted, limit),

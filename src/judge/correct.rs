@@ -117,7 +117,17 @@ fn labelled_result<'a>(entry: &'a RunTask, row: &LabelRow) -> Result<&'a Attempt
         |it: &&Attempt| it.number == number && row.rerun.is_none_or(|n| n == u32::from(it.rerun_number()));
     let rerun = row.rerun.map(|rerun| format!(", rerun {rerun}")).unwrap_or_default();
     let found = entry.results().find(is_meant).filter(|it| it.was_completed());
-    found.ok_or_else(|| format!("task {id:?} has no result of attempt {number}{rerun}; remove the row"))
+    let found = found
+        .ok_or_else(|| format!("task {id:?} has no result of attempt {number}{rerun}; remove the row"))?;
+    let was_labelled = |it: &Attempt| found.is_rerun_after(it) && it.label(&entry.task).is_some();
+    if row.rerun.is_none() && entry.uncounted.iter().any(was_labelled) {
+        let latest = found.rerun_number();
+        return Err(format!(
+            "task {id:?} was rerun after it was labelled; remove the row, or write {latest} in a column `rerun` for \
+             the new result"
+        ));
+    }
+    Ok(found)
 }
 
 /// Takes off the apostrophe that keeps a spreadsheet from running the cell as a formula.

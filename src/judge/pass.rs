@@ -119,6 +119,7 @@ impl JudgePass<'_> {
         let (counted, mut due) = (Scoring::of(run), Vec::new());
         for ((task, attempt), gap) in run.results_mut().zip(gaps) {
             let Some(evidence) = Evidence::of(attempt) else { continue };
+            attempt.keep_if_uncopied();
             let (reusable, asks_model) =
                 (self.reusable(task, attempt, own), self.scorer.asks_model(task, evidence));
             let mut case = Case { task, attempt, gap };

@@ -9,7 +9,7 @@ use super::Report;
 use super::figures::{KnownUsage, RunFigures, flatten};
 use super::scored::{ScoredAttempt, ScoredRun, ScoredTask};
 use crate::store::{check_replaceable, write_with_seal_beside};
-use crate::types::{BadInput, Event, EventKind, Status, Usage, spreadsheet_text};
+use crate::types::{BadInput, Event, EventKind, Status, Usage, some_of, spreadsheet_text};
 
 const FILES: [&str; 3] = ["attempts.csv", "steps.csv", "corrections.csv"];
 /// These join a step to its attempt.
@@ -66,18 +66,27 @@ impl Report<'_> {
             let fields: Cells = row_keys.iter().map(|key| fields.remove(key).unwrap_or_default()).collect();
             rows.into_iter().map(move |own| [&key[..], &own, &fields].concat())
         };
+        let mut untraced = Vec::new();
+        let steps = attempts().flat_map(|(run, _, each)| {
+            let rows = step_rows(each);
+            untraced.extend((rows.is_empty() && each.attempt.was_completed()).then(|| each.task.id.clone()));
+            framed(run, each, rows)
+        });
         let corrections = self.figures.runs.iter().flat_map(correction_rows);
         let tables = [
             to_csv(
                 columns(&OF_ATTEMPT),
                 attempts().flat_map(|(run, task, it)| framed(run, it, vec![attempt_row(task, it)])),
             )?,
-            to_csv(columns(&OF_STEP), attempts().flat_map(|(run, _, it)| framed(run, it, step_rows(it))))?,
+            to_csv(columns(&OF_STEP), steps)?,
             to_csv(
                 ["run", "task_id", "attempt", "correction", "detail"].map(Into::into).into(),
                 corrections,
             )?,
         ];
+        if !untraced.is_empty() {
+            tracing::warn!("steps.csv lacks the attempts that have no trace: {}", some_of(&untraced));
+        }
         FILES.iter().zip(tables).try_for_each(|(name, text)| write_with_seal_beside(&out.join(name), &text))
     }
 }
@@ -199,6 +208,7 @@ fn correction_rows(RunFigures { name, corrections: all, .. }: &RunFigures) -> Ve
     (all.excluded.iter().map(|it| row(&it.task_id, None, "excluded", &it.reason)))
         .chain(all.labels.iter().map(|it| row(&it.task_id, Some(it.attempt), "label", &it.note)))
         .chain(all.reruns.iter().map(|it| row(&it.task_id, Some(it.attempt), "rerun", it.reason.as_str())))
+        .chain(all.rejudged.iter().map(|id| row(id, None, "rejudged", "")))
         .chain(all.edited.iter().map(|id| row(id, None, "edited", "")))
         .chain(all.ground_truths.iter().map(|id| row(id, None, "ground_truth", "")))
         .collect()

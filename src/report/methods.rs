@@ -15,14 +15,18 @@ type Settings = BTreeMap<String, Value>;
 
 const SAMPLING: [&str; 4] = ["temperature", "max_tokens", "reasoning_effort", "seed"];
 
-pub fn paragraph(run: &ScoredRun, figures: &RunFigures) -> String {
+/// `selection` has the flags that chose the tasks.
+pub fn paragraph(run: &ScoredRun, figures: &RunFigures, selection: &str) -> String {
     let settings = recorded_settings(run.run).unwrap_or_default();
     let corrections = match figures.corrections.sentences.join(" ") {
-        none if none.is_empty() => "The run records no label, exclusion or rerun.".into(),
+        none if none.is_empty() => "The run records no label, exclusion, rerun or other correction.".into(),
         sentences => sentences,
     };
     let sentences = [
         Some(subject(run, figures, &settings)),
+        (run.all_tasks > figures.tasks)
+            .then(|| format!("They were selected from the run's {} by {selection}.", run.all_tasks)),
+        other_harness(run),
         limits(run, &settings),
         versions_and_dates(run, figures),
         judges(figures),
@@ -60,16 +64,21 @@ fn subject(run: &ScoredRun, figures: &RunFigures, settings: &Settings) -> String
         (_, Some(agent)) => format!("the {agent} agent"),
         (_, None) => format!("the run in {}, which records no model or agent,", figures.folder),
     };
-    let of_all = if run.all_tasks > figures.tasks {
-        format!(" of the run's {}", run.all_tasks)
-    } else {
-        String::new()
-    };
     let attempts = match span(run.tasks.iter().map(|task| task.attempts.len()).collect()).as_deref() {
         Some("1") | None => "one attempt".into(),
         Some(count) => format!("{count} attempts"),
     };
-    format!("We evaluated {who} on {}{of_all}, with {attempts} at each.", counted(figures.tasks, "task"))
+    format!("We evaluated {who} on {}, with {attempts} at each.", counted(figures.tasks, "task"))
+}
+
+fn other_harness(run: &ScoredRun) -> Option<String> {
+    let foreign =
+        run.attempts().filter(|each| each.result().is_some() && each.attempt.release().is_none()).count();
+    (foreign > 0 && run.run.record.is_some()).then(|| {
+        format!(
+            "Another harness made {foreign} of the results, perhaps with another model and other settings."
+        )
+    })
 }
 
 fn model(run: &ScoredRun, section: LlmSection, settings: &Settings) -> Option<String> {

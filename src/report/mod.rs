@@ -54,6 +54,8 @@ pub struct Excerpt {
     pub table: Option<String>,
     /// A paragraph on how each run was made, and no table unless one is named.
     pub methods: bool,
+    /// The flags that chose the tasks, for that paragraph.
+    pub selection: String,
 }
 
 pub struct Report<'a> {
@@ -91,7 +93,7 @@ impl<'a> Report<'a> {
         format.render(
             &self.figures,
             &tables,
-            &Vec::from_iter(runs.map(|(run, figures)| methods::paragraph(run, figures))),
+            &Vec::from_iter(runs.map(|(run, figures)| methods::paragraph(run, figures, &excerpt.selection))),
         )
     }
 

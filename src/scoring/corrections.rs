@@ -13,6 +13,8 @@ pub struct Corrections {
     pub labels: Vec<LabelledAttempt>,
     pub excluded: Vec<Exclusion>,
     pub reruns: Vec<RerunAttempt>,
+    /// The tasks on which the judge model that counts was asked again, and has given both verdicts.
+    pub rejudged: Vec<TaskId>,
     /// The tasks with a result whose file no longer says what the attempt did.
     pub edited: Vec<TaskId>,
     /// The tasks whose ground truth was given after the run.
@@ -75,11 +77,20 @@ impl Corrections {
             reason: reason.clone(),
             counts: entry.attempts.iter().map(|it| scoring.status(&entry.task, it).status).collect(),
         });
+        let rejudged = results().filter(|(task, attempt)| {
+            let counted = scoring.status(task, attempt).verdict.filter(|verdict| verdict.method.asks_model());
+            counted.is_some_and(|counted| {
+                attempt
+                    .verdicts(task)
+                    .any(|it| it.answers_the_same_question(&counted) && it.correct != counted.correct)
+            })
+        });
         let edited = run.tasks.iter().filter(|entry| entry.results().any(Attempt::was_edited));
         let mut all = Self {
             labels: labels.collect(),
             excluded: excluded.collect(),
             reruns: reruns.collect(),
+            rejudged: rejudged.map(|(task, _)| task.id.clone()).collect(),
             edited: edited.map(|entry| entry.task.id.clone()).collect(),
             ground_truths: run.corrected_truths(),
             sentences: Vec::new(),
@@ -89,6 +100,7 @@ impl Corrections {
             .chain(all.of_reruns())
             .chain(best_in_words(run, scoring))
             .chain(raised_time_limits(run))
+            .chain(named("The judge was asked again, and changed its verdict", &all.rejudged))
             .chain(named("Results edited after the run", &all.edited))
             .chain(named("Ground truths given after the run", &all.ground_truths))
             .collect();
@@ -143,7 +155,7 @@ impl Corrections {
 }
 
 fn named(what: &str, ids: &[TaskId]) -> Option<String> {
-    (!ids.is_empty()).then(|| format!("{what}: {}.", some_of(ids)))
+    (!ids.is_empty()).then(|| format!("{what}: {}.", tasks(ids.into())))
 }
 
 /// `1 task was`, `2 tasks were`.
@@ -190,12 +202,6 @@ fn best_in_words(run: &Run, scoring: &Scoring) -> Option<String> {
 }
 
 fn raised_time_limits(run: &Run) -> Option<String> {
-    let record = run.record.as_ref().filter(|record| !record.raised_time_limits.is_empty())?;
-    let words = |limit: &Option<f64>| limit.map_or("none".into(), |seconds| format!("{seconds} s"));
-    let raised: Vec<String> = record.raised_time_limits.iter().map(words).collect();
-    Some(format!(
-        "The time limit was raised from {} to {}.",
-        words(&record.time_limit()),
-        raised.join(" and ")
-    ))
+    let (was, raised) = (run.record.as_ref()?.time_limit()?, run.raised_time_limits()?);
+    Some(format!("The time limit was raised from {was} s to {raised}."))
 }

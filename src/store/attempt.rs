@@ -28,7 +28,7 @@ pub struct Attempt {
     pub dir: PathBuf,
     /// Its verdicts lie beside this file.
     pub(super) result_file: PathBuf,
-    /// Its folder in the run's history. `None` for an attempt that was found outside any list of tasks.
+    /// Its folder in the run's history. `None` in WebVoyager's folders, which no command resumes.
     pub(super) history_entry: Option<PathBuf>,
     pub outcome: AttemptOutcome,
     /// Oldest first, stale ones included.

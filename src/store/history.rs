@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::{HISTORY, LEFT_BY_A_TRY, RESULT, VERDICTS, attempt_dir, folder_name};
 use super::read::entries;
-use super::{Attempt, AttemptOutcome, AttemptResult, Run};
+use super::{Attempt, AttemptOutcome, AttemptResult, Run, verdicts};
 use crate::files::{read_json, remove, write_derived, write_json, write_whole};
-use crate::types::{Rerun, RerunReason, TaskId, some_of};
+use crate::types::{Method, Rerun, RerunReason, TaskId, some_of};
 
 /// Not `result.json`, so that a search for results finds each attempt once.
 const KEPT_RESULT: &str = "kept.json";
@@ -93,9 +93,23 @@ impl History {
             .map(|(place, rerun)| self.earlier(rerun, is_deleted && place == noted))
             .collect();
         latest.rerun = reruns.last().copied();
-        latest.history_entry = Some(self.entry(number(latest.rerun)));
+        self.adopt(&mut latest);
         all.push(latest);
         all
+    }
+
+    /// Ties what the attempt's own folder holds to its entry here, from which it gets back verdicts that it has lost.
+    pub fn adopt(&self, latest: &mut Attempt) {
+        let entry = self.entry(number(latest.rerun));
+        let is_deleted = !latest.result_file.with_file_name(VERDICTS).exists();
+        if let Some(result) = latest.result().filter(|_| is_deleted || latest.verdicts.is_empty())
+            && entry.join(VERDICTS).exists()
+        {
+            latest.verdicts = verdicts::read(&entry.join(KEPT_RESULT), result).0;
+            // A damaged file is replaced only by judging again, which cannot bring back a label.
+            latest.verdicts.retain(|verdict| is_deleted || verdict.method == Method::Label);
+        }
+        latest.history_entry = Some(entry);
     }
 
     /// `is_unmoved` where what is left of it still lies in the attempt's own folder.
@@ -155,6 +169,18 @@ impl Attempt {
         let scored = |it: &AttemptResult| (it.answer.clone(), it.success, it.finish_reason, it.check.clone());
         let ours = self.result().filter(|result| !result.is_imported());
         ours.zip(kept).is_some_and(|(result, kept)| scored(result) != scored(&kept))
+    }
+
+    /// Copies a first result that was written without a copy, as by release 0.1.0 or the Python harness. In a
+    /// folder that cannot be written to, nothing can be deleted either.
+    pub fn keep_if_uncopied(&self) {
+        let is_first = self.result().is_some_and(|result| result.rerun.is_none()) && self.rerun.is_none();
+        let Some(entry) = self.history_entry.as_ref().filter(|entry| is_first && !entry.exists()) else {
+            return;
+        };
+        let copy = |from: &Path, name| write_derived(&entry.join(name), &read(from)?);
+        let _ = copy(&self.result_file, KEPT_RESULT)
+            .and_then(|()| copy(&self.result_file.with_file_name(VERDICTS), VERDICTS));
     }
 
     /// Of two results of one task.

@@ -23,6 +23,7 @@ mod scoring;
 mod sealed;
 mod selections;
 mod task_list;
+mod time_limits;
 mod trace_reader;
 mod trace_writer;
 mod truths;

@@ -71,7 +71,6 @@ impl Run {
             )));
         }
         run.scoring = ScoringSettings::read(root).map_err(|error| BadInput::new(format!("{error:#}")))?;
-        run.warn_of_vanished_tasks().map_err(|error| BadInput::new(format!("{error:#}")))?;
         run.take_edited_truths();
         run.tasks.iter_mut().for_each(|entry| run.truths.apply(&mut entry.task));
         let has_foreign = run.attempts().any(|(_, attempt)| attempt.author != Author::Webforge);
@@ -92,6 +91,9 @@ impl Run {
         }
 
         note_secrets_of_tasks(run.tasks.iter().map(|entry| &entry.task));
+        if !run.is_subset {
+            run.warn_of_vanished_tasks().map_err(|error| BadInput::new(format!("{error:#}")))?;
+        }
         run.take_out_excluded()?;
         run.warn_of_mixed_authors();
         let results = run.tasks.iter().flat_map(RunTask::results);
@@ -114,9 +116,15 @@ impl Run {
                 "task {id:?} is excluded ({reason}). `judge --include` takes it back."
             )));
         }
-        let chosen = selection.apply(self.tasks.iter().map(|entry| entry.task.clone()).collect())?;
+        // A sample is drawn from all tasks, as `eval` draws it, so that none takes an excluded one's place.
+        let excluded = self.excluded.iter().map(|it| &it.entry).filter(|_| selection.sample.is_some());
+        let chosen =
+            selection.apply(self.tasks.iter().chain(excluded).map(|it| it.task.clone()).collect())?;
         let chosen: HashSet<TaskId> = chosen.into_iter().map(|task| task.id).collect();
         self.tasks.retain(|entry| chosen.contains(&entry.task.id));
+        if self.tasks.is_empty() {
+            return Err(BadInput::new("every selected task is excluded. Select more."));
+        }
         self.is_subset |= self.tasks.len() < before;
         Ok(before)
     }

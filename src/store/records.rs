@@ -34,7 +34,7 @@ pub struct RunRecord {
     /// The names that replies gave for the model, by section of the config.
     #[serde(default)]
     pub reply_models: BTreeMap<String, BTreeSet<String>>,
-    /// Whether rows' start times apply, and agents are told the date. Not so in a run that 0.2.0 or 0.1.0 began.
+    /// Whether rows' start times apply, and agents are told the date. Not so in a run that 0.1.0 began.
     #[serde(default)]
     pub tells_date: bool,
     /// Each higher `agent.task_timeout_seconds` that `--rerun timeout` has brought in. `None` is no limit.

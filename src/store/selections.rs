@@ -15,6 +15,10 @@ pub(super) fn union(root: &Path, invocations: &mut [Invocation]) -> Vec<(Task, u
     let (mut selected, mut places) = (Vec::<(Task, u32)>::new(), HashMap::<TaskId, usize>::new());
     let (idle, productive): (Vec<_>, Vec<_>) = invocations.iter_mut().partition(|each| each.produced_nothing);
     let mut latest_idle = Vec::new();
+    // A pilot's tasks would otherwise come first, out of the task file's order.
+    let widest =
+        productive.iter().max_by_key(|each| each.tasks.len()).into_iter().flat_map(|each| &each.tasks);
+    let order: HashMap<TaskId, usize> = widest.map(|row| row.task.id.clone()).zip(0..).collect();
     for invocation in productive.into_iter().chain(idle) {
         let asked = invocation.repeats.max(1);
         latest_idle.clear();
@@ -35,6 +39,9 @@ pub(super) fn union(root: &Path, invocations: &mut [Invocation]) -> Vec<(Task, u
                 }
             }
         }
+    }
+    if order.len() == selected.len() {
+        selected.sort_by_key(|(task, _)| order.get(&task.id).copied());
     }
     // A run that has only just begun is not empty, but all missing.
     if selected.is_empty() { latest_idle } else { selected }

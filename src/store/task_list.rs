@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::attempt::{Attempt, AttemptOutcome, Author};
 use super::foreign::webvoyager;
+use super::history::History;
 use super::layout::{ERROR, RESULT, TRACE_DIR, task_dir};
 use super::read::{bare_task, entries};
 use super::{Run, RunTask};
@@ -44,9 +45,10 @@ impl Run {
         }
         let repeats = (2..).map(|number| (dir.join(format!("attempt-{number}")), number));
         let dirs = std::iter::once((dir.into(), 1)).chain(repeats.take_while(|(dir, _)| dir.is_dir()));
-        let attempts: Vec<Attempt> = dirs.map(|(dir, number)| Attempt::read(dir, number)).collect();
+        let mut attempts: Vec<Attempt> = dirs.map(|(dir, number)| Attempt::read(dir, number)).collect();
         let id = attempts.iter().find_map(Attempt::owner).unwrap_or(name);
         let mut task = bare_task(id.clone(), Benchmark::Webforge);
+        attempts.iter_mut().for_each(|it| History::of(&self.root, &task.id, it.number).adopt(it));
         if let Some(result) = attempts.iter().find_map(Attempt::result) {
             task.prompt = result.task_prompt.clone();
             task.ground_truth = Some(result.ground_truth.clone()).filter(|truth| !truth.is_null());

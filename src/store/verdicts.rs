@@ -128,13 +128,13 @@ fn is_our_mirror(path: &Path) -> bool {
 }
 
 impl Attempt {
-    /// Stores the verdict as the latest, in place of one that the same judge gave when asked the same.
+    /// Stores the verdict as the latest, in place of the same one that its judge gave when asked the same. A model's
+    /// opposite one stays on record.
     pub fn record_verdict(&mut self, verdict: Verdict) -> anyhow::Result<()> {
         let mut verdicts = self.verdicts.clone();
         verdicts.retain(|old| {
-            let same_question = (&old.judged, &old.protocol) == (&verdict.judged, &verdict.protocol);
-            (old.method, &old.model) != (verdict.method, &verdict.model)
-                || (!same_question && old.method.asks_model())
+            let is_repeated = old.answers_the_same_question(&verdict) && old.correct == verdict.correct;
+            old.method != verdict.method || (old.method.asks_model() && !is_repeated)
         });
         verdicts.push(verdict);
         self.store(verdicts)

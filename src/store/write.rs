@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::history::History;
 use super::layout::{ERROR, INVOCATIONS, LOCKS, RUN, part_namesakes};
 use super::ledger::{Ledger, TotalsReader, invocation_files, ledger_of, remove_orphan_ledgers, settle};
 use super::membership::RunMembership;
@@ -96,7 +97,10 @@ impl RunWriter {
 
     /// How an attempt stands at this moment.
     pub fn outcome(&self, id: &TaskId, number: u32) -> AttemptOutcome {
-        let Attempt { dir, outcome, .. } = Attempt::of(&self.run.root, id, number);
+        let mut attempt = Attempt::of(&self.run.root, id, number);
+        History::of(&self.run.root, id, number).adopt(&mut attempt);
+        attempt.keep_if_uncopied();
+        let Attempt { dir, outcome, .. } = attempt;
         if matches!(outcome, AttemptOutcome::Result(_)) {
             // Left if a command was killed just after it wrote the result. Readers ignore it.
             let _ = remove(&dir.join(ERROR));

@@ -99,6 +99,12 @@ impl Verdict {
         if self.correct { Status::Correct } else { Status::Wrong }
     }
 
+    /// Whether one judge gave both, on the same evidence and with the same prompts.
+    pub fn answers_the_same_question(&self, other: &Self) -> bool {
+        (self.method, &self.model, &self.judged, &self.protocol)
+            == (other.method, &other.model, &other.judged, &other.protocol)
+    }
+
     pub fn is_from_python_harness(&self) -> bool {
         self.method == Method::Model && self.model.is_none()
     }

@@ -1,6 +1,10 @@
 use std::fs;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::json;
 
 use super::Study;
+use crate::support::{FakeModel, Reply};
 
 #[test]
 fn every_format_discloses_every_correction_after_judge_eval_and_a_move() {
@@ -55,4 +59,24 @@ fn every_format_discloses_every_correction_after_judge_eval_and_a_move() {
         workspace.read("flat/corrections.csv"),
         "run,task_id,attempt,correction,detail\nfake,d,,excluded,Its site is down\nfake,c,1,label,Seen in the trace.\nfake,b,1,rerun,wrong\n"
     );
+}
+
+#[test]
+fn a_verdict_that_changes_when_its_judge_is_asked_again_is_disclosed() {
+    let asked = AtomicUsize::new(0);
+    let judge = FakeModel::start(move |_| {
+        Reply::text(
+            &json!({"correct": asked.fetch_add(1, Ordering::SeqCst) > 1, "reason": "Compared."}).to_string(),
+        )
+    });
+    let study = Study::new(&[], &[]);
+    study.workspace.add_task("a", "Paris", "No rule decides this task.");
+    study.workspace.configure(json!({"judge_llm": judge.section()}));
+    study.eval(&[]).exits(0);
+    study.judge(&[]).exits(0);
+    study.judge(&["--force"]).exits(0);
+    assert_eq!(study.figures()["corrections"]["sentences"], json!([]));
+    for flags in [&["--force"][..], &[]] {
+        study.judge(flags).exits(0).prints("100.0% (1/1)").prints("asked again, and changed its verdict: a.");
+    }
 }

@@ -51,3 +51,18 @@ fn an_exclusion_needs_a_known_task_and_a_reason() {
     study.judge(&[]).exits(2).logs("cannot tell which tasks are excluded");
     study.eval(&[]).exits(2).logs("cannot tell which tasks are excluded");
 }
+
+#[test]
+fn a_subset_is_the_same_for_eval_and_judge_after_a_pilot_and_an_exclusion() {
+    let study = Study::new(&["a", "b", "c", "d"], &[]);
+    study.eval(&["--task-id", "d"]).exits(0);
+    study.eval(&[]).exits(0);
+    let judged = |flags: &[&str]| -> String {
+        study.judge(&[flags, &["--save-csv", "some.csv"]].concat()).exits(0);
+        study.workspace.read("some.csv").lines().skip(1).map(|row| format!("{row:.1}\n")).collect()
+    };
+    assert_eq!(judged(&["--limit", "2"]), "a\nb\n");
+    let sampled = study.eval(&["--sample", "2", "--list"]).stdout;
+    study.judge(&["--exclude", &sampled[..1], "--reason", "Broken"]).exits(0);
+    assert_eq!(judged(&["--sample", "2"]), sampled[2..]);
+}

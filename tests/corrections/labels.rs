@@ -82,3 +82,14 @@ fn a_labelled_attempt_costs_the_judge_one_call_and_needs_none() {
     let report = workspace.run(&["report", "--no-html"]).exits(0).prints("Agreement between judges");
     assert!(!report.stdout.contains("different ways"), "{}", report.stdout);
 }
+
+#[test]
+fn a_label_outlives_its_verdict_file() {
+    let study = Study::judged();
+    study.label("task_id,correct\nb,true\nc,true\n").exits(0);
+    std::fs::remove_file(study.workspace.path("output/b/verdicts.json")).unwrap();
+    study.workspace.write("output/c/verdicts.json", "{");
+    for _ in 0..2 {
+        study.judge(&[]).exits(0).prints("Accuracy: 75.0% (3/4)");
+    }
+}

@@ -93,6 +93,25 @@ fn a_deleted_result_of_which_there_is_no_copy_counts_by_its_verdict() {
 }
 
 #[test]
+fn a_result_that_came_without_a_copy_gets_one_from_judge_or_eval() {
+    let study = Study::new(&["a", "Map--3"], &[]);
+    let theirs = json!({"task_prompt": "Do task <Map--3>.", "ground_truth": code("Map--3"), "answer": "", "steps": [{}]});
+    study.workspace.write("output/Map--3/result.json", theirs.to_string());
+    study.judge(&[]).exits(0).prints("Accuracy: 0.0% (0/1)");
+    delete(&study, "Map--3");
+    study.learns("Map--3");
+    study.eval(&[]).exits(0);
+    study.judge(&[]).exits(0);
+    assert_eq!(study.accuracies(), (0.0, Some(50.0)));
+
+    let study = Study::judged();
+    delete(&study, "_history");
+    study.eval(&[]).exits(0);
+    delete(&study, "b");
+    study.judge(&[]).exits(0).prints("Accuracy: 25.0% (1/4)").prints("1 result was deleted");
+}
+
+#[test]
 fn deleted_results_still_bind_the_run_and_deleted_tasks_are_noticed() {
     let study = Study::new(&["a", "b"], &["a"]);
     study.eval(&["--task-id", "b"]).exits(0);
@@ -129,15 +148,21 @@ fn a_timeout_is_rerun_once_for_each_limit_and_its_new_result_counts() {
     eval(no_time, &rerun).exits(0).prints("2 timeout");
     eval(no_time, &rerun).exits(0).prints("No attempt is left to rerun");
 
+    study.label("task_id,correct\na,false\n").exits(0);
     eval("200", &rerun).exits(0).prints("2 terminated");
+    study.judge(&["--labels", "labels.csv"]).exits(2).logs("was rerun after it was labelled");
     study
         .judge(&[])
         .exits(0)
         .prints("2 attempts were rerun after a timeout (a, b). The score counts the new results.")
-        .prints("The time limit was raised from 0.002 s to 200 s.");
+        .prints("The time limit was raised from 0.002 s to 200 s for 2 attempts.");
     assert_eq!(study.accuracies(), (50.0, None));
     eval("200", &[]).exits(0).prints("Finished 2 of 2");
     eval("300", &[]).exits(2);
+
+    delete(&study, "b");
+    eval("300", &rerun).exits(0).prints("No attempt is left to rerun");
+    study.judge(&[]).exits(0).prints("to 200 s for 2 attempts.");
 }
 
 #[test]

@@ -80,6 +80,7 @@ fn our_own_mirror_is_never_taken_for_a_verdict() {
     let workspace = open_answers(&model, 1);
     judge(&workspace, &[]).exits(0);
     std::fs::remove_file(workspace.path("output/t0/verdicts.json")).unwrap();
+    std::fs::remove_dir_all(workspace.path("output/_history")).unwrap();
     judge(&workspace, &[]).exits(0).prints("1 model call");
     workspace.write("output/t0/verdicts.json", "{");
     judge(&workspace, &[]).exits(0).prints("1 model call").logs("verdicts.json is damaged");

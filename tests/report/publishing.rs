@@ -39,6 +39,7 @@ fn a_gate_passes_only_what_is_shown_to_pass() {
         ("good", "c c c c c c c w"),
         ("near", "c c c c c c w w"),
         ("bad", "w w w w w w w w"),
+        ("few", "w"),
         ("open", "c c c c c c e w"),
     ] {
         RunFolder::new(&workspace, dir, dir).with_tasks(words);
@@ -57,6 +58,7 @@ fn a_gate_passes_only_what_is_shown_to_pass() {
         ("good bad --fail-if-worse", 4, "good is 87.5 points ahead of bad"),
         ("good open --fail-if-worse", 4, "unresolved attempts on 1 shared task"),
         ("good open --fail-if-worse --errors wrong", 0, ""),
+        ("good few --fail-if-worse", 4, "few lacks tasks of the first run: t1, t2"),
         ("good --fail-if-worse", 2, "Name the baseline"),
     ] {
         let done = report(&workspace, &Vec::from_iter(args.split(' '))).exits(code).logs(cause);
@@ -79,6 +81,8 @@ fn one_table_is_picked_by_name() {
         .logs("no table \"repeats\"; its tables are accuracy, effort");
     report(&workspace, &["--table", "accuracy", "--format", "json"]).exits(2);
     report(&workspace, &["--methods", "--format", "csv"]).exits(2);
+    report(&workspace, &["--methods", "--limit", "1"]).exits(0).prints("from the run's 2 by --limit 1.");
+    report(&workspace, &["--export", "csv", "--out", "flat"]).exits(0).logs("have no trace: t0, t1");
 }
 
 /// One attempt, which clicks twice in its first turn and answers in its second.
@@ -105,14 +109,14 @@ fn real_run() -> Workspace {
 #[test]
 fn the_methods_and_the_flat_files_tell_what_was_run() {
     let workspace = real_run();
-    let methods = report(&workspace, &["--methods", "--no-html"]).exits(0).stdout;
+    let methods = report(&workspace, &["--methods"]).exits(0).stdout;
     for words in [
         "We evaluated fake (temperature 0.5",
         "with the simple agent on 1 task, with one attempt at each. An attempt had at most 7 steps, a time limit of 200 s",
         concat!("webforge ", env!("CARGO_PKG_VERSION"), " and "),
         "and dates from 2",
         "Verdicts were given 1 by rules. Accuracy was 100.0% (95% Wilson interval 20.7 to 100.0).",
-        "The run records no label, exclusion or rerun.",
+        "The run records no label, exclusion, rerun or other correction.",
     ] {
         assert!(methods.contains(words) && methods.lines().count() == 1, "{words:?} is not in:\n{methods}");
     }

@@ -8,7 +8,7 @@ use super::tab::Tab;
 use crate::support::Workspace;
 
 const MARKS: &str = ".list .marked";
-const HEADER: &str = "\u{feff}task_id,attempt,correct,note\r\n";
+const HEADER: &str = "\u{feff}task_id,attempt,correct,note,rerun\r\n";
 
 fn open_run(workspace: &Workspace, outcomes: &str) -> Tab {
     RunFolder::new(workspace, "output", "m").with_tasks(outcomes);
@@ -50,7 +50,7 @@ fn attempts_with_a_result_are_marked_by_key_or_button_and_listed() {
         tab.choose("Mark", option);
         assert_eq!(tab.texts(".list td a"), ids);
     }
-    assert_eq!(downloaded(&mut tab), "t0,1,true,cwxjk\r\nt1,1,false,\r\nt3,1,true,\r\n");
+    assert_eq!(downloaded(&mut tab), "t0,1,true,cwxjk,0\r\nt1,1,false,,0\r\nt3,1,true,,0\r\n");
     tab.assert_clean();
 }
 
@@ -77,7 +77,7 @@ fn a_note_can_be_begun_before_its_attempt_has_loaded() {
     assert_eq!(focused, "Note");
     tab.shows(".outcome", "Ground truth");
     tab.type_text("kx");
-    assert_eq!(downloaded(&mut tab), "t1,1,false,kx\r\n");
+    assert_eq!(downloaded(&mut tab), "t1,1,false,kx,0\r\n");
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn each_run_has_its_own_file_and_command_and_each_side_its_own_keys() {
         let panel = format!(".labels:nth-of-type({place})");
         tab.shows(&panel, &format!("webforge judge --output-dir {folder} --labels {name}"));
         let saved = tab.download(&format!("{panel} button"), "Download");
-        assert_eq!(saved, (name.into(), format!("{HEADER}{line}\r\n")));
+        assert_eq!(saved, (name.into(), format!("{HEADER}{line},0\r\n")));
     }
     tab.assert_clean();
 
@@ -129,7 +129,7 @@ fn the_file_quotes_what_it_must_and_holds_no_formula() {
     for ((note, cell), attempt) in notes.into_iter().zip(1..) {
         open_attempt(&mut tab, "-t", &format!("a=1.{attempt}"));
         tab.type_text(&format!("wn{note}"));
-        expected += &format!("'-t,{attempt},false,{cell}\r\n");
+        expected += &format!("'-t,{attempt},false,{cell},0\r\n");
     }
     assert_eq!(downloaded(&mut tab), expected);
     tab.assert_clean();
@@ -156,7 +156,7 @@ fn a_mark_outlasts_a_new_report_and_stays_with_its_run_and_result() {
     RunFolder::new(&workspace, "output", "m").with_tasks("w c");
     let marks = marks_after_report(&mut tab, &["twin", "./output/"]);
     assert_eq!(marks, ["unjudged", "wrong", "unjudged", "correctmarked correct"]);
-    assert_eq!(downloaded(&mut tab), "t1,1,true,kept\r\n");
+    assert_eq!(downloaded(&mut tab), "t1,1,true,kept,0\r\n");
 }
 
 #[test]
@@ -189,7 +189,7 @@ fn marks_are_downloaded_where_storage_is_refused_or_full() {
         tab.type_text("wjcx");
         tab.shows("h1", "t1");
         tab.shows("[role=alert]", "does not store your marks");
-        assert_eq!(downloaded(&mut tab), "t0,1,false,\r\n");
+        assert_eq!(downloaded(&mut tab), "t0,1,false,,0\r\n");
         tab.assert_clean();
     }
 }

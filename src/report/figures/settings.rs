@@ -67,6 +67,8 @@ fn settings_of(scored: &ScoredRun) -> Option<BTreeMap<String, Value>> {
     for (section, names) in &scored.run.record.as_ref()?.reply_models {
         settings.insert(format!("{section} in replies"), Vec::from_iter(names.clone()).join(", ").into());
     }
+    settings
+        .extend(scored.run.raised_time_limits().map(|limits| ("raised time limit".into(), limits.into())));
     settings.insert("pipeline.repeats".into(), scored.repeats().into());
     settings.extend(release_names(&scored.releases()).map(|names| ("webforge version".into(), names.into())));
     let mut list = |key: &str, values: fn(&Invocation) -> Vec<String>| {

@@ -60,12 +60,11 @@ function labelsFile(run) {
 
 /** @param {MarkedRow[]} rows */
 function labelsCsv(rows) {
-  const hasReruns = rows.some(({ attempt }) => attempt.rerun > 0 || !attempt.counted);
   const lines = [
     ["task_id", "attempt", "correct", "note", "rerun"],
     ...rows.map(({ task, attempt, mark }) => [task.id, attempt.number, mark.correct, mark.note, attempt.rerun].map(String)),
   ];
-  const line = (/** @type {string[]} */ cells) => `${(hasReruns ? cells : cells.slice(0, -1)).map(csvCell).join(",")}\r\n`;
+  const line = (/** @type {string[]} */ cells) => `${cells.map(csvCell).join(",")}\r\n`;
   // Without the byte order mark, Excel does not take it for UTF-8.
   return `\uFEFF${lines.map(line).join("")}`;
 }
