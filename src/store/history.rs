@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::{HISTORY, LEFT_BY_A_TRY, RESULT, VERDICTS, attempt_dir, folder_name};
 use super::read::entries;
-use super::{Attempt, AttemptOutcome, AttemptResult, Run, verdicts};
+use super::{Attempt, AttemptOutcome, Run, verdicts};
 use crate::files::{read_json, remove, write_derived, write_json, write_whole};
-use crate::types::{Method, Rerun, RerunReason, TaskId, some_of};
+use crate::types::{CheckResult, FinishReason, Method, Rerun, RerunReason, TaskId, some_of};
 
 /// Not `result.json`, so that a search for results finds each attempt once.
 const KEPT_RESULT: &str = "kept.json";
@@ -165,10 +165,22 @@ impl Attempt {
 
     /// Whether what it is scored by differs from the copy. It reads that file.
     pub fn was_edited(&self) -> bool {
-        let kept = self.history_entry.as_ref().and_then(|entry| read_json(&entry.join(KEPT_RESULT)).ok()?);
-        let scored = |it: &AttemptResult| (it.answer.clone(), it.success, it.finish_reason, it.check.clone());
-        let ours = self.result().filter(|result| !result.is_imported());
-        ours.zip(kept).is_some_and(|(result, kept)| scored(result) != scored(&kept))
+        /// The rest of the file, which is most of it, is skipped.
+        #[derive(Deserialize)]
+        struct Scored {
+            answer: String,
+            success: bool,
+            finish_reason: Option<FinishReason>,
+            check: Option<CheckResult>,
+        }
+
+        let kept = || read_json::<Scored>(&self.history_entry.as_ref()?.join(KEPT_RESULT)).ok()?;
+        self.result().filter(|result| !result.is_imported()).is_some_and(|is| {
+            kept().is_some_and(|was| {
+                (&was.answer, was.success, was.finish_reason, &was.check)
+                    != (&is.answer, is.success, is.finish_reason, &is.check)
+            })
+        })
     }
 
     /// Copies a first result that was written without a copy, as by release 0.1.0 or the Python harness. In a
