@@ -63,7 +63,10 @@ fn a_run_that_recorded_a_passed_day_moves_it_only_where_there_is_no_result() {
     for path in [invocation(&workspace), workspace.path("tasks.jsonl")] {
         std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace("Cooking", "Booking")).unwrap();
     }
-    std::fs::remove_dir_all(workspace.path("output/due")).unwrap();
+    // As if it had never run.
+    for folder in ["output/due", "output/_history/due~1~0"] {
+        std::fs::remove_dir_all(workspace.path(folder)).unwrap();
+    }
     for _ in 0..2 {
         workspace.eval(&[]).exits(0);
         assert_eq!(["done", "due"].map(|id| workspace.result(id)["task_prompt"] == FLIGHT), [true, false]);
