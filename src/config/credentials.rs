@@ -11,7 +11,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::LlmSection;
-use crate::types::{MASK, pattern};
+use crate::types::{MASK, as_text, pattern};
 
 pub enum Credential {
     Bare(String),
@@ -68,9 +68,7 @@ pub fn in_stored_value(name: &str, value: &str, is_hidden_from_scripts: bool) ->
     static NAMES_A_SESSION: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?i)token|jwt|session|sess($|[^a-z]|id)|auth($|[^o])|(^|[^a-z])sid$"));
     let is_named = names_a_secret(name) || NAMES_A_SESSION.is_match(name);
-    let inner = |(name, value): (&str, &Value)| {
-        in_stored_value(name, &value.as_str().map_or_else(|| value.to_string(), Into::into), false)
-    };
+    let inner = |(name, value): (&str, &Value)| in_stored_value(name, &as_text(value), false);
     match serde_json::from_str(value) {
         Ok(Value::Object(fields)) => {
             fields.iter().map(|(name, value)| (&**name, value)).flat_map(inner).collect()

@@ -74,13 +74,8 @@ impl Config {
 
     /// For a run that began when rows could give no settings.
     pub fn ignore_row_settings(&mut self) {
-        self.pinned = PinnedSettings {
-            max_steps: true,
-            width: true,
-            height: true,
-            storage_state: true,
-            is_undated: true,
-        };
+        self.pinned =
+            PinnedSettings { max_steps: true, width: true, height: true, storage_state: true, ..self.pinned };
     }
 
     /// For a run that began when rows could give no start time, and no agent was told the date.

@@ -77,12 +77,10 @@ fn least<T>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> f64) -> Option<T
 
 /// Its domain where it has one, and else its site.
 fn site_of(task: &Task) -> String {
-    let named = || ["domain", "domain_name", "web_name"].into_iter().find_map(|key| task.field(key));
     let host = || task.live_url().as_ref().map(site_host);
     let server = || task.code.server.as_ref().map(|server| server.command.join(" "));
     let folder = || task.url.split('/').find(|part| !part.is_empty()).unwrap_or_default().into();
-    let domain = Domain::of(task).map(|domain| domain.key.into());
-    domain.or_else(named).or_else(host).or_else(server).unwrap_or_else(folder)
+    Domain::key_of(task).or_else(host).or_else(server).unwrap_or_else(folder)
 }
 
 /// From 0 to 1, and always the same for a name.

@@ -12,7 +12,7 @@ use crate::config::Price;
 use crate::jobs::clock;
 use crate::llm::priced;
 use crate::store::{self, Run, RunTask};
-use crate::types::{Task, TaskId, Usage, counted, shortened};
+use crate::types::{TaskId, Usage, counted, shortened};
 
 /// The task file of which a command runs a part.
 pub struct WholeFile {
@@ -43,15 +43,13 @@ struct Measured {
 impl WholeFile {
     /// `None` unless the request leaves tasks out.
     pub fn of(request: &EvalRequest) -> Option<Self> {
-        let level = |task: &Task| (task.id.clone(), task.field("level"));
+        if request.rerun.is_some() || request.tasks.len() >= request.all_tasks.len() {
+            return None;
+        }
         let excluded = store::exclusions(&request.output_dir).unwrap_or_default();
-        (request.rerun.is_none() && request.tasks.len() < request.all_tasks.len()).then(|| Self {
-            levels: request
-                .all_tasks
-                .iter()
-                .filter(|task| !excluded.contains_key(&task.id))
-                .map(level)
-                .collect(),
+        let tasks = request.all_tasks.iter().filter(|task| !excluded.contains_key(&task.id));
+        Some(Self {
+            levels: tasks.map(|task| (task.id.clone(), task.field("level"))).collect(),
             output_dir: request.output_dir.clone(),
             repeats: request.config.pipeline.repeats as usize,
             workers: request.config.pipeline.max_workers,

@@ -15,7 +15,6 @@ use super::tally::Tally;
 use super::worker::Worker;
 use crate::env::AttemptRecorder;
 use crate::jobs::{Dispatcher, ProgressDisplay, Signals, StopReason, spent};
-use crate::store::AttemptOutcome;
 use crate::types::{ErrorCause, RerunReason, Task, counted};
 
 /// An attempt that this command answers for.
@@ -77,12 +76,12 @@ impl Schedule {
         let (Scope { tasks, attempts }, mut tally) = (&context.scope, Tally::default());
         let slot = |&ScopedAttempt { task, number, supersedes }| {
             let task = tasks[task].clone();
-            let outcome = match supersedes {
-                Some(_) => AttemptOutcome::Missing,
-                None => context.output.outcome(&task.id, number),
+            let state = match supersedes {
+                Some(_) => AttemptState::Open,
+                None => AttemptState::of(&task, &context.output.outcome(&task.id, number)),
             };
-            tally.count(&task, &outcome);
-            Slot { task, number, supersedes, state: AttemptState::of(&outcome) }
+            tally.count(&state);
+            Slot { task, number, supersedes, state }
         };
         let slots: Vec<Slot> = attempts.iter().map(slot).collect();
         let mut due: Vec<usize> =
@@ -130,10 +129,10 @@ impl Schedule {
         if let Some((result, reason)) = *supersedes {
             claim.ask_for_rerun(result, reason);
         }
-        let found = AttemptState::of(&claim.found);
+        let found = AttemptState::of(task, &claim.found);
         if found.is_completed() || found.failures() > state.failures() {
             progress.advance(&format!("{}: {found}, in another command", self.name(index)));
-            self.tally.count(task, &claim.found);
+            self.tally.count(&found);
             self.slots[index].state = found;
         } else if let Some(limit) = self.context.spending.limit_reached()? {
             self.dispatcher.stopper.stop(StopReason::Budget(limit));
@@ -157,8 +156,7 @@ impl Schedule {
             tracing::warn!("{name}: {message}");
         } else {
             self.completed += 1;
-            let Slot { task, number, .. } = &self.slots[index];
-            self.tally.count(task, &block_in_place(|| self.context.output.outcome(&task.id, *number)));
+            self.tally.count(&state);
         }
         if !self.due.is_empty() {
             self.watch_for_streaks(index, &state);
@@ -206,7 +204,8 @@ impl Schedule {
             for slot in
                 self.slots.iter_mut().filter(|slot| !slot.state.is_completed() && slot.supersedes.is_none())
             {
-                slot.state = AttemptState::of(&self.context.output.outcome(&slot.task.id, slot.number));
+                slot.state =
+                    AttemptState::of(&slot.task, &self.context.output.outcome(&slot.task.id, slot.number));
             }
         }
         EvalSummary {

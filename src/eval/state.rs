@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use crate::scoring::status_by_rules;
 use crate::store::{AttemptError, AttemptOutcome, AttemptResult};
-use crate::types::{ErrorCause, FinishReason, counted};
+use crate::types::{ErrorCause, FinishReason, Status, Task, counted};
 
 #[derive(Debug)]
 pub(super) enum AttemptState {
@@ -16,6 +17,8 @@ pub(super) enum AttemptState {
         is_inherited: bool,
         /// The agent neither acted nor answered.
         is_idle: bool,
+        /// By its check or the rules. `None` for a second chance, which is not in the score.
+        so_far: Option<Status>,
     },
     Failed {
         cause: ErrorCause,
@@ -25,9 +28,9 @@ pub(super) enum AttemptState {
 }
 
 impl AttemptState {
-    pub fn of(outcome: &AttemptOutcome) -> Self {
+    pub fn of(task: &Task, outcome: &AttemptOutcome) -> Self {
         match outcome {
-            AttemptOutcome::Result(result) => Self::completed(result),
+            AttemptOutcome::Result(result) => Self::completed(task, result),
             AttemptOutcome::Error(error) => Self::failed(error),
             // The Python harness does not say what failed. Mostly it is the provider.
             AttemptOutcome::ForeignError(words) => {
@@ -40,7 +43,7 @@ impl AttemptState {
         }
     }
 
-    pub fn completed(result: &AttemptResult) -> Self {
+    pub fn completed(task: &Task, result: &AttemptResult) -> Self {
         let reason = result.finish_reason.unwrap_or(FinishReason::Terminated);
         let needs_no_answer =
             reason == FinishReason::Done || (result.check.is_some() && reason == FinishReason::Terminated);
@@ -51,6 +54,10 @@ impl AttemptState {
             call_retries: result.call_retries,
             is_inherited: result.is_imported(),
             is_idle: result.stats.total_actions == 0 && result.answer.trim().is_empty() && !needs_no_answer,
+            so_far: result
+                .rerun
+                .is_none_or(|rerun| rerun.reason.counts())
+                .then(|| status_by_rules(task, result)),
         }
     }
 

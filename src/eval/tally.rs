@@ -1,8 +1,7 @@
 //! The accuracy so far, as far as checks and rules can tell.
 
-use crate::scoring::decide_result;
-use crate::store::AttemptOutcome;
-use crate::types::Task;
+use super::state::AttemptState;
+use crate::types::Status;
 
 #[derive(Default)]
 pub struct Tally {
@@ -13,15 +12,12 @@ pub struct Tally {
 
 impl Tally {
     /// It leaves out what the score does: errors, and second chances.
-    pub fn count(&mut self, task: &Task, outcome: &AttemptOutcome) {
-        let AttemptOutcome::Result(result) = outcome else { return };
-        if result.rerun.is_some_and(|rerun| !rerun.reason.counts()) {
-            return;
-        }
-        match decide_result(task, result) {
-            Some(true) => self.correct += 1,
-            Some(false) => self.wrong += 1,
-            None => self.undecided += 1,
+    pub fn count(&mut self, state: &AttemptState) {
+        let AttemptState::Completed { so_far: Some(status), .. } = state else { return };
+        match status {
+            Status::Correct => self.correct += 1,
+            Status::Wrong => self.wrong += 1,
+            _ => self.undecided += 1,
         }
     }
 

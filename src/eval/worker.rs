@@ -30,7 +30,7 @@ impl Worker {
             Ok(None) => Ok(None),
             Ok(Some(result)) => {
                 result.site.iter().for_each(|version| self.context.sites.note_result(&self.task, version));
-                Ok(Some(AttemptState::completed(&self.recorder.store_result(result)?)))
+                Ok(Some(AttemptState::completed(&self.task, &self.recorder.store_result(result)?)))
             }
             Err(Fault::Infrastructure { cause, message }) => {
                 Ok(Some(AttemptState::failed(&self.recorder.store_error(cause, message)?)))

@@ -39,13 +39,9 @@ fn level(task: &Task) -> Option<Group> {
     Some(Group { order: rank.map_or_else(|| name.clone(), |rank| rank.to_string()), name })
 }
 
-/// WebVoyager's tasks have a site instead.
 fn domain(task: &Task) -> Option<Group> {
-    let known = Domain::of(task).map(|domain| Group { order: domain.key.into(), name: domain.name.into() });
-    known.or_else(|| {
-        let name = ["domain", "domain_name", "web_name"].iter().find_map(|key| task.field(key))?;
-        Some(Group { order: name.clone(), name })
-    })
+    let order = Domain::key_of(task)?;
+    Some(Group { name: Domain::of(task).map_or_else(|| order.clone(), |known| known.name.into()), order })
 }
 
 /// Who gave the verdicts, as in `3 by rules, 4 by model (gpt-5)`.

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::json::{self, count, items, text};
 use crate::config::redact;
 use crate::http::{retry_after, seconds};
+use crate::types::as_text;
 
 /// Some servers echo the whole request, images and all.
 const LONGEST: usize = 1200;
@@ -53,14 +54,14 @@ impl ApiError {
         let said = [&error["message"], &error["detail"], &error["status_msg"], error]
             .into_iter()
             .find(|said| !said.is_null());
-        let mut words = said.map(plain).unwrap_or_default();
+        let mut words = said.map(as_text).unwrap_or_default();
         let mut codes = Vec::new();
         // A gateway's own message says little; the provider's stands beside it.
         let raw = &error["metadata"]["raw"];
-        let upstream = json::parse(plain(raw).as_bytes()).unwrap_or_default();
+        let upstream = json::parse(as_text(raw).as_bytes()).unwrap_or_default();
         let upstream = error_in(&upstream).unwrap_or(&upstream);
         if !raw.is_null() {
-            words = format!("{words}: {}", plain(raw));
+            words = format!("{words}: {}", as_text(raw));
         }
         // Some gateways put the cause where the name of a field belongs.
         if text(&error["param"]).contains(' ') {
@@ -79,10 +80,14 @@ impl ApiError {
         let words = tidy(&words);
         let status = [&error["code"], &error["status"]]
             .into_iter()
-            .find_map(|code| plain(code).parse().ok().filter(|code| (400..600).contains(code)));
+            .find_map(|code| as_text(code).parse().ok().filter(|code| (400..600).contains(code)));
         Self {
             status,
-            codes: codes.into_iter().filter(|code| !code.is_null()).map(|code| tidy(&plain(code))).collect(),
+            codes: codes
+                .into_iter()
+                .filter(|code| !code.is_null())
+                .map(|code| tidy(&as_text(code)))
+                .collect(),
             param: tidy(text(&error["param"])),
             // Google rounds its delay down.
             retry_after: delay.map(|delay| seconds(delay + 1.0)).or_else(|| delay_in(&words)),
@@ -154,10 +159,6 @@ fn error_in(value: &Value) -> Option<&Value> {
         None if count(&value["base_resp"]["status_code"]) > 0 => Some(&value["base_resp"]),
         None => (value["object"] == "error" || value["type"] == "error").then_some(value),
     }
-}
-
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 
 /// One line of bounded length. Secrets go first, since one that is cut in two would not be found.

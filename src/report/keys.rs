@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::scored::{ScoredAttempt, ScoredRun};
 use crate::config::nearest;
-use crate::types::{Dimension, Domain, Task, site_host};
+use crate::types::{Dimension, Domain, Task, as_text, site_host};
 
 /// The keys of `--by` that are the attempt's rather than its row's.
 const FINISH_REASON: &str = "finish_reason";
@@ -61,12 +61,6 @@ pub fn level(task: &Task) -> Option<String> {
     task.field("level")
 }
 
-/// WebVoyager's rows have no domain, and its results are given by site.
-pub fn domain(task: &Task) -> Option<String> {
-    let known = Domain::of(task).map(|domain| domain.key.to_owned());
-    known.or_else(|| ["domain", "domain_name", "web_name"].iter().find_map(|key| task.field(key)))
-}
-
 /// A live site by its name or its host. Those that webforge serves count as one.
 pub fn site(task: &Task) -> String {
     let named = task.field("web_name").or_else(|| task.live_url().as_ref().map(site_host));
@@ -75,7 +69,7 @@ pub fn site(task: &Task) -> String {
 
 /// Where the domain has a name beside its key.
 pub fn domain_and_name(task: &Task) -> Option<(String, String)> {
-    let key = domain(task)?;
+    let key = Domain::key_of(task)?;
     let name = task.field("domain_name").or_else(|| Some(Domain::of(task)?.name.into()))?;
     (name != key).then_some((key, name))
 }
@@ -84,7 +78,7 @@ pub fn domain_and_name(task: &Task) -> Option<(String, String)> {
 pub fn values(scored: &ScoredAttempt, key: &str) -> BTreeSet<String> {
     let task = scored.task;
     if let Some(Value::Array(items)) = task.metadata.get(key) {
-        return items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), Into::into)).collect();
+        return items.iter().map(as_text).collect();
     }
     let value = task.field(key).or_else(|| match key {
         FINISH_REASON => Some(scored.ending()),

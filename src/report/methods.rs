@@ -9,7 +9,7 @@ use super::scored::{ScoredAttempt, ScoredRun, release_names};
 use crate::config::LlmSection;
 use crate::scoring::ErrorPolicy;
 use crate::store::Invocation;
-use crate::types::counted;
+use crate::types::{as_text, counted};
 
 type Settings = BTreeMap<String, Value>;
 
@@ -41,10 +41,6 @@ fn listed(items: impl IntoIterator<Item = String>) -> Option<String> {
     let mut items = Vec::from_iter(items);
     let last = items.pop()?;
     Some(if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) })
-}
-
-fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 
 fn span<T: Ord + ToString>(values: BTreeSet<T>) -> Option<String> {
@@ -82,7 +78,7 @@ fn other_harness(run: &ScoredRun) -> Option<String> {
 }
 
 fn model(run: &ScoredRun, section: LlmSection, settings: &Settings) -> Option<String> {
-    let setting = |key: &str| settings.get(&format!("{}.{key}", section.key())).map(text);
+    let setting = |key: &str| settings.get(&format!("{}.{key}", section.key())).map(as_text);
     let name = setting("model")?;
     let replied = run.run.record.as_ref()?.reply_models.get(section.key()).into_iter().flatten();
     let details: Vec<String> =

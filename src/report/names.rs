@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::figures::recorded_settings;
 use super::scored::{agent_of, model_of};
 use crate::store::Run;
-use crate::types::shortened;
+use crate::types::{as_text, shortened};
 
 /// More would not fit a table. A name then has only those settings that it needs.
 const MOST_SETTINGS: usize = 3;
@@ -55,8 +55,7 @@ pub fn names(runs: &[&Run]) -> Vec<String> {
 /// `None` for a run that records no settings.
 fn detail(key: &str, settings: &BTreeMap<String, Value>) -> Option<String> {
     let value = match settings.get(key) {
-        Some(Value::String(text)) => text.clone(),
-        Some(other) => other.to_string(),
+        Some(value) => as_text(value),
         None if settings.is_empty() => return None,
         None => "unset".into(),
     };

@@ -25,6 +25,6 @@ pub use corrections::{BestOf, Corrections};
 pub use evidence::Evidence;
 pub use failure::Failure;
 pub use judges::JudgeModel;
-pub use rules::{decide_answer, decide_result, is_plainly_solved};
+pub use rules::{decide_answer, is_plainly_solved, status_by_rules};
 pub use scorer::{NoScore, Scorer};
 pub use status::{AttemptStatus, ErrorPolicy, Scoring, valid_verdicts};

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::scorer::method_for;
 use super::{Evidence, check, operation_code, valid_verdicts};
 use crate::store::{AttemptResult, fingerprint};
-use crate::types::{FinishReason, Method, MethodChoice, Task, Verdict, parse_as_written};
+use crate::types::{FinishReason, Method, MethodChoice, Status, Task, Verdict, parse_as_written};
 
 /// The ground truth as text, unless it is absent or blank.
 pub(super) fn truth(task: &Task) -> Option<String> {
@@ -34,11 +34,11 @@ pub fn decide_answer(task: &Task, answer: &str) -> Option<bool> {
     compare(task, &result).map(|verdict| verdict.correct)
 }
 
-/// Whether the attempt is correct, where its check or the rules are certain.
-pub fn decide_result(task: &Task, result: &AttemptResult) -> Option<bool> {
+/// Unjudged unless the task's check or the rules are certain.
+pub fn status_by_rules(task: &Task, result: &AttemptResult) -> Status {
     let forfeited = || forfeit(task, result, method_for(task, MethodChoice::Auto));
     let verdict = check::verdict(task, result).or_else(forfeited).or_else(|| compare(task, result));
-    verdict.map(|verdict| verdict.correct)
+    verdict.map_or(Status::Unjudged, |verdict| verdict.status())
 }
 
 /// Whether the task's check, or else a rule, is certain that the attempt is correct.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::bail;
 
 use super::earlier::{keep_damaged, set_aside};
-use super::history::History;
+use super::history::{self, History};
 use super::layout::{ARTIFACT_DIR, ERROR, RESULT, SERVER_LOG, TRACE_DIR, attempt_dir};
 use super::membership::RunMembership;
 use super::{Attempt, AttemptError, AttemptOutcome, AttemptResult, TraceWriter, artifacts};
@@ -45,7 +45,7 @@ impl AttemptClaim {
     /// Lets the result of this number make way, unless another command has rerun the attempt meanwhile.
     pub fn ask_for_rerun(&mut self, result: u8, reason: RerunReason) {
         let AttemptOutcome::Result(found) = &self.found else { return };
-        if found.rerun.map_or(0, |rerun| rerun.number) == result {
+        if history::number(found.rerun) == result {
             (self.found, self.rerun_reason) = (AttemptOutcome::Missing, Some(reason));
         }
     }

@@ -42,7 +42,7 @@ pub fn exclusions(root: &Path) -> Result<HashMap<TaskId, String>, BadInput> {
         .context(
             "cannot tell which tasks are excluded (restore the file, or delete it and exclude them again)",
         )
-        .map_err(|error| BadInput::new(format!("{error:#}")))?;
+        .map_err(BadInput::from_error)?;
     let changes = log.into_iter().flat_map(|log| log.changes);
     let latest: HashMap<_, _> = changes.map(|change| (change.task_id, change.reason)).collect();
     Ok(latest.into_iter().filter_map(|(id, reason)| Some((id, reason?))).collect())

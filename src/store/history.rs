@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::{HISTORY, LEFT_BY_A_TRY, RESULT, VERDICTS, attempt_dir, folder_name};
 use super::read::entries;
-use super::{Attempt, AttemptOutcome, Run, verdicts};
+use super::{Attempt, AttemptOutcome, Run, RunTask, verdicts};
 use crate::files::{read_json, remove, write_derived, write_json, write_whole};
 use crate::types::{CheckResult, FinishReason, Method, Rerun, RerunReason, TaskId, some_of};
 
@@ -68,15 +68,19 @@ impl History {
     /// Whether the attempt's folder has had a result since it was last cleared. Of a result that was never copied
     /// here, as release 0.1.0 copied none, its verdicts tell.
     pub fn has_had_result(&self) -> bool {
-        let current = self.current();
+        self.has_had_result_in(self.current())
+    }
+
+    fn has_had_result_in(&self, current: Option<Rerun>) -> bool {
         self.entry(number(current)).join(KEPT_RESULT).exists()
             || (current.is_none() && self.dir().join(VERDICTS).exists())
     }
 
     /// All results, oldest first, and last whatever the attempt's own folder holds.
     pub fn read(&self) -> Vec<Attempt> {
+        let mut reruns = self.reruns();
         // Asked first: a running command writes the result before its copy.
-        let (has_had_result, mut reruns) = (self.has_had_result(), self.reruns());
+        let has_had_result = self.has_had_result_in(reruns.last().copied());
         let mut latest = Attempt::of(&self.root, &self.id, self.attempt);
         let noted = reruns.len();
         let is_deleted = has_had_result && !latest.has_result_file();
@@ -123,7 +127,7 @@ impl History {
 
     /// Copies the result that was just written.
     pub fn keep_result(&self) -> anyhow::Result<()> {
-        write_derived(&self.entry(number(self.current())).join(KEPT_RESULT), &read(&self.dir().join(RESULT))?)
+        copy(&self.dir().join(RESULT), &self.entry(number(self.current())).join(KEPT_RESULT))
     }
 
     /// Empties the attempt's folder for a rerun. If this is cut short, the result reads as unchanged or as deleted.
@@ -149,8 +153,12 @@ impl History {
     }
 }
 
-fn number(rerun: Option<Rerun>) -> u8 {
+pub(super) fn number(rerun: Option<Rerun>) -> u8 {
     rerun.map_or(0, |rerun| rerun.number)
+}
+
+fn copy(from: &Path, to: &Path) -> anyhow::Result<()> {
+    write_derived(to, &read(from)?)
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
@@ -190,9 +198,14 @@ impl Attempt {
         let Some(entry) = self.history_entry.as_ref().filter(|entry| is_first && !entry.exists()) else {
             return;
         };
-        let copy = |from: &Path, name| write_derived(&entry.join(name), &read(from)?);
-        let _ = copy(&self.result_file, KEPT_RESULT)
-            .and_then(|()| copy(&self.result_file.with_file_name(VERDICTS), VERDICTS));
+        let _ = copy(&self.result_file, &entry.join(KEPT_RESULT)).and_then(|()| self.keep_verdicts());
+    }
+
+    /// Copies its verdicts to where its result is kept, unless they lie there.
+    pub(super) fn keep_verdicts(&self) -> anyhow::Result<()> {
+        let path = self.result_file.with_file_name(VERDICTS);
+        let entry = self.history_entry.as_ref().filter(|entry| entry.is_dir() && !path.starts_with(entry));
+        entry.map_or(Ok(()), |entry| copy(&path, &entry.join(VERDICTS)))
     }
 
     /// Of two results of one task.
@@ -211,7 +224,7 @@ impl Attempt {
 impl Run {
     /// A task leaves a run without a trace only if its folder and its invocations are both deleted.
     pub(super) fn warn_of_vanished_tasks(&mut self) -> anyhow::Result<()> {
-        let results = self.tasks.iter().flat_map(|entry| entry.attempts.iter().chain(&entry.uncounted));
+        let results = self.tasks.iter().flat_map(RunTask::results);
         let known: HashSet<&PathBuf> = results.filter_map(|it| it.history_entry.as_ref()).collect();
         let entries = entries(&self.root.join(HISTORY))?;
         let unknown = entries.iter().filter(|entry| !known.contains(entry));

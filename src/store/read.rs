@@ -61,16 +61,16 @@ impl Run {
     /// `task_file` corrects ground truths and metadata. Where another harness ran, which leaves no record of
     /// what it was asked to do, it is also the list of tasks.
     pub fn load(root: &Path, task_file: Option<&[Task]>) -> Result<Self, BadInput> {
-        let mut run = Self::read(root).map_err(|error| BadInput::new(format!("{error:#}")))?;
+        let mut run = Self::read(root).map_err(BadInput::from_error)?;
         let selected = run.tasks.len();
-        run.add_unlisted_folders().map_err(|error| BadInput::new(format!("{error:#}")))?;
+        run.add_unlisted_folders().map_err(BadInput::from_error)?;
         if run.tasks.is_empty() && run.invocations.is_empty() {
             return Err(BadInput::new(format!(
                 "{} holds no run. Name the folder that `webforge eval` or another harness wrote to.",
                 root.display()
             )));
         }
-        run.scoring = ScoringSettings::read(root).map_err(|error| BadInput::new(format!("{error:#}")))?;
+        run.scoring = ScoringSettings::read(root).map_err(BadInput::from_error)?;
         run.take_edited_truths();
         run.tasks.iter_mut().for_each(|entry| run.truths.apply(&mut entry.task));
         let has_foreign = run.attempts().any(|(_, attempt)| attempt.author != Author::Webforge);
@@ -92,7 +92,7 @@ impl Run {
 
         note_secrets_of_tasks(run.tasks.iter().map(|entry| &entry.task));
         if !run.is_subset {
-            run.warn_of_vanished_tasks().map_err(|error| BadInput::new(format!("{error:#}")))?;
+            run.warn_of_vanished_tasks().map_err(BadInput::from_error)?;
         }
         run.take_out_excluded()?;
         run.warn_of_mixed_authors();

@@ -103,7 +103,7 @@ impl Measurement {
         if root.exists() && !root.is_dir() {
             return Err(BadInput::new(format!("{} is a file: give --output-dir a folder", root.display())));
         }
-        self.compare(root).map_err(|error| BadInput::new(format!("{error:#}")))
+        self.compare(root).map_err(BadInput::from_error)
     }
 
     fn compare(&self, root: &Path) -> anyhow::Result<Vec<String>> {
@@ -201,14 +201,14 @@ fn binds_its_rows(invocation: &Invocation) -> bool {
     !(invocation.produced_nothing && invocation.has_ended)
 }
 
-/// Every result of the tasks that are not excluded, whichever harness made it. `selection` finds those that nothing there lists.
-/// It fails if the result of a selected task cannot be read.
+/// Every result of the tasks that are not excluded, whichever harness made it. `selection` finds those that
+/// nothing there lists. It fails if the result of a selected task cannot be read.
 pub fn results(root: &Path, selection: &[Task]) -> Result<Vec<(Task, Box<AttemptResult>)>, BadInput> {
     if !root.is_dir() {
         return Ok(Vec::new());
     }
     let read = Run::read(root).and_then(|mut run| run.add_unlisted_folders().map(|()| run));
-    let mut run = read.map_err(|error| BadInput::new(format!("{error:#}")))?;
+    let mut run = read.map_err(BadInput::from_error)?;
     run.take_out_excluded()?;
     let mut tasks = run.tasks;
     let listed: HashSet<TaskId> = tasks.iter().map(|entry| entry.task.id.clone()).collect();

@@ -15,7 +15,7 @@ use super::earlier::keep_damaged;
 use super::foreign::python_harness;
 use super::layout::VERDICTS;
 use super::{Attempt, AttemptOutcome, AttemptResult, FORMAT_VERSION};
-use crate::files::{read_json, write_derived, write_json};
+use crate::files::{read_json, write_json};
 use crate::types::{Method, Task, Usage, Verdict, digest};
 
 const PAID_REPLIES: &str = "judge_replies.json";
@@ -162,13 +162,7 @@ impl Attempt {
         if verdicts != self.verdicts || (!verdicts.is_empty() && !path.exists()) {
             VerdictsFile::write(&path, &verdicts)?;
             self.verdicts = verdicts;
-            let entry =
-                self.history_entry.as_ref().filter(|entry| entry.is_dir() && !path.starts_with(entry));
-            if let Some(entry) = entry {
-                let written =
-                    std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-                write_derived(&entry.join(VERDICTS), &written)?;
-            }
+            self.keep_verdicts()?;
         }
         Ok(())
     }

@@ -13,6 +13,11 @@ impl BadInput {
         Self { problems: vec![problem.into()] }
     }
 
+    /// With all its causes.
+    pub fn from_error(error: anyhow::Error) -> Self {
+        Self::new(format!("{error:#}"))
+    }
+
     pub fn push(&mut self, problem: impl Into<String>) {
         self.problems.push(problem.into());
     }

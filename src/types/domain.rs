@@ -32,6 +32,12 @@ impl Domain {
     pub fn of(task: &Task) -> Option<Self> {
         Self::named(&task.field("domain").or_else(|| task.field("domain_name"))?)
     }
+
+    /// What tasks are grouped by: a known domain's key, or else the row's own word. WebVoyager's rows have a site.
+    pub fn key_of(task: &Task) -> Option<String> {
+        let known = Self::of(task).map(|domain| domain.key.to_owned());
+        known.or_else(|| ["domain", "domain_name", "web_name"].iter().find_map(|key| task.field(key)))
+    }
 }
 
 #[cfg(test)]

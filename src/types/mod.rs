@@ -40,7 +40,7 @@ pub use pattern::pattern;
 pub use plain_name::plain_name;
 pub use rerun::{Rerun, RerunReason};
 pub use stopwatch::{PendingTime, Stopwatch};
-pub use task::{Benchmark, StorageSource, Task, TaskId, site_host, without_login};
+pub use task::{Benchmark, StorageSource, Task, TaskId, as_text, site_host, without_login};
 pub use task_code::{CheckResult, PageScript, TaskCheck, TaskCode, TaskCommand};
 pub use trace::{AGENT_ROLE, Event, EventKind, FilteredPart, PageLoad, Rect, Viewport};
 pub use usage::Usage;

@@ -158,7 +158,8 @@ fn as_field(value: &Value) -> Option<String> {
     (!value.is_null()).then(|| as_text(value))
 }
 
-fn as_text(value: &Value) -> String {
+/// A string without its quotes, and anything else as JSON.
+pub fn as_text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         other => other.to_string(),

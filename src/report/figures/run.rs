@@ -12,7 +12,7 @@ use super::{Effort, Estimate};
 use crate::report::keys::{self, Label};
 use crate::report::scored::{ScoredAttempt, ScoredRun, agent_of, model_of, small_models_of, tally};
 use crate::scoring::{BestOf, Corrections, Counts, Failure, MeanReward};
-use crate::types::Dimension;
+use crate::types::{Dimension, Domain};
 
 #[derive(Debug, Serialize)]
 pub struct RunFigures {
@@ -108,7 +108,7 @@ impl RunFigures {
             corrections: Corrections::of(run.run, &run.scoring),
             best_with_reruns: BestWithReruns::of(run),
             levels: groups(run, |each| keys::level(each.task)),
-            domains: groups(run, |each| keys::domain(each.task)),
+            domains: groups(run, |each| Domain::key_of(each.task)),
             domain_names: run.tasks.iter().filter_map(|each| keys::domain_and_name(each.task)).collect(),
             dimensions: Dimension::ALL
                 .into_iter()

@@ -14,7 +14,7 @@ use crate::report::scored::{ScoredAttempt, ScoredRun, ScoredTask, release_names}
 use crate::report::tables::{Cell, Table, tables};
 use crate::report::units::Unit;
 use crate::scoring::{Counts, Failure, mean_over_tasks};
-use crate::types::{Status, Task, TaskId, counted};
+use crate::types::{Domain, Status, Task, TaskId, counted};
 
 /// These bound the page's size. An attempt's story has the whole text.
 const PROMPT_BYTES: usize = 1200;
@@ -131,7 +131,7 @@ impl<'a> Index<'a> {
                 tasks.len() - 1
             });
             levels.extend(keys::level(scored.task).map(Label::Value));
-            domains.extend(keys::domain(scored.task).map(Label::Value).zip(domain_name(scored.task)));
+            domains.extend(Domain::key_of(scored.task).map(Label::Value).zip(domain_name(scored.task)));
             let task = &mut tasks[place];
             for (attempt, file) in scored.results().zip(&mut files) {
                 let description = task.place_of(Description::new(scored, attempt));
@@ -154,7 +154,7 @@ impl<'a> Index<'a> {
 }
 
 fn domain_name(task: &Task) -> Option<String> {
-    keys::domain_and_name(task).map(|(_, name)| name).or_else(|| keys::domain(task))
+    keys::domain_and_name(task).map(|(_, name)| name).or_else(|| Domain::key_of(task))
 }
 
 impl<'a> Headline<'a> {
