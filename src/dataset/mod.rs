@@ -40,3 +40,4 @@ pub use selection::Selection;
 pub use solution::{
     ElementLocator, Solution, SolutionAction, SolutionPattern, SolutionStep, SolutionTemplate, SolutionValues,
 };
+pub use wrapper::takes_more_rows;

@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 
 use super::read::FORMATS;
 use super::row::entries_of;
-use super::rows::JsonRows;
+use super::rows::{JsonRows, without_python_floats};
 use crate::types::plain_name;
 
 /// The rows of a JSON task file, whether or not they are wrapped.
@@ -27,6 +27,12 @@ pub fn unwrapped(text: &str) -> Result<JsonRows<'_>, String> {
             Err(format!("has several lists of tasks ({}); give each a file of its own", keys.join(", ")))
         }
     }
+}
+
+/// Whether a row can be added at the end of a task file, as it cannot to an array, a wrapper or a table.
+pub fn takes_more_rows(text: &str) -> bool {
+    let text = without_python_floats(text);
+    !text.trim_start().starts_with('[') && JsonRows::new(&text).all(|(_, row)| row.is_ok_and(is_task))
 }
 
 /// Only a `setup` can stand in for a prompt.

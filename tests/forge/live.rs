@@ -88,3 +88,17 @@ fn a_visitor_who_is_signed_in_follows_no_link() {
     let [request] = &web.requests()[..] else { panic!("{:?}", web.requests()) };
     assert_eq!(request.headers["cookie"], "user=ada");
 }
+
+#[test]
+fn a_file_that_another_row_would_spoil_is_left_alone() {
+    let (web, model) = (recipes(), FakeModel::start(|_| tasks(&NEW)));
+    let workspace = Workspace::with_model(&model);
+    let row = json!({"id": "a", "task_prompt": EXAMPLE, "url": web.url});
+    workspace.add_row(row.clone());
+    let table = format!("id,task_prompt,url\na,Find a soup.,{}\n", web.url);
+    for text in [json!([row]).to_string(), json!({"tasks": [row]}).to_string(), table] {
+        workspace.write("more/tasks.jsonl", &text);
+        expand(&workspace, &web.url, "3").exits(2).logs("holds other things than a live task a line");
+        assert_eq!(workspace.read("more/tasks.jsonl"), text);
+    }
+}

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use url::Url;
 
-use crate::dataset::read_tasks;
+use crate::dataset::{read_tasks, takes_more_rows};
 use crate::files::{FolderLock, read_text, write_whole};
 use crate::types::{BadInput, Benchmark, Task, digest, site_host, without_login};
 
@@ -50,7 +50,7 @@ impl LiveTaskFile {
             lock.ok_or_else(|| refusal("is in use by another forge. Wait for that, or name another folder"))?;
         let text = if path.exists() { read_text(&path, "task file", LARGEST_MIB)? } else { String::new() };
         let tasks = if text.trim().is_empty() { Vec::new() } else { read_tasks(&path)? };
-        if text.trim_start().starts_with('[') || tasks.iter().any(|task| task.live_url().is_none()) {
+        if !takes_more_rows(&text) || tasks.iter().any(|task| task.live_url().is_none()) {
             return Err(refusal("holds other things than a live task a line. Name another place"));
         }
         let known = || examples.iter().chain(&tasks);
