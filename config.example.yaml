@@ -68,8 +68,9 @@ browser:
   # proxy: http://proxy:3128           # Unset. An http, https, socks4 or socks5 proxy, perhaps with user:password@.
   # settle_timer_ms: 2000              # The longest page timer to wait for after an action.
   # settle_max_ms: 10000               # The longest total wait after an action.
-  # start_time: 2025-03-01T09:30:00Z   # Unset: the real clock. The time at which a page's clock starts.
-  # seed: 1                            # Unset: real randomness. The seed for random numbers in pages.
+  # clock: real                        # With virtual, page time moves only inside actions, and a run replays exactly.
+  # start_time: 2025-03-01T09:30:00Z   # Unset: now, or today's noon on the virtual clock. Where a page's clock starts.
+  # seed: 1                            # Unset: none, or the attempt's on the virtual clock. Seeds pages' random numbers.
   # allow: [http://localhost:8080]     # Unset. Local or private origins to allow besides the task's own.
   # user_agent: Surveyor/2.0           # Unset: that of an ordinary Chrome.
   # storage_state: state.json          # Unset. A sign-in saved by Playwright, with which every attempt starts.

@@ -16,7 +16,7 @@ use super::network_policy::{NetworkPolicy, RefusedOrigins, SiteScope};
 use super::process::LaunchPlan;
 use super::session::Session;
 use super::user_agent::user_agent;
-use crate::config::{BrowserSettings, ImageSettings};
+use crate::config::{BrowserSettings, Clock, ImageSettings};
 use crate::http::Proxies;
 use crate::site::ServeErrorWatch;
 use crate::types::Viewport;
@@ -38,7 +38,9 @@ pub struct Chromium {
 pub struct ViewSettings {
     pub viewport: Viewport,
     pub image: ImageSettings,
+    pub clock: Clock,
     pub start_time: Option<jiff::Timestamp>,
+    pub seed: Option<i64>,
 }
 
 /// A browser process that an outside agent drives too. Dropping it ends the process.
@@ -166,7 +168,9 @@ impl Chromium {
         let setup = ContextSetup {
             settings: BrowserSettings {
                 viewport: view.viewport,
+                clock: view.clock,
                 start_time: view.start_time,
+                seed: view.seed,
                 ..self.settings.clone()
             },
             user_agent: user_agent(&running.version.user_agent, &self.settings),

@@ -104,6 +104,12 @@ impl BrowserSettings {
         self.zone().to_datetime(time).date()
     }
 
+    /// Where the virtual clock starts by default. Pages then see the date that they would on the real clock.
+    pub fn noon_today(&self) -> Timestamp {
+        let now = Timestamp::now();
+        self.zone().to_timestamp(self.day_of(now).at(12, 0, 0, 0)).unwrap_or(now)
+    }
+
     fn zone(&self) -> TimeZone {
         TimeZone::get(&self.timezone).unwrap_or(TimeZone::UTC)
     }

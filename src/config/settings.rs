@@ -233,6 +233,15 @@ pub enum NetworkMode {
     Open,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Clock {
+    #[default]
+    Real,
+    /// Page time moves only inside an action.
+    Virtual,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct BrowserSettings {
@@ -252,6 +261,7 @@ pub struct BrowserSettings {
     pub settle_timer_ms: u64,
     #[schemars(range(max = 3_600_000))]
     pub settle_max_ms: u64,
+    pub clock: Clock,
     #[schemars(with = "Option<String>")]
     pub start_time: Option<jiff::Timestamp>,
     pub seed: Option<i64>,
@@ -293,6 +303,7 @@ impl Default for BrowserSettings {
             proxy: None,
             settle_timer_ms: 2000,
             settle_max_ms: 10_000,
+            clock: Clock::Real,
             start_time: None,
             seed: None,
             network: None,

@@ -21,6 +21,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
+use jiff::Timestamp;
 use url::Url;
 
 pub use commands::TaskCommands;
@@ -37,7 +38,7 @@ pub use crate::browser::{
     Acted, Download, Element, ExcerptPart, Observation, PageFault, Screenshot, excerpt, join_truncated,
 };
 use crate::browser::{Chromium, SiteScope, SiteSource, ViewSettings};
-use crate::config::{AgentSettings, BrowserSettings, Config, StorageState};
+use crate::config::{AgentSettings, BrowserSettings, Clock, Config, StorageState};
 use crate::site::SiteServer;
 use crate::types::{BadInput, ErrorCause, Fault, Task};
 
@@ -54,6 +55,11 @@ pub struct EpisodeOptions {
     pub max_steps: u32,
     /// What the task's own code is given, to make one of its instances.
     pub seed: u64,
+    /// On the virtual one, `seed` also seeds the pages, unless `browser.seed` does.
+    pub clock: Clock,
+    /// Where the pages' clock starts if neither a setting nor the task's row says. `None` is the real time, or on the
+    /// virtual clock today's noon.
+    pub start_time: Option<Timestamp>,
     /// A page of the task's site to open in place of its start page. The task's `setup` does not run there.
     pub start_url: Option<Url>,
     /// Observations show the whole page, whatever `image.viewport_expansion` says.
@@ -63,12 +69,14 @@ pub struct EpisodeOptions {
     pub journal: Journal,
 }
 
-/// The benchmark's step limit, and no trace.
+/// The benchmark's step limit, the real clock, and no trace.
 impl Default for EpisodeOptions {
     fn default() -> Self {
         Self {
             max_steps: AgentSettings::default().max_steps,
             seed: 0,
+            clock: Clock::Real,
+            start_time: None,
             start_url: None,
             whole_page: false,
             own_browser: false,
@@ -133,10 +141,15 @@ impl Env {
         let limit = Duration::from_secs_f64(self.config.pipeline.task_code_timeout_seconds);
         let (scope, server) = self.open_site(task, &options, limit).await?;
         let url = options.start_url.clone().unwrap_or_else(|| scope.start.clone());
+        let (browser, is_virtual) = (&self.config.browser, options.clock == Clock::Virtual);
+        let start_time = (self.config.start_time_for(task).or(options.start_time))
+            .or_else(|| is_virtual.then(|| browser.noon_today()));
         let mut view = ViewSettings {
             viewport: self.config.viewport_for(task),
             image: self.config.image.clone(),
-            start_time: self.config.start_time_for(task),
+            clock: options.clock,
+            start_time,
+            seed: browser.seed.or(is_virtual.then_some(options.seed.cast_signed())),
         };
         if options.whole_page {
             view.image.viewport_expansion = -1;
@@ -156,8 +169,16 @@ impl Env {
         let runner = TaskRunner { seed: options.seed, site: url, commands: self.commands.clone(), limit };
         let needs_setup = options.start_url.is_none();
         let today = self.config.date_to_tell(task);
-        let parts =
-            EpisodeParts { task: task.clone(), today, viewport, session, own_browser, runner, server };
+        let parts = EpisodeParts {
+            task: task.clone(),
+            today,
+            start_time,
+            viewport,
+            session,
+            own_browser,
+            runner,
+            server,
+        };
         let mut episode = Episode::new(parts, options);
         episode.start(needs_setup).await?;
         Ok(episode)

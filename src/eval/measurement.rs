@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::EvalRequest;
 use crate::agent::Agent;
-use crate::config::{Config, LlmSection, LlmSettings, redact};
+use crate::config::{Clock, Config, LlmSection, LlmSettings, redact};
 use crate::store::{FORMAT_VERSION, Measurement, RELEASE, RunRecord, SelectedTask};
 use crate::types::{RerunReason, short_digest};
 
@@ -47,6 +47,7 @@ pub fn of(EvalRequest { config, tasks, rerun, .. }: &EvalRequest, agent: &dyn Ag
             webforge_version: Some(RELEASE.into()),
             agent_files: agent.file_hashes(),
             tells_date: true,
+            start_time: (config.browser.clock == Clock::Virtual).then(|| config.browser.noon_today()),
             ..RunRecord::default()
         },
         plain_settings,

@@ -72,11 +72,13 @@ impl Worker {
     }
 
     async fn play(&self, journal: &Journal) -> Result<AttemptResult, Fault> {
-        let EvalContext { agent, env, config, sites, .. } = &*self.context;
+        let EvalContext { agent, env, config, sites, output, .. } = &*self.context;
         let site = block_in_place(|| sites.version(&self.task))?;
         let options = EpisodeOptions {
             max_steps: config.max_steps_for(&self.task),
             seed: config.seed_for(journal.attempt_number()),
+            clock: config.browser.clock,
+            start_time: output.start_time,
             own_browser: agent.drives_own_browser(),
             journal: journal.clone(),
             ..EpisodeOptions::default()

@@ -37,6 +37,9 @@ pub struct RunRecord {
     /// Whether rows' start times apply, and agents are told the date. Not so in a run that 0.1.0 began.
     #[serde(default)]
     pub tells_date: bool,
+    /// Where the virtual clock starts, unless a setting or a task's row says otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_time: Option<jiff::Timestamp>,
     /// Each higher `agent.task_timeout_seconds` that `--rerun timeout` has brought in. `None` is no limit.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub raised_time_limits: Vec<Option<f64>>,
@@ -160,8 +163,11 @@ pub struct AttemptResult {
     /// Of the scripts that the task's commands name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scripts_hash: Option<String>,
-    /// What the task's own code was given.
+    /// What the task's own code was given. On the virtual clock it also stands in for `browser.seed`.
     pub seed: Option<u64>,
+    /// Where the pages' clock began, unless that was the real time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_time: Option<jiff::Timestamp>,
     pub viewport: Option<Viewport>,
     /// That of `check`, where trainers look for it.
     pub reward: Option<f64>,

@@ -26,6 +26,8 @@ const RECORDS_LOCK: &str = "records";
 
 /// One `eval` command's hold on its output folder.
 pub struct RunWriter {
+    /// That of the run's virtual clock, which another command may have chosen on another day.
+    pub start_time: Option<jiff::Timestamp>,
     run: Arc<RunMembership>,
     locks: NamedLocks,
     ledger: Ledger,
@@ -85,6 +87,7 @@ impl RunWriter {
         };
         write_json(&path, &redacted_json(&invocation)?).inspect_err(|_| drop(remove(&ledger_of(&path))))?;
         Ok(Self {
+            start_time: read_record(root)?.and_then(|record| record.start_time),
             run: Arc::new(RunMembership { root: root.into(), invocation: path, measurement }),
             locks,
             ledger,

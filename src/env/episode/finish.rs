@@ -111,6 +111,7 @@ impl Episode {
             lost_resources: self.session.lost_resources(),
             scripts_hash: self.runner.commands.as_ref().and_then(|it| it.scripts_hash(&self.task)),
             seed: Some(self.runner.seed),
+            start_time: self.start_time,
             viewport: Some(self.viewport),
             reward: check.as_ref().map(|check| check.reward),
             check,

@@ -5,6 +5,7 @@ mod finish;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use url::Url;
 
@@ -20,8 +21,9 @@ use crate::types::{
 pub struct Episode {
     /// Private, so that no agent can read the ground truth or the row's other keys.
     task: Task,
-    /// Where the pages do not go by the real clock.
+    /// Where a setting or the task's row gives the date.
     today: Option<Date>,
+    start_time: Option<Timestamp>,
     start_url: Url,
     max_steps: u32,
     journal: Journal,
@@ -39,6 +41,7 @@ pub struct Episode {
 pub(super) struct EpisodeParts {
     pub task: Task,
     pub today: Option<Date>,
+    pub start_time: Option<Timestamp>,
     pub viewport: Viewport,
     pub session: Session,
     pub own_browser: Option<OwnBrowser>,
@@ -74,11 +77,12 @@ impl OwnBrowser {
 impl Episode {
     pub(super) fn new(parts: EpisodeParts, options: EpisodeOptions) -> Self {
         let EpisodeOptions { max_steps, journal, .. } = options;
-        let EpisodeParts { task, today, viewport, session, own_browser, runner, server } = parts;
+        let EpisodeParts { task, today, start_time, viewport, session, own_browser, runner, server } = parts;
         let (start_url, elements) = (without_login(&runner.site), Vec::new());
         Self {
             task,
             today,
+            start_time,
             start_url,
             max_steps,
             journal,
