@@ -3,12 +3,14 @@
 //! [`Chromium`] owns the `connection`, which speaks `cdp` to a `process` that we `launch` or to a `remote` browser.
 //! Each attempt gets a [`Session`], which may `sign_in`, and whose `context` follows the browser's events: tabs,
 //! navigations, dialogs, downloads, and the requests that `network_policy` decides on and `gateway` carries. A
-//! session looks (`observe`, `screenshot`), acts (`act`) and waits (`settle`) by calling scripts in each frame
-//! (`world`): `page/` runs in an isolated world, and `hooks/` in the page's own, as do a task's own `task_scripts`.
+//! session looks (`observe`, `screenshot`), acts (`act`) and waits (`settle`, and on the virtual clock `advance`) by
+//! calling scripts in each frame (`world`): `page/` runs in an isolated world, and `hooks/` in the page's own, as do a
+//! task's own `task_scripts`.
 //! `health` and `walls` keep a fault of the machine or the site from passing for the agent's.
 
 mod act;
 mod addresses;
+mod advance;
 mod assets;
 mod cdp;
 mod challenge;
@@ -43,7 +45,7 @@ mod world;
 
 pub use act::Acted;
 pub use chromium::{Chromium, SharedBrowser, ViewSettings};
-pub use context::{Download, PageFault};
+pub use context::{ClockHold, Download, PageClock, PageFault};
 pub use error::BrowserError;
 pub use network_policy::{SiteScope, SiteSource};
 pub use observation::{Element, Observation, Screenshot};

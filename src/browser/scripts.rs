@@ -1,26 +1,48 @@
-//! The scripts that every document gets before its own.
+//! The scripts that every document and worker gets before its own.
 
 use std::sync::LazyLock;
 
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::observation::LONGEST_CONTENT;
-use crate::config::BrowserSettings;
+use crate::config::{BrowserSettings, Clock};
 
 /// The name of our isolated world.
 pub const WORLD: &str = "webforge";
 /// No such name exists.
 pub const DEAD_HOST: &str = "unreachable.invalid";
 
-const HOOKS: &str = concat!(
+/// What documents and workers both need first.
+const TIME: &str = concat!(
     include_str!("hooks/channel.js"),
+    include_str!("hooks/tracking.js"),
+    include_str!("hooks/clock.js"),
+    include_str!("hooks/schedule.js"),
+    include_str!("hooks/work.js"),
+    include_str!("hooks/random.js"),
+    include_str!("hooks/control.js"),
+);
+
+const DOCUMENT: &str = concat!(
     include_str!("hooks/listeners.js"),
     include_str!("hooks/clipboard.js"),
     include_str!("hooks/chooser.js"),
-    include_str!("hooks/work.js"),
+);
+
+const VIRTUAL_TIME: &str = concat!(
+    include_str!("hooks/underway.js"),
+    include_str!("hooks/messages.js"),
+    include_str!("hooks/advance.js"),
+);
+
+const VIRTUAL_SCENE: &str = include_str!("hooks/scene.js");
+
+/// They come last, to wrap the methods as the page will see them.
+const CAUSES: &str = concat!(
     include_str!("hooks/timers.js"),
     include_str!("hooks/requests.js"),
-    include_str!("hooks/repeatable.js"),
+    include_str!("hooks/refresh.js"),
 );
 
 const PAGE: &str = concat!(
@@ -52,8 +74,9 @@ const PAGE: &str = concat!(
     include_str!("page/api.js"),
 );
 
-/// Every document is sent both, and reads them before it can begin.
-static COMPACTED: LazyLock<[String; 2]> = LazyLock::new(|| [HOOKS, PAGE].map(without_comments));
+/// Every document reads them before it can begin.
+static COMPACTED: LazyLock<[String; 6]> =
+    LazyLock::new(|| [TIME, DOCUMENT, VIRTUAL_TIME, VIRTUAL_SCENE, CAUSES, PAGE].map(without_comments));
 
 /// Drops the lines that hold only a comment, and all indentation. No string in the scripts depends on either.
 fn without_comments(code: &str) -> String {
@@ -69,11 +92,27 @@ fn without_comments(code: &str) -> String {
         .join("\n")
 }
 
+/// How far page time may part from the real one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ClockHooks {
+    Untouched,
+    Shifted,
+    Stoppable,
+    Virtual,
+}
+
+impl ClockHooks {
+    pub fn can_stand(self) -> bool {
+        matches!(self, Self::Stoppable | Self::Virtual)
+    }
+}
+
 pub struct InitScripts {
-    /// For the page's own world.
-    pub hooks: String,
-    /// For the isolated world.
-    pub page: String,
+    settings: Value,
+    pub clock: ClockHooks,
+    /// The name of `hooks/control.js` in the page's own world.
+    pub control: String,
     /// Where a document asks how often its page has been loaded.
     pub load_counter: String,
     /// The name of the function through which a frame reports a copy, and of the event that tells all frames.
@@ -81,12 +120,17 @@ pub struct InitScripts {
 }
 
 impl InitScripts {
-    /// The page's clock starts now, and runs on across its documents.
-    pub fn new(settings: &BrowserSettings) -> Self {
-        let now = jiff::Timestamp::now().as_millisecond();
-        let channel = format!("{:x}", fastrand::u64(..));
+    /// `may_stop` is whether the real clock is ever to be stopped.
+    pub fn new(settings: &BrowserSettings, may_stop: bool) -> Self {
+        let clock = match settings.clock {
+            Clock::Virtual => ClockHooks::Virtual,
+            Clock::Real if may_stop => ClockHooks::Stoppable,
+            Clock::Real if settings.start_time.is_some() => ClockHooks::Shifted,
+            Clock::Real => ClockHooks::Untouched,
+        };
+        let secret = |prefix: &str| format!("{prefix}{:x}", fastrand::u64(..));
+        let (channel, control, clipboard_binding) = (secret(""), secret("control"), secret("clipboard"));
         let load_counter = format!("https://{DEAD_HOST}/{channel}");
-        let clipboard_binding = format!("clipboard{:x}", fastrand::u64(..));
         let settings = json!({
             "channel": channel,
             "loadCounter": load_counter,
@@ -94,11 +138,44 @@ impl InitScripts {
             "timerMs": settings.settle_timer_ms,
             "maxMs": settings.settle_max_ms,
             "longestContent": LONGEST_CONTENT,
-            "clockOffsetMs": settings.start_time.map(|start| start.as_millisecond() - now),
+            "clock": clock,
             "seed": settings.seed.map(|seed| (seed ^ (seed >> 32)) as u32),
         });
-        let enclose = |code| format!("((SETTINGS) => {{ \"use strict\";\n{code}}})({settings})");
-        let [hooks, page] = COMPACTED.each_ref().map(enclose);
-        Self { hooks, page, load_counter, clipboard_binding }
+        Self { settings, clock, control, load_counter, clipboard_binding }
     }
+
+    /// For a document's own world.
+    pub fn hooks(&self) -> String {
+        let [time, document, virtual_time, scene, causes, _] = &*COMPACTED;
+        let parts: &[&str] = match self.clock {
+            ClockHooks::Virtual => &[time, document, scene, virtual_time, causes],
+            _ => &[time, document, causes],
+        };
+        self.with_control(parts, &self.settings)
+    }
+
+    /// `name` tells the worker from the attempt's others.
+    pub fn worker_hooks(&self, name: &str) -> String {
+        let [time, _, virtual_time, ..] = &*COMPACTED;
+        let parts: &[&str] = if self.clock == ClockHooks::Virtual { &[time, virtual_time] } else { &[time] };
+        let mut settings = self.settings.clone();
+        settings["worker"] = name.into();
+        self.with_control(parts, &settings)
+    }
+
+    /// For the isolated world.
+    pub fn page(&self) -> String {
+        let [.., page] = &*COMPACTED;
+        enclose(page, &self.settings)
+    }
+
+    /// A constant of the top level is no property of the window.
+    fn with_control(&self, parts: &[&str], settings: &Value) -> String {
+        let code = parts.join("\n") + "\nreturn CONTROL;";
+        format!("const {} = {};", self.control, enclose(&code, settings))
+    }
+}
+
+fn enclose(code: &str, settings: &Value) -> String {
+    format!("((SETTINGS) => {{ \"use strict\";\n{code}}})({settings})")
 }

@@ -12,7 +12,7 @@ use url::Url;
 
 use super::cdp::Cdp;
 use super::clock::Instant;
-use super::context::{BrowserContext, Download, PageFault};
+use super::context::{BrowserContext, Download, PageClock, PageFault};
 use super::cpu_queue::CpuPermit;
 use super::error::{BrowserError, SessionError, SessionResult};
 use super::gateway::PROXY_REMEDY;
@@ -126,6 +126,10 @@ impl Session {
             .filter(|url| policy.decide(url, "Document", "GET") == PolicyDecision::Allow)
     }
 
+    pub fn page_clock(&self) -> PageClock {
+        self.context.page_clock()
+    }
+
     /// Leaves dialogs to an outside agent, and follows the tab in which it last opened a page.
     pub fn hand_over(&mut self) {
         let mut state = self.context.state();
@@ -212,7 +216,7 @@ impl Session {
             .call(CreateIsolatedWorldParams { world_name: Some(WORLD.into()), ..create })
             .await?;
         let world = known().ok_or_else(|| SessionError::Lost("the frame went away".into()))?;
-        world.evaluate(format!("void (globalThis.webforge ?? {})", self.context.scripts.page)).await?;
+        world.evaluate(format!("void (globalThis.webforge ?? {})", self.context.scripts.page())).await?;
         Ok(world)
     }
 }

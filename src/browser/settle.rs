@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::sleep;
 
+use super::advance::{Advance, millis};
 use super::assets::FETCH_DEADLINE;
 use super::clock::{Instant, timeout_at};
 use super::context::{BEGIN_PATIENCE, ContextState, LEAST_PAGE_PATIENCE};
@@ -22,6 +23,8 @@ use super::session::Session;
 const POLL: Duration = Duration::from_millis(20);
 /// While a page loads it is still asked this often, so that passing text is seen.
 const POLL_WHILE_LOADING: Duration = Duration::from_millis(150);
+/// The same on the virtual clock, and so the least that an action takes there.
+const VIRTUAL_POLL_MS: i64 = 100;
 /// A document that is being built or torn down can trip our script, but not for long.
 const MOST_FAILED_POLLS: u32 = 8;
 const MOST_PASSING_TEXTS: usize = 5;
@@ -93,9 +96,15 @@ impl Session {
     pub(super) async fn settle(&mut self, at_least: Duration) -> SessionResult<()> {
         let earliest = Instant::now() + at_least;
         let mut passing = PassingText::default();
-        let watched = Arc::clone(&self.context).unless_prompted(self.watch(earliest, &mut passing)).await;
-        let outside_wait = watched.transpose()?.unwrap_or_default();
-        self.finish_navigation(earliest + outside_wait + LEAST_PAGE_PATIENCE).await;
+        let context = Arc::clone(&self.context);
+        let watch = async {
+            match self.context.has_virtual_clock() {
+                true => Box::pin(self.run_timers(at_least, &mut passing)).await.map(|()| Instant::now()),
+                false => Ok(earliest + self.watch(earliest, &mut passing).await? + LEAST_PAGE_PATIENCE),
+            }
+        };
+        let deadline = context.unless_prompted(watch).await.transpose()?;
+        self.finish_navigation(deadline.unwrap_or(earliest + LEAST_PAGE_PATIENCE)).await;
         self.settled_at = passing.latest.place;
         if !passing.latest.complaint.is_empty() {
             self.context.state().note(passing.latest.complaint.clone());
@@ -123,9 +132,38 @@ impl Session {
         state.note("The next page did not answer in time, and was given up.".into());
     }
 
+    /// On the virtual clock: moves it on from one question to the next, until the page is quiet.
+    async fn run_timers(&mut self, at_least: Duration, passing: &mut PassingText) -> SessionResult<()> {
+        let mut advance = Advance::begin(self, at_least).await?;
+        advance.draw(self).await?;
+        let earliest = advance.now() + millis(at_least);
+        let end = earliest.max(advance.now() + millis(self.context.settle_limit()));
+        let mut until = advance.now() + VIRTUAL_POLL_MS;
+        loop {
+            advance.run_until(self, until).await?;
+            if advance.has_given_up() {
+                return Ok(());
+            }
+            let mut is_quiet = unless_gone(self.poll(passing).await)? == Some(true);
+            let now = advance.now();
+            let is_over = |is_quiet| now >= if is_quiet { earliest } else { end };
+            if is_over(is_quiet) && advance.is_undrawn() {
+                advance.draw(self).await?;
+                is_quiet = unless_gone(self.poll(passing).await)? == Some(true);
+            }
+            if is_over(is_quiet) {
+                return Ok(());
+            }
+            // Until its next timer, a quiet page has nothing new to say.
+            let unchanged_until = if is_quiet { advance.next_timer().unwrap_or(earliest) } else { now };
+            until =
+                (unchanged_until.max(now) + VIRTUAL_POLL_MS).min(if now < earliest { earliest } else { end });
+        }
+    }
+
     /// Gives the time for which the page waited for outside files that it needs, which comes on top of its limit.
     async fn watch(&mut self, earliest: Instant, passing: &mut PassingText) -> SessionResult<Duration> {
-        let limit = Duration::from_millis(self.context.setup.settings.settle_max_ms);
+        let limit = self.context.settle_limit();
         let deadline = (Instant::now() + limit).max(earliest);
         let (mut outside_wait, mut failed_polls) = (Duration::ZERO, 0);
         loop {

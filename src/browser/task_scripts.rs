@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use chromiumoxide::cdp::js_protocol::runtime::EvaluateParams;
+use chromiumoxide::cdp::js_protocol::runtime::{EvaluateParams, EvaluateReturns};
 use futures::future::join_all;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::clock::{Instant, timeout};
+use super::clock::{Instant, timeout_at};
 use super::context::{ContextState, RequestEffect, Tab};
 use super::error::{BrowserError, SessionError, SessionResult, unless_gone};
 use super::session::Session;
@@ -24,6 +24,8 @@ pub enum ScriptFailure {
     NoResult(String),
     Browser(BrowserError),
 }
+
+type ScriptResult = Result<Option<Value>, ScriptFailure>;
 
 impl From<SessionError> for ScriptFailure {
     fn from(failure: SessionError) -> Self {
@@ -66,35 +68,29 @@ impl Session {
             let state = self.context.state();
             state.is_loading() || state.current().is_none_or(|tab| tab.has_dialog || !tab.shows_a_page())
         };
-        if is_busy { None } else { self.evaluate(call, limit).await.ok().flatten() }
+        if is_busy { None } else { self.start_script(call, limit)?.await.ok().flatten() }
     }
 
     /// `None` if the page went away under the call.
-    async fn evaluate(&self, call: &str, limit: Duration) -> Result<Option<Value>, ScriptFailure> {
-        let Some(tab) = self.context.state().current().map(|tab| tab.cdp.clone()) else { return Ok(None) };
+    async fn evaluate(&mut self, call: &str, limit: Duration) -> ScriptResult {
+        let Some(script) = self.start_script(call, limit) else { return Ok(None) };
+        Box::pin(self.with_time_passing(limit, script)).await?
+    }
+
+    /// `None` if there is no tab.
+    fn start_script(
+        &self,
+        call: &str,
+        limit: Duration,
+    ) -> Option<impl Future<Output = ScriptResult> + use<>> {
+        let tab = self.context.state().current()?.cdp.clone();
         let params = EvaluateParams {
             await_promise: Some(true),
             return_by_value: Some(true),
             ..EvaluateParams::new(call)
         };
-        let failed = |what: String| Err(ScriptFailure::NoResult(what));
-        match timeout(limit, tab.call_within(2 * limit, params)).await {
-            None => failed(format!("did not return in {} s", limit.as_secs_f64())),
-            Some(Err(SessionError::Lost(_))) => Ok(None),
-            Some(Err(SessionError::Unexpected(why))) => failed(format!("returned what is not JSON ({why})")),
-            Some(Err(failure)) => Err(failure.into()),
-            Some(Ok(reply)) => match reply.exception_details {
-                Some(thrown) => {
-                    let words = reply.result.description.unwrap_or(thrown.text);
-                    let first_line = words.lines().next().unwrap_or_default();
-                    Err(ScriptFailure::Threw(brief(first_line.trim_start_matches("Uncaught (in promise) "))))
-                }
-                // NaN and its like have no JSON, and must not pass for nothing.
-                None => Ok(Some(
-                    reply.result.value.or(reply.result.description.map(Value::from)).unwrap_or_default(),
-                )),
-            },
-        }
+        let (deadline, reply) = (Instant::now() + limit, tab.call_within(2 * limit, params));
+        Some(async move { read_reply(timeout_at(deadline, reply).await, limit) })
     }
 
     /// The address of the current tab, unless that is blank.
@@ -155,7 +151,7 @@ impl Session {
         let still_open = |state: &ContextState, effect| {
             unanswered(state).into_iter().find(|request| request.effect == effect && open.contains(request))
         };
-        let settling = Duration::from_millis(self.context.setup.settings.settle_max_ms);
+        let settling = self.context.settle_limit();
         for (effect, patience) in [(RequestEffect::Writes, limit), (RequestEffect::Reads, settling)] {
             self.context
                 .wait_for(began + patience, |state| still_open(state, effect).is_none().then_some(()))
@@ -179,6 +175,27 @@ impl Session {
             request.unanswered.take_if(|_| open.iter().any(|awaited| awaited.id == *id));
         }
         Ok(())
+    }
+}
+
+fn read_reply(reply: Option<SessionResult<EvaluateReturns>>, limit: Duration) -> ScriptResult {
+    let failed = |what: String| Err(ScriptFailure::NoResult(what));
+    match reply {
+        None => failed(format!("did not return in {} s", limit.as_secs_f64())),
+        Some(Err(SessionError::Lost(_))) => Ok(None),
+        Some(Err(SessionError::Unexpected(why))) => failed(format!("returned what is not JSON ({why})")),
+        Some(Err(failure)) => Err(failure.into()),
+        Some(Ok(reply)) => match reply.exception_details {
+            Some(thrown) => {
+                let words = reply.result.description.unwrap_or(thrown.text);
+                let first_line = words.lines().next().unwrap_or_default();
+                Err(ScriptFailure::Threw(brief(first_line.trim_start_matches("Uncaught (in promise) "))))
+            }
+            // NaN and its like have no JSON, and must not pass for nothing.
+            None => {
+                Ok(Some(reply.result.value.or(reply.result.description.map(Value::from)).unwrap_or_default()))
+            }
+        },
     }
 }
 

@@ -58,7 +58,7 @@ impl Session {
     /// Gives a wall that has just appeared the settling time to clear itself, as many do once a script has run. Says
     /// whether one seems to have done so without leaving its page.
     pub(super) async fn outwait_wall(&mut self) -> SessionResult<bool> {
-        let deadline = Instant::now() + Duration::from_millis(self.context.setup.settings.settle_max_ms);
+        let deadline = Instant::now() + self.context.settle_limit();
         let mut _not_the_agents = None;
         while let Some(Wall { arrival, may_clear, seems_cleared }) = self.find_wall().await? {
             let has_had_its_time =

@@ -87,21 +87,26 @@ impl IsolatedWorld {
     }
 
     pub fn evaluate(&self, expression: String) -> impl Future<Output = SessionResult<RemoteObject>> + use<> {
-        let reply = self.session.call(EvaluateParams {
-            unique_context_id: Some(self.id().into()),
-            await_promise: Some(true),
-            ..EvaluateParams::new(expression)
-        });
-        async move {
-            let reply = reply.await?;
-            match reply.exception_details {
-                Some(thrown) => {
-                    let words = reply.result.description.unwrap_or(thrown.text);
-                    tracing::debug!("a page script threw: {words}");
-                    Err(SessionError::Unexpected(brief(&words)))
-                }
-                None => Ok(reply.result),
+        let unique_context_id = Some(self.id().into());
+        evaluate(&self.session, EvaluateParams { unique_context_id, ..EvaluateParams::new(expression) })
+    }
+}
+
+/// Runs a script of ours, and awaits its promise. The call leaves at once.
+pub fn evaluate(
+    session: &Cdp,
+    params: EvaluateParams,
+) -> impl Future<Output = SessionResult<RemoteObject>> + use<> {
+    let reply = session.call(EvaluateParams { await_promise: Some(true), ..params });
+    async move {
+        let reply = reply.await?;
+        match reply.exception_details {
+            Some(thrown) => {
+                let words = reply.result.description.unwrap_or(thrown.text);
+                tracing::debug!("a page script threw: {words}");
+                Err(SessionError::Unexpected(brief(&words)))
             }
+            None => Ok(reply.result),
         }
     }
 }

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::call_delay::CallDelay;
 use super::time_split::Spans;
+use crate::browser::PageClock;
 use crate::jobs::OutputTail;
 use crate::llm::{CallEvent, CallHistory, Meter, Model, Reply, Request};
 use crate::store::TraceWriter;
@@ -47,6 +49,7 @@ struct Shared {
     /// By role.
     call_histories: Mutex<HashMap<String, CallHistory>>,
     server_log: OnceLock<OutputTail>,
+    page_clock: OnceLock<PageClock>,
 }
 
 impl Journal {
@@ -57,7 +60,7 @@ impl Journal {
         listener: impl Fn(JournalEntry<'_>) + Send + Sync + 'static,
     ) -> Self {
         let listener = Box::new(listener);
-        let (began, (stopwatch, turn, totals, spans, call_histories, server_log)) =
+        let (began, (stopwatch, turn, totals, spans, call_histories, server_log, page_clock)) =
             (Instant::now(), Default::default());
         Self(Arc::new(Shared {
             number,
@@ -70,6 +73,7 @@ impl Journal {
             spans,
             call_histories,
             server_log,
+            page_clock,
         }))
     }
 
@@ -97,6 +101,11 @@ impl Journal {
 
     pub(super) fn server_log(&self) -> Option<String> {
         self.0.server_log.get().map(OutputTail::text)
+    }
+
+    /// From now on, that clock stands while a model call is put off.
+    pub(super) fn spare_pages(&self, clock: PageClock) {
+        let _ = self.0.page_clock.set(clock);
     }
 
     pub(super) fn elapsed(&self) -> Duration {
@@ -233,7 +242,8 @@ impl Journal {
         on_text: &(dyn Fn(&str) + Sync),
     ) -> Result<Reply, Fault> {
         let wait = Mutex::new(Wait::new(self.stopwatch()));
-        let call = Call { journal: self, turn: self.turns(), role, model, on_text, wait };
+        let delay = Mutex::new(CallDelay::new(self.0.page_clock.get().cloned().unwrap_or_default()));
+        let call = Call { journal: self, turn: self.turns(), role, model, on_text, wait, delay };
         let history = self.0.call_histories.lock().entry(role.into()).or_default().clone();
         let request = Request { seed_offset: self.0.number - 1, history: Some(&history), ..request };
         let result = model.ask(request, &call).await;
@@ -285,6 +295,7 @@ struct Call<'a> {
     model: &'a Model,
     on_text: &'a (dyn Fn(&str) + Sync),
     wait: Mutex<Wait>,
+    delay: Mutex<CallDelay>,
 }
 
 /// The present try of a call, or the time before the next.
@@ -304,6 +315,7 @@ impl Wait {
 
 impl Call<'_> {
     fn wait_for(&self, reason: &str) {
+        self.delay.lock().put_off();
         self.wait.lock().reason.get_or_insert_with(|| reason.into());
     }
 
@@ -328,7 +340,10 @@ impl Meter for Call<'_> {
                 self.journal.0.totals.lock().call_retries += 1;
                 self.wait_for(reason);
             }
-            CallEvent::Sending => self.end_wait(),
+            CallEvent::Sending => {
+                self.delay.lock().send();
+                self.end_wait();
+            }
             CallEvent::Text(text) => (self.on_text)(text),
             CallEvent::Named(name) => {
                 (self.journal.0.listener)(JournalEntry::Named { section: self.model.section().key(), name })

@@ -5,6 +5,7 @@
 //! `record` stores a finished attempt. A task's own code runs in `task_runner` and `task_server`, and its programs
 //! only by leave of `commands`.
 
+mod call_delay;
 mod commands;
 mod episode;
 mod journal;

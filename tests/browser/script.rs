@@ -219,6 +219,9 @@ pub fn pass_with(settings: Value, cases: impl Into<Vec<Case>>) -> FakeModel {
     if let Ok(executable) = std::env::var("WEBFORGE_TEST_BROWSER") {
         workspace.configure(json!({"browser": {"executable": executable}}));
     }
+    if let Ok(clock) = std::env::var("WEBFORGE_TEST_CLOCK") {
+        workspace.configure(json!({"browser": {"clock": clock}}));
+    }
     workspace.configure(settings);
     for case in cases.iter() {
         workspace.add_task(case.name, PASSED, "");

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::fields::quote;
-use super::{Target, keyboard, pointer};
+use super::{Target, keyboard};
 use crate::browser::error::{SessionError, SessionResult, unless_gone};
 use crate::browser::session::Session;
 use crate::browser::world::ElementHandle;
@@ -99,7 +99,7 @@ impl Session {
     async fn find_option(&mut self, list: &ElementHandle, text: &str) -> SessionResult<Choice> {
         let choose = |may_search: bool| list.call("choose", &[text.into(), may_search.into()]);
         // An open list may cover its own control.
-        match pointer::aim(list, false).await {
+        match self.aim(list, false).await {
             Err(covered @ SessionError::Refused(_)) if !list.call::<bool>("isOpenList", &[]).await? => {
                 return Err(covered);
             }
@@ -108,7 +108,7 @@ impl Session {
         self.open_list(list).await?;
         let choice = choose(true).await?;
         let Choice::Search { held } = choice else { return Ok(choice) };
-        keyboard::type_text(&list.world.tab, text).await?;
+        self.type_text(&list.world.tab, text).await?;
         self.settle(Duration::ZERO).await?;
         if let Some(found) = unless_gone(choose(false).await)? {
             return Ok(found);

@@ -72,7 +72,7 @@ impl Session {
             FillKind::Attach => self.attach(target, text).await,
             FillKind::Upload => self.upload(target, text).await,
             FillKind::Set => {
-                target.cannot("set", pointer::aim(&target.handle, false).await)?;
+                target.cannot("set", self.aim(&target.handle, false).await)?;
                 let value: String =
                     target.cannot("set", target.handle.call("setValue", &[text.into()]).await)?;
                 let complaint = self.verify(target, &value).await?;
@@ -88,7 +88,7 @@ impl Session {
         opening: Click,
     ) -> SessionResult<String> {
         let (clicked, tab) = (&target.handle, &target.handle.world.tab);
-        pointer::click(tab, target.cannot("type into", pointer::aim(clicked, false).await)?, opening).await?;
+        pointer::click(tab, target.cannot("type into", self.aim(clicked, false).await)?, opening).await?;
         self.type_at_focus(target, text).await
     }
 
@@ -168,16 +168,16 @@ impl Session {
                         self.settle(Duration::ZERO).await?;
                     }
                     field.world.call::<()>("prepareBox", json!([position == 0])).await?;
-                    keyboard::type_text(tab, &character.to_string()).await?;
+                    self.type_text(tab, &character.to_string()).await?;
                 }
             }
             _ if keyboard::is_inserted_whole(text) => keyboard::insert_whole(tab, text).await?,
             _ => {
                 let (first, rest) = text.split_at(text.chars().next().map_or(0, char::len_utf8));
-                keyboard::type_text(tab, first).await?;
+                self.type_text(tab, first).await?;
                 match !rest.is_empty() && unless_gone(field.call("refocus", &[]).await)? == Some(true) {
                     true => keyboard::insert_whole(tab, text).await?,
-                    false => keyboard::type_text(tab, rest).await?,
+                    false => self.type_text(tab, rest).await?,
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! The keyboard.
 
+use std::time::Duration;
+
 use chromiumoxide::cdp::browser_protocol::input::{
     DispatchKeyEventParams, DispatchKeyEventType, InsertTextParams,
 };
@@ -7,9 +9,12 @@ use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
 
 use crate::browser::cdp::Cdp;
 use crate::browser::error::{SessionResult, refuse, unless_gone};
+use crate::browser::session::Session;
 
 /// A longer text is inserted at once, as if pasted.
 const MOST_KEYSTROKES: usize = 100;
+/// About what a key takes on the real clock. A mask tidies up after each in a timer.
+const KEY_INTERVAL: Duration = Duration::from_millis(4);
 
 const ALT: i64 = 1;
 const CONTROL: i64 = 2;
@@ -133,20 +138,6 @@ pub fn is_inserted_whole(text: &str) -> bool {
     text.contains(char::is_control) || text.chars().count() > MOST_KEYSTROKES
 }
 
-/// Types into whatever has the focus.
-pub async fn type_text(tab: &Cdp, text: &str) -> SessionResult<()> {
-    if is_inserted_whole(text) {
-        return insert_whole(tab, text).await;
-    }
-    for character in text.chars().map(String::from) {
-        match key_named(&character) {
-            Some(key) => press_together(tab, &[key]).await?,
-            None => insert(tab, &character, &character).await?,
-        }
-    }
-    Ok(())
-}
-
 /// Search boxes and counters listen for keys, so text that no key has still comes between a down and an up.
 async fn insert(tab: &Cdp, text: &str, key: &str) -> SessionResult<()> {
     let stroke = |kind| DispatchKeyEventParams { key: Some(key.into()), ..DispatchKeyEventParams::new(kind) };
@@ -170,23 +161,47 @@ pub fn chord_names(keys: &str) -> Option<Vec<String>> {
     Some(parse_chords(keys)?.into_iter().map(name).collect())
 }
 
-pub async fn send_keys(tab: &Cdp, keys: &str) -> SessionResult<String> {
-    match parse_chords(keys) {
-        Some(chords) => {
-            for chord in chords {
-                press_together(tab, &chord).await?;
+impl Session {
+    /// Types into whatever has the focus.
+    pub(super) async fn type_text(&mut self, tab: &Cdp, text: &str) -> SessionResult<()> {
+        if is_inserted_whole(text) {
+            return insert_whole(tab, text).await;
+        }
+        for character in text.chars().map(String::from) {
+            self.pass_time(KEY_INTERVAL).await?;
+            match key_named(&character) {
+                Some(key) => press_together(tab, &[key]).await?,
+                None => insert(tab, &character, &character).await?,
             }
-            Ok(format!("Pressed {keys}."))
         }
-        _ if keys == "\n" => press(tab, "Enter").await.map(|()| "Pressed Enter.".into()),
-        _ if keys.is_empty()
-            || keys.split_once('+').is_some_and(|(first, _)| {
-                key_named(first.trim_end()).is_some_and(|key| modifier_bit(key) != 0)
-            }) =>
-        {
-            refuse(format!("\"{keys}\" names no key. Write keys like Enter, Escape, ArrowDown or Control+A."))
+        Ok(())
+    }
+
+    pub(super) async fn send_keys(&mut self, keys: &str) -> SessionResult<String> {
+        let tab = &self.tab().await?.cdp;
+        match parse_chords(keys) {
+            Some(chords) => {
+                for chord in chords {
+                    self.pass_time(KEY_INTERVAL).await?;
+                    press_together(tab, &chord).await?;
+                }
+                Ok(format!("Pressed {keys}."))
+            }
+            _ if keys == "\n" => press(tab, "Enter").await.map(|()| "Pressed Enter.".into()),
+            _ if keys.is_empty()
+                || keys.split_once('+').is_some_and(|(first, _)| {
+                    key_named(first.trim_end()).is_some_and(|key| modifier_bit(key) != 0)
+                }) =>
+            {
+                refuse(format!(
+                    "\"{keys}\" names no key. Write keys like Enter, Escape, ArrowDown or Control+A."
+                ))
+            }
+            _ => self
+                .type_text(tab, keys)
+                .await
+                .map(|()| format!("Typed \"{keys}\" as text, since it names no key.")),
         }
-        _ => type_text(tab, keys).await.map(|()| format!("Typed \"{keys}\" as text, since it names no key.")),
     }
 }
 

@@ -54,6 +54,7 @@ impl Target {
 impl Session {
     /// Does the action, and waits for what it set off.
     pub async fn act(&mut self, action: &Action) -> Result<Acted, BrowserError> {
+        let _running = self.page_clock().keep_running();
         match self.act_and_report(action).await {
             Ok(acted) if acted.ok => Ok(acted),
             failed => self.vouch_for(failed).await,
@@ -152,12 +153,12 @@ impl Session {
                 let target = self.target(index)?;
                 pointer::click_element(self, &target, click).await?
             }
-            Action::Hover { index } => pointer::hover(&self.target(index)?).await?,
+            Action::Hover { index } => self.hover(&self.target(index)?).await?,
             Action::Drag { index, target_index } => {
                 self.drag(&self.target(index)?, &self.target(target_index)?).await?
             }
             Action::ClickAt { x, y } => self.click_at(Point { x, y }).await?,
-            Action::SendKeys { ref keys } => keyboard::send_keys(&self.tab().await?.cdp, keys).await?,
+            Action::SendKeys { ref keys } => self.send_keys(keys).await?,
             Action::ScrollToText { ref text } => self.scroll_to_text(text).await?,
             // These wait in their own time.
             Action::ScrollDown(scroll) => return self.scroll(ScrollDirection::Below, scroll).await,

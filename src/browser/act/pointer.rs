@@ -9,21 +9,21 @@ use chromiumoxide::cdp::browser_protocol::input::{
 use futures::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::sleep;
 
 use super::Target;
 use crate::browser::cdp::Cdp;
-use crate::browser::clock::Instant;
 use crate::browser::error::{SessionError, SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
 use crate::browser::world::{ElementHandle, Point};
 use crate::types::{Button, Click};
 
-/// An element that never comes to rest is clicked where it is after this long.
-const STILLNESS_PATIENCE: Duration = Duration::from_secs(1);
+/// An element that never comes to rest is clicked where it is after this many, which take about a second.
+const MOST_STILLNESS_LOOKS: u32 = 45;
 /// Longer than a frame, so that two looks cannot fall into the same one.
 const STILLNESS_INTERVAL: Duration = Duration::from_millis(20);
 const DRAG_STEPS: u32 = 8;
+/// A frame, as between the moves of a real mouse.
+const DRAG_INTERVAL: Duration = Duration::from_millis(16);
 
 #[derive(Deserialize)]
 struct Aim {
@@ -47,25 +47,6 @@ enum ClickKind {
     Select,
     /// It only scrolls, and a click might land on anything in it.
     Panel,
-}
-
-/// Where in the tab's viewport the pointer lands on the element, once that is in view and still.
-pub async fn aim(element: &ElementHandle, even_disabled: bool) -> SessionResult<Point> {
-    let deadline = Instant::now() + STILLNESS_PATIENCE;
-    let mut centre = false;
-    loop {
-        let options = json!({"evenDisabled": even_disabled, "centre": centre});
-        let Aim { point, still } = element.call("aim", &[options]).await?;
-        if !still && Instant::now() < deadline {
-            sleep(STILLNESS_INTERVAL).await;
-            continue;
-        }
-        match out_of_frames(element, point).await {
-            // In view of its own frame, it may still be out of view of the page.
-            Err(SessionError::Refused(_)) if !centre => centre = true,
-            reached => return reached,
-        }
-    }
 }
 
 pub async fn out_of_frames(element: &ElementHandle, mut point: Point) -> SessionResult<Point> {
@@ -130,7 +111,7 @@ pub async fn wheel(tab: &Cdp, Point { x, y }: Point, delta: Point) -> SessionRes
 
 pub async fn click_element(session: &mut Session, target: &Target, asked: Click) -> SessionResult<String> {
     let Target { handle, name } = target;
-    let (kind, point) = tokio::join!(handle.call("clickKind", &[]), aim(handle, false));
+    let (kind, point) = tokio::join!(handle.call("clickKind", &[]), session.aim(handle, false));
     let (kind, point) = (target.cannot("click", kind)?, target.cannot("click", point)?);
     let tab = &handle.world.tab;
     let click_with = async |how: Click| {
@@ -150,7 +131,7 @@ pub async fn click_element(session: &mut Session, target: &Target, asked: Click)
         ClickKind::Reloading => {
             tab.call(moved(point)).await?;
             session.settle(Duration::ZERO).await?;
-            let point = target.cannot("click", aim(handle, false).await)?;
+            let point = target.cannot("click", session.aim(handle, false).await)?;
             click_and_follow(handle, point).await.map(|()| format!("Clicked {name}."))
         }
         ClickKind::Select => {
@@ -164,15 +145,35 @@ pub async fn click_element(session: &mut Session, target: &Target, asked: Click)
     }
 }
 
-pub async fn hover(target: &Target) -> SessionResult<String> {
-    let point = target.cannot("hover over", aim(&target.handle, true).await)?;
-    target.handle.world.tab.call(moved(point)).await?;
-    Ok(format!("The pointer is now over {}.", target.name))
-}
-
 impl Session {
+    /// Where in the tab's viewport the pointer lands on the element, once that is in view and still.
+    pub(super) async fn aim(&mut self, element: &ElementHandle, even_disabled: bool) -> SessionResult<Point> {
+        let mut looks = 0;
+        let mut centre = false;
+        loop {
+            let options = json!({"evenDisabled": even_disabled, "centre": centre});
+            let Aim { point, still } = element.call("aim", &[options]).await?;
+            looks += 1;
+            if !still && looks < MOST_STILLNESS_LOOKS {
+                Box::pin(self.pause(STILLNESS_INTERVAL)).await?;
+                continue;
+            }
+            match out_of_frames(element, point).await {
+                // In view of its own frame, it may still be out of view of the page.
+                Err(SessionError::Refused(_)) if !centre => centre = true,
+                reached => return reached,
+            }
+        }
+    }
+
+    pub(super) async fn hover(&mut self, target: &Target) -> SessionResult<String> {
+        let point = target.cannot("hover over", self.aim(&target.handle, true).await)?;
+        target.handle.world.tab.call(moved(point)).await?;
+        Ok(format!("The pointer is now over {}.", target.name))
+    }
+
     pub(super) async fn click_and_settle(&mut self, element: &ElementHandle) -> SessionResult<()> {
-        click(&element.world.tab, aim(element, false).await?, Click::PLAIN).await?;
+        click(&element.world.tab, self.aim(element, false).await?, Click::PLAIN).await?;
         self.settle(Duration::ZERO).await
     }
 
@@ -200,10 +201,10 @@ impl Session {
     }
 
     /// Serves both the browser's own drag and drop, and pages that follow the mouse themselves.
-    pub(super) async fn drag(&self, source: &Target, goal: &Target) -> SessionResult<String> {
+    pub(super) async fn drag(&mut self, source: &Target, goal: &Target) -> SessionResult<String> {
         let tab = &source.handle.world.tab;
-        goal.cannot("drop onto", aim(&goal.handle, true).await)?;
-        let from = source.cannot("drag", aim(&source.handle, false).await)?;
+        goal.cannot("drop onto", self.aim(&goal.handle, true).await)?;
+        let from = source.cannot("drag", self.aim(&source.handle, false).await)?;
         self.context.state().dragged = None;
         tab.post(SetInterceptDragsParams::new(true));
         tab.post(moved(from));
@@ -218,7 +219,7 @@ impl Session {
     }
 
     /// Moves the pressed mouse onto the goal, and gives the point where it ends.
-    async fn carry(&self, from: Point, goal: &Target) -> SessionResult<Point> {
+    async fn carry(&mut self, from: Point, goal: &Target) -> SessionResult<Point> {
         let tab = &goal.handle.world.tab;
         // Before anything moves: what is dragged may come to cover the goal.
         let to = out_of_frames(&goal.handle, goal.handle.call("dropPoint", &[json!(from)]).await?).await?;
@@ -227,6 +228,7 @@ impl Session {
             let share = f64::from(step) / f64::from(DRAG_STEPS);
             let point = Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
             tab.call(with_button(DispatchMouseEventType::MouseMoved, point, 0)).await?;
+            self.pass_time(DRAG_INTERVAL).await?;
             let dragged = self.context.state().dragged.take();
             if let Some(mut data) = dragged.and_then(|data| serde_json::from_value::<DragData>(data).ok()) {
                 // Chromium requires the list, which chromiumoxide leaves out when it is empty.

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::Target;
 use super::fields::quote;
-use super::{Target, pointer};
 use crate::browser::context::FileChooser;
 use crate::browser::error::{SessionError, SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
@@ -14,7 +14,7 @@ use crate::browser::world::ElementHandle;
 impl Session {
     /// To a file field.
     pub(super) async fn attach(&mut self, target: &Target, names: &str) -> SessionResult<String> {
-        target.cannot("attach to", pointer::aim(&target.handle, false).await)?;
+        target.cannot("attach to", self.aim(&target.handle, false).await)?;
         let attached = self.attach_to(&target.handle, names).await;
         target.cannot("attach to", attached)
     }

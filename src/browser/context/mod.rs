@@ -1,8 +1,8 @@
 //! One browser context, kept up to date by the browser's events.
 //!
 //! `router` finds the context that an event is for; `tabs`, `pages`, `requests` (with `arrivals`, `external_assets`,
-//! `loads` and `login`), `dialogs`, `downloads` (with `fetched_files`) and `clipboard` handle it; and `state` is
-//! what they leave for the session to read.
+//! `loads` and `login`), `dialogs`, `downloads` (with `fetched_files`), `clipboard` and `realms` (with `page_time`)
+//! handle it; and `state` is what they leave for the session to read.
 
 mod arrivals;
 mod clipboard;
@@ -12,7 +12,9 @@ mod external_assets;
 mod fetched_files;
 mod loads;
 mod login;
+mod page_time;
 mod pages;
+mod realms;
 mod requests;
 mod router;
 mod state;
@@ -33,7 +35,9 @@ use url::Url;
 pub use arrivals::{Arrival, NOT_FAILURES};
 pub use dialogs::{FileChooser, OpenPrompt};
 pub use downloads::Download;
+pub use page_time::{ClockHold, PageClock, PageTime};
 pub use pages::BEGIN_PATIENCE;
+pub use realms::Realm;
 pub use router::EventRouter;
 pub use state::{ContextState, PageFault, RequestEffect, Tab};
 
@@ -44,7 +48,7 @@ use super::gateway::Gateway;
 use super::network_policy::NetworkPolicy;
 use super::process::ScratchRoot;
 use super::scripts::InitScripts;
-use crate::config::BrowserSettings;
+use crate::config::{BrowserSettings, Clock};
 use crate::site::ServeErrorWatch;
 
 /// Some waits end by the clock or with the process, of which no event tells.
@@ -77,8 +81,10 @@ pub struct BrowserContext {
 
 impl BrowserContext {
     pub fn new(browser: Cdp, id: Option<String>, setup: ContextSetup) -> Arc<Self> {
-        let scripts = InitScripts::new(&setup.settings);
+        // A live site's server runs on whatever we do, and an outside agent's calls to its model are not seen.
+        let scripts = InitScripts::new(&setup.settings, !setup.policy.is_live() && id.is_some());
         let context = Self { browser, setup, scripts, id, state: Mutex::default(), changed: Notify::new() };
+        context.state().shared_time.time = PageTime::at_the_start(&context.setup.settings);
         context.allow_downloads();
         context.allow_copying();
         Arc::new(context)
@@ -108,9 +114,13 @@ impl BrowserContext {
         }
     }
 
+    pub fn settle_limit(&self) -> Duration {
+        Duration::from_millis(self.setup.settings.settle_max_ms)
+    }
+
     /// How long a page, or a script or style sheet that it needs, is given to arrive.
     pub fn page_patience(&self) -> Duration {
-        Duration::from_millis(self.setup.settings.settle_max_ms).max(LEAST_PAGE_PATIENCE)
+        self.settle_limit().max(LEAST_PAGE_PATIENCE)
     }
 
     /// Why the latest connection to this host failed, where the gateway knows.
@@ -137,8 +147,18 @@ impl BrowserContext {
         self.id.clone().map(Into::into)
     }
 
+    pub fn has_virtual_clock(&self) -> bool {
+        self.setup.settings.clock == Clock::Virtual
+    }
+
+    /// How long a page is awaited for what it can do without. The virtual clock must not move on for a busy machine.
     fn timer_limit(&self) -> Duration {
-        Duration::from_millis(self.setup.settings.settle_timer_ms)
+        let settings = &self.setup.settings;
+        if self.has_virtual_clock() {
+            self.page_patience()
+        } else {
+            Duration::from_millis(settings.settle_timer_ms)
+        }
     }
 
     /// `None` is an event that is of no concern here.
@@ -155,7 +175,11 @@ impl BrowserContext {
                 self.on_dialog_event(state, event)
             }
             "Target" | "Inspector" => self.on_tab_event(state, event),
-            "Page" | "Runtime" => self.on_page_event(state, event),
+            "Page" | "Runtime" => {
+                self.follow_realms(state, event);
+                self.on_page_event(state, event)
+            }
+            _ if event.method == "Debugger.paused" => self.on_worker_paused(state, event),
             "Fetch" | "Network" => self.on_request_event(state, event),
             "Browser" => self.on_download_event(state, event),
             "Input" => {

@@ -138,8 +138,7 @@ impl BrowserContext {
         let is_followed = !loader_id.is_empty();
         if is_followed && AWAITED_TYPES.contains(&r#type.as_str()) {
             let is_vital = is_own || matches!(r#type.as_str(), "Script" | "Stylesheet");
-            let max = Duration::from_millis(self.setup.settings.settle_max_ms);
-            let patience = if is_vital { max } else { self.timer_limit() };
+            let patience = if is_vital { self.settle_limit() } else { self.timer_limit() };
             tab.loading.insert(id.clone(), Instant::now() + patience);
         }
         if url.path() != "/favicon.ico" && (is_own || !is_page) {

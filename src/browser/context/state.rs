@@ -9,6 +9,8 @@ use super::dialogs::{FileChooser, OpenPrompt};
 use super::downloads::{Download, PendingDownload};
 use super::external_assets::PendingAsset;
 use super::loads::LoadCounts;
+use super::page_time::SharedTime;
+use super::realms::Realm;
 use crate::browser::assets::LoadFailure;
 use crate::browser::cdp::Cdp;
 use crate::browser::clock::Instant;
@@ -66,6 +68,11 @@ pub struct ContextState {
     /// The navigations that the trace has yet to be told of.
     pub page_loads: Vec<PageLoad>,
     pub loads: LoadCounts,
+    pub shared_time: SharedTime,
+    /// In the order of their making. None are kept for a clock that cannot stand.
+    pub realms: Vec<Realm>,
+    /// The names of those that are yet to get the hooks, by session.
+    pub caught_workers: HashMap<String, String>,
     /// As `hooks/clipboard.js` reported it.
     pub clipboard: String,
     /// The requests that were given the start URL's password.
@@ -156,6 +163,11 @@ impl Tab {
         self.outside.values().any(|awaited| awaited.is_needed)
     }
 
+    pub fn is_loading(&self) -> bool {
+        let now = Instant::now();
+        self.is_navigating() || self.needs_outside_file() || self.loading.values().any(|&until| now < until)
+    }
+
     /// A site's page, and not a blank one.
     pub fn shows_a_page(&self) -> bool {
         self.url.starts_with("http")
@@ -182,6 +194,11 @@ impl ContextState {
         self.tabs.iter_mut().find(|tab| is_meant(&tab.cdp) || tab.isolated_frames.values().any(is_meant))
     }
 
+    /// Those that hold documents.
+    pub fn sessions(&self) -> impl Iterator<Item = &Cdp> {
+        self.tabs.iter().flat_map(|tab| tab.isolated_frames.values().chain([&tab.cdp]))
+    }
+
     pub fn unanswered_writes(&self) -> usize {
         let requests = self.tabs.iter().flat_map(|tab| tab.requests.values());
         requests.filter(|it| it.is_own && it.unanswered == Some(RequestEffect::Writes)).count()
@@ -198,8 +215,7 @@ impl ContextState {
         self.is_navigating()
             || !self.downloading.is_empty()
             || self.download_expected_until.is_some_and(|until| now < until && !self.has_begun_download)
-            || self.current().is_some_and(Tab::needs_outside_file)
-            || self.current().is_some_and(|tab| tab.loading.values().any(|&until| now < until))
+            || self.current().is_some_and(Tab::is_loading)
     }
 
     /// An outside agent is driving, and answers dialogs itself.

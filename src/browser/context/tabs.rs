@@ -42,6 +42,7 @@ pub struct TargetAttached {
 pub struct TargetInfo {
     target_id: String,
     r#type: String,
+    url: String,
     opener_id: Option<String>,
     #[serde(default)]
     can_access_opener: bool,
@@ -97,17 +98,24 @@ impl BrowserContext {
                 match target_info.r#type.as_str() {
                     "page" => self.adopt(state, cdp, target_info),
                     "iframe" => {
-                        self.set_up(&cdp, SET_UP_PATIENCE);
+                        self.set_up(state, &cdp, SET_UP_PATIENCE);
                         state.tab_of(event.session)?.isolated_frames.insert(target_info.target_id, cdp);
                     }
-                    _ => {
+                    kind => {
                         self.tell_user_agent(&cdp);
+                        // A service worker stands in for the server, whose time is real: a page would wait for ever
+                        // for an answer that it had put off.
+                        if self.scripts.clock.can_stand() && kind != "service_worker" {
+                            self.catch_worker(state, &cdp, &target_info.url);
+                        }
                         cdp.post(runtime::RunIfWaitingForDebuggerParams::default());
                     }
                 }
             }
             "Target.detachedFromTarget" => {
                 let TargetDetached { session_id } = event.parse()?;
+                state.forget_realms(&session_id);
+                state.shared_time.forget(&session_id);
                 let stays = |cdp: &Cdp| cdp.session() != Some(&session_id);
                 let closed =
                     state.tabs.extract_if(.., |tab| !stays(&tab.cdp)).filter(Tab::shows_a_page).last();
@@ -139,7 +147,7 @@ impl BrowserContext {
         });
         // A tab that is cut off from its opener gets no process, and so takes no command, until it is let go.
         let has_process = target_info.opener_id.is_none() || target_info.can_access_opener;
-        self.set_up(&cdp, if has_process { SET_UP_PATIENCE } else { Duration::ZERO });
+        self.set_up(state, &cdp, if has_process { SET_UP_PATIENCE } else { Duration::ZERO });
         let expected = state.tab_expected_until.take().filter(|_| target_info.opener_id.is_some());
         state.tabs.push(Tab {
             id: state.tabs_opened,
@@ -164,7 +172,7 @@ impl BrowserContext {
     }
 
     /// The commands run in order, and the tab or frame is held until the last.
-    fn set_up(&self, tab: &Cdp, patience: Duration) {
+    fn set_up(&self, state: &mut ContextState, tab: &Cdp, patience: Duration) {
         let settings = &self.setup.settings;
         self.tell_user_agent(tab);
         tab.post(SetLocaleOverrideParams { locale: Some(settings.locale.clone()) });
@@ -182,16 +190,19 @@ impl BrowserContext {
         if settings.cdp_url.is_some() {
             // Chromium holds a worker even if it was not asked to attach to one.
             tab.post(hold_new(&["iframe", "worker"]));
+        } else if self.scripts.clock.can_stand() {
+            tab.post(hold_new(&["worker"]));
         }
         tab.post(runtime::AddBindingParams::new(&self.scripts.clipboard_binding));
         tab.post(SetInterceptFileChooserDialogParams::new(true));
-        for (source, world) in [(&self.scripts.hooks, None), (&self.scripts.page, Some(WORLD.into()))] {
+        for (source, world) in [(self.scripts.hooks(), None), (self.scripts.page(), Some(WORLD.into()))] {
             tab.post(AddScriptToEvaluateOnNewDocumentParams {
                 world_name: world,
                 run_immediately: Some(true),
                 ..AddScriptToEvaluateOnNewDocumentParams::new(source)
             });
         }
+        self.share_time(&mut state.shared_time, tab);
         // A navigation holds back the commands that the page has not yet taken, which would then come too late.
         let (taken, tab) = (tab.call(runtime::GetIsolateIdParams::default()), tab.clone());
         tokio::spawn(async move {

@@ -1,18 +1,19 @@
-// These scripts run in the page's own world, before any of its code. They hold only what cannot be done from
-// the isolated world, and add no global name. Pages replace built-ins, so those that are needed later are saved
-// here, and what runs later neither iterates over an array nor calls its methods.
+// These scripts run in the page's own world, before any of its code, and some of them in its workers. They hold only
+// what cannot be done from the isolated world, and add no property to the window. Pages replace built-ins, so those
+// that are needed later are saved here, and what runs later neither iterates over an array nor calls its methods.
 
 const { apply, construct, defineProperty } = Reflect;
 const { addEventListener: nativeListen, dispatchEvent: nativeDispatch } = EventTarget.prototype;
 const { composedPath: nativePath } = Event.prototype;
 const { then: nativeThen } = Promise.prototype;
 const { toString: nativeSource } = Function.prototype;
-const [NativeCustomEvent, NativeFocusEvent, NativeError] = [CustomEvent, FocusEvent, Error];
+const [NativeCustomEvent, NativeFocusEvent, NativeError, NativePromise] = [CustomEvent, self.FocusEvent, Error, Promise];
 const { keys: ownKeys } = Object;
 const { includes: nativeIncludes } = String.prototype;
 const NativeRequest = XMLHttpRequest;
 const { open: nativeOpen, send: nativeSend } = XMLHttpRequest.prototype;
 const realElapsed = performance.now.bind(performance);
+const IS_WORKER = typeof document === "undefined";
 
 /**
  * Gives a collection or a pattern its methods as its own, out of reach of a page that patches their prototype.
@@ -33,7 +34,7 @@ const windowListeners = hardened(new Set());
 /** @type {(type: string, listener: (event: any) => void) => void} */
 function listenOnWindow(type, listener) {
   windowListeners.add({ type, listener });
-  listen(window, type, listener);
+  listen(globalThis, type, listener);
 }
 
 /**
@@ -56,6 +57,19 @@ function reply(detail) {
  */
 function intercept(owner, name, call) {
   if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: call });
+}
+
+/** Lets `adopt` see each new instance before the page does. @type {(name: string, adopt: (made: any) => void) => void} */
+function watchInstances(name, adopt) {
+  const owner = /** @type {any} */ (globalThis);
+  if (!owner[name]) return;
+  owner[name] = owner[name].prototype.constructor = new Proxy(owner[name], {
+    construct(target, args, subclass) {
+      const made = construct(target, args, subclass);
+      adopt(made);
+      return made;
+    },
+  });
 }
 
 // A window loses its listeners when its document is opened anew, and when a pop-up or a frame goes on from its

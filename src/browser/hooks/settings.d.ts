@@ -5,8 +5,10 @@ declare const SETTINGS: {
   timerMs: number;
   maxMs: number;
   longestContent: number;
-  /** What to add to the real clock, if `browser.start_time` is set. */
-  clockOffsetMs: number | null;
+  /** How far page time may part from the real one. */
+  clock: "untouched" | "shifted" | "stoppable" | "virtual";
+  /** In a worker, what tells it from the attempt's others. */
+  worker: string;
   seed: number | null;
   /** The address that answers how often the page in its query has been loaded. */
   loadCounter: string;

@@ -4,7 +4,6 @@
 const CLOCK_PERIOD_MS = 1000;
 /** A loop that changes nothing of note for this long is a caret, a poll or a countdown. */
 const IDLE_LOOP_MS = 700;
-const FRAME_MS = 16;
 /** The cause of a loop that is no longer followed. @type {Cause} */
 const BACKGROUND = { action: -1, chain: null };
 /** Signs, in a loop's code, of a way out. A short callback leaves the decision to the function that it calls. */
@@ -88,8 +87,8 @@ function beginTimer(callback, delay, repeats) {
   return round;
 }
 
-/** @type {(start: string, cancel: string, timers: Map<unknown, Work>, repeats?: boolean) => void} */
-function trackTimers(start, cancel, timers, repeats = false) {
+/** @type {(start: string, cancel: string, works: Map<unknown, Work>, repeats?: boolean) => void} */
+function trackTimers(start, cancel, works, repeats = false) {
   intercept(window, start, (native, self, args) => {
     const callback = args[0];
     if (typeof callback !== "function" && typeof callback !== "string") return apply(native, self, args);
@@ -104,7 +103,7 @@ function trackTimers(start, cancel, timers, repeats = false) {
       return apply(run, window, given);
     };
     const id = apply(native, self, args);
-    timers.set(id, work);
+    works.set(id, work);
     return id;
   });
   intercept(window, cancel, (native, self, args) => {
@@ -114,9 +113,9 @@ function trackTimers(start, cancel, timers, repeats = false) {
 
   /** @param {unknown} id */
   function forget(id) {
-    const work = timers.get(id);
+    const work = works.get(id);
     if (work) pending.delete(work);
-    timers.delete(id);
+    works.delete(id);
   }
 }
 

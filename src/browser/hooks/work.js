@@ -26,6 +26,7 @@ const LONGEST_SILENCE_MS = 500;
 let [lastAsked, watchedFor] = [realElapsed(), 0];
 /** The time by which patience runs out. It stands still while nobody is asking. */
 function elapsed() {
+  if (IS_VIRTUAL) return pageElapsed();
   const silence = realElapsed() - lastAsked;
   return watchedFor + (silence < LONGEST_SILENCE_MS ? silence : LONGEST_SILENCE_MS);
 }
@@ -74,3 +75,4 @@ answerTo("begin", (_, hovers) => {
   pending.clear();
   return "";
 });
+answerTo("now", () => `${pageElapsed()}`);

@@ -79,7 +79,7 @@ async function leafThrough(list, isWanted) {
   const passed = new Map();
   for (let page = 0; page < MOST_LIST_PAGES; page++) {
     scroller.scrollTo({ top: page * 0.9 * scroller.clientHeight, behavior: "instant" });
-    await nextFrame();
+    await letPageReact();
     forgetLayout();
     choices = drawnChoices(list);
     for (const choice of choices) passed.set(choice.label, choice);

@@ -21,10 +21,10 @@ const seenStates = new Set();
 const olderLoop = { changedAt: -Infinity, answersUntil: 0 };
 
 /** Some pages draw all their motion from one loop that never ends. It answers the action only if it was idle before. */
-const isOlderLoopAnswering = () => performance.now() < Math.min(olderLoop.answersUntil, olderLoop.changedAt + MOTION_GAP_MS);
+const isOlderLoopAnswering = () => pageElapsed() < Math.min(olderLoop.answersUntil, olderLoop.changedAt + MOTION_GAP_MS);
 
 function forgetProgress() {
-  const now = performance.now();
+  const now = pageElapsed();
   olderLoop.answersUntil = now - olderLoop.changedAt > 4 * MOTION_GAP_MS ? now + SETTINGS.timerMs : 0;
   oldAnimations = new WeakSet(allAnimations());
   seenStates.clear();
@@ -97,7 +97,7 @@ function stateAfter({ target, addedNodes, attributeName }) {
 /** Gives the timer that made these changes credit for what is new in them. What blinks is new only once. @param {MutationRecord[]} records */
 function creditTimer(records) {
   const timer = ask("timer");
-  if (timer === "older" && records.slice(0, MOST_JUDGED_CHANGES).some(stateAfter)) olderLoop.changedAt = performance.now();
+  if (timer === "older" && records.slice(0, MOST_JUDGED_CHANGES).some(stateAfter)) olderLoop.changedAt = pageElapsed();
   if (timer !== "own") return;
   const isNew = (/** @type {string} */ state) => hasWords(state) && !seenStates.has(state) && !!seenStates.add(state);
   for (const record of records.slice(0, MOST_JUDGED_CHANGES)) {

@@ -4,8 +4,14 @@
 const FRAME_PATIENCE_MS = 100;
 /** The same, where that frame is known to bring the page an event. */
 const DUE_FRAME_PATIENCE_MS = 1000;
+/** Two frames. */
+const REACTION_MS = 33;
 const MOST_WATCHED = 200;
 const REDIRECT_GRACE_MS = 500;
+
+const IS_VIRTUAL = SETTINGS.clock === "virtual";
+/** The time of the page's scripts. This world's own is always real. */
+const pageElapsed = () => (IS_VIRTUAL ? Number(ask("now")) : performance.now());
 
 let hasScrolled = false;
 /** Elements that changed since the latest observation. @type {Set<Element>} */
@@ -53,7 +59,8 @@ function watchPage() {
   }
 }
 
-const noteScroll = () => (hasScrolled = true);
+// The virtual clock lets the page draw, and so hear of scrolling and of animations' ends, before it moves on.
+const noteScroll = () => (hasScrolled = !IS_VIRTUAL);
 
 /** Fields that failed the browser's checks during the action. @type {Map<EventTarget | null, Event>} */
 const invalid = new Map();
@@ -92,6 +99,8 @@ function watchArrival() {
 
 /** Whether the page's markup is about to send it elsewhere. */
 function isAboutToRedirect() {
+  // There it is a timer like any other.
+  if (IS_VIRTUAL) return false;
   const content = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
   const [, seconds, address] = /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)/i.exec(content) ?? [];
   const delay = Number(seconds) * 1000;
@@ -112,14 +121,14 @@ let endUnheardUntil = 0;
 
 /** @type {(animations: Animation[], isDrawing: boolean) => void} */
 function noteRunning(animations, isDrawing) {
-  if (animations.length && canWait()) endUnheardUntil = performance.now() + DUE_FRAME_PATIENCE_MS;
+  if (animations.length && canWait() && !IS_VIRTUAL) endUnheardUntil = performance.now() + DUE_FRAME_PATIENCE_MS;
   else if (isDrawing) endUnheardUntil = 0;
 }
 
 let isAwaitingDraw = false;
 
 function noteRunningWhenDrawn() {
-  if (isAwaitingDraw || !canWait()) return;
+  if (isAwaitingDraw || !canWait() || IS_VIRTUAL) return;
   isAwaitingDraw = true;
   requestAnimationFrame(() => {
     isAwaitingDraw = false;
@@ -143,10 +152,23 @@ function beginAction(isHovering) {
 const canWait = () => matchMedia("(scripting: enabled)").matches;
 
 /** Lets the page draw once, which is when it hears of scrolling, resizing and intersections. */
-function nextFrame() {
+function nextFrame(patience = FRAME_PATIENCE_MS) {
   return new Promise((resolve) => {
-    setTimeout(resolve, FRAME_PATIENCE_MS);
+    setTimeout(resolve, patience);
     requestAnimationFrame(() => setTimeout(resolve));
+  });
+}
+
+/** On the virtual clock, a frame that is late must not be missed. */
+const drawFrame = () => (canWait() ? nextFrame(SETTINGS.timerMs + DUE_FRAME_PATIENCE_MS).then(() => null) : null);
+
+/** Lets the page draw, and its scripts answer to that. */
+async function letPageReact() {
+  if (!IS_VIRTUAL) return nextFrame();
+  await drawFrame();
+  await new Promise((resolve) => {
+    performance.addEventListener(`${SETTINGS.channel}passed`, resolve, { once: true });
+    ask("pass", window, REACTION_MS);
   });
 }
 
@@ -157,7 +179,7 @@ const awaitsFrame = () =>
 /** @param {boolean} isMainFrame */
 async function activity(isMainFrame) {
   noteRunningWhenDrawn();
-  if (isMainFrame && canWait()) await (awaitsFrame() ? nextFrame() : new Promise((resolve) => setTimeout(resolve)));
+  if (isMainFrame && canWait() && !IS_VIRTUAL) await (awaitsFrame() ? nextFrame() : new Promise((resolve) => setTimeout(resolve)));
   forgetLayout();
   const animations = runningAnimations();
   noteRunning(animations, false);

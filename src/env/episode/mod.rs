@@ -115,6 +115,7 @@ impl Episode {
             }
         }
         self.session.stopwatch = self.journal.stopwatch().clone();
+        self.journal.spare_pages(self.session.page_clock());
         Ok(())
     }
 

@@ -1,0 +1,42 @@
+// Chromium times a `<meta http-equiv=refresh>` by the real clock. Where page time is another, we time it instead.
+
+const metaElements = document.getElementsByTagName("meta");
+/** It is followed as the page's own timers are. */
+const trackedTimeout = setTimeout;
+
+/** @type {{href: string, due: number, realDue: number, isOurs?: boolean} | undefined} */
+let refresh;
+/** A blank window keeps these scripts for its first page. @type {Element | undefined} */
+let refreshElement;
+
+function noteRefresh() {
+  for (let i = 0; i < metaElements.length && document.readyState === "complete" && !refreshElement?.isConnected; i++) {
+    const [element, parts] = [metaElements[i], /^\s*([\d.]+)\s*(?:[;,]\s*(?:url\s*=\s*)?['"]?([^'"]*)|$)/i.exec(metaElements[i].content)];
+    const href = parts && /^refresh$/i.test(element.httpEquiv) && URL.parse(parts[2]?.trim() || location.href, document.baseURI)?.href;
+    if (!href || !/^https?:/.test(href)) continue;
+    const delay = floor(+parts[1]) * 1000;
+    refreshElement = element;
+    refresh = { href, due: pageElapsed() + delay, realDue: realElapsed() + delay };
+    if (IS_VIRTUAL) takeOverRefresh(refresh);
+  }
+}
+
+/** @param {NonNullable<typeof refresh>} planned */
+function takeOverRefresh(planned) {
+  const { href, due } = planned;
+  // A page that only reloads itself is not waited for.
+  const [start, go] = href === location.href ? [after, () => location.reload()] : [trackedTimeout, () => location.replace(href)];
+  start(() => ((planned.isOurs = true), go()), due - pageElapsed());
+}
+
+if (CAN_STAND) {
+  listenOnWindow("load", noteRefresh);
+  self.navigation?.addEventListener("navigate", (event) => {
+    if (!refresh || refresh.isOurs || event.destination.url !== refresh.href || event.userInitiated) return;
+    // Chromium's timer comes once, and before any script that runs after its time.
+    if (realElapsed() < refresh.realDue || !(IS_VIRTUAL || pageElapsed() < refresh.due)) return;
+    event.preventDefault();
+    refresh.realDue = Infinity;
+    if (!IS_VIRTUAL) takeOverRefresh(refresh);
+  });
+}

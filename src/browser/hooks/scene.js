@@ -1,0 +1,182 @@
+// What moves in a document without a timer, on the virtual clock. Chromium's timeline stands at zero, so each
+// animation is moved by hand.
+
+const { getAnimations: animationsOfDocument } = Document.prototype;
+const { getAnimations: animationsOfRoot } = ShadowRoot.prototype;
+const NativeTimeline = DocumentTimeline;
+const SVG_ANIMATIONS = ["animate", "animateTransform", "animateMotion", "set"];
+
+/** A document lists no animation in these. @type {Set<WeakRef<ShadowRoot>>} */
+const shadowRoots = hardened(new Set());
+/** Nor one of an element outside of it. @type {Set<Animation>} */
+const scriptedAnimations = hardened(new Set());
+
+let animatedUntil = 0;
+/** Those that ran then. @type {Set<Animation>} */
+const moving = hardened(new Set());
+/** Whether the page may hear of something when it next draws, or will. @type {"" | "wanted" | "needed"} */
+let drawWish = "";
+/** @type {Document | undefined} */
+let drawnDocument;
+/** Undoes what was done to bring the page to rest. @type {Set<() => void>} */
+const wakers = hardened(new Set());
+
+const EVERY_CHANGE = { subtree: true, childList: true, characterData: true, attributes: true };
+// A change can move something under the pointer or into view.
+const firstChange = new MutationObserver(() => {
+  drawWish ||= "wanted";
+  firstChange.disconnect();
+});
+
+/** @param {(root: ShadowRoot) => void} visit */
+function eachShadowRoot(visit) {
+  shadowRoots.forEach((reference) => {
+    const root = reference.deref();
+    if (!root) shadowRoots.delete(reference);
+    else if (root.isConnected) visit(root);
+  });
+}
+
+function findMoving() {
+  /** @param {Animation[]} animations */
+  const add = (animations) => {
+    for (let i = 0; i < animations.length; i++) {
+      const { playState, playbackRate, timeline } = animations[i];
+      if (playState === "running" && playbackRate && timeline instanceof NativeTimeline) moving.add(animations[i]);
+    }
+  };
+  moving.clear();
+  add(apply(animationsOfDocument, document, []));
+  eachShadowRoot((root) => add(apply(animationsOfRoot, root, [])));
+  scriptedAnimations.forEach((it) => (it.playState === "running" ? add([it]) : scriptedAnimations.delete(it)));
+}
+
+/** The time until it starts or ends, either of which the page hears of. @param {Animation} animation */
+function untilEvent({ effect, currentTime, playbackRate }) {
+  const [{ delay = 0, endTime = 0 }, now] = [effect?.getComputedTiming() ?? {}, Number(currentTime)];
+  const next = playbackRate < 0 ? 0 : now < delay ? delay : Number(endTime);
+  return max(0, (next - now) / playbackRate);
+}
+
+/** @param {(drawing: SVGSVGElement) => void} visit */
+function eachMovingDrawing(visit) {
+  /** @type {Set<SVGSVGElement>} */
+  const drawings = hardened(new Set());
+  for (let kind = 0; kind < SVG_ANIMATIONS.length; kind++) {
+    const elements = document.getElementsByTagNameNS("http://www.w3.org/2000/svg", SVG_ANIMATIONS[kind]);
+    for (let i = 0; i < elements.length; i++) {
+      let drawing = elements[i].ownerSVGElement;
+      while (drawing?.ownerSVGElement) drawing = drawing.ownerSVGElement;
+      if (drawing && !drawing.animationsPaused()) drawings.add(drawing);
+    }
+  }
+  drawings.forEach(visit);
+}
+
+function wake() {
+  wakers.forEach((undo) => undo());
+  wakers.clear();
+}
+
+/** The sheet is there only while no script runs that could find it. */
+function stillCaret() {
+  if (!document.activeElement?.matches(":read-write, :focus:not(a, button, select)")) return;
+  const sheet = new CSSStyleSheet();
+  const rule = CSS.supports("caret-animation", "manual") ? "caret-animation: manual" : "caret-color: transparent";
+  sheet.replaceSync(`:read-write, :focus { ${rule} !important }`);
+  document.adoptedStyleSheets.push(sheet);
+  wakers.add(() => (document.adoptedStyleSheets = document.adoptedStyleSheets.filter((it) => it !== sheet)));
+}
+
+/** Its times are those of `performance.now()`. */
+const SCENE = {
+  /** @param {number} now */
+  moveTo(now) {
+    wake();
+    const passed = now - animatedUntil;
+    animatedUntil = now;
+    findMoving();
+    if (passed <= 0) return;
+    moving.forEach((animation) => {
+      const left = untilEvent(animation);
+      if (left <= passed) drawWish = "needed";
+      animation.currentTime = Number(animation.currentTime) + passed * animation.playbackRate;
+    });
+    eachMovingDrawing((drawing) => drawing.setCurrentTime(drawing.getCurrentTime() + passed / 1000));
+  },
+  due() {
+    noteRefresh();
+    // Layout is what asks for fonts and for the pictures of style sheets.
+    document.documentElement?.getBoundingClientRect();
+    let soonest = Infinity;
+    moving.forEach((animation) => (soonest = min(soonest, max(1, untilEvent(animation)))));
+    return animatedUntil + soonest;
+  },
+  draw: () => (drawnDocument === document ? drawWish : "needed"),
+  drawn() {
+    [drawWish, drawnDocument] = ["", document];
+    firstChange.observe(document, EVERY_CHANGE);
+    eachShadowRoot((root) => firstChange.observe(root, EVERY_CHANGE));
+  },
+  // Chromium draws sixty times a second for an animation that is said to run, even on a timeline that stands.
+  rest() {
+    moving.forEach((animation) => {
+      const rate = animation.playbackRate;
+      animation.playbackRate = 0;
+      wakers.add(() => (animation.playbackRate ||= rate));
+    });
+    eachMovingDrawing((drawing) => {
+      drawing.pauseAnimations();
+      wakers.add(() => drawing.unpauseAnimations());
+    });
+    stillCaret();
+  },
+};
+
+answerTo("begin", () => (wake(), ""));
+
+intercept(Element.prototype, "attachShadow", (native, self, args) => {
+  const root = apply(native, self, args);
+  shadowRoots.add(new WeakRef(root));
+  return root;
+});
+// Those that come with the markup.
+listenOnWindow("DOMContentLoaded", () => {
+  /** @param {ParentNode} parent */
+  const search = (parent) => {
+    const elements = parent.querySelectorAll("*");
+    for (let i = 0; i < elements.length; i++) {
+      const root = elements[i].shadowRoot;
+      if (!root) continue;
+      shadowRoots.add(new WeakRef(root));
+      search(root);
+    }
+  };
+  search(document);
+});
+
+for (const [owner, name] of /** @type {const} */ ([[Element, "animate"], [Animation, "play"], [Animation, "reverse"]])) {
+  intercept(owner.prototype, name, (native, self, args) => {
+    const made = apply(native, self, args);
+    scriptedAnimations.add(made ?? self);
+    return made;
+  });
+}
+
+// Libraries start an animation at `performance.now()`, which the timeline must then agree with.
+interceptAccessor(AnimationTimeline.prototype, "currentTime", {
+  get: (native, timeline) => (timeline instanceof NativeTimeline ? pageElapsed() : apply(native, timeline, [])),
+});
+interceptAccessor(Animation.prototype, "startTime", {
+  get(native, animation) {
+    const start = apply(native, animation, []);
+    return typeof start === "number" ? start + pageElapsed() : start;
+  },
+  set: (native, animation, args) => apply(native, animation, [typeof args[0] === "number" ? args[0] - pageElapsed() : args[0]]),
+});
+
+intercept(Document.prototype, "startViewTransition", (native, self, args) => {
+  const [transition, end] = [apply(native, self, args), holdTimeFor(SETTINGS.timerMs)()];
+  apply(nativeThen, transition.ready, [end, end]);
+  return transition;
+});
