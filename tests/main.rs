@@ -2,6 +2,7 @@
 
 mod agents;
 mod browser;
+mod clock;
 mod command;
 mod corrections;
 mod demo;

@@ -39,7 +39,8 @@ pub use crate::browser::{
     Acted, Download, Element, ExcerptPart, Observation, PageFault, Screenshot, excerpt, join_truncated,
 };
 use crate::browser::{Chromium, SiteScope, SiteSource, ViewSettings};
-use crate::config::{AgentSettings, BrowserSettings, Clock, Config, StorageState};
+pub use crate::config::Clock;
+use crate::config::{AgentSettings, BrowserSettings, Config, StorageState};
 use crate::site::SiteServer;
 use crate::types::{BadInput, ErrorCause, Fault, Task};
 

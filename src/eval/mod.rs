@@ -4,6 +4,7 @@
 //! due to a `worker`, until none is left or something stops it: a signal, the `spending`, one of the `streaks` or a
 //! fatal error.
 
+mod clock;
 mod dry_run;
 mod live;
 mod measurement;

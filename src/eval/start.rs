@@ -8,7 +8,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::request::EventListener;
 use super::sites::SiteVersions;
 use super::spending::SpendingAccount;
-use super::{EvalRequest, Scope, live, measurement, stored_results};
+use super::{EvalRequest, Scope, clock, live, measurement, stored_results};
 use crate::agent::{self, Agent, AgentSetup};
 use crate::config::{Config, note_secrets_of_tasks};
 use crate::env::{Env, TaskCommands};
@@ -122,6 +122,7 @@ pub async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, Bad
     let mut bad = request.problems.clone();
     let (sites, server) = SiteVersions::start(request, tasks, &mut bad).await;
     bad.gather(live::check(request, tasks));
+    bad.gather(clock::check(&request.config, &request.tasks));
     let permit = |file| TaskCommands::permit(tasks, file, request.trusts_task_code);
     let commands = request.task_file.as_deref().and_then(|file| bad.gather(permit(file))).flatten();
     let Some(agent) =

@@ -11,7 +11,7 @@ use super::candidate::{Candidate, CandidateError};
 use super::draft::Draft;
 use crate::agent::Replay;
 use crate::dataset::Solution;
-use crate::env::{EpisodeOptions, Observation, PageFault, Screenshot};
+use crate::env::{Clock, EpisodeOptions, Observation, PageFault, Screenshot};
 use crate::types::{Action, Dimension, Task, shortened};
 use crate::validate::{Finding, Severity, Soundness, Validator, blame_page};
 
@@ -66,7 +66,8 @@ impl CandidateSite<'_> {
             return Ok(Err(format!("the site has no page {page:?}")));
         };
         let look = || async {
-            let options = EpisodeOptions { whole_page: true, ..EpisodeOptions::default() };
+            let options =
+                EpisodeOptions { whole_page: true, clock: Clock::Virtual, ..EpisodeOptions::default() };
             let mut episode = env.reset(&task, options).await?;
             Ok((episode.observe(self.screenshot()).await?, episode.take_page_faults()))
         };

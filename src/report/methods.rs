@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::figures::{RunFigures, recorded_settings};
+use super::figures::{RunFigures, clock_name, recorded_settings};
 use super::scored::{ScoredAttempt, ScoredRun, release_names};
 use crate::config::LlmSection;
 use crate::scoring::ErrorPolicy;
@@ -28,6 +28,8 @@ pub fn paragraph(run: &ScoredRun, figures: &RunFigures, selection: &str) -> Stri
             .then(|| format!("They were selected from the run's {} by {selection}.", run.all_tasks)),
         other_harness(run),
         limits(run, &settings),
+        (clock_name(run.run) == "virtual")
+            .then(|| "Pages ran on a virtual clock, which moved only inside the agent's actions.".into()),
         versions_and_dates(run, figures),
         judges(figures),
         score(run, figures),

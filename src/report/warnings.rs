@@ -27,8 +27,11 @@ pub fn warnings(runs: &[ScoredRun], comparisons: &[Comparison], options: &Report
         let all = own.into_iter().flatten().chain(run.run.warnings.iter().cloned());
         all.map(|warning| format!("{}: {warning}", run.name)).collect::<Vec<_>>()
     };
-    let of_pair =
-        |pair| [other_prompts(pair), other_truths(pair), other_releases(pair)].into_iter().flatten();
+    let of_pair = |pair| {
+        [other_prompts(pair), other_truths(pair), other_releases(pair), other_clocks(pair)]
+            .into_iter()
+            .flatten()
+    };
     runs.iter().flat_map(of_run).chain(comparisons.iter().flat_map(of_pair)).collect()
 }
 
@@ -138,5 +141,13 @@ fn other_releases(Comparison { first, second, differing_releases, .. }: &Compari
     let [one, other] = differing_releases.as_ref()?;
     Some(format!(
         "{first} was made by webforge {one}, and {second} by {other}. That may explain a difference."
+    ))
+}
+
+fn other_clocks(Comparison { first, second, differing_clocks, .. }: &Comparison) -> Option<String> {
+    let [one, other] = differing_clocks.as_ref()?;
+    Some(format!(
+        "{first} ran on the {one} clock, and {second} on the {other} clock. Pages run on while a model thinks only on \
+         the real one, which may explain a difference."
     ))
 }

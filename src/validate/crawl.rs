@@ -11,7 +11,7 @@ use super::finding::{Check, Findings};
 use super::site::{ServedSite, blame_page, is_web};
 use super::sources;
 use crate::agent::Replay;
-use crate::env::{Episode, Screenshot};
+use crate::env::{Clock, Episode, Screenshot};
 use crate::site::is_page;
 use crate::types::Fault;
 
@@ -118,7 +118,7 @@ impl Page {
 async fn open(site: &ServedSite<'_>, episode: Option<Episode>, url: &Url) -> Result<Page, Fault> {
     let mut episode = match episode {
         Some(mut episode) => episode.load(url).await.map(|()| episode)?,
-        None => site.visit(url).await?,
+        None => site.visit(url, Clock::Virtual).await?,
     };
     let seen = episode.observe(Screenshot::None).await?;
     let (whole, links) = (episode.markdown().await?, episode.links().await?);

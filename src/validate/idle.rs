@@ -2,12 +2,13 @@
 
 use super::finding::{Check, Findings};
 use super::site::{ServedSite, blame_page};
+use crate::env::Clock;
 use crate::types::{Ending, Fault};
 
 /// Says whether the code works, and so whether a solution can be tried.
 pub async fn check(site: &ServedSite<'_>, findings: &mut Findings) -> anyhow::Result<bool> {
     let do_nothing = || async {
-        let mut episode = site.visit(&site.start).await?;
+        let mut episode = site.visit(&site.start, Clock::Virtual).await?;
         let is_done = episode.is_done().await?;
         let check = episode.finish(Ok(Ending::answered("", false))).await?.check;
         Ok::<_, Fault>((episode, is_done, check))

@@ -1,4 +1,6 @@
 //! Replays a solution: it must reach the ground truth twice alike, and not without a decisive step.
+//!
+//! Only the first replay is on the real clock, as `eval` is by default.
 
 use super::code::{self, Code};
 use super::finding::{Check, Findings, SOLUTION, step_name};
@@ -7,7 +9,7 @@ use super::site::{ServedSite, blame_page};
 use super::{crawl, encodings};
 use crate::agent::{self, Replay};
 use crate::dataset::{Solution, SolutionAction};
-use crate::env::Episode;
+use crate::env::{Clock, Episode};
 use crate::types::{BadInput, Ending, Fault, Task};
 
 /// The solution, if there is one to replay. Checks all that can be told by reading it.
@@ -70,14 +72,12 @@ pub async fn prove(
     codes: &[Code],
     findings: &mut Findings,
 ) -> anyhow::Result<Option<Replay>> {
-    let Some(first) = play(site, solution, None, findings).await? else { return Ok(None) };
+    let Some(first) = play(site, solution, None, Clock::Real, findings).await? else { return Ok(None) };
     if let Some((place, message)) = miss(site.task, &first) {
         findings.error(Check::Replay, &place, message);
         return Ok(Some(first));
     }
-    if let Some(second) = play(site, solution, None, findings).await? {
-        compare(site.task, &first, &second, findings);
-    }
+    let clock = repeat(site, solution, &first, findings).await?;
     let shown_after = first_shown(&first, codes);
     if let (Some(shown), Some(last)) = (shown_after, decisive_steps(solution).last())
         && shown < last
@@ -88,7 +88,7 @@ pub async fn prove(
         findings.error(Check::CodeOnShow, &step_name(last), message);
     }
     for number in decisive_steps(solution) {
-        let Some(without) = play(site, solution, Some(number), findings).await? else { continue };
+        let Some(without) = play(site, solution, Some(number), clock, findings).await? else { continue };
         // An answer that the solution states is the same whatever is left out.
         let is_answered = !solution.states_answer()
             && without
@@ -103,14 +103,41 @@ pub async fn prove(
     Ok(Some(first))
 }
 
+/// Plays the solution again, and gives the quickest clock on which it works. A site may need the real one, as for a video.
+async fn repeat(
+    site: &ServedSite<'_>,
+    solution: &Solution,
+    first: &Replay,
+    findings: &mut Findings,
+) -> anyhow::Result<Clock> {
+    let Some(second) = play(site, solution, None, Clock::Virtual, findings).await? else {
+        return Ok(Clock::Real);
+    };
+    let Some((place, message)) = miss(site.task, &second) else {
+        compare(site.task, first, &second, findings);
+        return Ok(Clock::Virtual);
+    };
+    if let Some(third) = play(site, solution, None, Clock::Real, findings).await? {
+        compare(site.task, first, &third, findings);
+        if miss(site.task, &third).is_none() {
+            let message = format!(
+                "the task depends on real time, on the time of day or on chance: on the virtual clock, {message}"
+            );
+            findings.warning(Check::Replay, &place, message);
+        }
+    }
+    Ok(Clock::Real)
+}
+
 /// One replay by a new visitor. If the browser fails, that is reported.
 async fn play(
     site: &ServedSite<'_>,
     solution: &Solution,
     left_out: Option<usize>,
+    clock: Clock,
     findings: &mut Findings,
 ) -> anyhow::Result<Option<Replay>> {
-    match blame_page(|| act_out(site, solution, left_out)).await? {
+    match blame_page(|| act_out(site, solution, left_out, clock)).await? {
         Ok((replay, mut episode)) => {
             site.report_faults(&mut episode, findings);
             // No crawl sees the page that the work ends on.
@@ -134,8 +161,9 @@ async fn act_out(
     site: &ServedSite<'_>,
     solution: &Solution,
     left_out: Option<usize>,
+    clock: Clock,
 ) -> Result<(Replay, Episode), Fault> {
-    let mut episode = site.visit(&site.start).await?;
+    let mut episode = site.visit(&site.start, clock).await?;
     let mut replay = agent::replay(&mut episode, solution, left_out, site.screenshot).await?;
     if site.task.code.check.is_some() {
         let answer = replay.answer.clone().unwrap_or_default();

@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use super::Validator;
 use super::finding::{Check, Findings};
-use crate::env::{Env, Episode, EpisodeOptions, PageFault, Screenshot, retry_after_crash};
+use crate::env::{Clock, Env, Episode, EpisodeOptions, PageFault, Screenshot, retry_after_crash};
 use crate::site::{SiteFolder, url_on_server};
 use crate::types::{Fault, Task};
 
@@ -36,9 +36,9 @@ impl<'a> ServedSite<'a> {
     }
 
     /// A visitor who has never been here, on this page.
-    pub async fn visit(&self, url: &Url) -> Result<Episode, Fault> {
-        let mut options =
-            EpisodeOptions { start_url: (*url != self.start).then(|| url.clone()), ..Default::default() };
+    pub async fn visit(&self, url: &Url, clock: Clock) -> Result<Episode, Fault> {
+        let start_url = (*url != self.start).then(|| url.clone());
+        let mut options = EpisodeOptions { start_url, clock, ..Default::default() };
         options.max_steps = self.task.max_steps().unwrap_or(options.max_steps);
         self.env.reset(self.task, options).await
     }

@@ -13,7 +13,7 @@ mod outside;
 mod pictures;
 mod process;
 mod prompts;
-mod script;
+pub mod script;
 mod seeing;
 mod settings;
 mod settling;

@@ -111,6 +111,10 @@ impl Case {
         self.act("scroll_down", json!({"scroll_amount": pixels}))
     }
 
+    pub fn wait(self, seconds: u32) -> Self {
+        self.act("wait", json!({"seconds": seconds}))
+    }
+
     /// An action with no arguments.
     pub fn just(self, action: &str) -> Self {
         self.act(action, json!({}))
@@ -207,7 +211,8 @@ pub fn pass(cases: impl Into<Vec<Case>>) {
 
 /// Runs all the cases in one `eval`.
 ///
-/// `WEBFORGE_TEST_BROWSER` names another browser, and `WEBFORGE_TEST_CASE` the only case to run.
+/// `WEBFORGE_TEST_BROWSER` names another browser, `WEBFORGE_TEST_CLOCK` another clock, and `WEBFORGE_TEST_CASE` the only
+/// case to run.
 pub fn pass_with(settings: Value, cases: impl Into<Vec<Case>>) -> FakeModel {
     let mut cases = cases.into();
     cases.retain(|case| std::env::var("WEBFORGE_TEST_CASE").map_or(true, |only| only == case.name));

@@ -9,24 +9,30 @@ let refresh;
 /** A blank window keeps these scripts for its first page. @type {Element | undefined} */
 let refreshElement;
 
+const REFRESH_PARTS = hardened(/^\s*([\d.]+)\s*(?:[;,]\s*(?:url\s*=\s*)?['"]?([^'"]*)|$)/i);
+
 function noteRefresh() {
   for (let i = 0; i < metaElements.length && document.readyState === "complete" && !refreshElement?.isConnected; i++) {
-    const [element, parts] = [metaElements[i], /^\s*([\d.]+)\s*(?:[;,]\s*(?:url\s*=\s*)?['"]?([^'"]*)|$)/i.exec(metaElements[i].content)];
-    const href = parts && /^refresh$/i.test(element.httpEquiv) && URL.parse(parts[2]?.trim() || location.href, document.baseURI)?.href;
-    if (!href || !/^https?:/.test(href)) continue;
+    const parts = metaElements[i].httpEquiv.toLowerCase() === "refresh" && REFRESH_PARTS.exec(metaElements[i].content);
+    const url = parts && URL.parse(parts[2]?.trim() || location.href, document.baseURI);
+    if (!url || !url.protocol.startsWith("http")) continue;
     const delay = floor(+parts[1]) * 1000;
-    refreshElement = element;
-    refresh = { href, due: pageElapsed() + delay, realDue: realElapsed() + delay };
+    refreshElement = metaElements[i];
+    refresh = { href: url.href, due: pageElapsed() + delay, realDue: realElapsed() + delay };
     if (IS_VIRTUAL) takeOverRefresh(refresh);
   }
 }
 
 /** @param {NonNullable<typeof refresh>} planned */
 function takeOverRefresh(planned) {
-  const { href, due } = planned;
+  const isReload = planned.href === location.href;
+  const go = () => {
+    planned.isOurs = true;
+    if (isReload) location.reload();
+    else location.replace(planned.href);
+  };
   // A page that only reloads itself is not waited for.
-  const [start, go] = href === location.href ? [after, () => location.reload()] : [trackedTimeout, () => location.replace(href)];
-  start(() => ((planned.isOurs = true), go()), due - pageElapsed());
+  (isReload ? after : trackedTimeout)(go, planned.due - pageElapsed());
 }
 
 if (CAN_STAND) {

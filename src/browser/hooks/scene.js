@@ -53,15 +53,18 @@ function findMoving() {
 
 /** The time until it starts or ends, either of which the page hears of. @param {Animation} animation */
 function untilEvent({ effect, currentTime, playbackRate }) {
-  const [{ delay = 0, endTime = 0 }, now] = [effect?.getComputedTiming() ?? {}, Number(currentTime)];
+  const { delay = 0, endTime = 0 } = effect?.getComputedTiming() ?? {};
+  const now = Number(currentTime);
   const next = playbackRate < 0 ? 0 : now < delay ? delay : Number(endTime);
   return max(0, (next - now) / playbackRate);
 }
 
+/** @type {Set<SVGSVGElement>} */
+const drawings = hardened(new Set());
+
 /** @param {(drawing: SVGSVGElement) => void} visit */
 function eachMovingDrawing(visit) {
-  /** @type {Set<SVGSVGElement>} */
-  const drawings = hardened(new Set());
+  drawings.clear();
   for (let kind = 0; kind < SVG_ANIMATIONS.length; kind++) {
     const elements = document.getElementsByTagNameNS("http://www.w3.org/2000/svg", SVG_ANIMATIONS[kind]);
     for (let i = 0; i < elements.length; i++) {
@@ -78,14 +81,16 @@ function wake() {
   wakers.clear();
 }
 
+const STILL_CARET = CSS.supports("caret-animation", "manual") ? "caret-animation: manual" : "caret-color: transparent";
+
 /** The sheet is there only while no script runs that could find it. */
 function stillCaret() {
   if (!document.activeElement?.matches(":read-write, :focus:not(a, button, select)")) return;
+  const sheets = document.adoptedStyleSheets;
   const sheet = new CSSStyleSheet();
-  const rule = CSS.supports("caret-animation", "manual") ? "caret-animation: manual" : "caret-color: transparent";
-  sheet.replaceSync(`:read-write, :focus { ${rule} !important }`);
-  document.adoptedStyleSheets.push(sheet);
-  wakers.add(() => (document.adoptedStyleSheets = document.adoptedStyleSheets.filter((it) => it !== sheet)));
+  sheet.replaceSync(`:read-write, :focus { ${STILL_CARET} !important }`);
+  sheets[sheets.length] = sheet;
+  wakers.add(() => sheets[sheets.length - 1] === sheet && sheets.length--);
 }
 
 /** Its times are those of `performance.now()`. */
@@ -98,8 +103,7 @@ const SCENE = {
     findMoving();
     if (passed <= 0) return;
     moving.forEach((animation) => {
-      const left = untilEvent(animation);
-      if (left <= passed) drawWish = "needed";
+      if (untilEvent(animation) <= passed) drawWish = "needed";
       animation.currentTime = Number(animation.currentTime) + passed * animation.playbackRate;
     });
     eachMovingDrawing((drawing) => drawing.setCurrentTime(drawing.getCurrentTime() + passed / 1000));
@@ -107,19 +111,21 @@ const SCENE = {
   due() {
     noteRefresh();
     // Layout is what asks for fonts and for the pictures of style sheets.
-    document.documentElement?.getBoundingClientRect();
+    void document.documentElement?.offsetHeight;
     let soonest = Infinity;
     moving.forEach((animation) => (soonest = min(soonest, max(1, untilEvent(animation)))));
     return animatedUntil + soonest;
   },
   draw: () => (drawnDocument === document ? drawWish : "needed"),
   drawn() {
-    [drawWish, drawnDocument] = ["", document];
+    drawWish = "";
+    drawnDocument = document;
     firstChange.observe(document, EVERY_CHANGE);
     eachShadowRoot((root) => firstChange.observe(root, EVERY_CHANGE));
   },
   // Chromium draws sixty times a second for an animation that is said to run, even on a timeline that stands.
   rest() {
+    wake();
     moving.forEach((animation) => {
       const rate = animation.playbackRate;
       animation.playbackRate = 0;
@@ -176,7 +182,8 @@ interceptAccessor(Animation.prototype, "startTime", {
 });
 
 intercept(Document.prototype, "startViewTransition", (native, self, args) => {
-  const [transition, end] = [apply(native, self, args), holdTimeFor(SETTINGS.timerMs)()];
+  const transition = apply(native, self, args);
+  const end = holdTimeFor(SETTINGS.timerMs)();
   apply(nativeThen, transition.ready, [end, end]);
   return transition;
 });

@@ -48,7 +48,8 @@ const disarm = (timer) => timer.handle && apply(timer.kind.cancel, globalThis, [
 
 /** @type {(id: number, timer: Timer, given?: unknown) => void} */
 function fire(id, timer, given) {
-  const [now, { period, run }] = [pageElapsed(), timer];
+  const now = pageElapsed();
+  const { period, run } = timer;
   if (period) {
     // Rounds that were missed are left out.
     timer.due += period * max(1, ceil((now - timer.due) / period));
@@ -92,7 +93,9 @@ function virtualIdlePeriod() {
 function replaceTimers() {
   for (const name of ["setTimeout", "setInterval"]) {
     intercept(globalThis, name, (_native, _self, args) => {
-      const [code, given] = [args[0], /** @type {unknown[]} */ ([])];
+      const code = args[0];
+      /** @type {unknown[]} */
+      const given = [];
       for (let i = 2; i < args.length; i++) given[i - 2] = args[i];
       const run = typeof code === "function" ? () => apply(code, globalThis, given) : () => code && (0, eval)(code);
       return scheduleAfter(run, args[1] | 0, name === "setInterval");

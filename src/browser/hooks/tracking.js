@@ -6,7 +6,8 @@
 function trackPromises(owner, names, track) {
   for (const name of names) {
     intercept(owner, name, (native, self, args) => {
-      const [promise, end] = [apply(native, self, args), track()];
+      const promise = apply(native, self, args);
+      const end = track();
       return apply(nativeThen, promise, [
         (/** @type {unknown} */ value) => (end(), value),
         (/** @type {unknown} */ error) => {

@@ -41,7 +41,8 @@ const overdue = hardened(new Set());
  * @type {(url: unknown, onSlow?: () => void) => (deliver?: () => void) => void}
  */
 function expectAnswer(url, onSlow) {
-  const [address, cause] = [`${url}`.split("?")[0], currentCause()];
+  const address = `${url}`.split("?")[0];
+  const cause = currentCause();
   const place = { kind: UNNAMED, due: pageElapsed() + LATENCY_MS, order: ++lastOrder };
   let release = () => {};
   const wait = () => {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::Percent;
 use super::rescore::DifferingScoring;
+use super::settings::clock_name;
 use crate::report::scored::{ScoredRun, ScoredTask, release_names, scoring_in_use};
 use crate::report::statistics::{TaskTrials, difference_interval, holm, mcnemar, permutation_test};
 use crate::report::units::Unit;
@@ -21,6 +22,8 @@ pub struct Comparison {
     pub second: String,
     /// The releases of webforge that made each run, where those are known and not the same.
     pub differing_releases: Option<[String; 2]>,
+    /// The `browser.clock` of each run, where that is not the same.
+    pub differing_clocks: Option<[String; 2]>,
     /// Tasks with the same id and the same prompt.
     pub shared_tasks: usize,
     /// Shared tasks with an unresolved attempt in either run.
@@ -116,6 +119,8 @@ impl Comparison {
             first: first.name.clone(),
             second: second.name.clone(),
             differing_releases: releases.filter(|(a, b)| a != b).map(Into::into),
+            differing_clocks: Some([first, second].map(|it| clock_name(it.run).into()))
+                .filter(|[a, b]| a != b),
             shared_tasks: shared.len(),
             left_out_tasks: shared.len() - resolved.len(),
             unshared_tasks: first.tasks.len() + second.tasks.len() - 2 * namesakes.len(),

@@ -17,7 +17,7 @@ pub use accuracy::Estimate;
 pub use comparison::{Comparison, compare};
 pub use effort::Effort;
 pub use run::{Group, Groups, RunFigures};
-pub use settings::{DifferingSetting, differing_settings, flatten, recorded_settings};
+pub use settings::{DifferingSetting, clock_name, differing_settings, flatten, recorded_settings};
 pub use usage::{KnownUsage, RoleFigures};
 
 use super::published::Published;

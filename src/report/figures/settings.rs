@@ -57,9 +57,15 @@ pub fn recorded_settings(run: &Run) -> Option<BTreeMap<String, Value>> {
     for (path, hash) in &record.agent_files {
         settings.insert(format!("agent file {path}"), format!("{hash:.HASH_DIGITS$}").into());
     }
-    // Release 0.1.0 had no such setting.
+    // Release 0.1.0 had no such settings.
     settings.entry("pipeline.seed".into()).or_insert(0.into());
+    settings.insert("browser.clock".into(), clock_name(run).into());
     Some(settings)
+}
+
+/// Other harnesses know only the real one.
+pub fn clock_name(run: &Run) -> &str {
+    run.record.as_ref().and_then(|record| record.setting("browser", "clock")?.as_str()).unwrap_or("real")
 }
 
 fn settings_of(scored: &ScoredRun) -> Option<BTreeMap<String, Value>> {
@@ -69,6 +75,9 @@ fn settings_of(scored: &ScoredRun) -> Option<BTreeMap<String, Value>> {
     }
     settings
         .extend(scored.run.raised_time_limits().map(|limits| ("raised time limit".into(), limits.into())));
+    let start =
+        scored.run.record.as_ref()?.start_time.filter(|_| !settings.contains_key("browser.start_time"));
+    settings.extend(start.map(|start| ("start of the virtual clock".into(), start.to_string().into())));
     settings.insert("pipeline.repeats".into(), scored.repeats().into());
     settings.extend(release_names(&scored.releases()).map(|names| ("webforge version".into(), names.into())));
     let mut list = |key: &str, values: fn(&Invocation) -> Vec<String>| {
