@@ -13,7 +13,6 @@ mod rerun;
 mod schedule;
 mod scope;
 mod shard;
-mod site_version;
 mod sites;
 mod spending;
 mod start;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use super::{EvalRequest, site_version};
+use super::EvalRequest;
 use crate::site::{self, SiteFolder, SiteServer};
 use crate::store::SiteVersion;
 use crate::types::{BadInput, ErrorCause, Fault, Task, TaskId, some_of};
@@ -68,7 +68,7 @@ impl SiteVersions {
         // A site that cannot be read now gives errors, which mix with nothing.
         let root = folder_of(self.website_dir.as_ref()?, task).ok()?;
         let seen = self.measured.lock().get(&root).cloned();
-        let is = seen.or_else(|| site_version::read(&root, Some(was)).ok())?;
+        let is = seen.or_else(|| site::read_version(&root, Some(was)).ok())?;
         let difference = (is.hash != was.hash).then(|| changed(&root));
         self.measured.lock().insert(root, is);
         difference
@@ -80,7 +80,7 @@ impl SiteVersions {
         let Some(folder) = self.folders.get(&task.id) else { return Ok(None) };
         let root = folder.clone().map_err(site_error)?;
         let was = self.measured.lock().get(&root).cloned();
-        let is = site_version::read(&root, was.as_ref())
+        let is = site::read_version(&root, was.as_ref())
             .map_err(|error| site_error(format!("cannot read the site in {}: {error}", root.display())))?;
         if was.is_some_and(|was| was.hash != is.hash) {
             let remedy = "Change it back and run the same command again, or give another --output-dir.";

@@ -6,13 +6,13 @@ use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::site::is_withheld;
+use super::is_withheld;
 use crate::store::SiteVersion;
 use crate::types::{digest, file_digest};
 
 /// The version of the site in `root`. Where no file was touched since `known`, none is read: a benchmark's
 /// sites take gigabytes.
-pub fn read(root: &Path, known: Option<&SiteVersion>) -> io::Result<SiteVersion> {
+pub fn read_version(root: &Path, known: Option<&SiteVersion>) -> io::Result<SiteVersion> {
     let files = files(root)?;
     let list = |describe: fn(&DirEntry) -> io::Result<String>| {
         let line = |file: &DirEntry| {
