@@ -62,6 +62,8 @@ pub struct EpisodeOptions {
     pub start_time: Option<Timestamp>,
     /// A page of the task's site to open in place of its start page. The task's `setup` does not run there.
     pub start_url: Option<Url>,
+    /// The port for the task's own server, if that one is free.
+    pub server_port: Option<u16>,
     /// Observations show the whole page, whatever `image.viewport_expansion` says.
     pub whole_page: bool,
     /// The agent drives a browser process of its own: see [`Episode::hand_over`].
@@ -78,6 +80,7 @@ impl Default for EpisodeOptions {
             clock: Clock::Real,
             start_time: None,
             start_url: None,
+            server_port: None,
             whole_page: false,
             own_browser: false,
             journal: Journal::untraced(),
@@ -201,7 +204,8 @@ impl Env {
         };
         let commands = self.commands.as_ref().ok_or_else(untrusted)?;
         let log = options.journal.start_server_log();
-        let server = ServerLaunch { commands, command, path: &task.url, seed: options.seed, log, limit }
+        let (seed, preferred_port) = (options.seed, options.server_port);
+        let server = ServerLaunch { commands, command, path: &task.url, preferred_port, seed, log, limit }
             .start()
             .await?;
         Ok((

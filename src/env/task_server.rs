@@ -33,6 +33,7 @@ pub struct ServerLaunch<'a> {
     pub command: &'a TaskCommand,
     /// Of the start page.
     pub path: &'a str,
+    pub preferred_port: Option<u16>,
     pub seed: u64,
     pub log: OutputTail,
     pub limit: Duration,
@@ -42,7 +43,7 @@ impl ServerLaunch<'_> {
     /// Returns once the server answers.
     pub async fn start(self) -> Result<TaskServer, Fault> {
         let cannot_start = |error: std::io::Error| site_error(format!("cannot be started: {error}"));
-        let port = ReservedPort::find().map_err(cannot_start)?;
+        let port = ReservedPort::find(self.preferred_port).map_err(cannot_start)?;
         let start = url_on_server(port.number, self.path);
         let values = CommandValues { site: &start, seed: self.seed, answer: "" };
         let (group, mut child) = self.commands.spawn(self.command, values).map_err(cannot_start)?;

@@ -19,8 +19,11 @@ pub struct ReservedPort {
 }
 
 impl ReservedPort {
-    pub fn find() -> io::Result<Self> {
-        let mut tried = std::iter::repeat_with(|| Self::reserve(fastrand::u16(NEVER_HANDED_OUT))).take(TRIES);
+    /// The `preferred` one if it is free, and else any.
+    pub fn find(preferred: Option<u16>) -> io::Result<Self> {
+        let preferred = preferred.filter(|number| NEVER_HANDED_OUT.contains(number));
+        let others = std::iter::repeat_with(|| fastrand::u16(NEVER_HANDED_OUT));
+        let mut tried = preferred.into_iter().chain(others).map(Self::reserve).take(TRIES);
         let is_taken = |reserved: &io::Result<Self>| {
             reserved.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AddrInUse)
         };

@@ -9,6 +9,9 @@ use super::{Step, ToolCall, Usage};
 /// The role in which an agent decides what to do. Its other roles read pages or files for it.
 pub const AGENT_ROLE: &str = "agent";
 
+/// The `result` of an action that was still under way when the attempt's time ran out.
+pub const CUT_OFF_RESULT: &str = "Error: The time limit came before this action had ended.";
+
 /// A box in CSS pixels, from the top left corner of what the screenshot shows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rect {

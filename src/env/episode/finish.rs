@@ -3,9 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::{Episode, ShownAs};
-use crate::browser::Screenshot;
+use crate::browser::{Acted, Observation, Screenshot};
 use crate::store::{AttemptResult, RELEASE, Stats};
-use crate::types::{CheckResult, Ending, ErrorCause, Fault, FinishReason, TaskCheck, shortened};
+use crate::types::{
+    CUT_OFF_RESULT, CheckResult, Ending, ErrorCause, Fault, FinishReason, TaskCheck, shortened,
+};
 
 const QUOTED_ANSWER: usize = 300;
 
@@ -13,18 +15,38 @@ impl Episode {
     /// Ends the attempt, however its agent ended: the driver calls this, never the agent. It gives the result to
     /// store, or the fault that leaves the attempt without one.
     pub async fn finish(&mut self, ended: Result<Ending, Fault>) -> Result<AttemptResult, Fault> {
+        let wants_last_page = self.journal.is_tracing();
+        Ok(self.end(ended, wants_last_page).await?.0)
+    }
+
+    /// As [`Self::finish`], and also gives the last observation, unless the page could no longer be captured.
+    pub async fn finish_and_observe(
+        &mut self,
+        ending: Ending,
+    ) -> Result<(AttemptResult, Option<Observation>), Fault> {
+        self.end(Ok(ending), true).await
+    }
+
+    async fn end(
+        &mut self,
+        ended: Result<Ending, Fault>,
+        wants_last_page: bool,
+    ) -> Result<(AttemptResult, Option<Observation>), Fault> {
+        if let Some((started, action)) = self.action_under_way.take() {
+            self.trace_action(started, &action, &Acted { ok: false, message: CUT_OFF_RESULT.into() });
+        }
         if let Err(limit @ Fault::Limit { .. }) = &ended {
             tracing::info!("{}: {limit}", self.task.id);
         }
         let (ending, elapsed) = (self.journal.ending_of(ended), self.journal.elapsed());
         self.has_claimed_success = ending.as_ref().is_ok_and(|ending| ending.success && !ending.is_assumed);
-        let checked = Box::pin(self.conclude(&ending)).await;
+        let checked = Box::pin(self.conclude(&ending, wants_last_page)).await;
         // A server that has died explains whatever else went wrong, and spoils a verdict.
         if let Some(server) = self.server.as_mut().filter(|_| !matches!(ending, Err(Fault::Fatal(_)))) {
             server.check_alive().await?;
         }
-        let check = checked?;
-        Ok(self.result(ending?, elapsed, check))
+        let (last_page, check) = checked?;
+        Ok((self.result(ending?, elapsed, check), last_page))
     }
 
     /// For the driver, once the attempt is finished without being solved: the `site` error that it is, if it gave
@@ -49,21 +71,24 @@ impl Episode {
     }
 
     /// Gathers the last evidence, and runs the task's check if it has one and the attempt was completed.
-    async fn conclude(&mut self, ending: &Result<Ending, Fault>) -> Result<Option<CheckResult>, Fault> {
+    async fn conclude(
+        &mut self,
+        ending: &Result<Ending, Fault>,
+        wants_last_page: bool,
+    ) -> Result<(Option<Observation>, Option<CheckResult>), Fault> {
         self.session.dismiss_prompts();
         let drove_itself = self.own_browser.is_some();
         let due = self.task.code.check.clone().zip(ending.as_ref().ok());
         let needs_page =
             due.as_ref().is_some_and(|(check, _)| drove_itself || matches!(check, TaskCheck::Page(_)));
         let has_lost_page = needs_page && !self.session.return_to_a_page().await?;
-        if drove_itself || (ending.is_ok() && self.journal.is_tracing()) {
-            self.take_last_screenshot().await;
-        }
+        let looks = drove_itself || (ending.is_ok() && wants_last_page);
+        let last_page = if looks { self.take_last_screenshot().await } else { None };
         // We saw none of that agent's steps, so only now can we tell whether a fault spoilt them.
         if drove_itself && !matches!(ending, Err(Fault::Fatal(_))) {
             self.session.check_infrastructure().await?;
         }
-        Ok(match due {
+        let check = match due {
             None => None,
             Some(_) if has_lost_page => {
                 Some(CheckResult::new(false, "The agent closed or left the task's page."))
@@ -71,17 +96,18 @@ impl Episode {
             Some((check, ending)) => {
                 Some(self.runner.check(&mut self.session, &check, &ending.answer).await?)
             }
-        })
+        };
+        Ok((last_page, check))
     }
 
     /// Judges that go by screenshots must see what the last action did. The answer stands without it: an agent
     /// may have closed its own browser.
-    pub(super) async fn take_last_screenshot(&mut self) {
+    pub(super) async fn take_last_screenshot(&mut self) -> Option<Observation> {
         let started = Instant::now();
-        match self.look(Screenshot::Plain).await {
-            Ok(page) => self.trace_observation(started, &page, ShownAs::Nothing),
-            Err(fault) => tracing::info!("{}: no last screenshot: {fault}", self.task.id),
-        }
+        let page = self.look(Screenshot::Plain).await;
+        page.inspect(|page| self.trace_observation(started, page, ShownAs::Nothing))
+            .inspect_err(|fault| tracing::info!("{}: no last screenshot: {fault}", self.task.id))
+            .ok()
     }
 
     fn result(&self, ending: Ending, elapsed: Duration, check: Option<CheckResult>) -> AttemptResult {

@@ -5,6 +5,7 @@ mod finish;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use futures::FutureExt;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use url::Url;
@@ -35,6 +36,8 @@ pub struct Episode {
     /// Those of the latest observation, by which the trace says what an action was aimed at.
     elements: Vec<Element>,
     has_claimed_success: bool,
+    /// With when it began. One that a time-out cuts off may have changed the page, so it is traced all the same.
+    action_under_way: Option<(Instant, Action)>,
 }
 
 /// What [`Env::reset`](super::Env::reset) has opened.
@@ -93,6 +96,7 @@ impl Episode {
             server,
             elements,
             has_claimed_success: false,
+            action_under_way: None,
         }
     }
 
@@ -251,8 +255,23 @@ impl Episode {
 
     /// Where the task's `done` then says that it is over, this fails as a limit does, which ends the attempt.
     pub async fn act(&mut self, action: &Action) -> Result<Acted, Fault> {
+        let acted = self.perform(action).await?;
+        if self.is_done().await? { Err(task_is_done()) } else { Ok(acted) }
+    }
+
+    /// As [`Self::act`], for a driver that asks [`Self::is_done`] by itself.
+    pub async fn perform(&mut self, action: &Action) -> Result<Acted, Fault> {
         let started = Instant::now();
-        let acted = self.journal.stopwatch().charge_if_ok(self.session.act(action)).await?;
+        self.action_under_way = Some((started, action.clone()));
+        // With its type erased, since `forge` awaits this deeper than the compiler will follow.
+        let acted = self.journal.stopwatch().charge_if_ok(self.session.act(action).boxed()).await;
+        self.action_under_way = None;
+        let acted = acted?;
+        self.trace_action(started, action, &acted);
+        Ok(acted)
+    }
+
+    fn trace_action(&mut self, started: Instant, action: &Action, acted: &Acted) {
         let element = self.elements.iter().find(|element| Some(element.index) == action.index());
         let event = EventKind::Action {
             action: serde_json::to_value(action).unwrap_or_default(),
@@ -263,7 +282,6 @@ impl Episode {
         };
         self.journal.record(started, event);
         self.trace_arrivals();
-        if self.is_done().await? { Err(task_is_done()) } else { Ok(acted) }
     }
 
     /// What the task's `done` says now.
