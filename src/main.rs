@@ -14,6 +14,7 @@ mod http;
 mod jobs;
 mod judge;
 mod llm;
+mod replay;
 mod report;
 mod scoring;
 mod site;

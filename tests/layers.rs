@@ -8,10 +8,14 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// Each module, with all that it may import. Only `env` reaches the browser, and scoring knows no agent.
-const ALLOWED: [(&str, &str); 19] = [
-    ("cli", "agent config dataset env eval files forge jobs judge report scoring site store types validate"),
+const ALLOWED: [(&str, &str); 20] = [
+    (
+        "cli",
+        "agent config dataset env eval files forge jobs judge replay report scoring site store types validate",
+    ),
     ("eval", "agent config dataset env jobs llm scoring site store types"),
     ("judge", "config files jobs scoring store types"),
+    ("replay", "config dataset env files jobs scoring site store types"),
     ("report", "config files scoring store types"),
     ("forge", "agent config dataset env files jobs llm types validate"),
     ("validate", "agent dataset env scoring site types"),

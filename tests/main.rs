@@ -15,6 +15,7 @@ mod layers;
 mod live;
 mod navidom;
 mod providers;
+mod replay;
 mod report;
 mod run;
 mod safety;

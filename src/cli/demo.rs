@@ -45,8 +45,7 @@ pub async fn run(args: DemoArgs) -> anyhow::Result<Exit> {
     let signals = Signals::listen()?;
     let config = args.load_config()?;
     let output_dir = args.output_dir.unwrap_or_else(|| default_output_dir(&config));
-    let bundled =
-        unpack_tasks().map_err(|cause| anyhow!(config::unusable_temporary_folder(cause.root_cause())))?;
+    let bundled = unpack_tasks()?;
     let task_file = bundled.path().join("tasks.jsonl");
     let selection = args.selection.selection();
 
@@ -95,10 +94,14 @@ impl DemoArgs {
     }
 }
 
-fn unpack_tasks() -> anyhow::Result<TempDir> {
-    let folder = TempDir::with_prefix_in("webforge-demo-", config::temporary_folder())?;
-    dataset::unpack_bundled(folder.path())?;
-    Ok(folder)
+/// A temporary folder with the bundled `tasks.jsonl` and `websites`.
+pub fn unpack_tasks() -> anyhow::Result<TempDir> {
+    let unpack = || -> anyhow::Result<TempDir> {
+        let folder = TempDir::with_prefix_in("webforge-demo-", config::temporary_folder())?;
+        dataset::unpack_bundled(folder.path())?;
+        Ok(folder)
+    };
+    unpack().map_err(|cause| anyhow!(config::unusable_temporary_folder(cause.root_cause())))
 }
 
 /// Each model has its own, since a folder holds one run.

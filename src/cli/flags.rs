@@ -55,6 +55,13 @@ impl SelectionFlags {
     }
 }
 
+/// For work that waits on no model.
+pub fn workers_or_cores(given: Option<NonZeroUsize>) -> usize {
+    const MOST_DEFAULT_WORKERS: usize = 8;
+    let cores = || std::thread::available_parallelism().map_or(1, |n| n.get().min(MOST_DEFAULT_WORKERS));
+    given.map_or_else(cores, NonZeroUsize::get)
+}
+
 pub fn key_and_value(text: &str) -> Result<(String, String), String> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.trim().into(), value.trim().into()))

@@ -12,6 +12,7 @@ mod judge;
 mod logging;
 mod pdf_text;
 mod print;
+mod replay;
 mod report;
 mod run;
 mod serve;
@@ -38,6 +39,7 @@ enum Command {
     Eval(eval::EvalArgs),
     Judge(judge::JudgeArgs),
     Report(report::ReportArgs),
+    Replay(replay::ReplayArgs),
     Demo(demo::DemoArgs),
     Run(run::RunArgs),
     Validate(validate::ValidateArgs),
@@ -81,6 +83,7 @@ impl Command {
             Self::Eval(args) => eval::run(args).await,
             Self::Judge(args) => judge::run(args).await,
             Self::Report(args) => report::run(args).await,
+            Self::Replay(args) => replay::run(args).await,
             Self::Demo(args) => demo::run(args).await,
             Self::Run(args) => run::run(args).await,
             Self::Validate(args) => validate::run(args).await,

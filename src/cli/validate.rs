@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
-use super::flags::{ConfigFlags, SelectionFlags};
+use super::flags::{ConfigFlags, SelectionFlags, workers_or_cores};
 use super::{Exit, print};
 use crate::config::{Config, NetworkMode};
 use crate::dataset::{self, Solution};
@@ -121,13 +121,11 @@ impl ValidateArgs {
 
     /// Text is printed as it comes, but always in the file's order.
     async fn check_all(&self, validator: Validator<'_>, tasks: &[Task]) -> anyhow::Result<Vec<Validation>> {
-        const MOST_DEFAULT_WORKERS: usize = 8;
-        let cores = || std::thread::available_parallelism().map_or(1, |n| n.get().min(MOST_DEFAULT_WORKERS));
         let website_dir = self.website_dir.as_deref().unwrap_or(Path::new("."));
         let check = async |(position, task): (usize, &Task)| {
             (position, validator.check(task, website_dir, Solution::load(&self.task_file, &task.id)).await)
         };
-        let workers = self.workers.map_or_else(cores, NonZeroUsize::get);
+        let workers = workers_or_cores(self.workers);
         let mut checks = stream::iter(tasks.iter().enumerate().map(check)).buffer_unordered(workers);
         let (mut waiting, mut done) = (BTreeMap::new(), Vec::new());
         while let Some((position, validation)) = checks.next().await {

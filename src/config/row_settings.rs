@@ -22,6 +22,11 @@ pub struct PinnedSettings {
 }
 
 impl PinnedSettings {
+    /// Only the sign-in stays the user's to choose.
+    pub(super) fn for_replay(self) -> Self {
+        Self { storage_state: self.storage_state, ..Self::default() }
+    }
+
     pub(super) fn of(given: &Value) -> Self {
         let is_set = |pointer| given.pointer(pointer).is_some_and(|value| !value.is_null());
         Self {

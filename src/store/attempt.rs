@@ -18,7 +18,7 @@ use crate::types::{ErrorCause, FinishReason, Method, Rerun, Step, Task, TaskId, 
 /// The only release whose results do not name it.
 const FIRST_RELEASE: &str = "0.1.0";
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Attempt {
     /// From 1.
     pub number: u32,
@@ -38,7 +38,7 @@ pub struct Attempt {
     pub(super) damage: Option<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum AttemptOutcome {
     /// The attempt is completed. `finish_reason` is set, whichever harness ran it.
     Result(Box<AttemptResult>),
@@ -149,6 +149,17 @@ impl Attempt {
                     || python_harness::had_no_truth(verdict, result)
             })
         })
+    }
+
+    /// The newest verdict that is no label, whether or not it is about the present answer.
+    pub fn latest_stored_verdict(&self) -> Option<&Verdict> {
+        self.verdicts.iter().rfind(|verdict| verdict.method != Method::Label)
+    }
+
+    /// The attempt as it would be read if this were its result.
+    pub fn with_result(&self, result: AttemptResult) -> Self {
+        let outcome = AttemptOutcome::Result(Box::new(result));
+        Self { outcome, ..self.clone() }
     }
 
     pub fn label(&self, task: &Task) -> Option<&Verdict> {

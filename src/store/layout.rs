@@ -77,7 +77,7 @@ pub(super) fn part_namesakes<'a>(root: &Path, ids: impl Iterator<Item = &'a Task
 }
 
 /// A name that is safe on any file system and that no other id has there, whichever the others are.
-pub(super) fn folder_name(id: &TaskId) -> String {
+pub fn folder_name(id: &TaskId) -> String {
     if is_plain(id.as_str()) { id.to_string() } else { hashed_name(id) }
 }
 

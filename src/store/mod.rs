@@ -36,8 +36,7 @@ pub use claim::AttemptClaim;
 pub use exclusions::{ExcludedTask, exclusions};
 pub use export::{ExportForm, export_online_mind2web};
 pub use judge_lock::lock_for_judging;
-use layout::folder_name;
-pub use layout::is_run;
+pub use layout::{folder_name, is_run};
 pub use read::*;
 pub use records::*;
 pub use resume::{

@@ -1,7 +1,7 @@
 //! Reads an attempt's trace, when it is asked for.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -21,6 +21,11 @@ fn parse(line: &RawValue) -> serde_json::Result<Option<Event>> {
     }
 }
 
+/// A run may come from anyone, and a link to a pipe or a device would be read for ever.
+fn read_plain_file(path: &Path) -> io::Result<Vec<u8>> {
+    if fs::metadata(path)?.is_file() { fs::read(path) } else { Err(io::Error::other("it is no plain file")) }
+}
+
 impl Attempt {
     /// The events in the order in which they began; none where no trace was kept.
     pub fn trace(&self) -> anyhow::Result<Vec<Event>> {
@@ -28,7 +33,7 @@ impl Attempt {
             return webvoyager::read_trace(&self.dir);
         }
         let path = self.dir.join(TRACE_DIR).join(TRACE);
-        let bytes = match fs::read(&path) {
+        let bytes = match read_plain_file(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
@@ -48,7 +53,7 @@ impl Attempt {
 
     pub fn image(&self, name: &str) -> anyhow::Result<Image> {
         let path = self.image_path(name).with_context(|| format!("{name:?} is no image of the trace"))?;
-        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes = read_plain_file(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let is_image = bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xff\xd8");
         anyhow::ensure!(is_image, "{} is neither a PNG nor a JPEG", path.display());
         Ok(Image::new(bytes))
