@@ -3,7 +3,11 @@
 //! Every frame and worker keeps its own timers (`hooks/advance.js`). Time goes from one due timer to the next, and at
 //! each instant stands until all that takes real time is done: loads, requests, messages, and drawing. So what a page
 //! sees, and in which order, does not depend on how fast the machine is.
+//!
+//! Where timers come thick and fast, as in an animation loop, asking at each would be slower than real time. There one
+//! realm after another runs through a whole slice of time, and what they load meanwhile is held back until its end.
 
+use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,15 +24,19 @@ use super::session::Session;
 
 /// A draw takes a frame of real time. So a page that keeps changing gets them ever further apart, by this much.
 const DRAW_BACKOFF_MS: i64 = 16;
+const SLICE_MS: i64 = 100;
+/// So many timers in a row, each within a slice of the last, are taken for a loop.
+const DENSE_TIMERS: u32 = 6;
 /// A page that outlasts its patience more often than this in one wait gets no more time in it.
 const MOST_GIVE_UPS: u32 = 3;
+const LOAD_GRACE: Duration = Duration::from_secs(1);
 /// While a task's script waits for something that we do not see.
 const SCRIPT_POLL: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Order {
-    at: i64,
+    to: Option<i64>,
     fires: bool,
     gives_up: bool,
     recalls: bool,
@@ -38,7 +46,7 @@ struct Order {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Report {
-    /// Later than ordered, if a script has waited in a loop.
+    /// Later than ordered if a script has waited in a loop, and earlier if something is to be waited for.
     now: i64,
     due: Option<i64>,
     is_busy: bool,
@@ -55,10 +63,12 @@ enum DrawWish {
 /// One wait on the virtual clock. When it is dropped, the pages come to rest.
 pub(super) struct Advance {
     context: Arc<BrowserContext>,
-    /// What the realms are told next.
+    now: i64,
+    /// What all realms are told next.
     order: Order,
-    /// The earliest timer, once the present instant is over.
+    /// The realm that is furthest behind or has the earliest timer, with that date.
     next: Option<(i64, Realm)>,
+    dense_timers: u32,
     /// The real time for which requests may still keep the clock standing.
     patience: Duration,
     give_ups: u32,
@@ -72,13 +82,15 @@ impl Advance {
     /// Lets the present instant run out. A `wait` is as patient with a slow request as on the real clock.
     pub async fn begin(session: &mut Session, wait: Duration) -> SessionResult<Self> {
         let context = Arc::clone(&session.context);
-        let at = context.state().shared_time.time.now();
+        let now = context.state().shared_time.time.now();
         let mut advance = Self {
-            order: Order { at, recalls: !wait.is_zero(), ..Order::default() },
+            now,
+            order: Order { recalls: !wait.is_zero(), ..Order::default() },
             next: None,
+            dense_timers: 0,
             patience: context.settle_limit() + wait,
             give_ups: 0,
-            next_draw: at,
+            next_draw: now,
             draws: 0,
             is_undrawn: false,
             context,
@@ -88,7 +100,7 @@ impl Advance {
     }
 
     pub fn now(&self) -> i64 {
-        self.order.at
+        self.now
     }
 
     pub fn next_timer(&self) -> Option<i64> {
@@ -102,18 +114,29 @@ impl Advance {
     /// Fires the timers that are due before `end`. So the next input comes later than all that the page has done.
     pub async fn run_until(&mut self, session: &mut Session, end: i64) -> SessionResult<()> {
         while !self.has_given_up() {
-            match self.next.take_if(|(due, _)| *due < end) {
-                Some((due, realm)) => {
-                    // The others must know the time before they can hear from it.
-                    if self.move_to(due) && self.context.state().realms.len() > 1 {
-                        self.ask(None).await?;
-                    }
-                    self.is_undrawn = true;
-                    self.finish_instant(session, Some(realm)).await?;
+            let Some((due, realm)) = self.next.take_if(|(due, _)| *due < end) else {
+                if !self.move_to(end) {
+                    break;
                 }
-                None if self.move_to(end) => self.finish_instant(session, None).await?,
-                None => break,
+                self.order.to = Some(end);
+                self.finish_instant(session, None).await?;
+                continue;
+            };
+            if due > self.now {
+                self.dense_timers = if due - self.now <= SLICE_MS { self.dense_timers + 1 } else { 0 };
+                self.move_to(if self.dense_timers > DENSE_TIMERS {
+                    (due + SLICE_MS).min(end - 1)
+                } else {
+                    due
+                });
+                // The others must know the time before they can hear from it.
+                if self.context.state().realms.len() > 1 {
+                    self.order.to = Some(self.now);
+                    self.ask_all().await?;
+                }
             }
+            self.is_undrawn = true;
+            self.finish_instant(session, Some(realm)).await?;
         }
         Ok(())
     }
@@ -130,9 +153,9 @@ impl Advance {
 
     /// Says whether that is later than now.
     fn move_to(&mut self, date: i64) -> bool {
-        let is_later = date > self.order.at;
+        let is_later = date > self.now;
         if is_later {
-            self.order.at = date;
+            self.now = date;
             self.context.set_time(&mut self.context.state(), PageTime::At(date));
         }
         is_later
@@ -145,27 +168,20 @@ impl Advance {
         mut firing: Option<Realm>,
     ) -> SessionResult<()> {
         while !self.has_given_up() {
-            self.await_outside_files(session).await;
-            let began = Instant::now();
-            let has_loaded = |state: &ContextState| (!is_loading(state)).then_some(());
-            let had_loaded =
-                self.context.wait_for(began + self.context.page_patience(), has_loaded).await.is_some();
-            let waited = Instant::now() - began;
-            session.check_health()?;
-            let (fired, realms) = (firing.take(), self.context.state().realms.clone());
-            let reports = self.ask(fired.as_ref()).await?;
-            let has_moved = reports.iter().map(|(_, it)| it.now).max().is_some_and(|now| self.move_to(now));
-            let is_busy = reports.iter().any(|(_, report)| report.is_busy);
-            self.spend(if is_busy { Instant::now() - began } else { waited });
-            if !had_loaded {
-                self.give_ups = MOST_GIVE_UPS + 1;
-            }
-            let state_has_changed = {
-                let state = self.context.state();
-                is_loading(&state) || state.realms != realms
+            self.await_loads(session).await?;
+            let (began, fired, realms) = (Instant::now(), firing.take(), self.context.state().realms.clone());
+            let reports = match &fired {
+                Some(realm) => self.fire(realm).await?,
+                None => self.ask_all().await?,
             };
-            // A timer may have called into a frame that had answered already.
-            if is_busy || has_moved || state_has_changed || (fired.is_some() && realms.len() > 1) {
+            let has_jumped = reports.iter().map(|(_, it)| it.now).max().is_some_and(|now| self.move_to(now));
+            let has_changed = |state: &ContextState| is_loading(state) || state.realms != realms;
+            let is_busy = reports.iter().any(|(_, it)| it.is_busy) || has_changed(&self.context.state());
+            if is_busy && fired.is_none() {
+                self.spend(Instant::now() - began);
+            }
+            // A timer may have called into another frame.
+            if is_busy || has_jumped || (fired.is_some() && realms.len() > 1) {
                 continue;
             }
             let wish = reports.iter().filter_map(|(_, report)| report.draw).max();
@@ -173,22 +189,32 @@ impl Advance {
                 self.draw_frame().await?;
                 continue;
             }
-            let timers = reports.into_iter().filter_map(|(realm, report)| Some((report.due?, realm)));
-            self.next = timers.min_by_key(|(due, _)| *due);
+            let turn =
+                |(realm, Report { now, due, .. })| Some((if now < self.now { now } else { due? }, realm));
+            self.next = reports.into_iter().filter_map(turn).min_by_key(|(date, _)| *date);
             break;
         }
         Ok(())
     }
 
-    /// They have a deadline of their own, and their time is not the agent's.
-    async fn await_outside_files(&self, session: &mut Session) {
-        let have_come =
-            |state: &ContextState| state.tabs.iter().all(|tab| tab.outside.is_empty()).then_some(());
-        if have_come(&self.context.state()).is_none() {
-            let _paused = session.stopwatch.pause();
+    /// Outside files have a deadline of their own, and their time is not the agent's.
+    async fn await_loads(&mut self, session: &mut Session) -> SessionResult<()> {
+        let awaits_outside = self.context.state().tabs.iter().any(|tab| !tab.outside.is_empty());
+        let _paused = awaits_outside.then(|| session.stopwatch.pause());
+        if awaits_outside {
             session.cpu_permit.release();
+            let have_come =
+                |state: &ContextState| (!state.tabs.iter().any(Tab::needs_outside_file)).then_some(());
             self.context.wait_for(Instant::now() + FETCH_DEADLINE, have_come).await;
         }
+        let began = Instant::now();
+        let has_loaded = |state: &ContextState| (!is_loading(state)).then_some(());
+        // Each load is awaited until a deadline of its own, which is no later than this.
+        match self.context.wait_for(began + self.context.page_patience() + LOAD_GRACE, has_loaded).await {
+            Some(()) => self.spend(Instant::now() - began),
+            None => self.give_ups = MOST_GIVE_UPS + 1,
+        }
+        session.check_health()
     }
 
     fn spend(&mut self, waited: Duration) {
@@ -199,15 +225,28 @@ impl Advance {
         }
     }
 
-    /// Gives each realm the order, and gives the reports of those that are still there.
-    async fn ask(&mut self, firing: Option<&Realm>) -> SessionResult<Vec<(Realm, Report)>> {
-        let order = self.order;
-        self.order = Order { at: order.at, ..Order::default() };
-        let (context, realms) = (&self.context, self.context.state().realms.clone());
-        let deadline = Instant::now() + context.page_patience();
+    async fn fire(&mut self, realm: &Realm) -> SessionResult<Vec<(Realm, Report)>> {
+        // A worker can wait for a script in the middle of a timer.
+        if !realm.is_worker() {
+            self.context.hold_back_requests();
+        }
+        let reports = self
+            .ask(vec![realm.clone()], Order { to: Some(self.now), fires: true, ..Order::default() })
+            .await;
+        self.context.let_requests_go();
+        reports
+    }
+
+    async fn ask_all(&mut self) -> SessionResult<Vec<(Realm, Report)>> {
+        let (realms, order) = (self.context.state().realms.clone(), mem::take(&mut self.order));
+        self.ask(realms, order).await
+    }
+
+    /// Gives the reports of those that are still there.
+    async fn ask(&mut self, realms: Vec<Realm>, order: Order) -> SessionResult<Vec<(Realm, Report)>> {
+        let deadline = Instant::now() + self.context.page_patience();
         let asked = realms.into_iter().map(|realm| {
-            let order = json!(Order { fires: firing == Some(&realm), ..order });
-            let report = context.control::<Report>(&realm, "advance", order);
+            let report = self.context.control::<Report>(&realm, "advance", json!(order));
             async move { (timeout_at(deadline, report).await, realm) }
         });
         let mut reports = Vec::new();
@@ -240,6 +279,7 @@ impl Advance {
 
 impl Drop for Advance {
     fn drop(&mut self) {
+        self.context.let_requests_go();
         for realm in self.context.state().realms.iter().filter(|realm| !realm.is_worker()) {
             drop(self.context.control::<()>(realm, "rest", Value::Null));
         }

@@ -66,6 +66,7 @@ const PAGE: &str = concat!(
     include_str!("page/scroll.js"),
     include_str!("page/wheel.js"),
     include_str!("page/find.js"),
+    include_str!("page/validity.js"),
     include_str!("page/watch.js"),
     include_str!("page/progress.js"),
     include_str!("page/passing.js"),

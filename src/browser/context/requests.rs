@@ -55,7 +55,7 @@ const STATUS_PATIENCE: Duration = Duration::from_secs(1);
 /// The fields that the events about requests have between them.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-struct RequestEvent {
+pub struct RequestEvent {
     request_id: String,
     /// What the other events call a request that is paused.
     network_id: Option<String>,
@@ -114,6 +114,18 @@ impl BrowserContext {
             _ => return None,
         };
         handle(self, state, event.session, event.parse()?)
+    }
+
+    /// Until [`Self::let_requests_go`], so that a page's loads end at no chance moment among its timers.
+    pub fn hold_back_requests(&self) {
+        self.state().held_requests.get_or_insert_default();
+    }
+
+    pub fn let_requests_go(self: &Arc<Self>) {
+        let state = &mut *self.state();
+        for (session, paused) in state.held_requests.take().into_iter().flatten() {
+            self.rule_on(state, Some(&session), paused);
+        }
     }
 
     fn on_sent(
@@ -258,6 +270,12 @@ impl BrowserContext {
         session: Option<&str>,
         paused: RequestEvent,
     ) -> Option<()> {
+        // A script may be waiting for one of these. If not, the page itself holds back the answer.
+        let is_scripts = matches!(paused.r#type.as_str(), "XHR" | "Fetch");
+        if let Some(held) = state.held_requests.as_mut().filter(|_| !is_scripts) {
+            held.push((session?.into(), paused));
+            return None;
+        }
         let serves_blank_pages = state.serves_blank_pages;
         let tab = state.tab_of(session)?;
         let RequestEvent { request_id: id, network_id, frame_id, r#type, request, .. } = paused;

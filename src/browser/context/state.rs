@@ -11,6 +11,7 @@ use super::external_assets::PendingAsset;
 use super::loads::LoadCounts;
 use super::page_time::SharedTime;
 use super::realms::Realm;
+use super::requests::RequestEvent;
 use crate::browser::assets::LoadFailure;
 use crate::browser::cdp::Cdp;
 use crate::browser::clock::Instant;
@@ -68,6 +69,8 @@ pub struct ContextState {
     /// The navigations that the trace has yet to be told of.
     pub page_loads: Vec<PageLoad>,
     pub loads: LoadCounts,
+    /// While they are held back, each with its session.
+    pub held_requests: Option<Vec<(String, RequestEvent)>>,
     pub shared_time: SharedTime,
     /// In the order of their making. None are kept for a clock that cannot stand.
     pub realms: Vec<Realm>,

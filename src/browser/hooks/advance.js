@@ -2,8 +2,8 @@
 
 /**
  * @typedef {object} Order
- * @property {number} at The date to move to.
- * @property {boolean} [fires] The timers that are due by then may fire.
+ * @property {number | null} [to] The date to move toward. The clock stops short for whatever needs to be waited for.
+ * @property {boolean} [fires] The timers on the way fire. Otherwise it stops at the first.
  * @property {boolean} [givesUp] What is under way has had its time.
  * @property {boolean} [recalls] What was given up is waited for again.
  * @property {boolean} [isDrawn] The page has just drawn.
@@ -11,6 +11,7 @@
 
 /** A page that is never idle still gets its turn after this long, and one that waits reports this often. */
 const LONGEST_TURN_MS = 200;
+const MOST_ROUNDS_ALONE = 20;
 
 const scene = IS_WORKER ? undefined : SCENE;
 
@@ -38,27 +39,41 @@ function firstTimer() {
   return first;
 }
 
-/** @param {Order} order */
-async function obey({ at, fires, givesUp, recalls, isDrawn }) {
-  moveClock(at);
-  if (isDrawn) scene?.drawn();
-  scene?.moveTo(pageElapsed());
-  if (givesUp) giveUpUnderway();
-  if (recalls) overdue.forEach((wait) => wait());
-  if (underway.size && RUNS_SCRIPTS) await pause(whenAllDone);
-  while (RUNS_SCRIPTS) {
-    await idleTurn();
-    // A transition begins when styles are next worked out, which must not be left to the screen's own rhythm.
-    scene?.moveTo(pageElapsed());
-    const first = firstTimer();
-    if (!fires || !first || first.timer.due > at - startDate || underway.size || scene?.draw() === "needed") break;
+/** The next date at which something happens by itself. */
+const nextDue = () => ceil(startDate + min(firstTimer()?.timer.due ?? Infinity, scene?.due() ?? Infinity));
+
+/** Takes one step toward the date, and says whether there was one to take. @type {(to: number, fires?: boolean) => boolean} */
+function step(to, fires) {
+  if (underway.size || hasMessaged || scene?.draw() === "needed") return false;
+  const first = firstTimer();
+  if (first && fires && first.timer.due <= min(pageElapsed(), to - startDate)) {
     try {
       fire(first.id, first.timer);
     } catch (error) {
       apply(nativeReport, globalThis, [error]);
     }
+    return true;
   }
-  const due = ceil(startDate + min(firstTimer()?.timer.due ?? Infinity, scene?.due() ?? Infinity));
+  const date = min(to, nextDue());
+  if (date <= pageNow()) return false;
+  moveClock(date);
+  return true;
+}
+
+/** @param {Order} order */
+async function obey({ to, fires, givesUp, recalls, isDrawn }) {
+  if (isDrawn) scene?.drawn();
+  if (givesUp) giveUpUnderway();
+  if (recalls) overdue.forEach((wait) => wait());
+  if (underway.size) await pause(whenAllDone);
+  do {
+    scene?.moveTo(pageElapsed());
+    if (RUNS_SCRIPTS) await idleTurn();
+    // A transition begins when styles are next worked out, which must not be left to the screen's own rhythm.
+    scene?.moveTo(pageElapsed());
+  } while (typeof to === "number" && step(to, fires));
+  scene?.layOut();
+  const due = nextDue();
   const isBusy = takeHasMessaged() || underway.size > 0;
   return { now: pageNow(), due: due < Infinity ? due : null, isBusy, draw: scene?.draw() || null };
 }
@@ -74,12 +89,8 @@ function advance(order) {
 
 // The isolated world scrolls through a long list, which the page must be given a moment to draw.
 answerTo("pass", (_, duration) => {
-  (async (end) => {
-    for (let at = pageNow(); at < end; ) {
-      const { due } = await advance({ at, fires: true, isDrawn: true });
-      at = max(at + 1, min(due ?? end, end));
-    }
-    await advance({ at: end });
+  (async (to) => {
+    for (let round = 0; round < MOST_ROUNDS_ALONE && pageNow() < to; round++) await advance({ to, fires: true, isDrawn: true });
     apply(nativeDispatch, performance, [new NativeCustomEvent(`${SETTINGS.channel}passed`)]);
   })(pageNow() + duration);
   return "";

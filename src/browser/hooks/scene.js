@@ -108,10 +108,12 @@ const SCENE = {
     });
     eachMovingDrawing((drawing) => drawing.setCurrentTime(drawing.getCurrentTime() + passed / 1000));
   },
-  due() {
+  /** That is what asks for fonts and for the pictures of style sheets. */
+  layOut() {
     noteRefresh();
-    // Layout is what asks for fonts and for the pictures of style sheets.
     void document.documentElement?.offsetHeight;
+  },
+  due() {
     let soonest = Infinity;
     moving.forEach((animation) => (soonest = min(soonest, max(1, untilEvent(animation)))));
     return animatedUntil + soonest;
@@ -187,3 +189,17 @@ intercept(Document.prototype, "startViewTransition", (native, self, args) => {
   apply(nativeThen, transition.ready, [end, end]);
   return transition;
 });
+
+// Such a check shows no bubble, and moves no focus: see `page/validity.js`.
+let isChecking = false;
+for (const { prototype } of [HTMLFormElement, HTMLInputElement, HTMLSelectElement, HTMLTextAreaElement, ElementInternals]) {
+  intercept(prototype, "checkValidity", (native, self, args) => {
+    isChecking = true;
+    try {
+      return apply(native, self, args);
+    } finally {
+      isChecking = false;
+    }
+  });
+}
+answerTo("checking", () => (isChecking ? "yes" : ""));

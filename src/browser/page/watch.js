@@ -62,17 +62,6 @@ function watchPage() {
 // The virtual clock lets the page draw, and so hear of scrolling and of animations' ends, before it moves on.
 const noteScroll = () => (hasScrolled = !IS_VIRTUAL);
 
-/** Fields that failed the browser's checks during the action. @type {Map<EventTarget | null, Event>} */
-const invalid = new Map();
-const noteInvalid = (/** @type {Event} */ event) => invalid.set(event.target, event);
-
-/** What the browser says in a bubble, which is no part of the page, when it stops a form from being sent. */
-function complaint() {
-  const field = focusedElement();
-  if (!field || !isField(field) || invalid.get(field)?.defaultPrevented !== false || !field.validationMessage) return "";
-  return `The form was not sent. The browser says of ${describe(field)}: ${field.validationMessage}`;
-}
-
 /** When this document had input, or else when its tab opened it. */
 let usedAt = self === top ? performance.timeOrigin : 0;
 for (const type of ["pointerdown", "keydown", "input"]) addEventListener(type, () => (usedAt = Date.now()), true);
@@ -143,7 +132,7 @@ function beginAction(isHovering) {
   for (const place of appeared.values()) place.isEarlier = true;
   endUnheardUntil = 0;
   hasScrolled = false;
-  invalid.clear();
+  forgetInvalid();
   forgetAim();
   watchPage();
 }
