@@ -60,7 +60,7 @@ enum DrawWish {
     Needed,
 }
 
-/// One wait on the virtual clock. When it is dropped, the pages come to rest.
+/// One wait on the virtual clock.
 pub(super) struct Advance {
     context: Arc<BrowserContext>,
     now: i64,
@@ -277,12 +277,10 @@ impl Advance {
     }
 }
 
+/// A prompt dialog may cut the wait off in the middle of a slice.
 impl Drop for Advance {
     fn drop(&mut self) {
         self.context.let_requests_go();
-        for realm in self.context.state().realms.iter().filter(|realm| !realm.is_worker()) {
-            drop(self.context.control::<()>(realm, "rest", Value::Null));
-        }
     }
 }
 
@@ -291,6 +289,14 @@ fn is_loading(state: &ContextState) -> bool {
 }
 
 impl Session {
+    /// Until the next action, the pages draw nothing and so need no CPU.
+    pub(super) fn rest_pages(&self) {
+        let state = self.context.state();
+        for realm in state.realms.iter().filter(|_| self.context.has_virtual_clock()) {
+            drop(self.context.control::<()>(realm, "rest", Value::Null));
+        }
+    }
+
     /// Gives the page that much time between two inputs. The real clock gives it by itself.
     pub(super) async fn pass_time(&mut self, duration: Duration) -> SessionResult<()> {
         if self.context.has_virtual_clock() {

@@ -94,6 +94,7 @@ impl Session {
     async fn observe_once(&mut self, wanted: Screenshot) -> SessionResult<Observation> {
         let tab = self.tab().await?;
         let world = self.world_of(&tab.cdp, &tab.target).await?;
+        self.rest_pages();
         let (snapshot, capture) = match wanted {
             Screenshot::None => (self.main_snapshot(&world, false).await?, None),
             _ => self.snapshot_and_capture(&world).await.map(|(snapshot, jpeg)| (snapshot, Some(jpeg)))?,

@@ -76,7 +76,13 @@ impl Session {
         }
         let done = match self.perform_past_dialogs(action).await {
             Ok(done) => Ok(done),
-            Err(SessionError::Refused(why)) => Err(why),
+            Err(SessionError::Refused(why)) => {
+                // It may have scrolled or moved the focus first.
+                if self.context.has_virtual_clock() {
+                    self.settle(Duration::ZERO).await?;
+                }
+                Err(why)
+            }
             Err(SessionError::Lost(_)) => {
                 self.settle(Duration::ZERO).await?;
                 Err("The page changed before this could be done. Use an index from the next observation."

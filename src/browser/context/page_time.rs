@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::json;
 use tokio::sync::oneshot;
 
-use super::{BrowserContext, ContextState};
+use super::{BrowserContext, ContextState, Realm};
 use crate::browser::cdp::Cdp;
 use crate::browser::scripts::ClockHooks;
 use crate::config::{BrowserSettings, Clock};
@@ -68,6 +68,7 @@ pub struct SharedTime {
     /// The holds that want the real clock to stand, and those that need it to run.
     stops: u32,
     runs: u32,
+    has_stood: bool,
     /// By session. To drop one removes the script that tells the session's new documents the time.
     announcements: HashMap<String, oneshot::Sender<()>>,
 }
@@ -114,10 +115,9 @@ impl PageClock {
             return;
         }
         context.set_time(state, if stands { time.standing() } else { time.running() });
+        state.shared_time.has_stood = true;
         state.sessions().for_each(|session| session.post(playback_rate(stands)));
-        for realm in &state.realms {
-            drop(context.control::<()>(realm, "hold", json!(stands)));
-        }
+        state.realms.iter().for_each(|realm| context.tell_of_holds(&state.shared_time, realm));
     }
 }
 
@@ -154,6 +154,13 @@ impl BrowserContext {
             session.post(playback_rate(true));
         }
         self.announce_time(shared, session, true);
+    }
+
+    /// Also for a new document, which may have begun just as the real clock stopped or started.
+    pub(super) fn tell_of_holds(&self, shared: &SharedTime, realm: &Realm) {
+        if shared.has_stood {
+            drop(self.control::<()>(realm, "hold", json!(shared.time.stands())));
+        }
     }
 
     pub(super) fn start_call(&self, time: PageTime) -> String {

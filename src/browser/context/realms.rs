@@ -101,7 +101,9 @@ impl BrowserContext {
                 let created: Value = event.parse()?;
                 let id = created["context"]["uniqueId"].as_str();
                 let context = Some(id.filter(|_| created["context"]["auxData"]["isDefault"] == true)?.into());
-                state.realms.push(Realm { session: self.browser.for_session(session), context });
+                let realm = Realm { session: self.browser.for_session(session), context };
+                self.tell_of_holds(&state.shared_time, &realm);
+                state.realms.push(realm);
             }
             "Runtime.executionContextDestroyed" => {
                 let id = event.parse::<Value>()?["executionContextUniqueId"].as_str()?.to_owned();

@@ -81,14 +81,12 @@ function wake() {
   wakers.clear();
 }
 
-const STILL_CARET = CSS.supports("caret-animation", "manual") ? "caret-animation: manual" : "caret-color: transparent";
-
 /** The sheet is there only while no script runs that could find it. */
 function stillCaret() {
   if (!document.activeElement?.matches(":read-write, :focus:not(a, button, select)")) return;
   const sheets = document.adoptedStyleSheets;
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(`:read-write, :focus { ${STILL_CARET} !important }`);
+  sheet.replaceSync(":read-write, :focus { caret-animation: manual !important }");
   sheets[sheets.length] = sheet;
   wakers.add(() => sheets[sheets.length - 1] === sheet && sheets.length--);
 }
@@ -128,6 +126,7 @@ const SCENE = {
   // Chromium draws sixty times a second for an animation that is said to run, even on a timeline that stands.
   rest() {
     wake();
+    findMoving();
     moving.forEach((animation) => {
       const rate = animation.playbackRate;
       animation.playbackRate = 0;
@@ -170,6 +169,13 @@ for (const [owner, name] of /** @type {const} */ ([[Element, "animate"], [Animat
     return made;
   });
 }
+
+// A new rate takes hold, and an animation is ready, only once the page has drawn.
+/** @type {(native: Function, self: any, args?: any[]) => any} */
+const thenDraw = (native, self, args = []) => ((drawWish = "needed"), apply(native, self, args));
+intercept(Animation.prototype, "reverse", thenDraw);
+intercept(Animation.prototype, "updatePlaybackRate", thenDraw);
+interceptAccessor(Animation.prototype, "ready", { get: thenDraw });
 
 // Libraries start an animation at `performance.now()`, which the timeline must then agree with.
 interceptAccessor(AnimationTimeline.prototype, "currentTime", {

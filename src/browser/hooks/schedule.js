@@ -90,9 +90,13 @@ function virtualIdlePeriod() {
   return { didTimeout: false, timeRemaining: () => (left = max(0, left - 0.25)) };
 }
 
+/** A function that a library has borrowed from a frame serves the window that it is called on. @type {(name: string, call: (args: any[], native: Function) => unknown) => void} */
+const replaceOwn = (name, call) =>
+  intercept(globalThis, name, (native, self, args) => (self && self !== globalThis ? apply(native, self, args) : call(args, native)));
+
 function replaceTimers() {
   for (const name of ["setTimeout", "setInterval"]) {
-    intercept(globalThis, name, (_native, _self, args) => {
+    replaceOwn(name, (args) => {
       const code = args[0];
       /** @type {unknown[]} */
       const given = [];
@@ -101,18 +105,18 @@ function replaceTimers() {
       return scheduleAfter(run, args[1] | 0, name === "setInterval");
     });
   }
-  intercept(globalThis, "requestAnimationFrame", (native, self, args) => {
-    if (typeof args[0] !== "function") return apply(native, self, args);
-    return schedule((real) => args[0](standsAt ?? real - lag), nextFrameTime(), { kind: FRAME });
+  replaceOwn("requestAnimationFrame", (args, native) => {
+    if (typeof args[0] !== "function") return apply(native, globalThis, args);
+    return schedule((real) => apply(args[0], globalThis, [standsAt ?? real - lag]), nextFrameTime(), { kind: FRAME });
   });
-  intercept(globalThis, "requestIdleCallback", (native, self, args) => {
-    if (typeof args[0] !== "function") return apply(native, self, args);
+  replaceOwn("requestIdleCallback", (args, native) => {
+    if (typeof args[0] !== "function") return apply(native, globalThis, args);
     const due = IS_VIRTUAL ? nextFrameTime() : pageElapsed() + (args[1]?.timeout || Infinity);
-    return schedule((period) => args[0](period ?? virtualIdlePeriod()), due, { kind: IDLE });
+    return schedule((period) => apply(args[0], globalThis, [period ?? virtualIdlePeriod()]), due, { kind: IDLE });
   });
   const cancelled = { clearTimeout: TIMEOUT, clearInterval: TIMEOUT, cancelAnimationFrame: FRAME, cancelIdleCallback: IDLE };
   for (const [name, kind] of Object.entries(cancelled)) {
-    intercept(globalThis, name, (_native, _self, args) => {
+    replaceOwn(name, (args) => {
       const timer = timers.get(args[0] | 0);
       if (timer?.kind !== kind) return;
       disarm(timer);
