@@ -169,6 +169,7 @@ impl Advance {
     ) -> SessionResult<()> {
         while !self.has_given_up() {
             self.await_loads(session).await?;
+            self.context.expire_cookies(self.now).await?;
             let (began, fired, realms) = (Instant::now(), firing.take(), self.context.state().realms.clone());
             let reports = match &fired {
                 Some(realm) => self.fire(realm).await?,

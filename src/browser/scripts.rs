@@ -28,6 +28,7 @@ const DOCUMENT: &str = concat!(
     include_str!("hooks/listeners.js"),
     include_str!("hooks/clipboard.js"),
     include_str!("hooks/chooser.js"),
+    include_str!("hooks/cookies.js"),
 );
 
 const VIRTUAL_TIME: &str = concat!(
@@ -118,6 +119,8 @@ pub struct InitScripts {
     pub load_counter: String,
     /// The name of the function through which a frame reports a copy, and of the event that tells all frames.
     pub clipboard_binding: String,
+    /// The name of the one through which it reports when a cookie expires on the virtual clock.
+    pub cookie_binding: String,
 }
 
 impl InitScripts {
@@ -130,19 +133,21 @@ impl InitScripts {
             Clock::Real => ClockHooks::Untouched,
         };
         let secret = |prefix: &str| format!("{prefix}{:x}", fastrand::u64(..));
-        let (channel, control, clipboard_binding) = (secret(""), secret("control"), secret("clipboard"));
+        let [channel, control, clipboard_binding, cookie_binding] =
+            ["", "control", "clipboard", "cookie"].map(secret);
         let load_counter = format!("https://{DEAD_HOST}/{channel}");
         let settings = json!({
             "channel": channel,
             "loadCounter": load_counter,
             "clipboardBinding": clipboard_binding,
+            "cookieBinding": cookie_binding,
             "timerMs": settings.settle_timer_ms,
             "maxMs": settings.settle_max_ms,
             "longestContent": LONGEST_CONTENT,
             "clock": clock,
             "seed": settings.seed.map(|seed| (seed ^ (seed >> 32)) as u32),
         });
-        Self { settings, clock, control, load_counter, clipboard_binding }
+        Self { settings, clock, control, load_counter, clipboard_binding, cookie_binding }
     }
 
     /// For a document's own world.

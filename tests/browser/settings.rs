@@ -52,6 +52,14 @@ fn locale_clock_and_randomness_follow_the_settings() {
 }
 
 #[test]
+fn a_page_in_the_past_can_set_and_remove_cookies() {
+    let page = "<script>const inDays = (days) => '; expires=' + new Date(Date.now() + days * 864e5).toUTCString();
+        for (const name of ['kept', 'gone']) document.cookie = name + '=1' + inDays(1);
+        document.cookie = 'gone=1' + inDays(-1); say(`Jar: ${document.cookie}.`)</script>";
+    pass_with(json!({"browser": {"start_time": "2001-02-03"}}), [case("jar", page).sees("Jar: kept=1\\.")]);
+}
+
+#[test]
 fn a_seed_gives_every_load_other_values_and_every_run_the_same() {
     let id = "<script>document.write('<p>ID ' + crypto.randomUUID())</script>";
     let page = format!(

@@ -39,6 +39,9 @@ fn a_restless_page_gives_the_same_text_and_pictures_at_any_latency() {
     }
     workspace.eval(&["--workers", "4"]).exits(0);
 
+    let replayed = workspace.run(&["replay", "output", "--website-dir", "websites", "--task-id", "d"]);
+    replayed.exits(0).prints("1 identical");
+
     let requests = model.requests();
     let seen = |id: &str| {
         let shown = |it: &Request| {

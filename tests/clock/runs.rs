@@ -59,3 +59,19 @@ fn live_sites_and_outside_agents_are_refused() {
     workspace.eval(&[]).exits(2).logs("does not work on live sites");
     assert!(model.requests().is_empty() && !workspace.exists("output"));
 }
+
+#[test]
+fn validate_replays_once_on_the_real_clock_and_names_a_task_that_needs_it() {
+    let workspace = Workspace::new();
+    // Only the virtual clock reads zero in a page's first script.
+    for (id, shows) in [("either", "true"), ("real", "performance.now()"), ("virtual", "!performance.now()")]
+    {
+        workspace.add_task(id, "7", &format!("Count <script>if ({shows}) document.write(3 + 4)</script>"));
+        workspace.add_solution(id, json!([{"do": "read", "pattern": r"Count (?<answer>\d)"}]));
+    }
+    let validated =
+        workspace.run(&["validate", "--task-file", "tasks.jsonl", "--website-dir", "websites"]).exits(1);
+    let validated =
+        validated.prints("unsound    virtual").prints("warning: step 1: the task depends on real time");
+    validated.prints("2 sound, 0 unproven, 1 unsound. 1 error, 1 warning.");
+}

@@ -110,6 +110,8 @@ fn frames_tabs_and_workers_share_one_time() {
             takes("nested", 3000, &ask("new Worker('w.js')"))
                 .file("w.js", "const w = new Worker('e.js'); onmessage = (e) => w.postMessage(e.data); w.onmessage = () => (postMessage(0), close())")
                 .file("e.js", echo),
+            takes("shared", 3000, "const {port} = new SharedWorker('w.js'); port.start(); await next(port, 'message')")
+                .file("w.js", "onconnect = ({ports}) => setTimeout(() => ports[0].postMessage(0), 3000)"),
             takes("computing", 0, &ask("new Worker('w.js')")).file("w.js", "onmessage = () => { let n = 0; for (let i = 0; i < 3e8; i++) n += i; postMessage(n) }"),
             case("pages", format!("{tell}<a href=index.html>Link</a><a href=index.html target=_blank>Tab</a>
                 <button onclick=\"setTimeout(() => window.open('index.html'), 250)\">Pop-up</button>"))
@@ -128,6 +130,21 @@ fn frames_tabs_and_workers_share_one_time() {
                 .click("Look")
                 .sees("12:00:05.000Z"),
         ],
+    );
+}
+
+#[test]
+fn cookies_expire_by_page_time() {
+    let page = "<a href=index.html>Again</a><button onclick=\"document.cookie = 'brief=1; max-age=50';
+        document.cookie = 'dated=1; expires=' + new Date(Date.now() + 90000).toUTCString();
+        document.cookie = 'renewed=1; max-age=50'; document.cookie = 'renewed=1';
+        document.cookie = 'gone=1'; document.cookie = 'gone=; expires=Thu, 01 Jan 1970 00:00:00 GMT'\">Set</button>
+        <p id=p></p><script>setInterval(() => p.textContent = `Jar: ${document.cookie}.`, 50)</script>";
+    let walk =
+        case("jar", page).click("Set").click("Again").wait(45).sees("Jar: brief=1; dated=1; renewed=1.");
+    pass_with(
+        virtual_clock(),
+        [walk.wait(10).sees("Jar: dated=1; renewed=1.").wait(40).sees("Jar: renewed=1.")],
     );
 }
 

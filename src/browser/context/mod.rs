@@ -1,11 +1,12 @@
 //! One browser context, kept up to date by the browser's events.
 //!
 //! `router` finds the context that an event is for; `tabs`, `pages`, `requests` (with `arrivals`, `external_assets`,
-//! `loads` and `login`), `dialogs`, `downloads` (with `fetched_files`), `clipboard` and `realms` (with `page_time`)
-//! handle it; and `state` is what they leave for the session to read.
+//! `loads` and `login`), `dialogs`, `downloads` (with `fetched_files`), `clipboard`, `cookies` and `realms` (with
+//! `page_time`) handle it; and `state` is what they leave for the session to read.
 
 mod arrivals;
 mod clipboard;
+mod cookies;
 mod dialogs;
 mod downloads;
 mod external_assets;
@@ -167,7 +168,9 @@ impl BrowserContext {
         let may_abandon = ["Page.frameNavigated", "Target.detachedFromTarget", "Network.loadingFailed"];
         let writes = may_abandon.contains(&event.method).then(|| state.unanswered_writes());
         match event.method.split_once('.')?.0 {
-            _ if event.method == "Runtime.bindingCalled" => self.on_clipboard_call(state, event),
+            _ if event.method == "Runtime.bindingCalled" => {
+                self.on_clipboard_call(state, event).or_else(|| self.on_cookie_call(state, event))
+            }
             _ if event.method == "Fetch.authRequired" => self.on_challenge(state, event),
             _ if event.method.starts_with("Page.javascriptDialog")
                 || event.method == "Page.fileChooserOpened" =>

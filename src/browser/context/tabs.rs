@@ -194,6 +194,9 @@ impl BrowserContext {
             tab.post(hold_new(&["worker"]));
         }
         tab.post(runtime::AddBindingParams::new(&self.scripts.clipboard_binding));
+        if self.has_virtual_clock() {
+            tab.post(runtime::AddBindingParams::new(&self.scripts.cookie_binding));
+        }
         tab.post(SetInterceptFileChooserDialogParams::new(true));
         for (source, world) in [(self.scripts.hooks(), None), (self.scripts.page(), Some(WORLD.into()))] {
             tab.post(AddScriptToEvaluateOnNewDocumentParams {

@@ -59,6 +59,13 @@ function intercept(owner, name, call) {
   if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: call });
 }
 
+/** Takes a function that reports to Rust out of the page's sight. @type {(name: string) => ((payload: string) => void) | undefined} */
+function takeBinding(name) {
+  const binding = Reflect.get(window, name);
+  Reflect.deleteProperty(window, name);
+  return binding;
+}
+
 /** Lets `adopt` see each new instance before the page does. @type {(name: string, adopt: (made: any) => void) => void} */
 function watchInstances(name, adopt) {
   const owner = /** @type {any} */ (globalThis);

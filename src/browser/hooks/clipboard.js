@@ -5,9 +5,7 @@ const { execCommand: nativeCommand } = Document.prototype;
 const [PLAIN_TEXT, MARKUP] = ["text/plain", "text/html"];
 const LIKE_INPUT = { bubbles: true, cancelable: true, composed: true };
 
-/** @type {((payload: string) => void) | undefined} */
-const reportClipboard = Reflect.get(window, SETTINGS.clipboardBinding);
-Reflect.deleteProperty(window, SETTINGS.clipboardBinding);
+const reportClipboard = takeBinding(SETTINGS.clipboardBinding);
 
 /** @type {Record<string, string>} */
 let clipboard = {};

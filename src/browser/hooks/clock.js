@@ -73,18 +73,6 @@ function replaceDates() {
   }
 }
 
-/** The cookie jar keeps the real time, by which a page in the past would set only cookies that have expired. */
-function shiftCookies() {
-  /** @type {(whole: string, key: string, date: string) => string} */
-  const inRealTime = (whole, key, date) => {
-    const real = NativeDate.parse(date) - floor((pageNow() - realNow()) / 1000 + 0.5) * 1000;
-    return real > 0 ? key + new NativeDate(real).toUTCString() : whole;
-  };
-  interceptAccessor(Document.prototype, "cookie", {
-    set: (native, self, [text]) => apply(native, self, [`${text}`.replace(/(;\s*expires=)(?![^;]*1970)([^;]+)/i, inRealTime)]),
-  });
-}
-
 function replaceElapsedTime() {
   intercept(Performance.prototype, "now", () => (countReading(), pageElapsed()));
   // Frameworks ignore an event that seems older than its listener.
@@ -99,10 +87,7 @@ function replaceElapsedTime() {
   });
 }
 
-if (SETTINGS.clock !== "untouched") {
-  replaceDates();
-  if (!IS_WORKER) shiftCookies();
-}
+if (SETTINGS.clock !== "untouched") replaceDates();
 /** Whether webforge can make the clock stand. */
 const CAN_STAND = IS_VIRTUAL || SETTINGS.clock === "stoppable";
 if (CAN_STAND) replaceElapsedTime();

@@ -41,12 +41,20 @@ watchInstances("Worker", (worker) => {
     if (event.data === FAREWELL) forgetWorker(worker);
     else if (asked && !--asked.owed) asked.release?.();
   });
-  // A plain event means that its script did not load.
-  listen(worker, "error", (event) => event instanceof ErrorEvent || forgetWorker(worker));
+  // A plain event means that its script did not load. One that does not compile never answers either.
+  listen(worker, "error", (event) => (event instanceof ErrorEvent ? pings.get(worker)?.release?.() : forgetWorker(worker)));
   ping(worker);
 });
 intercept(self.Worker?.prototype, "postMessage", (native, self, args) => (apply(native, self, args), ping(self)));
 intercept(self.Worker?.prototype, "terminate", (native, self, args) => (apply(native, self, args), forgetWorker(self)));
+
+// It says when it has started, through the port that it is connected by.
+watchInstances("SharedWorker", (worker) => {
+  const end = holdTimeFor(SETTINGS.timerMs)();
+  listen(worker, "error", end);
+  listen(worker.port, "message", (event) => event.data === PING && (event.stopImmediatePropagation(), end()));
+});
+listenOnWindow("connect", (event) => event.ports[0].postMessage(PING));
 
 const postToOwner = IS_WORKER ? self.postMessage : undefined;
 

@@ -14,4 +14,6 @@ declare const SETTINGS: {
   loadCounter: string;
   /** The name of the function that reports a copy, and of the event that tells of one. */
   clipboardBinding: string;
+  /** The name of the function that reports a cookie's life. Only the virtual clock has one. */
+  cookieBinding: string;
 };

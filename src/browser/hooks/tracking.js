@@ -36,7 +36,7 @@ function trackUntilEvent(owner, name, endings, track) {
 /** Tracks the work that the browser does by itself, and always ends. @type {(track: Tracker) => void} */
 function trackLocalWork(track) {
   trackPromises(Blob.prototype, ["text", "arrayBuffer"], track);
-  trackPromises(self.SubtleCrypto?.prototype, ["digest", "encrypt", "decrypt", "sign", "verify", "deriveKey", "deriveBits", "importKey"], track);
+  trackPromises(self.SubtleCrypto?.prototype, ["digest", "encrypt", "decrypt", "sign", "verify", "deriveKey", "deriveBits", "generateKey", "importKey", "exportKey"], track);
   trackUntilEvent(IDBFactory.prototype, "open", ["success", "error", "blocked"], track);
   trackUntilEvent(IDBDatabase.prototype, "transaction", ["complete", "abort"], track);
   for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {

@@ -130,6 +130,20 @@ trackPromises(Response.prototype, BODY_READERS, holdTime);
 trackPromises(globalThis, ["createImageBitmap"], holdTime);
 trackPromises(self.WebAssembly, ["compile", "instantiate", "compileStreaming", "instantiateStreaming"], holdTime);
 trackPromises(self.HTMLImageElement?.prototype, ["decode"], holdTime);
+trackPromises(self.OffscreenCanvas?.prototype, ["convertToBlob"], holdTime);
+trackPromises(self.CacheStorage?.prototype, ["open", "match", "has", "keys", "delete"], holdTime);
+trackPromises(self.Cache?.prototype, ["match", "matchAll", "add", "addAll", "put", "keys", "delete"], holdTime);
+intercept(self.HTMLCanvasElement?.prototype, "toBlob", (native, self, args) => {
+  const callback = args[0];
+  args[0] = (/** @type {Blob} */ blob) => (end(), callback(blob));
+  apply(native, self, args);
+  const end = holdTime();
+});
+intercept(self.ServiceWorkerContainer?.prototype, "register", (native, self, args) => {
+  const end = holdTimeFor(SETTINGS.timerMs)();
+  apply(nativeThen, self.ready, [end]);
+  return apply(native, self, args);
+});
 trackPromises(self.Clipboard?.prototype, ["readText", "read"], holdTime);
 trackUntilEvent(WebSocket.prototype, "send", ["message", "close"], holdTimeFor(SETTINGS.timerMs));
 watchInstances("WebSocket", (socket) => {
