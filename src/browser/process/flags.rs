@@ -26,7 +26,7 @@ const QUIET: [&str; 18] = [
 ];
 
 /// Every tab runs at full speed and draws alike, seen or not.
-const STEADY: [&str; 12] = [
+const STEADY: [&str; 14] = [
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
@@ -38,6 +38,10 @@ const STEADY: [&str; 12] = [
     "--disable-dev-shm-usage",
     "--force-color-profile=srgb",
     "--allow-pre-commit-input",
+    // A tile that is drawn in parts can differ in a few pixels from one that is drawn whole.
+    "--disable-partial-raster",
+    // A large picture would be left out of a screenshot until it has been decoded.
+    "--disable-checker-imaging",
     // Without a screen, Chromium would tell pages that there is no mouse.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
@@ -63,7 +67,14 @@ const DISABLED_FEATURES: [&str; 15] = [
     "Translate",
 ];
 
-const LISTS: [&str; 3] = ["--enable-features", "--disable-features", "--blink-settings"];
+const ENABLED_FEATURES: [&str; 2] = [
+    // A screenshot need not wait for the frame before it to be presented.
+    "CDPScreenshotNewSurface",
+    // What lies out of view is not drawn ahead, since no screenshot would use those tiles.
+    "SmallerInterestArea:size_in_pixels/0",
+];
+
+const LISTS: [&str; 4] = ["--enable-features", "--disable-features", "--blink-settings", "--js-flags"];
 
 pub fn flags(settings: &BrowserSettings) -> Vec<String> {
     let mut flags: Vec<String> = QUIET.iter().chain(&STEADY).map(|&flag| flag.into()).collect();
@@ -71,8 +82,10 @@ pub fn flags(settings: &BrowserSettings) -> Vec<String> {
         "--remote-debugging-pipe".into(),
         "--no-startup-window".into(),
         "--disable-site-isolation-trials".into(),
-        // A screenshot need not wait for the frame before it to be presented.
-        "--enable-features=CDPScreenshotNewSurface".into(),
+        // V8 would compact each renderer's heap eight seconds after every navigation, while other attempts queue
+        // for the cores.
+        "--js-flags=--memory-reducer-delay-ms=60000".into(),
+        format!("--enable-features={}", ENABLED_FEATURES.join(",")),
         format!("--disable-features={}", DISABLED_FEATURES.join(",")),
         format!("--lang={}", settings.locale),
         format!("--accept-lang={}", settings.locale),
