@@ -1,5 +1,7 @@
 //! Finds out whether what a session shows can be trusted, and names the cause where it cannot.
 
+use std::fs;
+
 use chromiumoxide::cdp::browser_protocol::system_info::GetProcessInfoParams;
 
 use super::assets::FETCH_DEADLINE;
@@ -64,6 +66,10 @@ impl Session {
 
     /// Chromium replaces one that dies and tells nobody, but requests have failed, and cookies are gone.
     pub(super) async fn check_network_process(&mut self) -> SessionResult<()> {
+        let is_ours = self.context.setup.settings.cdp_url.is_none();
+        if is_ours && self.network_process.is_some_and(is_running_network_process) {
+            return Ok(());
+        }
         let Ok(listed) = self.context.browser.call(GetProcessInfoParams::default()).await else {
             // A browser that is gone is found out elsewhere.
             return Ok(());
@@ -81,6 +87,12 @@ impl Session {
                 .into(),
         ))
     }
+}
+
+/// On Linux this saves asking Chromium, which looks at the processes of all attempts to answer. One that has ended
+/// has no command line, even before it is reaped.
+fn is_running_network_process(id: i64) -> bool {
+    fs::read_to_string(format!("/proc/{id}/cmdline")).is_ok_and(|command| command.contains(NETWORK_PROCESS))
 }
 
 /// A browser that has no room even for a start page can serve no attempt, so the run must stop.
