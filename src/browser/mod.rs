@@ -5,6 +5,7 @@
 //! navigations, dialogs, downloads, and the requests that `network_policy` decides on and `gateway` carries. A
 //! session looks (`observe`, `screenshot`), acts (`act`) and waits (`settle`) by calling scripts in each frame
 //! (`world`): `page/` runs in an isolated world, and `hooks/` in the page's own, as do a task's own `task_scripts`.
+//! `cpu_queue` and `surface` let many sessions share few cores.
 //! `health` and `walls` keep a fault of the machine or the site from passing for the agent's.
 
 mod act;
@@ -34,6 +35,7 @@ mod session;
 mod settle;
 mod shadow_roots;
 mod sign_in;
+mod surface;
 mod task_scripts;
 mod truncate;
 mod user_agent;

@@ -98,6 +98,7 @@ impl Session {
             Screenshot::None => (self.main_snapshot(&world, false).await?, None),
             _ => self.snapshot_and_capture(&world).await.map(|(snapshot, jpeg)| (snapshot, Some(jpeg)))?,
         };
+        self.context.shrink_surface(&tab.cdp);
         let Snapshot { url, title, place, lines, files, frames, .. } = snapshot;
         let (Place { area, scroll }, on_page) = (place, place.on_page());
         let size = Viewport { width: on_page.width.round() as u32, height: on_page.height.round() as u32 };
