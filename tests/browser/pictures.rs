@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 
-use super::script::{Case, TALL, case, pass_with};
+use super::script::{Case, TALL, case, pass, pass_with};
 use crate::support::{FakeModel, Workspace, terminate};
 
 struct Picture {
@@ -52,6 +52,32 @@ fn marks_are_on_the_picture_and_the_page_sees_no_trace_of_them() {
     assert!(matches!(picture.at(40, 440), [0..40, 0..40, 200..=255]), "the picture is of the scrolled page");
     assert!((398..402).any(|x| !picture.is_white_at(x, 480)), "the link is outlined");
     assert!(picture.is_white_at(500, 480));
+}
+
+#[test]
+fn a_large_picture_is_in_the_first_screenshot_after_it_has_loaded() {
+    let page = "<button onclick=show()>Show</button><script>function show() {
+          const canvas = Object.assign(document.createElement('canvas'), {width: 3000, height: 2400});
+          Object.assign(canvas.getContext('2d'), {fillStyle: '#00f'}).fillRect(0, 0, 3000, 2400);
+          const picture = Object.assign(new Image(700), {decoding: 'async', src: canvas.toDataURL()});
+          picture.onload = () => { document.body.append(picture); win() };
+          setTimeout(() => {}, 1000);
+        }</script>";
+    let picture = last_picture(json!({}), case("large", page).click("Show").wins());
+    assert!(matches!(picture.at(300, 300), [0..40, 0..40, 200..=255]));
+}
+
+#[test]
+fn a_page_has_the_whole_viewport_from_its_first_script_on() {
+    let page = format!(
+        "<script>const sizes = new Set();
+        const note = () => sizes.add(`${{innerWidth}}x${{innerHeight}} ${{visualViewport.width}}x${{visualViewport.height}}`);
+        note(); onresize = visualViewport.onresize = () => sizes.add('resized');
+        (function everyFrame() {{ note(); requestAnimationFrame(everyFrame) }})()</script>{TALL}
+        <button style='position:fixed;right:9px;bottom:9px' onclick=\"say(`Sizes: ${{[...sizes]}}.`)\">Report</button>"
+    );
+    let sizes = case("sizes", page).scroll(300).sees("300 px above").click("Report");
+    pass([sizes.sees(r"Sizes: 1280x1100 1280x1100\.")]);
 }
 
 #[test]

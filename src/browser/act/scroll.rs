@@ -179,6 +179,8 @@ impl Session {
             Some(scroller) => scroller.world.clone(),
             None => self.main_world().await?,
         };
+        let main = self.main_world().await?;
+        self.context.restore_surface(&main).await;
         let WheelAim { mut point, delta } =
             world.call("aimWheel", json!([scroller.map(|it| it.id), towards, pixels])).await?;
         if let Some((scroller, inner)) = scroller.zip(point) {

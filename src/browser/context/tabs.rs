@@ -137,6 +137,7 @@ impl BrowserContext {
             screen_height: Some(height.into()),
             ..SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
         });
+        self.shrink_surface(&cdp);
         // A tab that is cut off from its opener gets no process, and so takes no command, until it is let go.
         let has_process = target_info.opener_id.is_none() || target_info.can_access_opener;
         self.set_up(&cdp, if has_process { SET_UP_PATIENCE } else { Duration::ZERO });
