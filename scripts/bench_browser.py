@@ -94,8 +94,8 @@ class DevTools:
         self.has_loaded = False
 
 
-def bare_steps(executable: str, site: Path, pages: int) -> list[float]:
-    """Seconds for each round of: click, wait for the load event, walk the DOM, take a JPEG."""
+def bare_steps(executable: str, site: Path, pages: int, observes: bool = True) -> list[float]:
+    """Seconds for each round of: click, wait for the load event and, if it `observes`, walk the DOM and take a JPEG."""
     steps = []
     with served(site) as url, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         tab = DevTools(executable, profile)
@@ -115,9 +115,13 @@ def bare_steps(executable: str, site: Path, pages: int) -> list[float]:
             for kind in ("mousePressed", "mouseReleased"):
                 tab.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **link)
             tab.await_load()
-            tab.evaluate(WALK)
-            tab.call("Page.captureScreenshot", format="jpeg", quality=80, clip=clip, optimizeForSpeed=True)
+            if observes:
+                tab.evaluate(WALK)
+                tab.call("Page.captureScreenshot", format="jpeg", quality=80, clip=clip, optimizeForSpeed=True)
             steps.append(time.monotonic() - started)
+            if not observes:
+                # The page's first frame must not count toward the next load.
+                tab.call("Page.captureScreenshot", format="jpeg")
         tab.close()
     return steps
 
