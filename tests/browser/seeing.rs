@@ -101,6 +101,18 @@ fn nothing_hidden_or_covered_is_offered() {
         .sees_no("secret|checkbox")
         .sees(r"First\nSecond\n.*>Third\nFourth\nFifth\nSixth"),
         case(
+            "from-far-below",
+            format!(
+                "{TALL}<section><div><p style='position:fixed;top:100px'>Fixed</p></div>
+                <div><p style='translate:0 -2800px'>Moved</p></div><div><p style='position:relative;top:-2700px'>Shifted</p></div>
+                <form><input name=nextElementSibling><input name=firstElementChild><p style='position:fixed;top:500px'>In a form</p></form>
+                <div><template shadowrootmode=open><div><slot></slot></div></template><p style='position:fixed;top:600px'>Slotted</p></div>
+                <p>secret</p></section>"
+            ),
+        )
+        .sees_no("secret")
+        .sees(r"Fixed\nMoved\nShifted\nIn a form\nSlotted"),
+        case(
             "native-modal",
             "<p>Behind</p><button onclick=win()>Pay</button><dialog><p>Sure?</p>
             <form method=dialog><button>Yes</button></form></dialog><script>$('dialog').showModal()</script>",
