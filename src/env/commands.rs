@@ -93,6 +93,8 @@ impl TaskCommands {
             .args(arguments.iter().map(|argument| values.fill_in(argument)))
             .current_dir(&self.dir)
             .env_clear()
+            // Python would order a set differently in each run, and so word a check's reason otherwise in a replay.
+            .env("PYTHONHASHSEED", "0")
             .envs(variables_for_task_code())
             // Python would hold back what it prints to a pipe, and a server is killed without notice.
             .env("PYTHONUNBUFFERED", "1")
