@@ -64,9 +64,9 @@ pub(super) struct CurrentTab {
 impl Session {
     pub(super) async fn new(context: Arc<BrowserContext>, image: ImageSettings) -> SessionResult<Self> {
         let mut session = Self {
+            cpu_permit: CpuPermit::new(context.has_virtual_clock()),
             context,
             image,
-            cpu_permit: CpuPermit::default(),
             stopwatch: Stopwatch::default(),
             views: HashMap::new(),
             last_seen: None,

@@ -142,6 +142,9 @@ impl Session {
         loop {
             advance.run_until(self, until).await?;
             if advance.has_given_up() {
+                if advance.now() < earliest {
+                    self.context.state().note("The page never came to rest, so less time has passed.".into());
+                }
                 return Ok(());
             }
             let mut is_quiet = unless_gone(self.poll(passing).await)? == Some(true);

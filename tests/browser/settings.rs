@@ -53,7 +53,8 @@ fn locale_clock_and_randomness_follow_the_settings() {
 
 #[test]
 fn a_page_in_the_past_can_set_and_remove_cookies() {
-    let page = "<script>const inDays = (days) => '; expires=' + new Date(Date.now() + days * 864e5).toUTCString();
+    let page =
+        "<script>const inDays = (days) => '; expires=' + new Date(Date.now() + days * 864e5).toUTCString();
         for (const name of ['kept', 'gone']) document.cookie = name + '=1' + inDays(1);
         document.cookie = 'gone=1' + inDays(-1); say(`Jar: ${document.cookie}.`)</script>";
     pass_with(json!({"browser": {"start_time": "2001-02-03"}}), [case("jar", page).sees("Jar: kept=1\\.")]);

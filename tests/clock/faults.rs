@@ -13,14 +13,16 @@ const HOLD: &str = "<button onclick=hold()>Hold</button><button onclick=pay()>Pa
     function hold() {
       [date, time, fading] = [Date.now(), performance.now(), p.animate({opacity: [1, 1]}, 6000)];
       sessionStorage.since = date;
+      document.cookie = 'held=1; max-age=6';
       setTimeout(() => lapsed += ' timer', 6000);
       worker.postMessage(0);
     }
     function pay() {
       const others = {date: Date.now() - date, time: performance.now() - time, animation: fading.currentTime};
       for (const name in others) if (others[name] >= 6000) lapsed += ' ' + name;
+      if (!document.cookie) lapsed += ' cookie';
       p.innerHTML = `Lapsed:${lapsed}. <a href=next.html>Next</a>`;
-      setTimeout(() => p.append(' Running again.'), 50);
+      setTimeout(requestAnimationFrame, 50, (stamp) => stamp > performance.now() - 3000 && p.append(' Running again.'));
     }</script>";
 
 /// `trouble` answers the first try of the turn after the hold, and the second takes `thinking`.
@@ -59,7 +61,7 @@ fn a_hold_outlasts_a_rate_limit() {
 fn the_models_own_time_still_counts_after_a_fault() {
     let outage = || Reply::error(500, "server_error", "Down.");
     let pages = hold_and_pay(&["Hold", "Pay"], outage, Duration::from_secs(9));
-    for way in ["timer", "worker", "date", "time", "animation"] {
+    for way in ["timer", "worker", "date", "time", "animation", "cookie"] {
         assert!(pages[3].contains(&format!(" {way}")), "{}", pages[3]);
     }
 }

@@ -8,7 +8,7 @@ use super::*;
 const RESTLESS: &str = r#"<style>@keyframes spin{to{rotate:1turn}}
     #spinner{width:60px;height:60px;border:8px solid #ddd;border-top-color:red;border-radius:50%;animation:spin 1.3s linear infinite}
     button{transition:background 3s} button:hover{background:gold}</style>
-    <div id=spinner></div><p id=clock></p><p id=log></p><canvas id=canvas></canvas>
+    <div id=spinner></div><p id=clock></p><p id=log></p><canvas id=canvas></canvas><progress></progress>
     <svg width=200 height=30><rect width=20 height=20><animate attributeName=x from=0 to=180 dur=1.7s repeatCount=indefinite /></rect></svg>
     <form><input title=Name autofocus><input title=Needed required><button>Send</button></form>
     <button onclick="setTimeout(() => log.append(' ' + Math.random()), 700); worker.postMessage(0)">Roll</button>
@@ -78,10 +78,14 @@ fn nothing_runs_while_the_model_thinks() {
         follow(&["Stay", "3"], request.turn(), request)
     });
     let workspace = virtual_workspace(&model);
-    let page = "<meta http-equiv=refresh content='3;url=late.html'><button>Stay</button>";
+    let page = "<meta http-equiv=refresh content=\"3 url=late.html?o'clock\"><button>Stay</button>";
     workspace.add_task("a", "done", page);
-    workspace.add_page("a", "late.html", "<script>document.write(new Date().toISOString())</script>");
+    workspace.add_page(
+        "a",
+        "late.html",
+        "<script>document.write(new Date().toISOString() + location.search)</script>",
+    );
     workspace.eval(&[]).exits(0);
     assert!(model.requests()[1].page().contains("Stay"));
-    assert_last_page_has(&model, "12:00:03.000Z");
+    assert_last_page_has(&model, "12:00:03.000Z?o%27clock");
 }

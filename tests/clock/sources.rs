@@ -45,6 +45,10 @@ fn timers_and_frames_take_exactly_their_time() {
             takes("signal", 3000, "await next(AbortSignal.timeout(3000), 'abort')"),
             takes("task", 2500, "await scheduler.postTask(() => {}, {delay: 2500})"),
             takes("spinning", 300, "while (Date.now() < date + 300);"),
+            takes("borrowed", 400, "const later = box.appendChild(document.createElement('iframe')).contentWindow.setTimeout.bind(window);
+                box.replaceChildren(); await new Promise((done) => { clearTimeout(later(done, 200)); later(done, 400) })"),
+            takes("fed", 70, "await new Response(new ReadableStream({start: (it) => setTimeout(() => it.close(), 70)})).text()"),
+            takes("broadcast", 0, "const ear = new BroadcastChannel('c'); new BroadcastChannel('c').postMessage(0); await next(ear, 'message')"),
             takes("stamp", 40, "await sleep(40); await sleep(new Event('x').timeStamp - performance.now())"),
         ],
     );
@@ -87,6 +91,11 @@ fn animations_take_exactly_their_time() {
             case("declared", format!("<div><template shadowrootmode=open>{fade}</template></div>"))
                 .wait(1)
                 .sees("Faded in"),
+            case("closed", format!("<div><template shadowrootmode=closed>{fade}</template></div>")).wait(1).sees("Faded in"),
+            takes("rounds", 3000, "box.innerHTML = '<style>@keyframes k{to{opacity:0}}</style>'; box.style.animation = 'k 1s infinite';
+                for (let i = 0; i < 3; i++) await next(box, 'animationiteration')"),
+            case("accordion", "<style>::details-content{height:0;overflow:hidden;transition:height .3s} [open]::details-content{height:50px}</style>
+                <details><summary>More</summary><button onclick=win()>Pay</button></details>").click("More").click("Pay").wins(),
             case("no-scripts", "<iframe sandbox src=f.html></iframe>").file("f.html", fade).sees("Faded in"),
         ],
     );
@@ -138,13 +147,16 @@ fn cookies_expire_by_page_time() {
     let page = "<a href=index.html>Again</a><button onclick=\"document.cookie = 'brief=1; max-age=50';
         document.cookie = 'dated=1; expires=' + new Date(Date.now() + 90000).toUTCString();
         document.cookie = 'renewed=1; max-age=50'; document.cookie = 'renewed=1';
-        document.cookie = 'gone=1'; document.cookie = 'gone=; expires=Thu, 01 Jan 1970 00:00:00 GMT'\">Set</button>
+        document.cookie = 'odd=1; expires=0'; document.cookie = 'gone=1'; document.cookie = 'gone=; expires=Thu, 01 Jan 1970 00:00:00 GMT'\">Set</button>
         <p id=p></p><script>setInterval(() => p.textContent = `Jar: ${document.cookie}.`, 50)</script>";
-    let walk =
-        case("jar", page).click("Set").click("Again").wait(45).sees("Jar: brief=1; dated=1; renewed=1.");
+    let walk = case("jar", page)
+        .click("Set")
+        .click("Again")
+        .wait(45)
+        .sees("Jar: brief=1; dated=1; renewed=1; odd=1.");
     pass_with(
         virtual_clock(),
-        [walk.wait(10).sees("Jar: dated=1; renewed=1.").wait(40).sees("Jar: renewed=1.")],
+        [walk.wait(10).sees("Jar: dated=1; renewed=1; odd=1.").wait(40).sees("Jar: renewed=1; odd=1.")],
     );
 }
 

@@ -69,6 +69,7 @@ pub struct SharedTime {
     stops: u32,
     runs: u32,
     has_stood: bool,
+    preserved_cookies: Option<oneshot::Sender<()>>,
     /// By session. To drop one removes the script that tells the session's new documents the time.
     announcements: HashMap<String, oneshot::Sender<()>>,
 }
@@ -110,12 +111,14 @@ impl PageClock {
         let state = &mut *context.state();
         change(&mut state.shared_time);
         let SharedTime { time, stops, runs, .. } = state.shared_time;
-        let stands = stops > 0 && runs == 0;
+        // Behind a prompt dialog a page would hear of it too late, and the next page's time would lie before its own.
+        let stands = stops > 0 && runs == 0 && state.prompt.is_none();
         if stands == time.stands() {
             return;
         }
         context.set_time(state, if stands { time.standing() } else { time.running() });
         state.shared_time.has_stood = true;
+        state.shared_time.preserved_cookies = stands.then(|| context.preserve_cookies());
         state.sessions().for_each(|session| session.post(playback_rate(stands)));
         state.realms.iter().for_each(|realm| context.tell_of_holds(&state.shared_time, realm));
     }
@@ -149,11 +152,11 @@ impl BrowserContext {
     }
 
     /// For a new tab or frame, once it has been given the hooks.
-    pub(super) fn share_time(&self, shared: &mut SharedTime, session: &Cdp) {
+    pub(super) fn share_time(&self, shared: &mut SharedTime, session: &Cdp, is_for_present_too: bool) {
         if shared.time.stands() {
             session.post(playback_rate(true));
         }
-        self.announce_time(shared, session, true);
+        self.announce_time(shared, session, is_for_present_too);
     }
 
     /// Also for a new document, which may have begun just as the real clock stopped or started.

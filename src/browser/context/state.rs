@@ -71,7 +71,7 @@ pub struct ContextState {
     pub loads: LoadCounts,
     /// While they are held back, each with its session.
     pub held_requests: Option<Vec<(String, RequestEvent)>>,
-    /// The dates of the virtual clock, by each cookie's `name=value`.
+    /// The dates of the virtual clock, by each cookie's `name=value;path`.
     pub cookie_expiries: HashMap<String, i64>,
     pub shared_time: SharedTime,
     /// In the order of their making. None are kept for a clock that cannot stand.

@@ -199,14 +199,16 @@ impl BrowserContext {
             tab.post(runtime::AddBindingParams::new(&self.scripts.cookie_binding));
         }
         tab.post(SetInterceptFileChooserDialogParams::new(true));
+        // The blank page on which an attempt begins is left at once, and the scripts would be a twentieth of its start.
+        let is_for_present_too = state.tabs_opened > 0 || self.protocol_id().is_none();
         for (source, world) in [(self.scripts.hooks(), None), (self.scripts.page(), Some(WORLD.into()))] {
             tab.post(AddScriptToEvaluateOnNewDocumentParams {
                 world_name: world,
-                run_immediately: Some(true),
+                run_immediately: Some(is_for_present_too),
                 ..AddScriptToEvaluateOnNewDocumentParams::new(source)
             });
         }
-        self.share_time(&mut state.shared_time, tab);
+        self.share_time(&mut state.shared_time, tab, is_for_present_too);
         // A navigation holds back the commands that the page has not yet taken, which would then come too late.
         let (taken, tab) = (tab.call(runtime::GetIsolateIdParams::default()), tab.clone());
         tokio::spawn(async move {

@@ -50,7 +50,7 @@ intercept(self.Worker?.prototype, "terminate", (native, self, args) => (apply(na
 
 // It says when it has started, through the port that it is connected by.
 watchInstances("SharedWorker", (worker) => {
-  const end = holdTimeFor(SETTINGS.timerMs)();
+  const end = holdTimeFor(SETTINGS.timerMs);
   listen(worker, "error", end);
   listen(worker.port, "message", (event) => event.data === PING && (event.stopImmediatePropagation(), end()));
 });
@@ -82,20 +82,27 @@ function onReply() {
   portWaits.get(this)?.();
 }
 
-for (const { prototype } of [MessagePort, BroadcastChannel]) {
-  intercept(prototype, "postMessage", (native, self, args) => {
-    apply(native, self, args);
-    const endEarlier = portWaits.get(self);
-    portWaits.set(self, holdTimeFor(MESSAGE_PATIENCE_MS)());
-    endEarlier?.();
-    listen(self, "message", onReply);
-  });
-}
+intercept(MessagePort.prototype, "postMessage", (native, self, args) => {
+  apply(native, self, args);
+  const endEarlier = portWaits.get(self);
+  portWaits.set(self, holdTimeForReply(self, MESSAGE_PATIENCE_MS));
+  endEarlier?.();
+  listen(self, "message", onReply);
+});
+
+// A broadcast has gone round once a channel of our own has heard it.
+const NativeChannel = BroadcastChannel;
+intercept(BroadcastChannel.prototype, "postMessage", (native, self, args) => {
+  const witness = new NativeChannel(self.name);
+  const end = holdTimeFor(MESSAGE_PATIENCE_MS, () => witness.close());
+  witness.onmessage = () => ((hasMessaged = true), witness.close(), end());
+  apply(native, self, args);
+});
 
 // The browser's own process decides on a move through the history.
 for (const name of IS_WORKER ? [] : ["back", "forward", "go"]) {
   intercept(History.prototype, name, (native, self, args) => {
-    apply(nativeListen, globalThis, ["popstate", holdTimeFor(MESSAGE_PATIENCE_MS)(), { once: true }]);
+    apply(nativeListen, globalThis, ["popstate", holdTimeFor(MESSAGE_PATIENCE_MS), { once: true }]);
     return apply(native, self, args);
   });
 }

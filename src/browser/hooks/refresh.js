@@ -9,12 +9,13 @@ let refresh;
 /** A blank window keeps these scripts for its first page. @type {Element | undefined} */
 let refreshElement;
 
-const REFRESH_PARTS = hardened(/^\s*([\d.]+)\s*(?:[;,]\s*(?:url\s*=\s*)?['"]?([^'"]*)|$)/i);
+/** The seconds, and then the address, which a quote ends only if one began it. */
+const REFRESH_PARTS = hardened(/^\s*([\d.]+)(?:$|[\s;,]+(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*)))/is);
 
 function noteRefresh() {
   for (let i = 0; i < metaElements.length && document.readyState === "complete" && !refreshElement?.isConnected; i++) {
     const parts = metaElements[i].httpEquiv.toLowerCase() === "refresh" && REFRESH_PARTS.exec(metaElements[i].content);
-    const url = parts && URL.parse(parts[2]?.trim() || location.href, document.baseURI);
+    const url = parts && URL.parse((parts[2] ?? parts[3] ?? parts[4])?.trim() || location.href, document.baseURI);
     if (!url || !url.protocol.startsWith("http")) continue;
     const delay = floor(+parts[1]) * 1000;
     refreshElement = metaElements[i];
@@ -27,6 +28,7 @@ function noteRefresh() {
 function takeOverRefresh(planned) {
   const isReload = planned.href === location.href;
   const go = () => {
+    if (planned !== refresh) return;
     planned.isOurs = true;
     if (isReload) location.reload();
     else location.replace(planned.href);
@@ -37,6 +39,7 @@ function takeOverRefresh(planned) {
 
 if (CAN_STAND) {
   listenOnWindow("load", noteRefresh);
+  intercept(window, "stop", (native, self, args) => ((refresh = undefined), apply(native, self, args)));
   self.navigation?.addEventListener("navigate", (event) => {
     if (!refresh || refresh.isOurs || event.destination.url !== refresh.href || event.userInitiated) return;
     // Chromium's timer comes once, and before any script that runs after its time.

@@ -51,11 +51,19 @@ function findMoving() {
   scriptedAnimations.forEach((it) => (it.playState === "running" ? add([it]) : scriptedAnimations.delete(it)));
 }
 
-/** The time until it starts or ends, either of which the page hears of. @param {Animation} animation */
+let hearsIterations = false;
+intercept(EventTarget.prototype, "addEventListener", (native, self, args) => {
+  hearsIterations ||= args[0] === "animationiteration";
+  return apply(native, self, args);
+});
+
+/** The time until the page next hears of it. @param {Animation} animation */
 function untilEvent({ effect, currentTime, playbackRate }) {
-  const { delay = 0, endTime = 0 } = effect?.getComputedTiming() ?? {};
+  const { delay = 0, endTime = 0, duration } = effect?.getComputedTiming() ?? {};
   const now = Number(currentTime);
-  const next = playbackRate < 0 ? 0 : now < delay ? delay : Number(endTime);
+  const round = Number(duration);
+  const roundEnd = hearsIterations && round >= FRAME_MS ? now + round - ((now - delay) % round) : Infinity;
+  const next = playbackRate < 0 ? 0 : now < delay ? delay : min(Number(endTime), roundEnd);
   return max(0, (next - now) / playbackRate);
 }
 
@@ -81,15 +89,27 @@ function wake() {
   wakers.clear();
 }
 
-/** The sheet is there only while no script runs that could find it. */
-function stillCaret() {
-  if (!document.activeElement?.matches(":read-write, :focus:not(a, button, select)")) return;
+/** No script can reach the animations of the browser's own parts of a control, so those take no time. */
+const STILL_RULES = `:read-write, :focus { caret-animation: manual !important }
+progress:indeterminate { appearance: none !important }
+::details-content, ::placeholder, ::file-selector-button, ::picker(select), ::-webkit-slider-thumb,
+::-webkit-slider-runnable-track, ::-webkit-progress-bar, ::-webkit-progress-value, ::-webkit-meter-optimum-value,
+::-webkit-meter-suboptimum-value, ::-webkit-meter-even-less-good-value {
+transition: none !important; animation-duration: 0s !important; animation-delay: 0s !important }`;
+
+/** @type {CSSStyleSheet | undefined} */
+let stillSheet;
+
+/** A page may replace its list of sheets, and a blank window its document. */
+function adoptStillRules() {
   const sheets = document.adoptedStyleSheets;
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(":read-write, :focus { caret-animation: manual !important }");
-  sheets[sheets.length] = sheet;
-  wakers.add(() => sheets[sheets.length - 1] === sheet && sheets.length--);
+  for (let i = 0; i < sheets.length; i++) if (sheets[i] === stillSheet) return;
+  stillSheet = new CSSStyleSheet();
+  stillSheet.replaceSync(STILL_RULES);
+  sheets[sheets.length] = stillSheet;
 }
+
+adoptStillRules();
 
 /** Its times are those of `performance.now()`. */
 const SCENE = {
@@ -108,6 +128,7 @@ const SCENE = {
   },
   /** That is what asks for fonts and for the pictures of style sheets. */
   layOut() {
+    adoptStillRules();
     noteRefresh();
     void document.documentElement?.offsetHeight;
   },
@@ -136,15 +157,25 @@ const SCENE = {
       drawing.pauseAnimations();
       wakers.add(() => drawing.unpauseAnimations());
     });
-    stillCaret();
   },
 };
 
 answerTo("begin", () => (wake(), ""));
 
+/** @type {WeakSet<ShadowRoot>} */
+const notedRoots = hardened(new WeakSet());
+
+/** @param {ShadowRoot} root */
+function noteShadowRoot(root) {
+  if (!notedRoots.has(root)) shadowRoots.add(new WeakRef(root));
+  notedRoots.add(root);
+}
+
+// A closed one from the markup, which only the isolated world is given.
+listenOnWindow(`${SETTINGS.channel}root`, (event) => noteShadowRoot(event.relatedTarget));
 intercept(Element.prototype, "attachShadow", (native, self, args) => {
   const root = apply(native, self, args);
-  shadowRoots.add(new WeakRef(root));
+  noteShadowRoot(root);
   return root;
 });
 // Those that come with the markup.
@@ -155,7 +186,7 @@ listenOnWindow("DOMContentLoaded", () => {
     for (let i = 0; i < elements.length; i++) {
       const root = elements[i].shadowRoot;
       if (!root) continue;
-      shadowRoots.add(new WeakRef(root));
+      noteShadowRoot(root);
       search(root);
     }
   };
@@ -191,7 +222,7 @@ interceptAccessor(Animation.prototype, "startTime", {
 
 intercept(Document.prototype, "startViewTransition", (native, self, args) => {
   const transition = apply(native, self, args);
-  const end = holdTimeFor(SETTINGS.timerMs)();
+  const end = holdTimeFor(SETTINGS.timerMs);
   apply(nativeThen, transition.ready, [end, end]);
   return transition;
 });

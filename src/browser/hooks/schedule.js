@@ -90,9 +90,21 @@ function virtualIdlePeriod() {
   return { didTimeout: false, timeRemaining: () => (left = max(0, left - 0.25)) };
 }
 
-/** A function that a library has borrowed from a frame serves the window that it is called on. @type {(name: string, call: (args: any[], native: Function) => unknown) => void} */
-const replaceOwn = (name, call) =>
-  intercept(globalThis, name, (native, self, args) => (self && self !== globalThis ? apply(native, self, args) : call(args, native)));
+/**
+ * A function that a library has borrowed from a frame serves the window that it is called on, whose hooks must do it.
+ * @type {(name: string, call: (args: any[], native: Function) => unknown) => void}
+ */
+function replaceOwn(name, call) {
+  const native = /** @type {any} */ (globalThis)[name];
+  listen(performance, SETTINGS.channel + name, ({ detail }) => (detail.result = call(detail.args, native)));
+  intercept(globalThis, name, (_native, self, args) => {
+    if (!self || self === globalThis) return call(args, native);
+    if (self.window !== self) return apply(native, self, args);
+    const detail = { args, result: undefined };
+    apply(nativeDispatch, self.performance, [new self.CustomEvent(SETTINGS.channel + name, { detail })]);
+    return detail.result;
+  });
+}
 
 function replaceTimers() {
   for (const name of ["setTimeout", "setInterval"]) {
@@ -107,7 +119,7 @@ function replaceTimers() {
   }
   replaceOwn("requestAnimationFrame", (args, native) => {
     if (typeof args[0] !== "function") return apply(native, globalThis, args);
-    return schedule((real) => apply(args[0], globalThis, [standsAt ?? real - lag]), nextFrameTime(), { kind: FRAME });
+    return schedule((real) => apply(args[0], globalThis, [standsAt === null && !lag ? real : pageElapsed()]), nextFrameTime(), { kind: FRAME });
   });
   replaceOwn("requestIdleCallback", (args, native) => {
     if (typeof args[0] !== "function") return apply(native, globalThis, args);

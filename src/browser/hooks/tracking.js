@@ -1,13 +1,13 @@
 // Ways to learn when the work of a built-in method begins and ends.
 
-/** @typedef {() => () => void} Tracker It is told that some work begins, and gives the function to call at its end. */
+/** @typedef {(owner?: any) => () => void} Tracker It is told that some work begins on an object, and gives the function to call at its end. */
 
 /** @type {(owner: any, names: string[], track: Tracker) => void} */
 function trackPromises(owner, names, track) {
   for (const name of names) {
     intercept(owner, name, (native, self, args) => {
       const promise = apply(native, self, args);
-      const end = track();
+      const end = track(self);
       return apply(nativeThen, promise, [
         (/** @type {unknown} */ value) => (end(), value),
         (/** @type {unknown} */ error) => {
@@ -27,7 +27,7 @@ function trackUntilEvent(owner, name, endings, track) {
   intercept(owner, name, (native, self, args) => {
     const result = apply(native, self, args);
     if (self instanceof NativeRequest && self.readyState === NativeRequest.DONE) return result;
-    const end = track();
+    const end = track(self);
     for (let i = 0; i < endings.length; i++) apply(nativeListen, result ?? self, [endings[i], end, { capture: true, once: true }]);
     return result;
   });

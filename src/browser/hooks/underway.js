@@ -19,12 +19,19 @@ function holdTime(giveUp) {
   return () => underway.delete(work) && !underway.size && onAllDone();
 }
 
-/** For what may never be answered. @type {(patience: number) => Tracker} */
-const holdTimeFor = (patience) => () => {
+/** For what may never end. @type {(patience: number, onSilence?: () => void) => () => void} */
+function holdTimeFor(patience, onSilence) {
   const end = holdTime();
-  afterRealTime(end, patience);
-  return end;
-};
+  const limit = afterRealTime(() => (onSilence?.(), end()), patience);
+  return () => (apply(TIMEOUT.cancel, globalThis, [limit]), end());
+}
+
+/** The action in which each socket or port last left a message unanswered. @type {WeakMap<EventTarget, number>} */
+const silences = hardened(new WeakMap());
+
+/** Many messages get no reply, so each action waits in vain only once. @type {(channel: EventTarget, patience: number) => () => void} */
+const holdTimeForReply = (channel, patience) =>
+  silences.get(channel) === action ? notAtAll : holdTimeFor(patience, () => silences.set(channel, action));
 
 function giveUpUnderway() {
   underway.forEach((work) => work.giveUp?.());
@@ -125,14 +132,19 @@ intercept(NativeRequest.prototype, "send", (native, self, args) => {
   if (exchange) exchange.answer = expectAnswer(exchange.url);
 });
 
-trackLocalWork(holdTime);
-trackPromises(Response.prototype, BODY_READERS, holdTime);
-trackPromises(globalThis, ["createImageBitmap"], holdTime);
-trackPromises(self.WebAssembly, ["compile", "instantiate", "compileStreaming", "instantiateStreaming"], holdTime);
-trackPromises(self.HTMLImageElement?.prototype, ["decode"], holdTime);
-trackPromises(self.OffscreenCanvas?.prototype, ["convertToBlob"], holdTime);
-trackPromises(self.CacheStorage?.prototype, ["open", "match", "has", "keys", "delete"], holdTime);
-trackPromises(self.Cache?.prototype, ["match", "matchAll", "add", "addAll", "put", "keys", "delete"], holdTime);
+/** @type {Tracker} */
+const untilDone = () => holdTime();
+const notAtAll = () => {};
+
+trackLocalWork(untilDone);
+// The body of a response that the page has made may be fed by its timers.
+trackPromises(Response.prototype, BODY_READERS, ({ type }) => (type === "default" ? notAtAll : holdTimeFor(SETTINGS.timerMs)));
+trackPromises(globalThis, ["createImageBitmap"], untilDone);
+trackPromises(self.WebAssembly, ["compile", "instantiate", "compileStreaming", "instantiateStreaming"], untilDone);
+trackPromises(self.HTMLImageElement?.prototype, ["decode"], ({ loading, complete }) => (loading === "lazy" && !complete ? notAtAll : holdTime()));
+trackPromises(self.OffscreenCanvas?.prototype, ["convertToBlob"], untilDone);
+trackPromises(self.CacheStorage?.prototype, ["open", "match", "has", "keys", "delete"], untilDone);
+trackPromises(self.Cache?.prototype, ["match", "matchAll", "add", "addAll", "put", "keys", "delete"], untilDone);
 intercept(self.HTMLCanvasElement?.prototype, "toBlob", (native, self, args) => {
   const callback = args[0];
   args[0] = (/** @type {Blob} */ blob) => (end(), callback(blob));
@@ -140,12 +152,12 @@ intercept(self.HTMLCanvasElement?.prototype, "toBlob", (native, self, args) => {
   const end = holdTime();
 });
 intercept(self.ServiceWorkerContainer?.prototype, "register", (native, self, args) => {
-  const end = holdTimeFor(SETTINGS.timerMs)();
+  const end = holdTimeFor(SETTINGS.timerMs);
   apply(nativeThen, self.ready, [end]);
   return apply(native, self, args);
 });
-trackPromises(self.Clipboard?.prototype, ["readText", "read"], holdTime);
-trackUntilEvent(WebSocket.prototype, "send", ["message", "close"], holdTimeFor(SETTINGS.timerMs));
+trackPromises(self.Clipboard?.prototype, ["readText", "read"], untilDone);
+trackUntilEvent(WebSocket.prototype, "send", ["message", "close"], (socket) => holdTimeForReply(socket, SETTINGS.timerMs));
 watchInstances("WebSocket", (socket) => {
   const end = holdTime();
   listen(socket, "open", end);

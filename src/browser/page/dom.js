@@ -35,7 +35,9 @@ const closedShadows = new WeakMap();
 
 /** @param {EventTarget | null} root */
 function adoptShadowRoot(root) {
-  if (root instanceof ShadowRoot) closedShadows.set(root.host, root);
+  if (!(root instanceof ShadowRoot)) return;
+  closedShadows.set(root.host, root);
+  dispatchEvent(new FocusEvent(`${SETTINGS.channel}root`, { relatedTarget: root }));
 }
 
 /** What the element's listeners let a person do: the words of `USES` in `hooks/listeners.js`. @param {Element} element */
