@@ -29,6 +29,7 @@ const DOCUMENT: &str = concat!(
     include_str!("hooks/clipboard.js"),
     include_str!("hooks/chooser.js"),
     include_str!("hooks/cookies.js"),
+    include_str!("hooks/window.js"),
 );
 
 const VIRTUAL_TIME: &str = concat!(
@@ -144,6 +145,7 @@ impl InitScripts {
             "timerMs": settings.settle_timer_ms,
             "maxMs": settings.settle_max_ms,
             "longestContent": LONGEST_CONTENT,
+            "viewport": settings.viewport,
             "clock": clock,
             "seed": settings.seed.map(|seed| (seed ^ (seed >> 32)) as u32),
         });

@@ -59,7 +59,7 @@ impl BrowserContext {
 
     /// A person may look at a window, an outside agent turns the wheel unannounced, and someone else's browser
     /// finds frames of other processes by the surface.
-    fn is_unwatched(&self) -> bool {
+    pub(super) fn is_unwatched(&self) -> bool {
         let settings = &self.setup.settings;
         settings.headless && settings.cdp_url.is_none() && self.protocol_id().is_some()
     }

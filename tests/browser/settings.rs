@@ -6,13 +6,14 @@ use serde_json::json;
 
 use super::script::{case, pass, pass_with};
 
-const ENVIRONMENT: &str = "<script>say([innerWidth, innerHeight, devicePixelRatio, navigator.language,
+const ENVIRONMENT: &str =
+    "<script>say([outerWidth, outerHeight, innerWidth, innerHeight, devicePixelRatio, navigator.language,
     Intl.DateTimeFormat().resolvedOptions().timeZone, (1234.5).toLocaleString(), navigator.maxTouchPoints,
     matchMedia('(hover: hover) and (pointer: fine)').matches].join(' '))</script>";
 
 #[test]
 fn the_environment_is_a_fixed_desktop() {
-    pass([case("default", ENVIRONMENT).sees("^1280 1100 1 en-US UTC 1,234.5 0 true$")]);
+    pass([case("default", ENVIRONMENT).sees("^1280 1100 1280 1100 1 en-US UTC 1,234.5 0 true$")]);
 }
 
 #[test]
@@ -28,7 +29,7 @@ fn locale_clock_and_randomness_follow_the_settings() {
     let dice = "<script>say('Dice ' + [Math.random(), Math.random(), crypto.randomUUID(), crypto.getRandomValues(new Uint8Array(3))])</script>";
     let cases = || {
         [
-            case("environment", ENVIRONMENT).sees("^900 700 1 de-DE Asia/Tokyo 1.234,5 "),
+            case("environment", ENVIRONMENT).sees("^900 700 900 700 1 de-DE Asia/Tokyo 1.234,5 "),
             case("clock", format!("{clock}<iframe sandbox=allow-scripts src=f.html width=800></iframe>"))
                 .file("f.html", clock)
                 .sees(&format!("^{shown}\n{shown}$")),

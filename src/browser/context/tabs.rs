@@ -68,7 +68,11 @@ pub fn hold_new(types: &[&str]) -> SetAutoAttachParams {
 impl BrowserContext {
     /// Opens a blank tab, which becomes the current one.
     pub async fn open_tab(&self) -> SessionResult<()> {
+        // Chromium would draw a window of full size first. Only a served site's pages get `hooks/window.js`.
+        let side = (self.is_unwatched() && self.scripts.clock.can_stand()).then_some(1);
         let params = CreateTargetParams {
+            width: side,
+            height: side,
             browser_context_id: self.protocol_id(),
             ..CreateTargetParams::new("about:blank")
         };
@@ -143,6 +147,7 @@ impl BrowserContext {
         cdp.post(SetDeviceMetricsOverrideParams {
             screen_width: Some(width.into()),
             screen_height: Some(height.into()),
+            dont_set_visible_size: Some(self.is_unwatched()),
             ..SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
         });
         self.shrink_surface(&cdp);

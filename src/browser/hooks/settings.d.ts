@@ -5,6 +5,7 @@ declare const SETTINGS: {
   timerMs: number;
   maxMs: number;
   longestContent: number;
+  viewport: { width: number; height: number };
   /** How far page time may part from the real one. */
   clock: "untouched" | "shifted" | "stoppable" | "virtual";
   /** In a worker, what tells it from the attempt's others. */

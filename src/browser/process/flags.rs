@@ -84,7 +84,7 @@ pub fn flags(settings: &BrowserSettings) -> Vec<String> {
         "--disable-site-isolation-trials".into(),
         // V8 would compact each renderer's heap eight seconds after every navigation, while other attempts queue
         // for the cores.
-        "--js-flags=--memory-reducer-delay-ms=60000".into(),
+        "--js-flags=--memory-reducer-delay-ms=300000".into(),
         format!("--enable-features={}", ENABLED_FEATURES.join(",")),
         format!("--disable-features={}", DISABLED_FEATURES.join(",")),
         format!("--lang={}", settings.locale),
