@@ -29,6 +29,7 @@ const SLICE_MS: i64 = 100;
 const DENSE_TIMERS: u32 = 6;
 /// A page that outlasts its patience more often than this in one wait gets no more time in it.
 const MOST_GIVE_UPS: u32 = 3;
+/// Lets the deadline of a single load pass first.
 const LOAD_GRACE: Duration = Duration::from_secs(1);
 /// While a task's script waits for something that we do not see.
 const SCRIPT_POLL: Duration = Duration::from_millis(20);
@@ -88,7 +89,7 @@ impl Advance {
             order: Order { recalls: !wait.is_zero(), ..Order::default() },
             next: None,
             dense_timers: 0,
-            patience: context.settle_limit() + wait,
+            patience: context.page_patience() + wait,
             give_ups: 0,
             next_draw: now,
             draws: 0,
@@ -210,7 +211,6 @@ impl Advance {
         }
         let began = Instant::now();
         let has_loaded = |state: &ContextState| (!is_loading(state)).then_some(());
-        // Each load is awaited until a deadline of its own, which is no later than this.
         match self.context.wait_for(began + self.context.page_patience() + LOAD_GRACE, has_loaded).await {
             Some(()) => self.spend(Instant::now() - began),
             None => self.give_ups = MOST_GIVE_UPS + 1,
@@ -221,7 +221,7 @@ impl Advance {
     fn spend(&mut self, waited: Duration) {
         self.patience = self.patience.saturating_sub(waited);
         if self.patience.is_zero() {
-            (self.order.gives_up, self.patience) = (true, self.context.settle_limit());
+            (self.order.gives_up, self.patience) = (true, self.context.page_patience());
             self.give_ups += 1;
         }
     }

@@ -67,7 +67,7 @@ fn waiting_takes_no_real_time() {
     let page =
         "<p id=p></p><script>let n = 0; setInterval(() => p.textContent = `Second ${++n}.`, 1000)</script>";
     workspace.add_task("a", "done", page);
-    workspace.eval(&[]).exits(0);
+    workspace.eval(&["--set", "browser.settle_max_ms=0"]).exits(0);
     assert_last_page_has(&model, "Second 360.");
 }
 

@@ -24,7 +24,7 @@ http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_
 "#;
 
 /// Runs a page whose button runs `script`, in which `note` adds a word and the time since the click.
-fn play(steps: &'static [&'static str], script: &str, flags: &[&str]) -> FakeModel {
+fn play(steps: &'static [&'static str], script: &str) -> FakeModel {
     let model = follower(steps);
     let workspace = virtual_workspace(&model);
     workspace.write("server.py", SERVER);
@@ -39,7 +39,7 @@ fn play(steps: &'static [&'static str], script: &str, flags: &[&str]) -> FakeMod
     workspace.write("index.html", page);
     let server = json!({"command": ["python3", "server.py", "{port}"]});
     workspace.add_row(json!({"id": "a", "task_prompt": "Go.", "ground_truth": "done", "server": server}));
-    workspace.run(&[&["eval", "--task-file", "tasks.jsonl", "--trust-task-code"], flags].concat()).exits(0);
+    workspace.run(&["eval", "--task-file", "tasks.jsonl", "--trust-task-code"]).exits(0);
     model
 }
 
@@ -50,7 +50,7 @@ fn answers_come_in_the_order_of_their_requests_and_before_any_later_timer() {
         const r = new XMLHttpRequest; r.open('GET', '/slow/0.4/second'); r.onload = () => note(r.response); r.send();
         get('/drip').then(note).then(() => get('/slow/0/next')).then(note);
         Object.assign(new Image, {src: '/slow/0.6/x', onerror: () => note('picture')});";
-    let [model, again] = [(); 2].map(|()| play(&["Go"], script, &[]));
+    let [model, again] = [(); 2].map(|()| play(&["Go"], script));
     assert_last_page_has(&model, "picture@0 first@16 second@16 drip@16 next@32 timer@50");
     let content = |model: &FakeModel| model.requests()[1].page().split_once("px below").unwrap().1.to_owned();
     assert_eq!(content(&model), content(&again));
@@ -59,12 +59,11 @@ fn answers_come_in_the_order_of_their_requests_and_before_any_later_timer() {
 #[test]
 fn a_long_poll_does_not_hold_the_clock_for_ever() {
     let script = "(function poll() { get('/slow/600/never').then(poll) })(); setTimeout(note, 100, 'timer')";
-    assert_last_page_has(&play(&["Go"], script, &["--set", "browser.settle_max_ms=500"]), "timer@100");
+    assert_last_page_has(&play(&["Go"], script), "timer@100");
 }
 
 #[test]
 fn a_wait_is_patient_with_a_request_that_was_too_slow_for_its_action() {
-    let model =
-        play(&["Go", "60"], "get('/slow/4/late').then(note)", &["--set", "browser.settle_max_ms=200"]);
+    let model = play(&["Go", "60"], "get('/slow/14/late').then(note)");
     assert_last_page_has(&model, "late@");
 }
