@@ -148,6 +148,11 @@ impl Advance {
         self.finish_instant(session, None).await
     }
 
+    /// Input can scroll or move the focus without changing the tree, so a page must draw once after it.
+    pub async fn draw_once(&mut self, session: &mut Session) -> SessionResult<()> {
+        if self.draws == 0 { self.draw(session).await } else { Ok(()) }
+    }
+
     pub fn is_undrawn(&self) -> bool {
         self.is_undrawn
     }
@@ -314,7 +319,7 @@ impl Session {
             return Ok(());
         }
         let mut advance = Advance::begin(self, Duration::ZERO).await?;
-        advance.draw(self).await?;
+        advance.draw_once(self).await?;
         advance.run_until(self, advance.now() + millis(duration)).await
     }
 

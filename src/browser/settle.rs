@@ -135,7 +135,7 @@ impl Session {
     /// On the virtual clock: moves it on from one question to the next, until the page is quiet.
     async fn run_timers(&mut self, at_least: Duration, passing: &mut PassingText) -> SessionResult<()> {
         let mut advance = Advance::begin(self, at_least).await?;
-        advance.draw(self).await?;
+        advance.draw_once(self).await?;
         let earliest = advance.now() + millis(at_least);
         let end = earliest.max(advance.now() + millis(self.context.settle_limit()));
         let mut until = advance.now() + VIRTUAL_POLL_MS;
