@@ -12,7 +12,7 @@ use std::path::Path;
 
 use async_trait::async_trait;
 
-pub use oracle::{Replay, ReplayError, replay};
+pub use oracle::{Replay, ReplayError, ReplayPlan, Substitute, replay};
 pub use webvoyager::print_pdf_text;
 
 use crate::config::{AgentType, Config};

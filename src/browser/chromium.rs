@@ -41,6 +41,7 @@ pub struct ViewSettings {
     pub clock: Clock,
     pub start_time: Option<jiff::Timestamp>,
     pub seed: Option<i64>,
+    pub random_pin: Option<super::RandomPin>,
 }
 
 /// A browser process that an outside agent drives too. Dropping it ends the process.
@@ -173,6 +174,7 @@ impl Chromium {
                 seed: view.seed,
                 ..self.settings.clone()
             },
+            random_pin: view.random_pin,
             user_agent: user_agent(&running.version.user_agent, &self.settings),
             downloads: running.downloads(),
             scratch_root: running.scratch_root(),

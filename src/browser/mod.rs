@@ -51,6 +51,7 @@ pub use error::BrowserError;
 pub use network_policy::{SiteScope, SiteSource};
 pub use observation::{Element, Observation, Screenshot};
 pub use screenshot::{ExcerptPart, excerpt};
+pub use scripts::RandomPin;
 pub use session::Session;
 pub use task_scripts::ScriptFailure;
 pub use truncate::join_truncated;

@@ -11,8 +11,9 @@ use crate::types::{Image, Rect, Viewport};
 /// The most characters of a page in one observation.
 pub const LONGEST_CONTENT: usize = 40_000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Screenshot {
+    #[default]
     None,
     Plain,
     /// With set-of-marks: a box and an index on each element.

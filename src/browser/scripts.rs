@@ -111,6 +111,14 @@ impl ClockHooks {
     }
 }
 
+/// Makes a page's random numbers fall at one end of their range.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RandomPin {
+    Low,
+    High,
+}
+
 pub struct InitScripts {
     settings: Value,
     pub clock: ClockHooks,
@@ -126,7 +134,7 @@ pub struct InitScripts {
 
 impl InitScripts {
     /// `may_stop` is whether the real clock is ever to be stopped.
-    pub fn new(settings: &BrowserSettings, may_stop: bool) -> Self {
+    pub fn new(settings: &BrowserSettings, random_pin: Option<RandomPin>, may_stop: bool) -> Self {
         let clock = match settings.clock {
             Clock::Virtual => ClockHooks::Virtual,
             Clock::Real if may_stop => ClockHooks::Stoppable,
@@ -148,6 +156,7 @@ impl InitScripts {
             "viewport": settings.viewport,
             "clock": clock,
             "seed": settings.seed.map(|seed| (seed ^ (seed >> 32)) as u32),
+            "randomPin": random_pin,
         });
         Self { settings, clock, control, load_counter, clipboard_binding, cookie_binding }
     }

@@ -66,7 +66,7 @@ pub async fn run(args: ValidateArgs) -> anyhow::Result<Exit> {
     config.browser.network.get_or_insert(NetworkMode::Offline);
     let signals = Signals::listen()?;
     let env = Env::launch(&config).await?.with_commands(commands);
-    let validator = Validator { env: &env, screenshot: Screenshot::None };
+    let validator = Validator { env: &env, screenshot: Screenshot::None, seeds: Default::default() };
     let checked = tokio::select! {
         checked = args.check_all(validator, &tasks) => Ok(checked),
         signal = signals.wait() => Err(signal),

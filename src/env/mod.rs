@@ -27,7 +27,7 @@ use url::Url;
 
 pub use commands::TaskCommands;
 use episode::EpisodeParts;
-pub use episode::{Episode, OwnBrowser};
+pub use episode::{Chart, ChartRow, Episode, OwnBrowser};
 pub use journal::{Journal, JournalEntry};
 pub use record::AttemptRecorder;
 pub use reword::with_content;
@@ -36,7 +36,8 @@ use task_server::{ServerLaunch, TaskServer};
 pub use time_limit::within_time_limit;
 
 pub use crate::browser::{
-    Acted, Download, Element, ExcerptPart, Observation, PageFault, Screenshot, excerpt, join_truncated,
+    Acted, Download, Element, ExcerptPart, Observation, PageFault, RandomPin, Screenshot, excerpt,
+    join_truncated,
 };
 use crate::browser::{Chromium, SiteScope, SiteSource, ViewSettings};
 pub use crate::config::Clock;
@@ -62,6 +63,7 @@ pub struct EpisodeOptions {
     /// Where the pages' clock starts if neither a setting nor the task's row says. `None` is the real time, or on the
     /// virtual clock today's noon.
     pub start_time: Option<Timestamp>,
+    pub random_pin: Option<RandomPin>,
     /// A page of the task's site to open in place of its start page. The task's `setup` does not run there.
     pub start_url: Option<Url>,
     /// The port for the task's own server, if that one is free.
@@ -81,6 +83,7 @@ impl Default for EpisodeOptions {
             seed: 0,
             clock: Clock::Real,
             start_time: None,
+            random_pin: None,
             start_url: None,
             server_port: None,
             whole_page: false,
@@ -155,6 +158,7 @@ impl Env {
             clock: options.clock,
             start_time,
             seed: browser.seed.or(is_virtual.then_some(options.seed.cast_signed())),
+            random_pin: options.random_pin,
         };
         if options.whole_page {
             view.image.viewport_expansion = -1;

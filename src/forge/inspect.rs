@@ -81,7 +81,7 @@ impl CandidateSite<'_> {
             return Ok(Inspection { problems, ..Inspection::default() });
         };
         let solution = Solution::parse(&with_dismissals(&solution));
-        let validator = Validator { env, screenshot: self.screenshot() };
+        let validator = Validator { env, screenshot: self.screenshot(), seeds: Default::default() };
         let validation = validator.check(&self.task(), &self.stage()?, solution.clone().map(Some)).await?;
 
         // Only a reviewer who sees the picture can stand in for the replay.

@@ -1,7 +1,12 @@
 //! The code that a task's row can carry, and what its check makes of an attempt.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use super::pattern;
 
 /// Each field is the row's key of that name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +49,17 @@ pub enum TaskCheck {
 impl TaskCode {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// Whether it gives another instance of the task for each seed.
+    pub fn is_seeded(&self) -> bool {
+        static SEED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u:\b)seed(?-u:\b)"));
+        let check = match &self.check {
+            Some(TaskCheck::Page(script)) => Some(script),
+            _ => None,
+        };
+        self.setup.iter().chain(check).any(|script| SEED.is_match(&script.page))
+            || self.commands().flat_map(|it| &it.command).any(|word| word.contains("{seed}"))
     }
 
     /// What would run on the user's machine, outside the browser.

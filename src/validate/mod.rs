@@ -54,6 +54,21 @@ pub struct Validator<'a> {
     pub env: &'a Env,
     /// What the observations of [`Validation::replay`] carry.
     pub screenshot: Screenshot,
+    /// Those on which a seeded task is proved.
+    pub seeds: Seeds,
+}
+
+/// Both ends are included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Seeds {
+    pub first: u64,
+    pub last: u64,
+}
+
+impl Default for Seeds {
+    fn default() -> Self {
+        Self { first: 0, last: 4 }
+    }
 }
 
 impl Validator<'_> {

@@ -110,6 +110,10 @@ mod tests {
     fn a_second_replay_with_another_answer_is_an_error() {
         let replay = |answer: &str| Replay {
             answer: Ok(answer.into()),
+            prompt: String::new(),
+            texts: vec![],
+            readings: vec![],
+            charts: vec![],
             actions: vec![],
             observations: vec![],
             values: Default::default(),

@@ -7,7 +7,7 @@ use super::finding::{Check, Findings, SOLUTION, step_name};
 use super::outcome::{compare, miss};
 use super::site::{ServedSite, blame_page};
 use super::{crawl, encodings};
-use crate::agent::{self, Replay};
+use crate::agent::{self, Replay, ReplayPlan};
 use crate::dataset::{Solution, SolutionAction};
 use crate::env::{Clock, Episode};
 use crate::types::{BadInput, Ending, Fault, Task};
@@ -164,7 +164,12 @@ async fn act_out(
     clock: Clock,
 ) -> Result<(Replay, Episode), Fault> {
     let mut episode = site.visit(&site.start, clock).await?;
-    let mut replay = agent::replay(&mut episode, solution, left_out, site.screenshot).await?;
+    let plan = ReplayPlan {
+        left_out: left_out.into_iter().collect(),
+        screenshot: site.screenshot,
+        ..ReplayPlan::default()
+    };
+    let mut replay = agent::replay(&mut episode, solution, &plan).await?;
     if site.task.code.check.is_some() {
         let answer = replay.answer.clone().unwrap_or_default();
         replay.check = episode.finish(Ok(Ending::answered(answer, true))).await?.check;

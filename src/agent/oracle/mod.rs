@@ -1,6 +1,7 @@
 //! Follows each task's solution file, with no model, through the observation and actions of any agent.
 
 mod locate;
+mod record;
 mod replay;
 mod visit;
 
@@ -8,11 +9,12 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 
-pub use replay::{Replay, ReplayError, replay};
+pub use record::{Replay, ReplayError, ReplayPlan, Substitute};
+pub use replay::replay;
 
 use super::{Agent, AgentSetup};
 use crate::dataset::Solution;
-use crate::env::{Episode, Screenshot};
+use crate::env::Episode;
 use crate::types::{BadInput, Ending, Fault, FinishReason, TaskId, digest, some_of};
 
 pub struct Oracle {
@@ -53,7 +55,7 @@ impl Agent for Oracle {
         let id = episode.task_id().clone();
         let solution =
             self.solutions.get(&id).ok_or_else(|| Fault::fatal(format!("{id} has no solution")))?;
-        let replay = replay(episode, solution, None, Screenshot::None).await?;
+        let replay = replay(episode, solution, &ReplayPlan::default()).await?;
         let path =
             format!("Pages visited: {}. Steps acted out: {}.", replay.pages().len(), replay.actions.len());
         match replay.answer {

@@ -5,56 +5,19 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::locate::{ElementQuery, LabelMatch};
+use super::record::{Replay, ReplayError, ReplayPlan, Substitute};
 use super::visit::{OracleTurns, StepError};
 use crate::dataset::{
     ElementLocator, Solution, SolutionAction, SolutionPattern, SolutionStep, SolutionValues,
 };
-use crate::env::{Episode, Observation, Screenshot};
-use crate::types::{Action, CheckResult, Fault, FinishReason};
+use crate::env::{Chart, Episode, Observation};
+use crate::types::{Action, Fault, FinishReason, plain_name};
 
 /// The waits, in seconds, before each look for something that a slow page may yet show.
 const PATIENCE: [Option<f64>; 3] = [None, Some(1.0), Some(2.0)];
 
-/// What came of a replay. Steps are numbered from 1, as in the file.
-pub struct Replay {
-    pub answer: Result<String, ReplayError>,
-    /// The actions that steps asked for, each with its step: not scrolls, waits for a slow page or dismissals.
-    pub actions: Vec<(usize, Action)>,
-    /// One for each turn, with the last step that had acted before it, or 0.
-    pub observations: Vec<(usize, Observation)>,
-    /// All that was read and computed.
-    pub values: SolutionValues,
-    /// The task's `done` ended it, so its answer is empty.
-    pub is_done: bool,
-    /// What the task's check made of it, once whoever finishes the episode has filled that in.
-    pub check: Option<CheckResult>,
-}
-
-impl Replay {
-    /// Each URL once, in the order of first visits.
-    pub fn pages(&self) -> Vec<&str> {
-        let mut seen = BTreeSet::new();
-        self.observations.iter().map(|(_, page)| page.url.as_str()).filter(|url| seen.insert(*url)).collect()
-    }
-}
-
-#[derive(Debug, Clone, thiserror::Error)]
-pub enum ReplayError {
-    #[error("the solution fails at step {number} ({deed}): {reason}")]
-    Step { number: usize, deed: String, reason: String },
-    #[error("the solution's answer cannot be worked out: {0}")]
-    Answer(String),
-    #[error("the solution has used all its {max_steps} turns at step {number}")]
-    OutOfSteps { number: usize, max_steps: u32 },
-}
-
-/// Follows the solution from the start page, skipping step number `left_out`.
-pub async fn replay(
-    episode: &mut Episode,
-    solution: &Solution,
-    left_out: Option<usize>,
-    screenshot: Screenshot,
-) -> Result<Replay, Fault> {
+/// Follows the solution from the page that the episode is on.
+pub async fn replay(episode: &mut Episode, solution: &Solution, plan: &ReplayPlan) -> Result<Replay, Fault> {
     let max_steps = episode.max_steps();
     let out_of_steps = |fault, number| match fault {
         Fault::Limit { reason: FinishReason::MaxSteps, .. } => {
@@ -63,20 +26,28 @@ pub async fn replay(
         other => Err(other),
     };
     let mut player = Player {
-        visit: OracleTurns::new(episode, &solution.dismiss, screenshot),
-        values: SolutionValues::new(),
+        prompt: episode.prompt(),
+        visit: OracleTurns::new(episode, &solution.dismiss, plan),
+        values: plan.known.clone(),
+        charts: Vec::new(),
         message: String::new(),
     };
-    let mut actions = Vec::new();
+    let (mut actions, mut readings) = (Vec::new(), Vec::new());
     let (mut failure, mut is_done) = (None, false);
-    for (number, step) in (1..).zip(&solution.steps).filter(|(number, _)| Some(*number) != left_out) {
+    for (number, step) in (1..).zip(&solution.steps).filter(|(number, _)| !plan.left_out.contains(number)) {
         let deed = step.action.wording(&player.values);
         player.visit.purpose = format!("Step {number}: {}", step.why.as_ref().unwrap_or(&deed));
-        match player.follow(step).await {
-            Ok(None) => {}
+        let substitute = plan.instead.as_ref().filter(|(at, _)| *at == number).map(|(_, it)| it);
+        match player.follow(number, step, substitute).await {
+            Ok(None) => {
+                let set = step.action.sets().into_iter();
+                let values = set.filter_map(|name| Some((name.clone(), player.values.get(&name)?.clone())));
+                readings.push((number, values.collect()));
+            }
             Ok(Some(action)) => {
                 actions.push((number, action));
                 player.visit.last_step = number;
+                player.visit.texts.push((number, player.message.clone()));
             }
             Err(StepError::Fault(Fault::Limit { reason: FinishReason::Done, .. })) => is_done = true,
             Err(StepError::Fault(fault)) => failure = Some(out_of_steps(fault, number)?),
@@ -102,8 +73,12 @@ pub async fn replay(
         },
     };
     Ok(Replay {
+        prompt: player.prompt,
         answer,
         actions,
+        readings,
+        charts: player.charts,
+        texts: player.visit.texts,
         observations: player.visit.observations,
         values: player.values,
         is_done,
@@ -113,16 +88,31 @@ pub async fn replay(
 
 struct Player<'a> {
     visit: OracleTurns<'a>,
+    prompt: String,
     values: SolutionValues,
+    charts: Vec<(usize, Chart)>,
     /// What the browser said of the last step's action. It alone has the text of an alert or a toast.
     message: String,
 }
 
 impl Player<'_> {
     /// Does one step, and gives the action that it came to, if any.
-    async fn follow(&mut self, step: &SolutionStep) -> Result<Option<Action>, StepError> {
+    async fn follow(
+        &mut self,
+        number: usize,
+        step: &SolutionStep,
+        substitute: Option<&Substitute>,
+    ) -> Result<Option<Action>, StepError> {
         loop {
-            let Some(action) = self.work_out(step).await? else { return Ok(None) };
+            let action = match (self.work_out(number, step).await?, substitute) {
+                (_, Some(Substitute::Values(values))) => {
+                    self.values.extend(values.clone());
+                    return Ok(None);
+                }
+                (None, _) => return Ok(None),
+                (Some(_), Some(Substitute::Action(other))) => other.clone(),
+                (Some(action), None) => action,
+            };
             match self.visit.act(&action, step.action.wording(&self.values)).await {
                 // A pop-up can come between the look and the click.
                 Err(StepError::Failed(_)) if self.visit.dismisses_something().await? => {}
@@ -135,7 +125,7 @@ impl Player<'_> {
     }
 
     /// The action that a step asks for. A step that only reads or computes is done here.
-    async fn work_out(&mut self, step: &SolutionStep) -> Result<Option<Action>, StepError> {
+    async fn work_out(&mut self, number: usize, step: &SolutionStep) -> Result<Option<Action>, StepError> {
         Ok(match &step.action {
             SolutionAction::Click(target) => self.locate(step, target).await?.map(Action::click),
             SolutionAction::Type { target, text } => {
@@ -153,6 +143,18 @@ impl Player<'_> {
                 let read = self.read(pattern).await?;
                 self.values.extend(read);
                 None
+            }
+            SolutionAction::ReadPrompt(pattern) => {
+                let first = pattern.matches(&self.prompt, &self.values)?.into_iter().next();
+                let absent = || format!("nothing in the prompt matches the pattern: {}", self.prompt);
+                self.values.extend(first.ok_or_else(absent)?.1);
+                None
+            }
+            SolutionAction::ReadChart { name, title } => {
+                let chart = self.find_chart(&title.render(&self.values)?).await?;
+                let rows = json!(chart.rows);
+                self.charts.push((number, chart));
+                self.set(name, rows)
             }
             SolutionAction::ReadAll { name, pattern } => {
                 let rows = self.read_all(pattern).await?;
@@ -234,6 +236,24 @@ impl Player<'_> {
             }
         }
         Err(self.no_match().await)
+    }
+
+    /// Brings the chart into view, as an agent would have to.
+    async fn find_chart(&mut self, title: &str) -> Result<Chart, StepError> {
+        let mut titles = Vec::new();
+        for pause in PATIENCE {
+            self.wait(pause).await?;
+            let charts = self.visit.charts().await?;
+            titles = charts.iter().map(|chart| format!("\"{}\"", chart.title)).collect();
+            let is_wanted = |chart: &Chart| plain_name(&chart.title) == plain_name(title);
+            if let Some(chart) = charts.into_iter().find(is_wanted) {
+                self.visit.show(chart.top, chart.height).await?;
+                return Ok(chart);
+            }
+        }
+        let others =
+            if titles.is_empty() { "none that drawChart has drawn".into() } else { titles.join(", ") };
+        Err(format!("no chart has that title. The page shows {others}").into())
     }
 
     async fn no_match(&mut self) -> StepError {

@@ -1,7 +1,8 @@
 //! The oracle's turns: as for any agent, each is one observation and the action that follows it.
 
 use super::locate::{ElementQuery, LabelMatch};
-use crate::env::{Episode, Observation, Screenshot};
+use super::record::ReplayPlan;
+use crate::env::{Chart, Episode, Observation};
 use crate::types::{Action, Fault, Scroll};
 
 /// How much of the viewport one scroll moves by. The rest overlaps, so text and its button are seen together.
@@ -32,10 +33,11 @@ impl From<Fault> for StepError {
 pub struct OracleTurns<'a> {
     episode: &'a mut Episode,
     dismiss: &'a [String],
-    screenshot: Screenshot,
+    plan: &'a ReplayPlan,
     /// Whether the last observation has yet to be acted on.
     is_fresh: bool,
     pub observations: Vec<(usize, Observation)>,
+    pub texts: Vec<(usize, String)>,
     /// The number of the last step that acted.
     pub last_step: usize,
     /// What the next action is for, as the trace's note gives it.
@@ -43,11 +45,12 @@ pub struct OracleTurns<'a> {
 }
 
 impl<'a> OracleTurns<'a> {
-    pub fn new(episode: &'a mut Episode, dismiss: &'a [String], screenshot: Screenshot) -> Self {
+    pub fn new(episode: &'a mut Episode, dismiss: &'a [String], plan: &'a ReplayPlan) -> Self {
         Self {
             episode,
             dismiss,
-            screenshot,
+            plan,
+            texts: Vec::new(),
             is_fresh: false,
             observations: Vec::new(),
             last_step: 0,
@@ -60,7 +63,10 @@ impl<'a> OracleTurns<'a> {
         let mut dismissals = 0;
         while !self.is_fresh {
             self.episode.begin_turn()?;
-            let page = self.episode.observe(self.screenshot).await?;
+            let page = self.episode.observe(self.plan.screenshot).await?;
+            if self.plan.reads_whole_pages && !self.episode.has_prompt() {
+                self.texts.push((self.last_step, self.episode.markdown().await?));
+            }
             let in_the_way = self.dismiss.iter().find_map(|label| {
                 let index = ElementQuery::labelled(label).ok()?.find(
                     &page.content,
@@ -83,6 +89,24 @@ impl<'a> OracleTurns<'a> {
             }
         }
         Ok(&self.observations[self.observations.len() - 1].1)
+    }
+
+    pub async fn charts(&mut self) -> Result<Vec<Chart>, StepError> {
+        self.page().await?;
+        Ok(self.episode.charts().await?)
+    }
+
+    /// Scrolls a stretch of the page into view, and looks at it. `top` is from the top of the viewport.
+    pub async fn show(&mut self, top: f64, height: f64) -> Result<(), StepError> {
+        let room = f64::from(self.episode.viewport().height) - height;
+        if (0.0..=room.max(0.0)).contains(&top) {
+            return Ok(());
+        }
+        let distance = top - room.max(0.0) / 2.0;
+        let scroll = Scroll::by(Some(distance.abs() as u32));
+        let action = if distance < 0.0 { Action::ScrollUp(scroll) } else { Action::ScrollDown(scroll) };
+        self.perform(&action, "scroll to the chart".into()).await?.ok();
+        self.page().await.map(drop)
     }
 
     /// Looks at the page, and says whether a pop-up was in the way.

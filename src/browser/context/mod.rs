@@ -48,7 +48,7 @@ use super::clock::{Instant, timeout_at};
 use super::gateway::Gateway;
 use super::network_policy::NetworkPolicy;
 use super::process::ScratchRoot;
-use super::scripts::InitScripts;
+use super::scripts::{InitScripts, RandomPin};
 use crate::config::{BrowserSettings, Clock};
 use crate::site::ServeErrorWatch;
 
@@ -59,6 +59,7 @@ pub const LEAST_PAGE_PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct ContextSetup {
     pub settings: BrowserSettings,
+    pub random_pin: Option<RandomPin>,
     pub user_agent: String,
     /// None for a hosted browser, as is the gateway.
     pub downloads: Option<PathBuf>,
@@ -83,7 +84,8 @@ pub struct BrowserContext {
 impl BrowserContext {
     pub fn new(browser: Cdp, id: Option<String>, setup: ContextSetup) -> Arc<Self> {
         // A live site's server runs on whatever we do, and an outside agent's calls to its model are not seen.
-        let scripts = InitScripts::new(&setup.settings, !setup.policy.is_live() && id.is_some());
+        let scripts =
+            InitScripts::new(&setup.settings, setup.random_pin, !setup.policy.is_live() && id.is_some());
         let context = Self { browser, setup, scripts, id, state: Mutex::default(), changed: Notify::new() };
         context.state().shared_time.time = PageTime::at_the_start(&context.setup.settings);
         context.allow_downloads();

@@ -1,4 +1,4 @@
-// `browser.seed`.
+// `browser.seed`, and the pin by which `validate` tries the best and the worst of luck.
 
 /** @type {(state: number, text: string) => number} */
 function stir(state, text) {
@@ -58,9 +58,28 @@ function seedRandomness(seed) {
   );
 }
 
+/** @param {boolean} isHigh */
+function pinRandomness(isHigh) {
+  // A band, so that random ids still differ. It ends in time for a loop that draws until it has something new.
+  const BAND = 0.001;
+  let draws = 1000;
+  intercept(Math, "random", (native, self) => {
+    const drawn = apply(native, self, []);
+    if (draws-- <= 0) return drawn;
+    return isHigh ? 1 - BAND + drawn * BAND : drawn * BAND;
+  });
+  intercept(Crypto.prototype, "getRandomValues", (native, self, args) => {
+    const array = apply(native, self, args);
+    // More than one number is an id, and no roll of the dice.
+    if (array.length === 1 && draws-- > 0) new Uint8Array(array.buffer, array.byteOffset, array.byteLength).fill(isHigh ? 255 : 0);
+    return array;
+  });
+}
+
 /** Asking at once comes before any policy in the markup. A blank window is yet to get its page, and keeps this script. */
 function beginStream() {
   if (SETTINGS.seed !== null && location.href !== "about:blank") streamState ??= startOfStream(SETTINGS.seed);
 }
 
 if (SETTINGS.seed !== null) seedRandomness(SETTINGS.seed);
+if (SETTINGS.randomPin) pinRandomness(SETTINGS.randomPin === "high");

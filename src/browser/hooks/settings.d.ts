@@ -11,6 +11,7 @@ declare const SETTINGS: {
   /** In a worker, what tells it from the attempt's others. */
   worker: string;
   seed: number | null;
+  randomPin: "low" | "high" | null;
   /** The address that answers how often the page in its query has been loaded. */
   loadCounter: string;
   /** The name of the function that reports a copy, and of the event that tells of one. */

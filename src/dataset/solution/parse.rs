@@ -11,7 +11,7 @@ use crate::types::BadInput;
 
 const VERSION: u64 = 1;
 const LONGEST_WAIT_SECONDS: f64 = 30.0;
-const ACTIONS: &str = "click, type, select, press, back, wait, read, read_all, compute or look";
+const ACTIONS: &str = "click, type, select, press, back, wait, read, read_all, read_chart, compute or look";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -116,7 +116,14 @@ fn action(keys: &mut Keys) -> Result<SolutionAction, String> {
             seconds @ 0.0..=LONGEST_WAIT_SECONDS => SolutionAction::Wait { seconds },
             _ => return Err(format!("\"seconds\" must be from 0 to {LONGEST_WAIT_SECONDS}")),
         },
-        "read" => SolutionAction::Read(keys.pattern()?),
+        "read" => match keys.optional::<String>("from")?.map(|from| from.to_lowercase()).as_deref() {
+            None | Some("page") => SolutionAction::Read(keys.pattern()?),
+            Some("prompt") => SolutionAction::ReadPrompt(keys.pattern()?),
+            Some(other) => return Err(format!("\"from\" is \"{other}\", but must be page or prompt")),
+        },
+        "read_chart" => {
+            SolutionAction::ReadChart { name: keys.required("name")?, title: keys.required("title")? }
+        }
         "read_all" => SolutionAction::ReadAll { name: keys.required("name")?, pattern: keys.pattern()? },
         "compute" => SolutionAction::Compute { name: keys.required("name")?, value: keys.required("value")? },
         "look" => SolutionAction::Look {
@@ -187,6 +194,7 @@ mod tests {
             (json!({"do": "read", "pattern": r"Total (\d+)"}), "names no value"),
             (json!({"do": "read", "pattern": "(?<=a)(?<b>.)"}), "look-around"),
             (json!({"do": "read", "pattern": "(?<b>.)", "decisive": true}), "can be decisive"),
+            (json!({"do": "read", "pattern": "(?<b>.)", "from": "url"}), "must be page or prompt"),
             (json!({"do": "back", "optional": true}), "can be optional"),
             (json!({"do": "wait", "seconds": -1}), "from 0 to 30"),
             (json!({"do": "compute", "name": "a", "value": "1 +"}), "in `1 +`"),

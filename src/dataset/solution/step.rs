@@ -45,6 +45,13 @@ pub enum SolutionAction {
     },
     /// Each named group of the first match becomes a value.
     Read(SolutionPattern),
+    /// The same, on the attempt's prompt.
+    ReadPrompt(SolutionPattern),
+    /// `name` becomes the list of the values that the chart with this title draws.
+    ReadChart {
+        name: String,
+        title: SolutionTemplate,
+    },
     /// `name` becomes the list of all matches on the page.
     ReadAll {
         name: String,
@@ -75,6 +82,11 @@ impl SolutionAction {
         self.target().is_some() || matches!(self, Self::Press { .. } | Self::Back | Self::Wait { .. })
     }
 
+    /// Whether it takes a value from a picture.
+    pub fn sees_picture(&self) -> bool {
+        matches!(self, Self::ReadChart { .. } | Self::Look { .. })
+    }
+
     /// What it does, in words, with the values that have been read filled in.
     pub fn wording(&self, values: &SolutionValues) -> String {
         let quoted = |text: &SolutionTemplate| {
@@ -93,6 +105,8 @@ impl SolutionAction {
             Self::Back => "go back".into(),
             Self::Wait { seconds } => format!("wait {seconds} s"),
             Self::Read(pattern) => format!("read /{pattern}/"),
+            Self::ReadPrompt(pattern) => format!("read /{pattern}/ from the prompt"),
+            Self::ReadChart { title, .. } => format!("read the chart {}", quoted(title)),
             Self::ReadAll { pattern, .. } => format!("read all /{pattern}/"),
             Self::Compute { name, value } => format!("compute {name} = {value}"),
             Self::Look { name, picture, .. } => format!("look at {picture} for {name}"),
@@ -102,8 +116,10 @@ impl SolutionAction {
     /// The names of the values that it needs.
     pub(super) fn uses(&self) -> Vec<String> {
         let own = match self {
-            Self::Type { text, .. } | Self::Select { option: text, .. } => text.names(),
-            Self::Read(pattern) | Self::ReadAll { pattern, .. } => pattern.uses(),
+            Self::Type { text, .. }
+            | Self::Select { option: text, .. }
+            | Self::ReadChart { title: text, .. } => text.names(),
+            Self::Read(pattern) | Self::ReadPrompt(pattern) | Self::ReadAll { pattern, .. } => pattern.uses(),
             Self::Compute { value, .. } => value.names(),
             _ => Vec::new(),
         };
@@ -114,10 +130,13 @@ impl SolutionAction {
     }
 
     /// The names of the values that it sets.
-    pub(super) fn sets(&self) -> Vec<String> {
+    pub fn sets(&self) -> Vec<String> {
         match self {
-            Self::Read(pattern) => pattern.groups().to_vec(),
-            Self::ReadAll { name, .. } | Self::Compute { name, .. } | Self::Look { name, .. } => {
+            Self::Read(pattern) | Self::ReadPrompt(pattern) => pattern.groups().to_vec(),
+            Self::ReadAll { name, .. }
+            | Self::ReadChart { name, .. }
+            | Self::Compute { name, .. }
+            | Self::Look { name, .. } => {
                 vec![name.clone()]
             }
             _ => Vec::new(),

@@ -1,5 +1,6 @@
 //! One attempt's world: its site, its browser context, its step limit and its trace.
 
+mod charts;
 mod finish;
 
 use std::path::PathBuf;
@@ -9,6 +10,8 @@ use futures::FutureExt;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use url::Url;
+
+pub use charts::{Chart, ChartRow};
 
 use super::task_runner::TaskRunner;
 use super::task_server::TaskServer;
@@ -232,6 +235,11 @@ impl Episode {
     /// The whole page, in or out of the viewport.
     pub async fn markdown(&mut self) -> Result<String, Fault> {
         Ok(self.journal.stopwatch().charge_if_ok(self.session.markdown()).await?)
+    }
+
+    /// Whether a `prompt` dialog waits for its text. Reading the page would dismiss it.
+    pub fn has_prompt(&self) -> bool {
+        self.session.has_prompt()
     }
 
     /// The challenge, refusal or outage that a live site shows in place of its page, if it does.
