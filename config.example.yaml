@@ -33,6 +33,8 @@ judge_llm:
 # secondary_llm: {}                    # Its small vision model. Falls back to llm.
 # secondary_text_llm: {}               # Its small text model. Falls back to secondary_llm, text_llm, then llm.
 # forge_llm: {}                        # The model that generates tasks in `forge`. Falls back to llm.
+# forge_review_llm: {}                 # The model that reviews them. Falls back to forge_llm, then llm.
+# forge_player_llm: {}                 # The model that plays them blind. Falls back to forge_llm, then llm.
 
 agent:
   # type: full                         # full, simple, oracle, webvoyager, navidom or command.

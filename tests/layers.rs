@@ -17,7 +17,7 @@ const ALLOWED: [(&str, &str); 20] = [
     ("judge", "config files jobs scoring store types"),
     ("replay", "config dataset env files jobs scoring site store types"),
     ("report", "config files scoring store types"),
-    ("forge", "agent config dataset env files jobs llm types validate"),
+    ("forge", "agent config dataset env files jobs llm scoring types validate"),
     ("validate", "agent dataset env scoring site types"),
     ("agent", "config dataset env jobs llm types"),
     ("scoring", "config jobs llm store types"),

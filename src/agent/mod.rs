@@ -73,3 +73,10 @@ pub fn build(setup: &AgentSetup<'_>) -> Result<Box<dyn Agent>, BadInput> {
         AgentType::Command => Box::new(command::CommandAgent::new(setup)?),
     })
 }
+
+/// Makes the `full` agent, or without images the `simple` one, on a model that the caller shares with it.
+pub fn build_ordinary(config: &Config, model: Model) -> Result<Box<dyn Agent>, BadInput> {
+    let mut config = config.clone();
+    config.agent.kind = if config.image.use_image { AgentType::Full } else { AgentType::Simple };
+    Ok(Box::new(tool_use::ToolAgent::with_model(&config, Ok(model))?))
+}

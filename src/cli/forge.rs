@@ -20,6 +20,7 @@ const INTERRUPTED: &str = "Interrupted. Run the same command again to resume.";
 #[command(after_help = "Examples:
   webforge forge --domain \"Consumer Transaction\" --level 2 --count 10 --out fresh
   webforge forge --domain \"hospital pharmacy\" --level 3 --dimension risk_factor=3 --data catalogue --out fresh
+  webforge forge --domain \"Info Retrieval\" --level 1 --seeded --out endless
   webforge forge --live https://www.allrecipes.com --like WebVoyager_data.jsonl --count 20 --out more")]
 pub struct ForgeArgs {
     /// One of WebForge's seven, by name or as domain_1 to domain_7; or any other, in your own words
@@ -30,7 +31,7 @@ pub struct ForgeArgs {
     level: Option<u8>,
     /// Build no site, but write tasks for this live one, in the format of --like
     #[arg(long, value_name = "URL", requires = "like")]
-    #[arg(conflicts_with_all = ["domain", "level", "pinned", "data", "workers"])]
+    #[arg(conflicts_with_all = ["domain", "level", "pinned", "data", "seeded", "workers"])]
     live: Option<String>,
     /// How many tasks must be accepted. Without --live, at most three times as many are tried
     #[arg(long, value_name = "N", default_value = "1")]
@@ -47,6 +48,9 @@ pub struct ForgeArgs {
     /// Files that the sites take their data from. The model reads them
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    /// Make each site give another instance of its task for each seed
+    #[arg(long)]
+    seeded: bool,
     /// How many tasks are worked on at once, in place of pipeline.max_workers
     #[arg(long, value_name = "N")]
     workers: Option<NonZeroU32>,
@@ -88,6 +92,7 @@ pub async fn run(args: ForgeArgs) -> anyhow::Result<Exit> {
         pinned: args.pinned.into_iter().collect(),
         examples: examples.into_iter().map(|task| task.prompt).collect(),
         data: args.data.as_deref().and_then(|dir| bad.gather(DataFiles::list(dir))).unwrap_or_default(),
+        seeded: args.seeded,
     };
     let Some(config) = config else { return Err(bad.into()) };
     conclude(forge::run(config, order, args.count.get(), &out, bad, &signals).await?, &out)

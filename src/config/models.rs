@@ -17,11 +17,21 @@ pub enum LlmSection {
     Text,
     SecondaryText,
     Forge,
+    ForgeReview,
+    ForgePlayer,
 }
 
 impl LlmSection {
-    pub const ALL: [Self; 6] =
-        [Self::Main, Self::Judge, Self::Secondary, Self::Text, Self::SecondaryText, Self::Forge];
+    pub const ALL: [Self; 8] = [
+        Self::Main,
+        Self::Judge,
+        Self::Secondary,
+        Self::Text,
+        Self::SecondaryText,
+        Self::Forge,
+        Self::ForgeReview,
+        Self::ForgePlayer,
+    ];
 
     pub fn key(self) -> &'static str {
         match self {
@@ -31,6 +41,8 @@ impl LlmSection {
             Self::Text => "text_llm",
             Self::SecondaryText => "secondary_text_llm",
             Self::Forge => "forge_llm",
+            Self::ForgeReview => "forge_review_llm",
+            Self::ForgePlayer => "forge_player_llm",
         }
     }
 
@@ -41,6 +53,7 @@ impl LlmSection {
             Self::Main | Self::Judge => &[],
             Self::Secondary | Self::Text | Self::Forge => &[Self::Main],
             Self::SecondaryText => &[Self::Secondary, Self::Text, Self::Main],
+            Self::ForgeReview | Self::ForgePlayer => &[Self::Forge, Self::Main],
         }
     }
 }
@@ -54,6 +67,8 @@ impl Config {
             LlmSection::Text => &self.text_llm,
             LlmSection::SecondaryText => &self.secondary_text_llm,
             LlmSection::Forge => &self.forge_llm,
+            LlmSection::ForgeReview => &self.forge_review_llm,
+            LlmSection::ForgePlayer => &self.forge_player_llm,
         }
         .as_ref()
     }

@@ -26,6 +26,8 @@ pub struct Config {
     pub text_llm: Option<LlmSettings>,
     pub secondary_text_llm: Option<LlmSettings>,
     pub forge_llm: Option<LlmSettings>,
+    pub forge_review_llm: Option<LlmSettings>,
+    pub forge_player_llm: Option<LlmSettings>,
     pub agent: AgentSettings,
     pub image: ImageSettings,
     pub browser: BrowserSettings,

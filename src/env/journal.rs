@@ -31,6 +31,7 @@ pub enum JournalEntry<'a> {
 }
 
 type Listener = Box<dyn Fn(JournalEntry<'_>) + Send + Sync>;
+type CallGate = Box<dyn Fn() -> Result<(), Fault> + Send + Sync>;
 
 /// Clones share one record, so that it outlives an attempt that is cut off, and roles can work side by side.
 #[derive(Clone)]
@@ -41,6 +42,7 @@ struct Shared {
     began: Instant,
     trace: TraceWriter,
     listener: Listener,
+    call_gate: OnceLock<CallGate>,
     stopwatch: Stopwatch,
     /// The one that events belong to. An agent that counts its own turns has only the first.
     turn: AtomicU32,
@@ -67,6 +69,7 @@ impl Journal {
             began,
             trace,
             listener,
+            call_gate: OnceLock::new(),
             stopwatch,
             turn,
             totals,
@@ -80,6 +83,16 @@ impl Journal {
     /// For an episode that is stored nowhere.
     pub(super) fn untraced() -> Self {
         Self::new(1, TraceWriter::disabled(), |_| {})
+    }
+
+    /// As [`Self::untraced`], for an owner who pays for the calls: none is made unless `may_call` allows it.
+    pub fn supervised(
+        listener: impl Fn(JournalEntry<'_>) + Send + Sync + 'static,
+        may_call: impl Fn() -> Result<(), Fault> + Send + Sync + 'static,
+    ) -> Self {
+        let journal = Self::new(1, TraceWriter::disabled(), listener);
+        journal.0.call_gate.get_or_init(|| Box::new(may_call));
+        journal
     }
 
     pub(super) fn totals(&self) -> AttemptTotals {
@@ -241,6 +254,7 @@ impl Journal {
         request: Request<'_>,
         on_text: &(dyn Fn(&str) + Sync),
     ) -> Result<Reply, Fault> {
+        self.0.call_gate.get().map_or(Ok(()), |may_call| may_call())?;
         let wait = Mutex::new(Wait::new(self.stopwatch()));
         let delay = Mutex::new(CallDelay::new(self.0.page_clock.get().cloned().unwrap_or_default()));
         let call = Call { journal: self, turn: self.turns(), role, model, on_text, wait, delay };

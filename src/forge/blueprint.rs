@@ -86,7 +86,7 @@ impl Blueprint {
             (self.pages.iter().any(|page| page.file == START_PAGE), "`pages` needs index.html"),
             (!self.solution_path.is_empty(), "`solution_path` is empty"),
             (
-                self.answer_type == AnswerType::OperationCode || self.target.value().is_some(),
+                !self.has_value() || self.target.value().is_some(),
                 "this answer type needs `target.value`, as text or a number",
             ),
             (
@@ -124,6 +124,23 @@ impl Blueprint {
         rated.map_or(0, |(_, &rating)| rating)
     }
 
+    /// Under the keys that a row gives them.
+    pub fn ratings(&self) -> Map<String, Value> {
+        Dimension::ALL
+            .iter()
+            .map(|&dimension| (dimension.key().into(), self.rating(dimension).into()))
+            .collect()
+    }
+
+    /// The same plan with some ratings changed, if it still fills the order.
+    pub fn rerated(&self, changes: &BTreeMap<Dimension, u8>, order: &Order) -> Result<Self, Vec<String>> {
+        let rating = |dimension| changes.get(&dimension).copied().unwrap_or_else(|| self.rating(dimension));
+        let dimensions = Dimension::ALL.map(|dimension| (dimension.key().into(), rating(dimension))).into();
+        let rerated = Self { dimensions, ..self.clone() };
+        let problems = rerated.departures_from(order);
+        if problems.is_empty() { Ok(rerated) } else { Err(problems) }
+    }
+
     /// The fewest pages or actions that earn the rating of a dimension which counts them.
     pub fn least(&self, dimension: Dimension) -> usize {
         match self.rating(dimension) {
@@ -137,26 +154,31 @@ impl Blueprint {
         self.answer_type != AnswerType::DirectAnswer
     }
 
+    pub fn has_value(&self) -> bool {
+        self.answer_type != AnswerType::OperationCode
+    }
+
+    /// `None` for a task without a code.
+    pub fn code_prefix(&self) -> Option<&str> {
+        self.target.code_prefix.as_deref().filter(|_| self.has_code())
+    }
+
     /// Worked out from the target alone, so that a replay has something to be checked against.
     fn ground_truth(&self) -> String {
         let code = self.target.code().filter(|_| self.has_code());
-        let value = self.target.value().filter(|_| self.answer_type != AnswerType::OperationCode);
+        let value = self.target.value().filter(|_| self.has_value());
         code.into_iter().chain(value).collect::<Vec<_>>().join(", ")
     }
 
     pub fn to_task(&self, id: &TaskId, order: &Order) -> Task {
         let (domain, domain_name) = order.domain();
-        let dimensions: Map<_, _> = Dimension::ALL
-            .iter()
-            .map(|&dimension| (dimension.key().into(), self.rating(dimension).into()))
-            .collect();
         let metadata = [
             ("domain", json!(domain)),
             ("domain_name", json!(domain_name)),
             ("level", json!(order.level)),
             ("answer_type", json!(self.answer_type)),
             ("is_stochastic", json!(false)),
-            ("dimensions", dimensions.into()),
+            ("dimensions", self.ratings().into()),
         ];
         Task {
             id: id.clone(),
@@ -176,7 +198,14 @@ mod tests {
 
     fn order() -> Order {
         let pinned = [(Dimension::RiskFactor, 2)].into();
-        Order { domain: "6".into(), level: 1, pinned, examples: Vec::new(), data: Default::default() }
+        Order {
+            domain: "6".into(),
+            level: 1,
+            pinned,
+            examples: Vec::new(),
+            data: Default::default(),
+            seeded: false,
+        }
     }
 
     fn read(change: impl FnOnce(&mut Value)) -> Result<Blueprint, Vec<String>> {

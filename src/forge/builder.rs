@@ -5,6 +5,7 @@ use serde_json::json;
 use super::Forge;
 use super::candidate::CandidateError;
 use super::inspect::CandidateSite;
+use super::roles::ForgeRole;
 use super::tools;
 use crate::llm::Request;
 use crate::types::{Dimension, Image, Message, Part, ToolSpec};
@@ -35,13 +36,15 @@ impl Builder {
             "max_turns": config.agent.max_steps,
             "least_pages": work.blueprint.least(Dimension::JumpDepth),
             "least_actions": work.blueprint.least(Dimension::PageInteraction),
+            "ratings": work.blueprint.ratings(),
+            "seeded": order.seeded,
+            "has_value": work.blueprint.has_value(),
             "has_code": work.blueprint.has_code(),
             "data_files": data_files,
             "blueprint": format!("{:#}", json!(work.blueprint)),
         });
         let messages = vec![Message::System(prompts.render("forge_build", values)?), Message::user(OPENING)];
-        let mut builder =
-            Self { messages, specs: tools::specs(!data_files.is_empty()), replies: 0, pictures_at: None };
+        let mut builder = Self { messages, specs: tools::specs(order), replies: 0, pictures_at: None };
         builder.work_until_finished(work).await?;
         Ok(builder)
     }
@@ -64,7 +67,7 @@ impl Builder {
             self.replies += 1;
             let step = format!("build-{}", self.replies);
             let request = Request { messages: &self.messages, tools: &self.specs, ..Request::default() };
-            let said = work.candidate.ask(&step, request).await?;
+            let said = work.candidate.ask(ForgeRole::Builder, &step, request).await?;
             let (calls, truncated) = (said.calls.clone(), said.truncated);
             self.messages.push(Message::Assistant(said.into()));
 

@@ -1,4 +1,4 @@
-//! One try at a task: its record, and its calls to the model.
+//! One try at a task: its record, and its calls to the models.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::Forge;
 use super::folder::CandidateRecord;
 use super::memo::StepCache;
+use super::roles::{ForgeRole, RoleSpending};
 use crate::config::redact_unmistakable;
 use crate::jobs::StopReason;
 use crate::llm::{Meter, Request};
@@ -51,12 +52,14 @@ impl From<StoredReply> for AssistantMessage {
     }
 }
 
+/// Clones share the record.
+#[derive(Clone)]
 pub struct Candidate {
     pub forge: Arc<Forge>,
     pub id: TaskId,
     pub memo: StepCache,
-    pub record: Mutex<CandidateRecord>,
-    on_stage: Box<dyn Fn(&str) + Send + Sync>,
+    pub record: Arc<Mutex<CandidateRecord>>,
+    on_stage: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
 impl Candidate {
@@ -66,7 +69,13 @@ impl Candidate {
         on_stage: impl Fn(&str) + Send + Sync + 'static,
     ) -> Self {
         let memo = StepCache(forge.folder.work_dir(&record.id).join("steps"));
-        Self { forge, id: record.id.clone(), memo, record: Mutex::new(record), on_stage: Box::new(on_stage) }
+        Self {
+            forge,
+            id: record.id.clone(),
+            memo,
+            record: Arc::new(Mutex::new(record)),
+            on_stage: Arc::new(on_stage),
+        }
     }
 
     pub fn update(&self, change: impl FnOnce(&mut CandidateRecord)) -> anyhow::Result<()> {
@@ -79,22 +88,40 @@ impl Candidate {
         (self.on_stage)(stage);
     }
 
-    /// The model's reply in the step called `name`, which is paid for only once.
-    pub async fn ask(&self, name: &str, request: Request<'_>) -> Result<StoredReply, CandidateError> {
-        let mut said: StoredReply = self.memo.once(name, self.call(request)).await?;
+    /// The reply of the role's model in the step called `name`, which is paid for only once.
+    pub async fn ask(
+        &self,
+        role: ForgeRole,
+        name: &str,
+        request: Request<'_>,
+    ) -> Result<StoredReply, CandidateError> {
+        let mut said: StoredReply = self.memo.once(name, self.call(role, request)).await?;
         // One model's signatures mean nothing to another.
-        said.wire.take_if(|_| said.model != self.forge.model.name());
+        said.wire.take_if(|_| said.model != self.forge.models.of(role).name());
         Ok(said)
     }
 
-    async fn call(&self, request: Request<'_>) -> Result<StoredReply, CandidateError> {
-        let Forge { model, budget, .. } = &*self.forge;
-        if let Some(limit) = budget.lock().reached() {
-            return Err(CandidateError::Stop(StopReason::Budget(limit)));
-        }
+    /// Comes before every call.
+    pub fn check_budget(&self) -> Result<(), CandidateError> {
+        let limit = self.forge.budget.lock().reached();
+        limit.map_or(Ok(()), |limit| Err(CandidateError::Stop(StopReason::Budget(limit))))
+    }
+
+    /// Counts one call that was paid for.
+    pub fn bill(&self, role: ForgeRole, usage: Usage) -> anyhow::Result<()> {
+        let saved = self.update(|record| {
+            record.spent += usage;
+            *record.by_role.entry(role).or_default() += RoleSpending { calls: 1, usage };
+        });
+        self.forge.budget.lock().spend(usage).and(saved)
+    }
+
+    async fn call(&self, role: ForgeRole, request: Request<'_>) -> Result<StoredReply, CandidateError> {
+        self.check_budget()?;
+        let model = self.forge.models.of(role);
         // With one seed for all, every candidate would draft the same task.
         let seed_offset = self.record.lock().number;
-        let reply = model.ask(Request { seed_offset, ..request }, self).await?;
+        let reply = model.ask(Request { seed_offset, ..request }, &RoleMeter(self, role)).await?;
         let AssistantMessage { text, calls, wire, .. } = reply.message;
         let said = StoredReply { model: model.name().into(), text, calls, truncated: reply.truncated, wire };
         // It is stored and may be published in a site, so a key that the server echoed must go.
@@ -103,9 +130,10 @@ impl Candidate {
     }
 }
 
-impl Meter for Candidate {
+struct RoleMeter<'a>(&'a Candidate, ForgeRole);
+
+impl Meter for RoleMeter<'_> {
     fn bill(&self, usage: Usage) -> anyhow::Result<()> {
-        let saved = self.update(|record| record.spent += usage);
-        self.forge.budget.lock().spend(usage).and(saved)
+        self.0.bill(self.1, usage)
     }
 }

@@ -1,4 +1,5 @@
-//! What the builder has made so far: the site's own files, the solution, and the request if it was reworded.
+//! What the builder has made so far: the site's own files and, where no browser can fetch them, the solution, a
+//! seeded task's function, and the request and the ratings if it changed them.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,7 +9,8 @@ use anyhow::Context;
 use walkdir::WalkDir;
 
 use super::assemble::SHARED_DIR;
-use crate::files::write_whole;
+use super::blueprint::Blueprint;
+use crate::files::{read_json, write_json, write_whole};
 
 pub const START_PAGE: &str = "index.html";
 pub const LARGEST_FILE: usize = 512 << 10;
@@ -64,6 +66,7 @@ pub fn check_name(name: &str) -> Result<(), String> {
     Ok(())
 }
 
+#[derive(Clone)]
 pub struct Draft(pub PathBuf);
 
 impl Draft {
@@ -131,6 +134,22 @@ impl Draft {
 
     pub fn set_prompt(&self, text: &str) -> anyhow::Result<()> {
         write_whole(&self.0.join("prompt.txt"), text.as_bytes())
+    }
+
+    pub fn instance_function(&self) -> Option<String> {
+        fs::read_to_string(self.0.join("instance.js")).ok()
+    }
+
+    pub fn set_instance_function(&self, code: &str) -> anyhow::Result<()> {
+        write_whole(&self.0.join("instance.js"), code.as_bytes())
+    }
+
+    pub fn rerated_blueprint(&self) -> Option<Blueprint> {
+        read_json(&self.0.join("blueprint.json")).ok().flatten()
+    }
+
+    pub fn set_rerated_blueprint(&self, blueprint: &Blueprint) -> anyhow::Result<()> {
+        write_json(&self.0.join("blueprint.json"), blueprint)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The forged data set on disk. `docs/forge.md` lists its files.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
 use super::blueprint::Blueprint;
+use super::roles::{ForgeRole, RoleSpending};
 use crate::files::{FolderLock, read_json, read_text, remove, write_json, write_whole};
 use crate::types::{BadInput, Task, TaskId, Usage, digest};
 
@@ -37,6 +39,9 @@ pub struct CandidateRecord {
     /// Once it is planned.
     pub prompt: Option<String>,
     pub spent: Usage,
+    /// It leaves out what a release spent that did not tell the roles apart.
+    #[serde(default)]
+    pub by_role: BTreeMap<ForgeRole, RoleSpending>,
     pub outcome: Option<CandidateOutcome>,
 }
 
@@ -140,6 +145,7 @@ impl DatasetFolder {
             number,
             prompt: None,
             spent: Usage::default(),
+            by_role: BTreeMap::new(),
             outcome: None,
         }
     }
@@ -168,6 +174,8 @@ impl DatasetFolder {
             ("url".into(), json!(task.url)),
         ]);
         row.extend(task.metadata.clone());
+        row.extend([("setup".into(), json!(task.code.setup)), ("check".into(), json!(task.code.check))]);
+        row.retain(|_, value| !value.is_null());
         // The file is added to rather than made anew, which would undo the user's own edits.
         let path = self.task_file.lock();
         let mut rows = String::new();

@@ -2,24 +2,27 @@
 
 use std::path::PathBuf;
 
+use futures::FutureExt;
 use serde_json::Value;
 
-use super::Forge;
 use super::assemble::{Noise, assemble, with_dismissals};
 use super::blueprint::Blueprint;
 use super::candidate::{Candidate, CandidateError};
 use super::draft::Draft;
+use super::{Forge, seeded, wrong_input};
 use crate::agent::Replay;
 use crate::dataset::Solution;
-use crate::env::{Clock, EpisodeOptions, Observation, PageFault, Screenshot};
-use crate::types::{Action, Dimension, Task, shortened};
-use crate::validate::{Finding, Severity, Soundness, Validator, blame_page};
+use crate::env::{Clock, Env, EpisodeOptions, Observation, PageFault, Screenshot};
+use crate::types::{Dimension, Task, shortened};
+use crate::validate::{Finding, Seeds, Severity, Soundness, Validator, blame_page};
 
 const LONGEST_VALUE: usize = 1000;
 
 /// A planned candidate, with what has been built for it.
+#[derive(Clone)]
 pub struct CandidateSite<'a> {
     pub candidate: &'a Candidate,
+    /// As it was planned: see [`Self::current_blueprint`].
     pub blueprint: &'a Blueprint,
     pub draft: Draft,
     pub noise: Noise,
@@ -40,12 +43,26 @@ pub fn values_of(replay: &Replay) -> Vec<String> {
 }
 
 impl CandidateSite<'_> {
-    pub fn task(&self) -> Task {
-        let task = self.blueprint.to_task(&self.candidate.id, &self.candidate.forge.order);
-        Task { prompt: self.draft.prompt().unwrap_or(task.prompt), ..task }
+    /// With the ratings that the builder has corrected.
+    pub fn current_blueprint(&self) -> Blueprint {
+        self.draft.rerated_blueprint().unwrap_or_else(|| self.blueprint.clone())
     }
 
-    fn screenshot(&self) -> Screenshot {
+    pub fn task(&self) -> Task {
+        let mut task = self.current_blueprint().to_task(&self.candidate.id, &self.candidate.forge.order);
+        task.prompt = self.draft.prompt().unwrap_or(task.prompt);
+        if let Some(function) = self.draft.instance_function() {
+            (task.ground_truth, task.code) = (None, seeded::task_code(&function, self.blueprint));
+        }
+        task
+    }
+
+    /// For a visit that is about the builder's own work, which a banner would hide and slow down.
+    pub fn without_banners(&self) -> Self {
+        Self { noise: Noise::DelaysOnly, ..self.clone() }
+    }
+
+    pub fn screenshot(&self) -> Screenshot {
         if self.candidate.forge.config.image.use_image { Screenshot::Plain } else { Screenshot::None }
     }
 
@@ -56,64 +73,62 @@ impl CandidateSite<'_> {
         Ok(website_dir)
     }
 
+    /// Assembles and serves a site that is known to have its start page.
+    pub async fn serve(&self) -> Result<Env, CandidateError> {
+        Ok(self.candidate.forge.env.serving(&self.task(), &self.stage()?).await?)
+    }
+
     /// The whole of a page, as a first-time visitor finds it. The inner error is the page's fault.
     pub async fn view(
         &self,
         page: &str,
     ) -> Result<Result<(Observation, Vec<PageFault>), String>, CandidateError> {
-        let task = Task { url: format!("/{}/{page}", self.candidate.id), ..self.task() };
-        let Ok(env) = self.candidate.forge.env.serving(&task, &self.stage()?).await else {
+        let task = self.task();
+        let on_page = Task { url: format!("/{}/{page}", self.candidate.id), ..task.clone() };
+        let Ok(env) = self.candidate.forge.env.serving(&on_page, &self.stage()?).await else {
             return Ok(Err(format!("the site has no page {page:?}")));
         };
+        // A seeded site gets its data on the start page, so the visit has to begin there.
+        let first = if task.code.setup.is_some() { &task } else { &on_page };
+        let next = env.start_url(&on_page).filter(|_| first.url != on_page.url);
         let look = || async {
             let options =
                 EpisodeOptions { whole_page: true, clock: Clock::Virtual, ..EpisodeOptions::default() };
-            let mut episode = env.reset(&task, options).await?;
+            let mut episode = env.reset(first, options).await?;
+            if let Some(url) = &next {
+                episode.load(url).boxed().await?;
+            }
             Ok((episode.observe(self.screenshot()).await?, episode.take_page_faults()))
         };
         Ok(blame_page(look).await?)
     }
 
-    pub async fn inspect(&self) -> Result<Inspection, CandidateError> {
-        let Forge { env, config, .. } = &*self.candidate.forge;
+    /// All that can be found without a model. `seeds` matter only to a seeded task.
+    pub async fn inspect(&self, seeds: Seeds) -> Result<Inspection, CandidateError> {
+        let Forge { env, config, order, .. } = &*self.candidate.forge;
+        if order.seeded && self.draft.instance_function().is_none() {
+            let problems = vec!["there is no instance function yet: give one to write_instance".into()];
+            return Ok(Inspection { problems, ..Inspection::default() });
+        }
         let Some(solution) = self.draft.solution() else {
             let problems = vec!["there is no solution yet: give one to try_solution".into()];
             return Ok(Inspection { problems, ..Inspection::default() });
         };
         let solution = Solution::parse(&with_dismissals(&solution));
-        let validator = Validator { env, screenshot: self.screenshot(), seeds: Default::default() };
+        let validator = Validator { env, screenshot: self.screenshot(), seeds };
         let validation = validator.check(&self.task(), &self.stage()?, solution.clone().map(Some)).await?;
 
         // Only a reviewer who sees the picture can stand in for the replay.
         let picture_may_decide =
-            config.image.use_image && self.blueprint.rating(Dimension::VisualComplexity) > 1;
+            config.image.use_image && self.current_blueprint().rating(Dimension::VisualComplexity) > 1;
         let bars = |finding: &&Finding| finding.severity != Severity::Note || !picture_may_decide;
         let mut problems: Vec<_> = validation.findings.iter().filter(bars).map(Finding::to_string).collect();
-        if let Some(replay) = validation.replay.as_ref().filter(|replay| replay.answer.is_ok()) {
-            problems.extend(self.shortfalls(replay));
+        if let Ok(solution) = &solution
+            && validation.replay.as_ref().is_some_and(|replay| replay.answer.is_ok())
+        {
+            problems.extend(wrong_input::faults(&self.without_banners(), solution).boxed().await?);
         }
         let proven = validation.soundness == Soundness::Sound;
         Ok(Inspection { problems, proven, replay: solution.ok().zip(validation.replay) })
-    }
-
-    /// Where the replay is easier than the blueprint declares.
-    fn shortfalls(&self, replay: &Replay) -> Vec<String> {
-        let actions = replay.actions.iter().filter(|(_, action)| !matches!(action, Action::Wait { .. }));
-        let counts = [
-            (Dimension::JumpDepth, replay.pages().len(), "different URLs"),
-            (Dimension::PageInteraction, actions.count(), "actions"),
-        ];
-        let short =
-            counts.into_iter().filter(|&(dimension, count, _)| count < self.blueprint.least(dimension));
-        let describe = |(dimension, count, things): (Dimension, usize, &str)| {
-            format!(
-                "error: {} is {}, which needs at least {} {things}, but the solution has {count}. Make the site \
-                 call for them",
-                dimension.key(),
-                self.blueprint.rating(dimension),
-                self.blueprint.least(dimension)
-            )
-        };
-        short.map(describe).collect()
     }
 }

@@ -9,6 +9,7 @@ use super::candidate::CandidateError;
 use crate::files::{read_json, write_json};
 
 /// A folder with a file for each step that was done.
+#[derive(Clone)]
 pub struct StepCache(pub PathBuf);
 
 impl StepCache {

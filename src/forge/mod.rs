@@ -2,28 +2,38 @@
 //!
 //! An [`Order`] says what is wanted. `schedule` starts candidates until enough are accepted, and each goes down
 //! the `pipeline`: `plan` gives a `blueprint`; the `builder` works on a `draft` of the site through its `tools`;
-//! `assemble` adds the shared scripts and the noise; `inspect` and `review` decide. Every step that costs money
-//! is kept by `memo`, so a candidate that was interrupted simply goes down the pipeline again. `folder` is the
-//! data set on disk. `live` writes tasks for a site that exists, and builds none.
+//! `assemble` adds the shared scripts and the noise, and `seeded` the code for each seed's instance. Then `inspect`
+//! and `wrong_input` decide without a model, and `review` and `blind_play` with the models of the other `roles`.
+//! Every step that costs money is kept by `memo`, so a candidate that was interrupted simply goes down the pipeline
+//! again. `folder` is the data set on disk. `live` writes tasks for a site that exists, and builds none.
 
 mod assemble;
+mod blind_play;
 mod blueprint;
 mod builder;
 mod candidate;
 mod data;
 mod draft;
 mod duplicates;
+mod exhibits;
 mod folder;
+mod ingredients;
 mod inspect;
 pub mod live;
 mod memo;
 mod order;
 mod pipeline;
 mod plan;
+mod player;
 mod review;
+mod reviewer;
+mod roles;
 mod schedule;
+mod seeded;
 mod summary;
 mod tools;
+mod tour;
+mod wrong_input;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -34,22 +44,33 @@ pub use data::DataFiles;
 pub use order::Order;
 pub use summary::ForgeSummary;
 
-use crate::config::{Config, LlmSection, NetworkMode};
+use crate::agent::{self, Agent};
+use crate::config::{Config, NetworkMode};
 use crate::env::Env;
 use crate::jobs::{Budget, Signals};
-use crate::llm::{Model, Prompts};
+use crate::llm::Prompts;
 use crate::types::BadInput;
 use folder::DatasetFolder;
 use plan::TakenTasks;
+use roles::{ForgeModels, ForgeRole};
 
-const PROMPTS: [&str; 7] =
-    ["forge_rules", "forge_draft", "forge_plan", "forge_mend", "forge_build", "forge_repair", "forge_review"];
+const PROMPTS: [&str; 8] = [
+    "forge_rules",
+    "forge_draft",
+    "forge_plan",
+    "forge_mend",
+    "forge_build",
+    "forge_repair",
+    "forge_review",
+    "forge_dispute",
+];
 
 /// What the candidates of one command share.
 struct Forge {
     config: Config,
     order: Order,
-    model: Model,
+    models: ForgeModels,
+    player: Box<dyn Agent>,
     prompts: Prompts,
     env: Env,
     folder: DatasetFolder,
@@ -68,9 +89,14 @@ pub async fn run(
 ) -> anyhow::Result<ForgeSummary> {
     bad.gather(order.check());
     bad.gather(DatasetFolder::check(out));
-    let model = bad.gather(Model::new(&config, LlmSection::Forge));
+    let models = bad.gather(ForgeModels::new(&config));
+    let player =
+        models.as_ref().map(|models| agent::build_ordinary(&config, models.of(ForgeRole::Player).clone()));
+    let player = player.and_then(|player| bad.gather(player));
     let prompts = bad.gather(Prompts::load(config.agent.prompt_dir.as_deref(), &PROMPTS));
-    let (Some(model), Some(prompts), true) = (model, prompts, bad.is_empty()) else { return Err(bad.into()) };
+    let (Some(models), Some(player), Some(prompts), true) = (models, player, prompts, bad.is_empty()) else {
+        return Err(bad.into());
+    };
 
     // A site must be self-contained, and what a model wrote has no business with other hosts.
     config.browser.network = Some(NetworkMode::Offline);
@@ -83,8 +109,17 @@ pub async fn run(
         let _ = budget.spend(record.spent);
     }
     let taken = TakenTasks::new(&records);
-    let forge =
-        Arc::new(Forge { config, order, model, prompts, env, folder, budget: Mutex::new(budget), taken });
+    let forge = Arc::new(Forge {
+        config,
+        order,
+        models,
+        player,
+        prompts,
+        env,
+        folder,
+        budget: Mutex::new(budget),
+        taken,
+    });
     let summary = schedule::run(&forge, records, count, signals).await;
     forge.env.close().await;
     summary

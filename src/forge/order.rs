@@ -15,6 +15,8 @@ pub struct Order {
     /// Prompts to vary without repeating them.
     pub examples: Vec<String>,
     pub data: DataFiles,
+    /// Each site gives another instance of its task for each seed.
+    pub seeded: bool,
 }
 
 impl Order {
@@ -27,7 +29,8 @@ impl Order {
     /// Tells this order's candidates from those of other orders in the same folder.
     pub(super) fn key(&self) -> String {
         let asked = json!([self.domain().0, self.level, self.pins(), self.examples, self.data.names()]);
-        digest(asked.to_string())
+        // An order that is not seeded has the key under which released folders hold its candidates.
+        digest(if self.seeded { format!("{asked} seeded") } else { asked.to_string() })
     }
 
     pub(super) fn pins(&self) -> Vec<(&'static str, u8)> {

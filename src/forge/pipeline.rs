@@ -1,8 +1,11 @@
 //! One candidate's way through Plan, Generate, Refine and Validate.
 
+use futures::FutureExt;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::assemble::{Noise, assemble, with_dismissals};
+use super::blind_play::{BlindPlay, blind_play};
 use super::builder::Builder;
 use super::candidate::{Candidate, CandidateError};
 use super::draft::Draft;
@@ -11,13 +14,20 @@ use super::inspect::CandidateSite;
 use super::plan::plan;
 use super::review::review;
 use crate::config::redact;
+use crate::validate::Seeds;
 
 /// How often a site goes back to its builder.
 const REPAIRS: u32 = 3;
+/// More than the builder tries, since it is the rare seed that has a tie.
+const RULING_SEEDS: Seeds = Seeds { first: 0, last: 19 };
 
 #[derive(Serialize, Deserialize)]
 enum Ruling {
-    Passed { proven: bool },
+    Passed {
+        proven: bool,
+        /// `None` in a folder of a release that played no task.
+        blind_play: Option<BlindPlay>,
+    },
     Failed(Vec<String>),
 }
 
@@ -57,9 +67,9 @@ async fn make(candidate: &Candidate) -> Result<bool, CandidateError> {
     candidate.begin("refine");
     work.noise = Noise::All;
     let mut round = 0;
-    let proven = loop {
+    let (proven, blind_play) = loop {
         match candidate.memo.once(&format!("ruling-{round}"), rule(&work, round)).await? {
-            Ruling::Passed { proven } => break proven,
+            Ruling::Passed { proven, blind_play } => break (proven, blind_play),
             Ruling::Failed(problems) if round == REPAIRS => {
                 return Err(CandidateError::Rejected(format!(
                     "after {REPAIRS} repairs: {}",
@@ -76,21 +86,27 @@ async fn make(candidate: &Candidate) -> Result<bool, CandidateError> {
 
     let mut task = work.task();
     task.metadata.insert("proven".into(), proven.into());
+    task.metadata.extend(blind_play.map(|played| ("blind_play".into(), json!(played))));
     let site = work.stage()?.join(candidate.id.as_str());
     let solution = with_dismissals(&work.draft.solution().unwrap_or_default());
-    candidate.forge.folder.accept(&task, &site, &solution, &blueprint)?;
+    candidate.forge.folder.accept(&task, &site, &solution, &work.current_blueprint())?;
     Ok(proven)
 }
 
 async fn rule(work: &CandidateSite<'_>, round: u32) -> Result<Ruling, CandidateError> {
-    let inspection = Box::pin(work.inspect()).await?;
+    let inspection = work.inspect(RULING_SEEDS).boxed().await?;
     let Some((solution, replay)) = inspection.replay.filter(|_| inspection.problems.is_empty()) else {
         return Ok(Ruling::Failed(inspection.problems));
     };
     work.candidate.begin("validate");
-    Ok(match review(work, round, &solution, &replay).await? {
-        Some(objection) => Ruling::Failed(vec![objection]),
-        None => Ruling::Passed { proven: inspection.proven },
+    let objections = review(work, round, &solution, &replay).boxed().await?;
+    if !objections.is_empty() {
+        return Ok(Ruling::Failed(objections));
+    }
+    work.candidate.begin("blind play");
+    Ok(match blind_play(work, round, &solution, &replay).boxed().await? {
+        Ok(played) => Ruling::Passed { proven: inspection.proven, blind_play: Some(played) },
+        Err(objection) => Ruling::Failed(vec![objection]),
     })
 }
 

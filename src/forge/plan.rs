@@ -9,6 +9,8 @@ use super::blueprint::Blueprint;
 use super::candidate::{Candidate, CandidateError};
 use super::duplicates::is_near_duplicate;
 use super::folder::CandidateRecord;
+use super::ingredients::Ingredients;
+use super::roles::ForgeRole;
 use super::{Forge, Order};
 use crate::llm::Request;
 use crate::types::{BadInput, Message, TaskId};
@@ -21,26 +23,6 @@ const LONGEST_SKETCH: usize = 4000;
 const EXAMPLES_SHOWN: usize = 5;
 const TAKEN_SHOWN: usize = 30;
 const DATA_SHOWN: usize = 12_000;
-
-/// Candidates that are planned at once know nothing of each other. Each gets one of these to start from.
-const SPARKS: [&str; 16] = [
-    "a harbour",
-    "a music school",
-    "a mountain hut",
-    "a veterinary practice",
-    "a night market",
-    "a public library",
-    "a film set",
-    "a vineyard",
-    "a repair workshop",
-    "a research station",
-    "a sports club",
-    "a print shop",
-    "a hospital ward",
-    "a railway",
-    "a housing co-operative",
-    "a games studio",
-];
 
 /// The prompt of every candidate in the folder that got as far as a blueprint.
 pub struct TakenTasks(Mutex<BTreeMap<TaskId, String>>);
@@ -69,19 +51,27 @@ impl TakenTasks {
 
 pub async fn plan(candidate: &Candidate) -> Result<Blueprint, CandidateError> {
     let Forge { prompts, order, taken, folder, .. } = &*candidate.forge;
-    let rules = Message::System(rules(candidate)?);
-    let spark = SPARKS[(folder.salt(&order.key()) + candidate.record.lock().number as usize) % SPARKS.len()];
+    let turn = folder.salt(&order.key()) + candidate.record.lock().number as usize;
+    let ingredients = Ingredients::draw(turn, order.level);
+    let rules = Message::System(rules(candidate, &ingredients)?);
+    let spark = ingredients.spark;
     let messages = [rules.clone(), Message::user(prompts.render("forge_draft", json!({ "spark": spark }))?)];
     let request =
         Request { messages: &messages, temperature: Some(SKETCH_TEMPERATURE), ..Request::default() };
-    let sketch: String = candidate.ask("sketch", request).await?.text.chars().take(LONGEST_SKETCH).collect();
+    let sketch: String = candidate
+        .ask(ForgeRole::Builder, "sketch", request)
+        .await?
+        .text
+        .chars()
+        .take(LONGEST_SKETCH)
+        .collect();
 
     let mut messages = vec![rules, Message::user(prompts.render("forge_plan", json!({ "draft": sketch }))?)];
     let mut problems = Vec::new();
     for round in 0..=FIX_ROUNDS {
         let request =
             Request { messages: &messages, temperature: Some(BLUEPRINT_TEMPERATURE), ..Request::default() };
-        let said = candidate.ask(&format!("plan-{round}"), request).await?;
+        let said = candidate.ask(ForgeRole::Builder, &format!("plan-{round}"), request).await?;
         problems = match Blueprint::read(&said.text, order) {
             Ok(blueprint) => match taken.claim(&candidate.id, &blueprint.task, order) {
                 Ok(()) => {
@@ -101,7 +91,7 @@ pub async fn plan(candidate: &Candidate) -> Result<Blueprint, CandidateError> {
     Err(CandidateError::Rejected(format!("no usable blueprint: {}", problems.join("; "))))
 }
 
-fn rules(candidate: &Candidate) -> Result<String, BadInput> {
+fn rules(candidate: &Candidate, ingredients: &Ingredients) -> Result<String, BadInput> {
     let Forge { prompts, order, taken, .. } = &*candidate.forge;
     let mut dice = fastrand::Rng::with_seed(candidate.record.lock().number.into());
     let examples = dice.choose_multiple(&order.examples, EXAMPLES_SHOWN);
@@ -113,6 +103,9 @@ fn rules(candidate: &Candidate) -> Result<String, BadInput> {
         "domain": order.domain().1,
         "level": order.level,
         "pinned": order.pins(),
+        "seeded": order.seeded,
+        "widget": ingredients.widget,
+        "sign_in": ingredients.has_sign_in,
         "examples": examples,
         "taken": taken,
         "data": data,

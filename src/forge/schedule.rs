@@ -73,7 +73,7 @@ pub async fn run(
     summary.stop_reason = dispatcher.into_stop_reason();
     let records = forge.folder.records()?.into_iter();
     summary.unfinished = records.filter(|record| record.order == order && record.outcome.is_none()).collect();
-    summary.adaptations = forge.model.adaptations();
+    summary.adaptations = forge.models.adaptations();
     summary.elapsed = started.elapsed();
     Ok(summary)
 }

@@ -1,9 +1,11 @@
 //! The yield of an order, and what each task cost.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
 use super::folder::{CandidateOutcome, CandidateRecord};
+use super::roles::{ForgeRole, RoleSpending};
 use crate::jobs::{StopReason, clock, spent};
 use crate::types::{Usage, counted, printable, shortened};
 
@@ -48,6 +50,14 @@ impl ForgeSummary {
         self.settled.iter().chain(&self.unfinished).map(|record| record.spent).sum()
     }
 
+    fn by_role(&self) -> BTreeMap<ForgeRole, RoleSpending> {
+        let mut totals = BTreeMap::<_, RoleSpending>::new();
+        for (&role, &part) in self.settled.iter().chain(&self.unfinished).flat_map(|record| &record.by_role) {
+            *totals.entry(role).or_default() += part;
+        }
+        totals
+    }
+
     pub(super) fn status(&self) -> String {
         format!("{} rejected, {}", self.settled.len() - self.accepted(), spent(self.spent()))
     }
@@ -65,6 +75,9 @@ impl fmt::Display for ForgeSummary {
             };
             let detail = shortened(&printable(detail), LONGEST_DETAIL);
             writeln!(f, "{}  {status} ({})  {detail}", record.id, spent(record.spent))?;
+            for (role, part) in &record.by_role {
+                writeln!(f, "  {:<10}{part}", role.name())?;
+            }
         }
         let (accepted, total) = (self.accepted(), self.spent());
         write!(f, "\nForged {accepted} of {}", counted(self.wanted, "task"))?;
@@ -77,6 +90,9 @@ impl fmt::Display for ForgeSummary {
             )?;
         }
         write!(f, "\n  Spent         {}", spent(total))?;
+        for (role, part) in self.by_role() {
+            write!(f, "\n    {:<12}{part}", role.name())?;
+        }
         if let Some(tokens) = total.total_tokens().checked_div(accepted as u64) {
             let cost = total.cost.map(|cost| cost / accepted as f64);
             let each = Usage { prompt_tokens: tokens, cost, ..Usage::default() };

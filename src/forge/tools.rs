@@ -1,16 +1,18 @@
 //! The builder's tools. Doc comments on the argument types are the text that the model reads.
 
+use futures::FutureExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::Forge;
 use super::candidate::CandidateError;
 use super::draft::{DraftError, LARGEST_FILE};
 use super::inspect::{CandidateSite, values_of};
+use super::{Forge, Order, seeded};
 use crate::env::PageFault;
 use crate::llm::arguments::{self, spec};
-use crate::types::{Image, ToolCall, ToolSpec};
+use crate::types::{Dimension, Image, ToolCall, ToolSpec};
+use crate::validate::Seeds;
 
 pub const FINISH: &str = "finish";
 const DATA_AT_A_TIME: usize = 20_000;
@@ -70,6 +72,20 @@ struct RewordTask {
     task: String,
 }
 
+/// Save the function that makes the task for each seed, in place of any earlier one, and see what it returns.
+#[derive(Deserialize, JsonSchema)]
+struct WriteInstance {
+    /// JavaScript that declares `function instance(random)`
+    code: String,
+}
+
+/// Correct ratings that do not fit the task as it is built. The level and any pinned rating must stay.
+#[derive(Deserialize, JsonSchema)]
+struct RerateTask {
+    /// Such as: jump_breadth=2, info_complexity=1
+    ratings: String,
+}
+
 /// Hand in the site and the saved solution.
 #[derive(Deserialize, JsonSchema)]
 struct Finish {
@@ -95,7 +111,7 @@ struct CopyData {
     path: String,
 }
 
-pub fn specs(has_data: bool) -> Vec<ToolSpec> {
+pub fn specs(order: &Order) -> Vec<ToolSpec> {
     let mut specs = vec![
         spec::<WriteFile>("write_file"),
         spec::<EditFile>("edit_file"),
@@ -103,10 +119,16 @@ pub fn specs(has_data: bool) -> Vec<ToolSpec> {
         spec::<DeleteFile>("delete_file"),
         spec::<ViewPage>("view_page"),
         spec::<TrySolution>("try_solution"),
-        spec::<RewordTask>("reword_task"),
+        // A seeded task's request comes from its function.
+        if order.seeded {
+            spec::<WriteInstance>("write_instance")
+        } else {
+            spec::<RewordTask>("reword_task")
+        },
+        spec::<RerateTask>("rerate_task"),
         spec::<Finish>(FINISH),
     ];
-    if has_data {
+    if !order.data.names().is_empty() {
         specs.extend([spec::<ReadData>("read_data"), spec::<CopyData>("copy_data")]);
     }
     specs
@@ -190,6 +212,8 @@ async fn dispatch(
             taken.claim(&work.candidate.id, &task, order)?;
             draft.set_prompt(task.trim()).map_err(CandidateError::from)?;
         }
+        "write_instance" => return write_instance(work, &read::<WriteInstance>(spec, given)?.code).await,
+        "rerate_task" => rerate(work, &read::<RerateTask>(spec, given)?.ratings)?,
         "read_data" => {
             let ReadData { name, offset } = read(spec, given)?;
             return Ok(order.data.excerpt(&name, offset.unwrap_or(0), DATA_AT_A_TIME)?);
@@ -214,11 +238,34 @@ async fn view(work: &CandidateSite<'_>, path: &str, pictures: &mut Vec<Image>) -
     Ok(format!("{}\n{}", page.text, faults.collect::<String>()))
 }
 
+async fn write_instance(work: &CandidateSite<'_>, code: &str) -> Result<String, Failure> {
+    let Forge { env, order, taken, .. } = &*work.candidate.forge;
+    let sampled = seeded::sample(env, code, work.blueprint).boxed().await.map_err(CandidateError::from)?;
+    let sample = sampled.map_err(|fault| format!("the function was not saved: {fault}"))?;
+    taken.claim(&work.candidate.id, &sample.first_prompt, order)?;
+    work.draft.set_prompt(&sample.first_prompt).map_err(CandidateError::from)?;
+    work.draft.set_instance_function(code).map_err(CandidateError::from)?;
+    Ok(format!("Saved. {}", sample.report))
+}
+
+fn rerate(work: &CandidateSite<'_>, ratings: &str) -> Result<(), Failure> {
+    let change = |text: &str| {
+        let (name, rating) = text.split_once('=')?;
+        Some((Dimension::named(name)?, rating.trim().parse().ok()?))
+    };
+    let changes = ratings.split(',').map(change).collect::<Option<_>>();
+    let changes =
+        changes.ok_or_else(|| "write the ratings as in: jump_breadth=2, risk_factor=1".to_owned())?;
+    let rerated = work.current_blueprint().rerated(&changes, &work.candidate.forge.order);
+    let rerated = rerated.map_err(|problems| problems.join("; "))?;
+    Ok(work.draft.set_rerated_blueprint(&rerated).map_err(CandidateError::from)?)
+}
+
 async fn try_solution(work: &CandidateSite<'_>, solution: &str) -> Result<String, Failure> {
     if !solution.trim().is_empty() {
         work.draft.set_solution(solution).map_err(CandidateError::from)?;
     }
-    let inspection = Box::pin(work.inspect()).await?;
+    let inspection = work.inspect(Seeds::default()).boxed().await?;
     let replay = inspection.replay.as_ref().map(|(_, replay)| replay);
     let values = replay.map(values_of).filter(|values| !values.is_empty());
     let values = values.map(|values| format!("\n\nIts values:\n{}", values.join("\n"))).unwrap_or_default();

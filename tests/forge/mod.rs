@@ -1,10 +1,13 @@
 //! `webforge forge`.
 
+mod blind_play;
 mod format;
 mod limits;
 mod live;
+mod seeded;
 mod smith;
 mod stages;
+mod wrong_input;
 
 use crate::support::{Finished, Workspace};
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Reply, Request};
+use crate::support::{FakeModel, Reply, Request, act, terminate};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Stage {
@@ -11,13 +11,17 @@ pub enum Stage {
     Build,
     Repair,
     Review,
+    Play,
+    Dispute,
 }
 
 pub fn stage(request: &Request) -> Stage {
     let text = request.text();
     match request.tool_names().is_empty() {
+        false if request.tool_names().contains(&"terminate") => Stage::Play,
         false if text.contains("This was found") => Stage::Repair,
         false => Stage::Build,
+        true if text.contains("same_answer") => Stage::Dispute,
         true if text.contains("prompt_matches") => Stage::Review,
         true if text.contains("<sketch>") => Stage::Plan,
         true => Stage::Sketch,
@@ -89,4 +93,29 @@ pub fn opinion(prompt_matches: bool) -> Reply {
     let opinion =
         json!({"prompt_matches": prompt_matches, "answer_follows": true, "reason": "No seat is named."});
     Reply::text(&opinion.to_string())
+}
+
+pub fn verdict(verdict: &str) -> Reply {
+    Reply::text(&json!({"verdict": verdict, "reason": "There are two balconies."}).to_string())
+}
+
+/// An agent's next move towards booking this seat. Whatever the noise shows, its last button closes it.
+pub fn book(request: &Request, seat: &str) -> Reply {
+    let page = request.page();
+    let click = |index| act(json!({"action": "click_element", "index": index}));
+    if let Some((_, code)) = page.split_once("Code: ") {
+        return terminate(code.split_whitespace().next().unwrap());
+    }
+    let buttons = page.lines().filter(|line| line.contains("]<button") && !line.ends_with(">Book"));
+    match buttons.last().and_then(|line| request.find(line)) {
+        Some(noise) => click(noise),
+        None if request.text().contains("Selected") => click(request.index(">Book")),
+        None => {
+            act(json!({"action": "select_dropdown_option", "index": request.index("<select"), "text": seat}))
+        }
+    }
+}
+
+pub fn requests_of(model: &FakeModel, wanted: Stage) -> Vec<Request> {
+    model.requests().into_iter().filter(|request| stage(request) == wanted).collect()
 }

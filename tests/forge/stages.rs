@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 
 use super::smith::{self, CHOSEN_SEAT, Stage, stage};
 use super::{FORGE, forge, rejections};
-use crate::support::{FakeModel, Reply, Request, Running, Workspace};
+use crate::support::{FakeModel, Reply, Request, Running, Workspace, terminate};
 
 const RIGGED: &str = "Reserve whichever place upstairs is free, then tell me its reference.";
 const FAIR: &str = "Book a Balcony seat. Answer with the ticket code.";
 
 fn count(model: &FakeModel, wanted: Stage) -> usize {
-    model.requests().iter().filter(|request| stage(request) == wanted).count()
+    smith::requests_of(model, wanted).len()
 }
 
 #[test]
@@ -33,6 +33,8 @@ fn a_rejection_a_repair_and_an_interruption_end_in_a_task_that_eval_runs() {
                 Reply::calls(&[smith::write("terms.html", "<title>Terms</title>None."), smith::finish()])
             }
             Stage::Review => smith::opinion(true),
+            Stage::Play => terminate("I cannot."),
+            Stage::Dispute => smith::verdict("hard"),
         }
     });
     let workspace = Workspace::with_model(&model);
@@ -47,21 +49,26 @@ fn a_rejection_a_repair_and_an_interruption_end_in_a_task_that_eval_runs() {
     first.finish().exits(130).prints("unfinished");
     assert!(!workspace.exists("fresh/tasks.jsonl"));
 
-    // Eleven replies were paid for, each of 120 tokens at 0.002.
+    // Thirteen replies were paid for, each of 120 tokens at 0.002.
     forge(&workspace, &[])
         .exits(0)
         .prints("1 of 2 candidates")
-        .prints("1,320 tokens, cost 0.0220, rejections included");
+        .prints("1,560 tokens, cost 0.0260, rejections included");
     let calls = [Stage::Sketch, Stage::Plan, Stage::Build, Stage::Repair, Stage::Review]
         .map(|one| count(&model, one));
     assert_eq!(calls, [2, 2, 2, 3 + 2, 1], "only the call that hung is made again");
     let requests = model.requests();
     assert_eq!([&requests[0].body["temperature"], &requests[1].body["temperature"]], [2.0, 1.0]);
-    let review = requests.last().unwrap().text();
+    let reviews = smith::requests_of(&model, Stage::Review);
+    let review = reviews[0].text();
     assert!(review.contains(FAIR) && review.contains("- code = \"TIX-"), "{review}");
     assert!(!review.contains("Accept all") && !review.contains("localStorage"), "{review}");
-    assert_eq!(review.matches("### ").count(), 2, "the form once, filled in, and the code: {review}");
-    assert_eq!(requests.last().unwrap().images().len(), 2);
+    assert_eq!(
+        review.matches("### ").count(),
+        3,
+        "the form once, filled in, the code and the terms: {review}"
+    );
+    assert_eq!(reviews[0].images().len(), 3);
 
     let [reason] = rejections(&workspace).try_into().unwrap();
     assert!(reason.contains("after 3 repairs") && reason.contains("step 1"), "{reason}");
@@ -78,34 +85,54 @@ fn a_rejection_a_repair_and_an_interruption_end_in_a_task_that_eval_runs() {
 }
 
 #[test]
-fn the_builder_hears_of_an_easy_path_and_of_the_reviewers_objection() {
-    let model = FakeModel::start(|request| match (stage(request), request.turn()) {
-        (Stage::Sketch, _) => Reply::text("Tickets."),
-        (Stage::Plan, _) => {
-            let mut blueprint = smith::blueprint("Book a seat.");
-            blueprint["dimensions"]["page_interaction"] = json!(2);
-            smith::plan(&blueprint)
-        }
-        (Stage::Build, 0) => Reply::calls(
-            &[smith::pages("<button>Agree</button>", CHOSEN_SEAT), vec![smith::try_solution()]].concat(),
+fn the_builder_hears_of_the_reviewers_objections_and_may_reword_and_rerate() {
+    let rerate = |ratings: &str| ("rerate_task", json!({ "ratings": ratings }));
+    let model = FakeModel::start(move |request| match stage(request) {
+        Stage::Sketch | Stage::Plan => smith::plan(&smith::blueprint("Book a seat.")),
+        Stage::Build => Reply::calls(
+            &[
+                smith::pages("<a href=about.html>About</a>", CHOSEN_SEAT),
+                vec![smith::write("about.html", "<title>About</title>Lorem ipsum")],
+                vec![smith::try_solution(), rerate("risk_factor=3"), rerate("risk"), smith::finish()],
+            ]
+            .concat(),
         ),
-        (Stage::Build, _) => {
-            assert!(request.results()[2].contains("at least 3 actions, but the solution has 2"));
-            let (name, arguments) = smith::try_solution();
-            let longer =
-                arguments["solution"].as_str().unwrap().replace("[{", r#"[{"do":"click","label":"Agree"},{"#);
-            Reply::calls(&[(name, json!({"solution": longer})), smith::finish()])
+        Stage::Repair => Reply::calls(&[
+            ("reword_task", json!({"task": FAIR})),
+            rerate("risk_factor=2"),
+            smith::write("about.html", "<title>About</title>Since 1911."),
+            smith::finish(),
+        ]),
+        Stage::Review if request.text().contains("Since 1911.") => smith::opinion(true),
+        Stage::Review => {
+            let opinion = json!({
+                "prompt_matches": false, "answer_follows": true, "reason": "No seat is named.",
+                "page_faults": ["about.html is filler."], "wrong_ratings": ["Booking is a risk."],
+            });
+            Reply::text(&opinion.to_string())
         }
-        (Stage::Repair, _) => {
-            assert!(request.page().contains("No seat is named."));
-            Reply::calls(&[("reword_task", json!({"task": FAIR})), smith::finish()])
-        }
-        (Stage::Review, _) => smith::opinion(request.text().contains(FAIR)),
+        Stage::Play => terminate(""),
+        Stage::Dispute => smith::verdict("hard"),
     });
     let workspace = Workspace::with_model(&model);
     forge(&workspace, &[]).exits(0);
-    assert_eq!(workspace.json("fresh/tasks.jsonl")["task_prompt"], FAIR);
-    assert_eq!(count(&model, Stage::Review), 2);
+    let row = workspace.json("fresh/tasks.jsonl");
+    assert_eq!((&row["task_prompt"], &row["dimensions"]["risk_factor"]), (&json!(FAIR), &json!(2)));
+
+    let [repair] = smith::requests_of(&model, Stage::Repair).try_into().unwrap();
+    for objection in ["No seat is named.", "about.html is filler.", "Booking is a risk."] {
+        assert!(repair.page().contains(objection), "{}", repair.page());
+    }
+    let results = repair.results();
+    assert!(
+        results[4].contains("level 2, not 1") && results[5].contains("write the ratings as"),
+        "{results:#?}"
+    );
+    let [first, second] = smith::requests_of(&model, Stage::Review).try_into().unwrap();
+    let off_path = first.page().split_once("### Off the path").unwrap().1.to_owned();
+    assert!(off_path.contains("Lorem ipsum") && first.images().len() == 3, "{off_path}");
+    assert!(second.text().contains("`risk_factor` is rated 2"));
+    assert_eq!(count(&model, Stage::Play), 1, "only a task that passed its review is played");
 }
 
 #[test]
@@ -135,10 +162,13 @@ fn a_stated_value_needs_a_reviewer_who_sees_its_picture() {
             assert!(request.images().len() == 1 && last_part["type"] == "image_url");
             smith::opinion(true)
         }
+        Stage::Play => terminate("A bluish green"),
+        Stage::Dispute => smith::verdict("same_answer"),
     });
     let workspace = Workspace::with_model(&model);
     forge(&workspace, &["--set", "image.max_images_per_turn=1"]).exits(0).prints("accepted, unproven");
     assert_eq!(workspace.json("fresh/tasks.jsonl")["proven"], false);
+    assert_eq!(workspace.json("fresh/tasks.jsonl")["blind_play"]["outcome"], "solved");
     forge(&Workspace::with_model(&model), &["--set", "image.use_image=false"])
         .exits(1)
         .logs("only a picture");

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use serde_json::json;
 
 use super::{Agent, AgentSetup};
-use crate::config::{AgentSettings, AgentType, HistoryMode, ImageSettings, LlmSection};
+use crate::config::{AgentSettings, AgentType, Config, HistoryMode, ImageSettings, LlmSection};
 use crate::env::tools::{ToolRequest, Tools, in_page_coordinates};
 use crate::env::{Acted, Episode, Observation, Screenshot, join_truncated};
 use crate::llm::{Model, Prompts, Request};
@@ -30,14 +30,19 @@ pub struct ToolAgent {
 
 impl ToolAgent {
     pub fn new(setup: &AgentSetup<'_>) -> Result<Self, BadInput> {
-        let settings = setup.config.agent.clone();
+        Self::with_model(setup.config, Model::new(setup.config, LlmSection::Main))
+    }
+
+    /// A model that could not be made is named along with whatever else is wrong.
+    pub fn with_model(config: &Config, model: Result<Model, BadInput>) -> Result<Self, BadInput> {
+        let settings = config.agent.clone();
         let mut bad = BadInput::default();
-        let model = bad.gather(Model::new(setup.config, LlmSection::Main));
+        let model = bad.gather(model);
         let prompts =
             bad.gather(Prompts::load(settings.prompt_dir.as_deref(), &["agent", "reminder", "extract"]));
         let (Some(model), Some(prompts)) = (model, prompts) else { return Err(bad) };
         let tools = Tools::new(settings.kind == AgentType::Full, settings.extra_actions);
-        let agent = Self { model, prompts, tools, settings, image: setup.config.image.clone() };
+        let agent = Self { model, prompts, tools, settings, image: config.image.clone() };
         // A user's template must fail now, not hours into the run.
         bad.gather(agent.system_prompt("", "", 1));
         bad.gather(agent.reminder(false));

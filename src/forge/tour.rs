@@ -1,0 +1,56 @@
+//! Visits the pages that the solution passes by, so that the reviewer sees them too.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use futures::FutureExt;
+use url::Url;
+
+use super::candidate::CandidateError;
+use super::exhibits::file_of;
+use super::inspect::CandidateSite;
+use crate::agent::{self, Replay, ReplayPlan};
+use crate::dataset::Solution;
+use crate::env::{Clock, EpisodeOptions, Observation};
+use crate::types::Fault;
+use crate::validate::blame_page;
+
+const MOST_PAGES: usize = 8;
+
+/// One view of each page file that links lead to, and that the replay did not open.
+pub async fn pages_off_the_path(
+    work: &CandidateSite<'_>,
+    solution: &Solution,
+    replay: &Replay,
+) -> Result<Vec<Observation>, CandidateError> {
+    let path: Vec<_> = replay.pages().into_iter().filter_map(|page| Url::parse(page).ok()).collect();
+    let is_on_path = |file: &str| path.iter().any(|page| page.path().ends_with(&format!("/{file}")));
+    if work.draft.files().keys().all(|file| !file.ends_with(".html") || is_on_path(file)) {
+        return Ok(Vec::new());
+    }
+    let (env, task) = (work.serve().await?, work.task());
+    let tour = || async {
+        let options = EpisodeOptions { whole_page: true, clock: Clock::Virtual, ..EpisodeOptions::default() };
+        let mut episode = env.reset(&task, options).await?;
+        // Pages are then seen as by a visitor who has signed in and made choices, not in their empty states.
+        agent::replay(&mut episode, solution, &ReplayPlan::default()).boxed().await?;
+        let site = episode.start_url().clone();
+        // The replay was served on another port.
+        let mut waiting: VecDeque<_> =
+            path.iter().filter_map(|page| site.join(&page[url::Position::BeforePath..]).ok()).collect();
+        let (mut opened, mut views) = (BTreeSet::new(), Vec::new());
+        while let Some(url) = waiting.pop_front().filter(|_| views.len() < MOST_PAGES) {
+            let is_page = url.origin() == site.origin() && url.path().ends_with(".html");
+            if !is_page || !opened.insert(file_of(url.as_str()).to_owned()) {
+                continue;
+            }
+            episode.load(&url).boxed().await?;
+            if path.iter().all(|page| page.path() != url.path()) {
+                views.push(episode.observe(work.screenshot()).await?);
+            }
+            waiting.extend(episode.links().await?);
+        }
+        Ok::<_, Fault>(views)
+    };
+    // `validate` has just opened these pages, so a failure is not theirs.
+    blame_page(tour).await?.map_err(CandidateError::Infrastructure)
+}
