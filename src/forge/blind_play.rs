@@ -101,3 +101,27 @@ fn settle(
         "an agent that was told only the request answered {answer:?}, and a reviewer finds {finding}: {reason}"
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_same_answer_in_other_words_counts_only_where_a_judge_would_be_asked() {
+        let settled = |is_correct| {
+            let [model, answer, last_page] = Default::default();
+            let played = PlayerAttempt {
+                model,
+                steps: 1,
+                answer,
+                finish_reason: None,
+                is_correct,
+                log: vec![],
+                last_page,
+            };
+            settle(&played, DisputeVerdict { verdict: Blame::SameAnswer, reason: String::new() })
+        };
+        assert!(matches!(settled(None), Ok(PlayOutcome::Solved)));
+        assert!(settled(Some(false)).is_err_and(|objection| objection.contains("scored as wrong")));
+    }
+}

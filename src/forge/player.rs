@@ -70,7 +70,7 @@ pub async fn attempt(work: &CandidateSite<'_>) -> Result<PlayerAttempt, Candidat
         finish_reason: result.finish_reason,
         is_correct,
         log,
-        last_page,
+        last_page: redact_unmistakable(&last_page).to_string(),
     })
 }
 

@@ -53,7 +53,10 @@ pub async fn review(
     replay: &Replay,
 ) -> Result<Vec<String>, CandidateError> {
     let Forge { prompts, config, .. } = &*work.candidate.forge;
-    let others = pages_off_the_path(&work.without_banners(), solution, replay).boxed().await?;
+    let others = match pages_off_the_path(&work.without_banners(), solution, replay).boxed().await? {
+        Ok(others) => others,
+        Err(cause) => return Ok(vec![format!("error: a page that the site links to fails: {cause}")]),
+    };
     let mut values = solution_facts(solution, replay);
     values["ratings"] = work.current_blueprint().ratings().into();
     let mut question = vec![Part::Text(prompts.render("forge_review", values)?)];

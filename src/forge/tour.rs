@@ -16,16 +16,16 @@ use crate::validate::blame_page;
 
 const MOST_PAGES: usize = 8;
 
-/// One view of each page file that links lead to, and that the replay did not open.
+/// One view of each page file that links lead to, and that the replay did not open. The inner error is a page's.
 pub async fn pages_off_the_path(
     work: &CandidateSite<'_>,
     solution: &Solution,
     replay: &Replay,
-) -> Result<Vec<Observation>, CandidateError> {
+) -> Result<Result<Vec<Observation>, String>, CandidateError> {
     let path: Vec<_> = replay.pages().into_iter().filter_map(|page| Url::parse(page).ok()).collect();
     let is_on_path = |file: &str| path.iter().any(|page| page.path().ends_with(&format!("/{file}")));
     if work.draft.files().keys().all(|file| !file.ends_with(".html") || is_on_path(file)) {
-        return Ok(Vec::new());
+        return Ok(Ok(Vec::new()));
     }
     let (env, task) = (work.serve().await?, work.task());
     let tour = || async {
@@ -51,6 +51,5 @@ pub async fn pages_off_the_path(
         }
         Ok::<_, Fault>(views)
     };
-    // `validate` has just opened these pages, so a failure is not theirs.
-    blame_page(tour).await?.map_err(CandidateError::Infrastructure)
+    Ok(blame_page(tour).await?)
 }

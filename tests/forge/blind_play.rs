@@ -73,7 +73,6 @@ fn a_miss_goes_to_the_reviewer_whose_unreadable_verdict_is_no_consent() {
         Stage::Dispute => match disputes.fetch_add(1, SeqCst) {
             0 => Reply::error(401, "invalid_api_key", "The key was revoked."),
             1 => smith::verdict("ambiguous"),
-            2 => smith::verdict("same_answer"),
             _ => smith::verdict("hard, or else ambiguous"),
         },
         Stage::Sketch if disputes.load(SeqCst) > 0 => Reply::error(401, "invalid_api_key", "Enough."),
@@ -85,12 +84,11 @@ fn a_miss_goes_to_the_reviewer_whose_unreadable_verdict_is_no_consent() {
     forge(&workspace, &[]).exits(1).logs("Enough.");
 
     let plays = requests_of(&model, Stage::Play);
-    assert_eq!(plays.iter().filter(|play| play.turn() == 0).count(), 3, "a finished attempt is kept");
+    assert_eq!(plays.iter().filter(|play| play.turn() == 0).count(), 2, "a finished attempt is kept");
     assert!(!plays[0].tool_names().contains(&"record_step"));
     let dispute = requests_of(&model, Stage::Dispute)[0].text();
     assert!(dispute.contains(TASK) && dispute.contains(r#""text":"Stalls""#), "{dispute}");
-    let [ambiguous, same] = requests_of(&model, Stage::Repair).try_into().unwrap();
+    let [ambiguous] = requests_of(&model, Stage::Repair).try_into().unwrap();
     assert!(ambiguous.page().contains("the task ambiguous: There are two balconies."));
-    assert!(same.page().contains("yet it is scored as wrong"), "a rule has rejected that code");
     assert_eq!(rejections(&workspace), ["the reviewer gave no verdict that can be read\n"]);
 }

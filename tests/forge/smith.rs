@@ -85,8 +85,9 @@ pub fn try_solution() -> (&'static str, Value) {
     ("try_solution", json!({"solution": solution.to_string()}))
 }
 
+/// The solution is saved while there is no site to try it on, which spares the test a whole validation.
 pub fn build(extra_markup: &str, state: &str) -> Reply {
-    Reply::calls(&[pages(extra_markup, state), vec![try_solution(), finish()]].concat())
+    Reply::calls(&[vec![try_solution()], pages(extra_markup, state), vec![finish()]].concat())
 }
 
 pub fn opinion(prompt_matches: bool) -> Reply {

@@ -91,9 +91,10 @@ fn the_builder_hears_of_the_reviewers_objections_and_may_reword_and_rerate() {
         Stage::Sketch | Stage::Plan => smith::plan(&smith::blueprint("Book a seat.")),
         Stage::Build => Reply::calls(
             &[
+                vec![smith::try_solution()],
                 smith::pages("<a href=about.html>About</a>", CHOSEN_SEAT),
                 vec![smith::write("about.html", "<title>About</title>Lorem ipsum")],
-                vec![smith::try_solution(), rerate("risk_factor=3"), rerate("risk"), smith::finish()],
+                vec![rerate("risk_factor=3"), rerate("risk"), smith::finish()],
             ]
             .concat(),
         ),
