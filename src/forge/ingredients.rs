@@ -25,8 +25,8 @@ const SMALL_WIDGETS: [&str; 5] = [
     "tabs that switch between panels",
     "an accordion whose sections open on a click",
     "a modal dialog with the details of a record",
-    "a row of filter chips",
-    "a table that sorts by the column whose heading is clicked",
+    "a row of chips, of which one is chosen",
+    "a list that grows with a Show more button",
 ];
 const LARGE_WIDGETS: [&str; 6] = [
     "a date picker with a month grid, which opens on a fixed month",
@@ -34,7 +34,7 @@ const LARGE_WIDGETS: [&str; 6] = [
     "a combobox that suggests matches as one types",
     "a form in several steps, with Back, Next and a summary",
     "a map of seats or places, each a button",
-    "a list in pages, with switches that filter it",
+    "a list in several pages, with Previous and Next",
 ];
 const ONE_SIGN_IN_AMONG: usize = 3;
 

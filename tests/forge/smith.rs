@@ -107,8 +107,8 @@ pub fn book(request: &Request, seat: &str) -> Reply {
     if let Some((_, code)) = page.split_once("Code: ") {
         return terminate(code.split_whitespace().next().unwrap());
     }
-    let buttons = page.lines().filter(|line| line.contains("]<button") && !line.ends_with(">Book"));
-    match buttons.last().and_then(|line| request.find(line)) {
+    let mut buttons = page.lines().filter(|line| line.contains("]<button") && !line.ends_with(">Book"));
+    match buttons.next_back().and_then(|line| request.find(line)) {
         Some(noise) => click(noise),
         None if request.text().contains("Selected") => click(request.index(">Book")),
         None => {
