@@ -110,3 +110,19 @@ fn steps_before_looks(solution: &Solution) -> Vec<usize> {
     let last_action = |before: &[SolutionStep]| before.iter().rposition(|step| step.action.acts());
     looks.map(|(position, _)| last_action(&solution.steps[..position]).map_or(0, |last| last + 1)).collect()
 }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chart_is_looked_at_as_any_other_picture_is() {
+        let steps = json!([
+            {"do": "read_chart", "name": "rows", "title": "Sales"},
+            {"do": "click", "label": "Map"},
+            {"do": "read", "pattern": "(?<town>.+)"},
+            {"do": "look", "name": "road", "value": "north", "picture": "the map"},
+        ]);
+        let solution = json!({"version": 1, "steps": steps, "answer": "{{ town }}"});
+        assert_eq!(steps_before_looks(&Solution::parse(&solution.to_string()).unwrap()), [0, 2]);
+    }
+}
