@@ -15,7 +15,7 @@ use crate::env::{Env, Screenshot, TaskCommands};
 use crate::jobs::Signals;
 use crate::site;
 use crate::types::{BadInput, Task, counted, printable};
-use crate::validate::{Severity, Soundness, Validation, Validator};
+use crate::validate::{SeedTally, Seeds, Severity, Soundness, Validation, Validator};
 
 const JSON_VERSION: u32 = 1;
 
@@ -23,7 +23,8 @@ const JSON_VERSION: u32 = 1;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   webforge validate --task-file tasks.jsonl --website-dir websites
-  webforge validate --task-file tasks.jsonl --website-dir websites --filter level=3 --format json")]
+  webforge validate --task-file tasks.jsonl --website-dir websites --filter level=3 --format json
+  webforge validate --task-file tasks.jsonl --website-dir websites --seeds 0..199")]
 pub struct ValidateArgs {
     /// The tasks. Their solutions are in the folder `solutions` beside this file
     #[arg(long, value_name = "FILE")]
@@ -37,6 +38,9 @@ pub struct ValidateArgs {
     /// Run the servers and checks that the task file names. They are programs with your rights
     #[arg(long)]
     trust_task_code: bool,
+    /// The seeds on which a seeded task is proved, with both ends included
+    #[arg(long, value_name = "A..B", default_value = "0..4")]
+    seeds: Seeds,
     /// How the findings are printed
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -66,7 +70,7 @@ pub async fn run(args: ValidateArgs) -> anyhow::Result<Exit> {
     config.browser.network.get_or_insert(NetworkMode::Offline);
     let signals = Signals::listen()?;
     let env = Env::launch(&config).await?.with_commands(commands);
-    let validator = Validator { env: &env, screenshot: Screenshot::None, seeds: Default::default() };
+    let validator = Validator { env: &env, screenshot: Screenshot::None, seeds: args.seeds };
     let checked = tokio::select! {
         checked = args.check_all(validator, &tasks) => Ok(checked),
         signal = signals.wait() => Err(signal),
@@ -147,12 +151,16 @@ fn print_text(validation: &Validation) -> anyhow::Result<()> {
         Soundness::Unproven => "unproven",
         Soundness::Unsound => "unsound",
     };
+    let tally = |SeedTally { solved, answers }| {
+        format!("; {}, {}", counted(solved, "seed"), counted(answers, "different answer"))
+    };
     let path =
         validation.replay.as_ref().filter(|_| validation.soundness == Soundness::Sound).map(|replay| {
             format!(
-                "  ({}, {})",
+                "  ({}, {}{})",
                 counted(replay.observations.len(), "step"),
-                counted(replay.pages().len(), "page")
+                counted(replay.pages().len(), "page"),
+                validation.seeds.map(tally).unwrap_or_default()
             )
         });
     print::line(printable(&format!("{soundness:<11}{}{}", validation.id, path.unwrap_or_default())))?;
@@ -168,7 +176,14 @@ fn as_json(validation: &Validation) -> Value {
             "actions": replay.actions.len(),
         })
     });
-    json!({"id": validation.id, "standing": validation.soundness, "findings": validation.findings, "replay": replay})
+    json!({
+        "id": validation.id,
+        "standing": validation.soundness,
+        "findings": validation.findings,
+        "replay": replay,
+        "difficulty": validation.difficulty,
+        "seeds": validation.seeds,
+    })
 }
 
 #[derive(serde::Serialize)]

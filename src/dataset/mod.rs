@@ -38,6 +38,7 @@ pub use operation_code::operation_code;
 pub use read::{read_sound_tasks, read_tasks};
 pub use selection::Selection;
 pub use solution::{
-    ElementLocator, Solution, SolutionAction, SolutionPattern, SolutionStep, SolutionTemplate, SolutionValues,
+    ElementLocator, Solution, SolutionAction, SolutionPattern, SolutionStep, SolutionTemplate,
+    SolutionValues, ValueSource,
 };
 pub use wrapper::takes_more_rows;

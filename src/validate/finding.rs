@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::types::counted;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -20,6 +22,8 @@ pub enum Severity {
 pub enum Check {
     Row,
     Level,
+    Difficulty,
+    Picture,
     StartPage,
     Page,
     Link,
@@ -31,7 +35,15 @@ pub enum Check {
     Solution,
     Replay,
     Decisive,
+    Constraint,
+    Knowledge,
+    Shortcut,
+    AnswerOnShow,
+    Date,
+    Chance,
+    Tie,
     TaskCode,
+    Seed,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -41,6 +53,12 @@ pub struct Finding {
     /// A key of the row, a file of the site with its line if that is known, or a step of the solution.
     pub place: String,
     pub message: String,
+}
+
+impl Finding {
+    fn is_like(&self, other: &Self) -> bool {
+        (self.severity, self.check, &self.place) == (other.severity, other.check, &other.place)
+    }
 }
 
 impl fmt::Display for Finding {
@@ -84,6 +102,48 @@ impl Findings {
         if !self.0.iter().any(repeats) {
             self.0.push(Finding { severity, check, place: place.into(), message });
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn append(&mut self, others: Self) {
+        for Finding { severity, check, place, message } in others.0 {
+            self.add(severity, check, &place, message);
+        }
+    }
+
+    /// Keeps those of which `others` have the like.
+    pub fn confirm(&mut self, others: &Self) {
+        self.0.retain(|finding| others.0.iter().any(|other| other.is_like(finding)));
+    }
+
+    /// One finding for each fault, however many seeds show it.
+    pub fn of_seeds(by_seed: Vec<(u64, Self)>) -> Self {
+        const LISTED: usize = 8;
+        let mut faults: Vec<(Finding, Vec<u64>)> = Vec::new();
+        for (seed, findings) in by_seed {
+            for finding in findings.0 {
+                match faults
+                    .iter_mut()
+                    .find(|(known, seeds)| known.is_like(&finding) && !seeds.contains(&seed))
+                {
+                    Some((_, seeds)) => seeds.push(seed),
+                    None => faults.push((finding, vec![seed])),
+                }
+            }
+        }
+        let worded = faults.into_iter().map(|(finding, seeds)| {
+            let others = Vec::from_iter(seeds.iter().skip(1).take(LISTED).map(u64::to_string)).join(", ");
+            let also = match seeds.len() - 1 {
+                0 => String::new(),
+                count @ ..=LISTED => format!(" (also on {}: {others})", counted(count, "more seed")),
+                count => format!(" (also on {count} more seeds: {others}, …)"),
+            };
+            Finding { message: format!("on seed {}, {}{also}", seeds[0], finding.message), ..finding }
+        });
+        Self(worded.collect())
     }
 
     pub fn reword(&mut self, reworded: impl Fn(&str) -> String) {

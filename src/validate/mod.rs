@@ -2,7 +2,8 @@
 //!
 //! A [`Validator`] checks the task's `row`, searches its site's `files` for the operation `code` in many
 //! `encodings`, `crawl`s the site, runs its own code on an `idle` attempt, and replays its solution as the `proof`.
-//! Each adds `finding`s.
+//! The `probes` then vary that replay in many a `trial`, and a seeded task is proved on its other `seeds`. Each adds
+//! `finding`s.
 
 mod code;
 mod crawl;
@@ -12,23 +13,31 @@ mod finding;
 mod idle;
 mod outcome;
 mod pieces;
+mod probes;
 mod proof;
 mod row;
+mod seeds;
 mod site;
 mod sources;
+mod trial;
 
 use std::path::Path;
 
 use serde::Serialize;
 
 pub use finding::{Check, Finding, Severity};
+pub use probes::Difficulty;
+pub use seeds::{SeedTally, Seeds};
 pub use site::blame_page;
 
 use crate::agent::Replay;
 use crate::dataset::Solution;
 use crate::env::{Env, Screenshot};
 use crate::types::{BadInput, Task, TaskId};
+use code::Code;
 use finding::Findings;
+use probes::Baseline;
+use proof::Proof;
 use site::ServedSite;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -47,6 +56,16 @@ pub struct Validation {
     pub findings: Vec<Finding>,
     /// The first replay of the whole solution.
     pub replay: Option<Replay>,
+    pub difficulty: Option<Difficulty>,
+    /// Only for a seeded task.
+    pub seeds: Option<SeedTally>,
+}
+
+#[derive(Default)]
+struct Measurements {
+    replay: Option<Replay>,
+    difficulty: Option<Difficulty>,
+    seeds: Option<SeedTally>,
 }
 
 #[derive(Clone, Copy)]
@@ -56,19 +75,6 @@ pub struct Validator<'a> {
     pub screenshot: Screenshot,
     /// Those on which a seeded task is proved.
     pub seeds: Seeds,
-}
-
-/// Both ends are included.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Seeds {
-    pub first: u64,
-    pub last: u64,
-}
-
-impl Default for Seeds {
-    fn default() -> Self {
-        Self { first: 0, last: 4 }
-    }
 }
 
 impl Validator<'_> {
@@ -82,19 +88,19 @@ impl Validator<'_> {
     ) -> anyhow::Result<Validation> {
         let mut findings = Findings::default();
         row::check(task, &mut findings);
-        let replay = if task.live_url().is_some() {
+        let Measurements { replay, difficulty, seeds } = if task.live_url().is_some() {
             findings.note(Check::StartPage, &task.url, "the site is live, so only the row was checked");
-            None
+            Measurements::default()
         } else {
             match ServedSite::serve(*self, task, website_dir).await {
                 Ok(site) => {
-                    let replay = check_site(&site, solution, &mut findings).await?;
+                    let measured = Box::pin(check_site(&site, solution, self.seeds, &mut findings)).await?;
                     findings.reword(|message| site.tidy(message));
-                    replay
+                    measured
                 }
                 Err(cause) => {
                     findings.error(Check::StartPage, &task.url, cause);
-                    None
+                    Measurements::default()
                 }
             }
         };
@@ -105,34 +111,73 @@ impl Validator<'_> {
             (false, true) => Soundness::Unproven,
             (false, false) => Soundness::Sound,
         };
-        Ok(Validation { id: task.id.clone(), soundness, findings, replay })
+        Ok(Validation { id: task.id.clone(), soundness, findings, replay, difficulty, seeds })
     }
 }
 
 async fn check_site(
     site: &ServedSite<'_>,
     solution: Result<Option<Solution>, BadInput>,
+    seeds: Seeds,
     findings: &mut Findings,
-) -> anyhow::Result<Option<Replay>> {
+) -> anyhow::Result<Measurements> {
     let files = site.folder.as_ref().map(files::served).unwrap_or_default();
     let codes = files::secret_codes(site.task, &files, findings).await;
     let solution = proof::usable(site.task, solution, &codes, findings);
     let mut sightings = Vec::new();
-    // Without what `setup` prepares, a site's other pages would show faults that no agent meets.
-    if site.folder.is_some() && site.task.code.setup.is_none() {
-        let Some(seen) = crawl::crawl(site, &files, &codes, findings).await? else { return Ok(None) };
+    // With a `setup` and no solution, the task may be one page of a benchmark's many.
+    if site.folder.is_some() && (site.task.code.setup.is_none() || solution.is_some()) {
+        let Some(seen) = crawl::crawl(site, &files, &codes, findings).await? else {
+            return Ok(Measurements::default());
+        };
         sightings = seen;
         sources::check_scripts(&files, findings);
     }
-    if !site.task.code.is_empty() && !idle::check(site, findings).await? {
-        return Ok(None);
-    }
-    let replay = match &solution {
-        Some(solution) => proof::prove(site, solution, &codes, findings).await?,
-        None => None,
-    };
+    let measured = check_attempts(site, solution.as_ref(), &codes, seeds, findings).await?;
     for sighting in sightings {
-        sighting.report(site, replay.as_ref(), findings);
+        sighting.report(site, measured.replay.as_ref(), findings);
     }
-    Ok(replay)
+    Ok(measured)
+}
+
+async fn check_attempts(
+    site: &ServedSite<'_>,
+    solution: Option<&Solution>,
+    codes: &[Code],
+    seeds: Seeds,
+    findings: &mut Findings,
+) -> anyhow::Result<Measurements> {
+    let mut on_first_seed = Findings::default();
+    let works = site.task.code.is_empty() || idle::check(site, &mut on_first_seed).await?;
+    let Proof { first, second } = match solution.filter(|_| works) {
+        Some(solution) => proof::prove(site, solution, codes, &mut on_first_seed).await?,
+        None => Proof::default(),
+    };
+    let baseline =
+        solution.zip(second).map(|(solution, second)| Baseline::new(site, solution, codes, second));
+    let mut measured = Measurements { replay: first, ..Measurements::default() };
+    if let Some(baseline) = &baseline {
+        probes::check_data(baseline, &mut on_first_seed).await?;
+    }
+    if site.task.code.is_seeded() {
+        let mut by_seed = vec![(site.seed, on_first_seed)];
+        match &baseline {
+            Some(baseline) => {
+                measured.seeds = Some(seeds::prove_rest(baseline, seeds, &mut by_seed, findings).await?);
+                measured.difficulty = Some(seeds::check_work(baseline, findings).await?);
+            }
+            None if works => by_seed.extend(seeds::idle_on_rest(site, seeds).await?),
+            None => {}
+        }
+        findings.append(Findings::of_seeds(by_seed));
+    } else {
+        findings.append(on_first_seed);
+        if let Some(baseline) = &baseline {
+            measured.difficulty = Some(probes::check_work(baseline, findings).await?);
+        }
+    }
+    if let Some(baseline) = &baseline {
+        probes::check_date_and_chance(baseline, findings).await?;
+    }
+    Ok(measured)
 }

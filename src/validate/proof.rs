@@ -1,16 +1,17 @@
-//! Replays a solution: it must reach the ground truth twice alike, and not without a decisive step.
+//! Replays a solution: it must reach the ground truth twice alike.
 //!
 //! Only the first replay is on the real clock, as `eval` is by default.
 
 use super::code::{self, Code};
 use super::finding::{Check, Findings, SOLUTION, step_name};
 use super::outcome::{compare, miss};
-use super::site::{ServedSite, blame_page};
+use super::site::ServedSite;
+use super::trial::Trial;
 use super::{crawl, encodings};
-use crate::agent::{self, Replay, ReplayPlan};
+use crate::agent::{Replay, ReplayPlan};
 use crate::dataset::{Solution, SolutionAction};
-use crate::env::{Clock, Episode};
-use crate::types::{BadInput, Ending, Fault, Task};
+use crate::env::Clock;
+use crate::types::{BadInput, Task};
 
 /// The solution, if there is one to replay. Checks all that can be told by reading it.
 pub fn usable(
@@ -65,19 +66,30 @@ pub fn usable(
     Some(solution)
 }
 
-/// Gives the first replay, unless the browser failed.
+/// What came of replaying a solution as it is written.
+#[derive(Default)]
+pub struct Proof {
+    /// On the real clock, unless the browser failed.
+    pub first: Option<Replay>,
+    /// If both reached the ground truth, the second, with the quickest clock on which it does.
+    pub second: Option<(Replay, Clock)>,
+}
+
 pub async fn prove(
     site: &ServedSite<'_>,
     solution: &Solution,
     codes: &[Code],
     findings: &mut Findings,
-) -> anyhow::Result<Option<Replay>> {
-    let Some(first) = play(site, solution, None, Clock::Real, findings).await? else { return Ok(None) };
+) -> anyhow::Result<Proof> {
+    let pictured = Trial::of(ReplayPlan { screenshot: site.screenshot, ..ReplayPlan::default() });
+    let Some(first) = play(site, solution, &pictured, Clock::Real, findings).await? else {
+        return Ok(Proof::default());
+    };
     if let Some((place, message)) = miss(site.task, &first) {
         findings.error(Check::Replay, &place, message);
-        return Ok(Some(first));
+        return Ok(Proof { first: Some(first), second: None });
     }
-    let clock = repeat(site, solution, &first, findings).await?;
+    let second = repeat(site, solution, &first, findings).await?;
     let shown_after = first_shown(&first, codes);
     if let (Some(shown), Some(last)) = (shown_after, decisive_steps(solution).last())
         && shown < last
@@ -87,57 +99,43 @@ pub async fn prove(
             format!("the operation code is on show before the work is done: {when}, ahead of this step");
         findings.error(Check::CodeOnShow, &step_name(last), message);
     }
-    for number in decisive_steps(solution) {
-        let Some(without) = play(site, solution, Some(number), clock, findings).await? else { continue };
-        // An answer that the solution states is the same whatever is left out.
-        let is_answered = !solution.states_answer()
-            && without
-                .check
-                .as_ref()
-                .map_or_else(|| miss(site.task, &without).is_none(), |check| check.correct);
-        if is_answered || (site.task.is_operation_code() && first_shown(&without, codes).is_some()) {
-            let message = "it is marked as decisive, yet the ground truth is reached without it";
-            findings.error(Check::Decisive, &step_name(number), message);
-        }
-    }
-    Ok(Some(first))
+    Ok(Proof { first: Some(first), second })
 }
 
-/// Plays the solution again, and gives the quickest clock on which it works. A site may need the real one, as for a video.
+/// Plays the solution again. A site may need the real clock for that, as for a video.
 async fn repeat(
     site: &ServedSite<'_>,
     solution: &Solution,
     first: &Replay,
     findings: &mut Findings,
-) -> anyhow::Result<Clock> {
-    let Some(second) = play(site, solution, None, Clock::Virtual, findings).await? else {
-        return Ok(Clock::Real);
-    };
+) -> anyhow::Result<Option<(Replay, Clock)>> {
+    let trial = Trial::in_full();
+    let Some(second) = play(site, solution, &trial, Clock::Virtual, findings).await? else { return Ok(None) };
     let Some((place, message)) = miss(site.task, &second) else {
         compare(site.task, first, &second, findings);
-        return Ok(Clock::Virtual);
+        return Ok(Some((second, Clock::Virtual)));
     };
-    if let Some(third) = play(site, solution, None, Clock::Real, findings).await? {
-        compare(site.task, first, &third, findings);
-        if miss(site.task, &third).is_none() {
-            let message = format!(
-                "the task depends on real time, on the time of day or on chance: on the virtual clock, {message}"
-            );
-            findings.warning(Check::Replay, &place, message);
-        }
+    let Some(third) = play(site, solution, &trial, Clock::Real, findings).await? else { return Ok(None) };
+    compare(site.task, first, &third, findings);
+    if miss(site.task, &third).is_some() {
+        return Ok(None);
     }
-    Ok(Clock::Real)
+    let message = format!(
+        "the task depends on real time, on the time of day or on chance: on the virtual clock, {message}"
+    );
+    findings.warning(Check::Replay, &place, message);
+    Ok(Some((third, Clock::Real)))
 }
 
-/// One replay by a new visitor. If the browser fails, that is reported.
+/// One replay, with all that goes wrong in its pages reported.
 async fn play(
     site: &ServedSite<'_>,
     solution: &Solution,
-    left_out: Option<usize>,
+    trial: &Trial,
     clock: Clock,
     findings: &mut Findings,
 ) -> anyhow::Result<Option<Replay>> {
-    match blame_page(|| act_out(site, solution, left_out, clock)).await? {
+    match trial.play(site, solution, clock).await? {
         Ok((replay, mut episode)) => {
             site.report_faults(&mut episode, findings);
             // No crawl sees the page that the work ends on.
@@ -149,36 +147,14 @@ async fn play(
             Ok(Some(replay))
         }
         Err(cause) => {
-            let place = left_out.map_or(SOLUTION.into(), step_name);
-            let which = if left_out.is_some() { "the replay without this step" } else { "the replay" };
-            findings.error(Check::Replay, &place, format!("{which} failed twice: {cause}"));
+            findings.error(Check::Replay, SOLUTION, format!("the replay failed twice: {cause}"));
             Ok(None)
         }
     }
 }
 
-async fn act_out(
-    site: &ServedSite<'_>,
-    solution: &Solution,
-    left_out: Option<usize>,
-    clock: Clock,
-) -> Result<(Replay, Episode), Fault> {
-    let mut episode = site.visit(&site.start, clock).await?;
-    let plan = ReplayPlan {
-        left_out: left_out.into_iter().collect(),
-        screenshot: site.screenshot,
-        ..ReplayPlan::default()
-    };
-    let mut replay = agent::replay(&mut episode, solution, &plan).await?;
-    if site.task.code.check.is_some() {
-        let answer = replay.answer.clone().unwrap_or_default();
-        replay.check = episode.finish(Ok(Ending::answered(answer, true))).await?.check;
-    }
-    Ok((replay, episode))
-}
-
 /// The last step that had acted when a code first showed.
-fn first_shown(replay: &Replay, codes: &[Code]) -> Option<usize> {
+pub fn first_shown(replay: &Replay, codes: &[Code]) -> Option<usize> {
     let shows = |text: &str| codes.iter().any(|code| code.is_in(text));
     replay
         .observations

@@ -2,12 +2,17 @@
 
 use serde_json::{Map, Value};
 
+use super::code::has_code;
 use super::finding::{Check, Findings};
+use super::probes::check_prompt;
 use crate::types::{Dimension, Ratings, Task};
 
 pub fn check(task: &Task, findings: &mut Findings) {
     if task.ground_truth.is_none() && task.code.check.is_none() && task.live_url().is_none() {
         findings.error(Check::Row, "ground_truth", "the row has none, so no answer can be right");
+    }
+    if let Some(truth) = task.truth_text().filter(|_| !has_code(task) && task.live_url().is_none()) {
+        check_prompt(&task.prompt, &truth, findings);
     }
     let level = task.field("level");
     let known_level =

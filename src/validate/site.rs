@@ -11,6 +11,7 @@ use crate::env::{Clock, Env, Episode, EpisodeOptions, PageFault, Screenshot, ret
 use crate::site::{SiteFolder, url_on_server};
 use crate::types::{Fault, Task};
 
+#[derive(Clone)]
 pub struct ServedSite<'a> {
     pub task: &'a Task,
     /// `None` where the task has its own server.
@@ -19,28 +20,55 @@ pub struct ServedSite<'a> {
     pub start: Url,
     /// What the observations of a replay carry.
     pub screenshot: Screenshot,
+    /// What the task's own code is given.
+    pub seed: u64,
     env: Env,
 }
 
 impl<'a> ServedSite<'a> {
     pub async fn serve(validator: Validator<'_>, task: &'a Task, website_dir: &Path) -> Result<Self, String> {
         let screenshot = validator.screenshot;
+        let seed = if task.code.is_seeded() { validator.seeds.first } else { 0 };
         if task.code.server.is_some() {
             let (start, env) = (url_on_server(80, &task.url), validator.env.clone());
-            return Ok(Self { task, folder: None, start, screenshot, env });
+            return Ok(Self { task, folder: None, start, screenshot, seed, env });
         }
         let folder = Some(SiteFolder::of(website_dir, task)?);
         let env = validator.env.serving(task, website_dir).await.map_err(|bad| bad.to_string())?;
         let start = env.start_url(task).ok_or("the site is not served")?;
-        Ok(Self { task, folder, start, screenshot, env })
+        Ok(Self { task, folder, start, screenshot, seed, env })
+    }
+
+    pub fn with_seed(&self, seed: u64) -> Self {
+        Self { seed, ..self.clone() }
     }
 
     /// A visitor who has never been here, on this page.
     pub async fn visit(&self, url: &Url, clock: Clock) -> Result<Episode, Fault> {
-        let start_url = (*url != self.start).then(|| url.clone());
-        let mut options = EpisodeOptions { start_url, clock, ..Default::default() };
-        options.max_steps = self.task.max_steps().unwrap_or(options.max_steps);
-        self.env.reset(self.task, options).await
+        self.visit_with(url, EpisodeOptions { clock, ..self.options() }).await
+    }
+
+    pub fn options(&self) -> EpisodeOptions {
+        let options = EpisodeOptions { seed: self.seed, ..EpisodeOptions::default() };
+        EpisodeOptions { max_steps: self.task.max_steps().unwrap_or(options.max_steps), ..options }
+    }
+
+    pub async fn visit_with(&self, url: &Url, options: EpisodeOptions) -> Result<Episode, Fault> {
+        if *url == self.start {
+            return self.env.reset(self.task, options).await;
+        }
+        if self.task.code.setup.is_none() && self.folder.is_some() {
+            return self
+                .env
+                .reset(self.task, EpisodeOptions { start_url: Some(url.clone()), ..options })
+                .await;
+        }
+        // A `setup` runs only on the start page, and only there does a server tell its port.
+        let mut episode = self.env.reset(self.task, options).await?;
+        let mut url = url.clone();
+        // It fails only for an address that can have no port.
+        let _ = url.set_port(episode.start_url().port());
+        episode.load(&url).await.map(|()| episode)
     }
 
     /// The file that an address on the site leads to.

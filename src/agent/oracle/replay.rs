@@ -30,6 +30,7 @@ pub async fn replay(episode: &mut Episode, solution: &Solution, plan: &ReplayPla
         visit: OracleTurns::new(episode, &solution.dismiss, plan),
         values: plan.known.clone(),
         charts: Vec::new(),
+        under_way: None,
         message: String::new(),
     };
     let (mut actions, mut readings) = (Vec::new(), Vec::new());
@@ -49,7 +50,10 @@ pub async fn replay(episode: &mut Episode, solution: &Solution, plan: &ReplayPla
                 player.visit.last_step = number;
                 player.visit.texts.push((number, player.message.clone()));
             }
-            Err(StepError::Fault(Fault::Limit { reason: FinishReason::Done, .. })) => is_done = true,
+            Err(StepError::Fault(Fault::Limit { reason: FinishReason::Done, .. })) => {
+                actions.extend(player.under_way.take().map(|action| (number, action)));
+                is_done = true;
+            }
             Err(StepError::Fault(fault)) => failure = Some(out_of_steps(fault, number)?),
             Err(StepError::Failed(reason)) => {
                 failure = Some(ReplayError::Step { number, deed, reason });
@@ -91,6 +95,8 @@ struct Player<'a> {
     prompt: String,
     values: SolutionValues,
     charts: Vec<(usize, Chart)>,
+    /// The step's own action, until it has worked. It may end the task.
+    under_way: Option<Action>,
     /// What the browser said of the last step's action. It alone has the text of an alert or a toast.
     message: String,
 }
@@ -113,12 +119,13 @@ impl Player<'_> {
                 (Some(_), Some(Substitute::Action(other))) => other.clone(),
                 (Some(action), None) => action,
             };
+            self.under_way = Some(action.clone());
             match self.visit.act(&action, step.action.wording(&self.values)).await {
                 // A pop-up can come between the look and the click.
                 Err(StepError::Failed(_)) if self.visit.dismisses_something().await? => {}
                 acted => {
                     self.message = acted?;
-                    return Ok(Some(action));
+                    return Ok(self.under_way.take());
                 }
             }
         }

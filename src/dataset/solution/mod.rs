@@ -1,5 +1,6 @@
 //! `solutions/<id>.json`: how a task is solved, without its answer. `docs/solutions.md` is the format's manual.
 
+mod flow;
 mod parse;
 mod pattern;
 mod rows;
@@ -8,6 +9,7 @@ mod template;
 
 use std::path::{Path, PathBuf};
 
+pub use flow::ValueSource;
 pub use pattern::SolutionPattern;
 pub use step::{ElementLocator, SolutionAction, SolutionStep};
 pub use template::{SolutionTemplate, SolutionValues};

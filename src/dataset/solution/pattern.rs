@@ -33,8 +33,8 @@ impl SolutionPattern {
         &self.groups
     }
 
-    pub(super) fn uses(&self) -> Vec<String> {
-        self.source.names()
+    pub(super) fn source(&self) -> &SolutionTemplate {
+        &self.source
     }
 
     /// Each match, with the whole lines that it touches and the values of its groups.

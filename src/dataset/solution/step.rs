@@ -115,18 +115,39 @@ impl SolutionAction {
 
     /// The names of the values that it needs.
     pub(super) fn uses(&self) -> Vec<String> {
+        match self {
+            Self::Compute { value, .. } => value.names(),
+            _ => self.templates().flat_map(SolutionTemplate::names).collect(),
+        }
+    }
+
+    /// Its expressions, run together.
+    pub(super) fn code(&self) -> String {
+        match self {
+            Self::Compute { value, .. } => value.to_string(),
+            _ => self.templates().map(SolutionTemplate::code).collect(),
+        }
+    }
+
+    /// Whether it is the same whatever was read.
+    pub fn is_literal(&self) -> bool {
+        self.code().is_empty()
+    }
+
+    fn templates(&self) -> impl Iterator<Item = &SolutionTemplate> {
         let own = match self {
             Self::Type { text, .. }
             | Self::Select { option: text, .. }
-            | Self::ReadChart { title: text, .. } => text.names(),
-            Self::Read(pattern) | Self::ReadPrompt(pattern) | Self::ReadAll { pattern, .. } => pattern.uses(),
-            Self::Compute { value, .. } => value.names(),
-            _ => Vec::new(),
+            | Self::ReadChart { title: text, .. } => Some(text),
+            Self::Read(pattern) | Self::ReadPrompt(pattern) | Self::ReadAll { pattern, .. } => {
+                Some(pattern.source())
+            }
+            _ => None,
         };
         let naming = self.target().into_iter().flat_map(|target| {
             [Some(&target.label), target.after.as_ref(), target.before.as_ref()].into_iter().flatten()
         });
-        naming.flat_map(SolutionTemplate::names).chain(own).collect()
+        naming.chain(own)
     }
 
     /// The names of the values that it sets.

@@ -92,6 +92,12 @@ impl SolutionTemplate {
         PLACEHOLDER.replace_all(&self.0, stand_in).into()
     }
 
+    /// What stands between its braces.
+    pub(super) fn code(&self) -> String {
+        static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\{\{.*?\}\}|\{%.*?%\}"));
+        CODE.find_iter(&self.0).map(|code| code.as_str()).collect()
+    }
+
     /// The values stay text: one that was read off a page is never run as a template.
     pub fn render(&self, values: &SolutionValues) -> Result<String, String> {
         FOR_TEXT.render_str(&self.0, Serde(values)).map_err(|error| explain(&self.0, &error))
