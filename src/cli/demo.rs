@@ -19,7 +19,7 @@ const OUTPUT_DIR: &str = "demo-output";
 /// The oracle mostly waits for pages, and no provider limits it.
 const ORACLE_WORKERS: &str = "pipeline.max_workers=4";
 
-/// Run, judge and report seven bundled tasks. It needs no files and no key
+/// Run, judge and report nine bundled tasks. It needs no files and no key
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   webforge demo

@@ -17,7 +17,7 @@ fn bundled() -> Workspace {
 fn they_cover_every_domain_level_and_answer_type() {
     let rows: Vec<Value> = bundled().read("tasks.jsonl").lines().map(|row| row.parse().unwrap()).collect();
     let kinds = |key: &str| rows.iter().map(|row| row[key].to_string()).collect::<BTreeSet<_>>().len();
-    assert_eq!([rows.len(), kinds("domain"), kinds("level"), kinds("answer_type")], [7, 7, 3, 3]);
+    assert_eq!([rows.len(), kinds("domain"), kinds("level"), kinds("answer_type")], [9, 7, 3, 3]);
 }
 
 #[test]

@@ -8,18 +8,18 @@ const COFFEE: &str = "1c7f4e9a2b6d8053";
 const FERRIES: &str = "4d03c8a7915be26f";
 
 #[test]
-fn in_an_empty_folder_the_oracle_solves_all_seven() {
+fn in_an_empty_folder_the_oracle_solves_all_nine() {
     let workspace = Workspace::new();
     // Only a file that --config names is read.
     workspace.write("config.yaml", "llm: [not valid");
-    workspace.run(&["demo"]).exits(0).prints("Accuracy: 100.0% (7/7)").prints("No model took part");
+    workspace.run(&["demo"]).exits(0).prints("Accuracy: 100.0% (9/9)").prints("No model took part");
 
     let result = workspace.json(&format!("demo-output/{FERRIES}/result.json"));
     assert_eq!((&result["answer"], &result["judge_correct"]), (&json!("16:50"), &json!(true)));
     let trace = workspace.read(&format!("demo-output/{COFFEE}/trace/trace.jsonl"));
     assert!(trace.contains(r#"click \"Sidama Bensa\""#), "the notes name what was clicked");
 
-    let again = workspace.run(&["demo"]).exits(0).prints("Accuracy: 100.0% (7/7)");
+    let again = workspace.run(&["demo"]).exits(0).prints("Accuracy: 100.0% (9/9)");
     assert!(again.stdout.trim_end().ends_with("demo-output/report.html"), "{}", again.stdout);
     assert!(workspace.exists("demo-output/report.html"));
 }

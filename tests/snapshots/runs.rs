@@ -12,7 +12,7 @@ fn the_oracle_on_the_bundled_tasks() {
     let workspace = Workspace::new();
     workspace.copy_in("benchmark_data/demo", ".");
     workspace.eval(&["--agent", "oracle", "--workers", "2"]).exits(0);
-    workspace.run(&["judge"]).exits(0).prints("(7/7)");
+    workspace.run(&["judge"]).exits(0).prints("(9/9)");
     assert_snapshots(&[("oracle.output", folder::render(&workspace, "output", Pages::Styled))]);
 }
 

@@ -11,7 +11,7 @@ fn the_bundled_tasks_are_sound_and_without_blemish() {
     workspace.copy_in("benchmark_data/demo", ".");
     validate(&workspace, &["--workers", "4"])
         .exits(0)
-        .prints("7 tasks: 7 sound, 0 unproven, 0 unsound. 0 errors, 0 warnings.");
+        .prints("9 tasks: 9 sound, 0 unproven, 0 unsound. 0 errors, 0 warnings.");
 }
 
 #[test]
