@@ -9,7 +9,9 @@ static BUNDLED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/benchmark_data/demo"
 
 /// Defines `operationCode(prefix, state)`, of which [`operation_code`](super::operation_code()) is the twin.
 pub const OPERATION_CODE_SCRIPT: &str = include_str!("../../benchmark_data/demo/shared/operation-code.js");
-/// A cookie banner, a pop-up and `Noise.delay()`, set by the attributes of its script tag.
+/// Defines `drawChart(canvas, chart)`, whose data a solution's `read_chart` step reads.
+pub const CHART_SCRIPT: &str = include_str!("../../benchmark_data/demo/shared/chart.js");
+/// Banners, pop-ups and `Noise.delay()`, set by the attributes of its script tag.
 pub const NOISE_SCRIPT: &str = include_str!("../../benchmark_data/demo/shared/noise.js");
 
 /// Writes `tasks.jsonl`, `websites/` and `solutions/` into a folder.

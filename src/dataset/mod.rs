@@ -31,7 +31,7 @@ mod wrapper;
 
 pub use answers::attach_answers;
 pub use booking_dates::move_booking_dates;
-pub use bundled::{NOISE_SCRIPT, OPERATION_CODE_SCRIPT, unpack_bundled};
+pub use bundled::{CHART_SCRIPT, NOISE_SCRIPT, OPERATION_CODE_SCRIPT, unpack_bundled};
 pub use dates::{warn_of_passed_dates, warn_of_unread_start_times};
 pub use filter::TaskFilter;
 pub use operation_code::operation_code;

@@ -9,26 +9,12 @@ use regex::bytes::Regex;
 use serde_json::Value;
 
 use super::draft::{Draft, DraftError};
-use crate::dataset::{NOISE_SCRIPT, OPERATION_CODE_SCRIPT};
+use super::noise::{dismissals, pieces_for, script_attributes};
+use crate::dataset::{CHART_SCRIPT, NOISE_SCRIPT, OPERATION_CODE_SCRIPT};
 use crate::files::{remove, write_whole};
 use crate::types::TaskId;
 
 pub const SHARED_DIR: &str = "shared";
-
-/// The buttons that close the noise script's pop-up and banner.
-const DISMISSALS: [&str; 2] = ["No thanks", "Essential only"];
-const COOKIE_NOTES: [&str; 4] = [
-    "We use cookies to remember your choices and to see how the site is used.",
-    "This site stores cookies. Some are essential; others help us to improve it.",
-    "May we set optional cookies? They tell us which pages are useful.",
-    "We and our partners use cookies for statistics and personalised content.",
-];
-const POPUPS: [(&str, &str); 4] = [
-    ("Join our newsletter", "News and tips, once a month, straight to your inbox."),
-    ("How are we doing?", "A two-minute survey helps us to make this site better."),
-    ("Try the mobile app", "Everything that you do here, wherever you are."),
-    ("Take the tour", "We have moved a few things. Let us show you around."),
-];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Noise {
@@ -42,14 +28,24 @@ pub fn assemble(draft: &Draft, id: &TaskId, noise: Noise, website_dir: &Path) ->
     remove(&site)?;
     write_whole(&site.join(SHARED_DIR).join("noise.js"), NOISE_SCRIPT.as_bytes())?;
     write_whole(&site.join(SHARED_DIR).join("operation-code.js"), OPERATION_CODE_SCRIPT.as_bytes())?;
+    let mut files = Vec::new();
     for name in draft.files().into_keys() {
-        let mut bytes = draft.read(&name).map_err(|refusal| match refusal {
+        let bytes = draft.read(&name).map_err(|refusal| match refusal {
             DraftError::Mistake(gone) => anyhow::anyhow!(gone),
             DraftError::Disk(error) => error,
         })?;
+        files.push((name, bytes));
+    }
+    let has_charts = files.iter().any(|(_, bytes)| String::from_utf8_lossy(bytes).contains("drawChart"));
+    if has_charts {
+        write_whole(&site.join(SHARED_DIR).join("chart.js"), CHART_SCRIPT.as_bytes())?;
+    }
+    let pieces = if noise == Noise::All { pieces_for(id) } else { Vec::new() };
+    let noise_settings = script_attributes(id, &pieces);
+    for (name, mut bytes) in files {
         if name.ends_with(".html") {
             let at = place_for_scripts(&bytes);
-            bytes.splice(at..at, script_tags(&name, id, noise).into_bytes());
+            bytes.splice(at..at, script_tags(&name, &noise_settings, has_charts).into_bytes());
         }
         write_whole(&site.join(name), &bytes)?;
     }
@@ -57,11 +53,12 @@ pub fn assemble(draft: &Draft, id: &TaskId, noise: Noise, website_dir: &Path) ->
 }
 
 /// The solution as it is published: it also closes the noise.
-pub fn with_dismissals(solution: &str) -> String {
+pub fn with_dismissals(solution: &str, id: &TaskId) -> String {
     let Ok(Value::Object(mut solution)) = serde_json::from_str(solution) else { return solution.into() };
     if let Value::Array(labels) = solution.entry("dismiss").or_insert_with(|| Value::Array(Vec::new())) {
-        labels.retain(|label| !DISMISSALS.iter().any(|ours| label == ours));
-        labels.splice(..0, DISMISSALS.map(Value::from));
+        let ours = dismissals(&pieces_for(id));
+        labels.retain(|label| !ours.iter().any(|one| label == one));
+        labels.splice(..0, ours.into_iter().map(Value::from));
     }
     format!("{:#}\n", Value::Object(solution))
 }
@@ -75,19 +72,15 @@ fn place_for_scripts(page: &[u8]) -> usize {
     OPENING.find(page).map_or(0, |opening| opening.end())
 }
 
-fn script_tags(page: &str, id: &TaskId, noise: Noise) -> String {
+fn script_tags(page: &str, noise_settings: &str, has_charts: bool) -> String {
     let folder = format!("{}{SHARED_DIR}", "../".repeat(page.matches('/').count()));
-    let mut settings = format!(r#"data-seed="{id}""#);
-    if noise == Noise::All {
-        let pick = id.as_str().bytes().map(usize::from).sum::<usize>();
-        let cookies = COOKIE_NOTES[pick % COOKIE_NOTES.len()];
-        let (title, text) = POPUPS[pick / COOKIE_NOTES.len() % POPUPS.len()];
-        settings +=
-            &format!(r#" data-cookies="{cookies}" data-popup-title="{title}" data-popup-text="{text}""#);
+    let mut tags = format!(
+        "\n<script src=\"{folder}/noise.js\" {noise_settings}></script>\n<script src=\"{folder}/operation-code.js\"></script>"
+    );
+    if has_charts {
+        tags += &format!("\n<script src=\"{folder}/chart.js\"></script>");
     }
-    format!(
-        "\n<script src=\"{folder}/noise.js\" {settings}></script>\n<script src=\"{folder}/operation-code.js\"></script>"
-    )
+    tags
 }
 
 #[cfg(test)]

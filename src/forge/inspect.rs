@@ -80,7 +80,7 @@ impl CandidateSite<'_> {
             let problems = vec!["there is no solution yet: give one to try_solution".into()];
             return Ok(Inspection { problems, ..Inspection::default() });
         };
-        let solution = Solution::parse(&with_dismissals(&solution));
+        let solution = Solution::parse(&with_dismissals(&solution, &self.candidate.id));
         let validator = Validator { env, screenshot: self.screenshot(), seeds: Default::default() };
         let validation = validator.check(&self.task(), &self.stage()?, solution.clone().map(Some)).await?;
 

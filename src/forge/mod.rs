@@ -17,6 +17,7 @@ mod folder;
 mod inspect;
 pub mod live;
 mod memo;
+mod noise;
 mod order;
 mod pipeline;
 mod plan;

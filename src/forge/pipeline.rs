@@ -77,7 +77,7 @@ async fn make(candidate: &Candidate) -> Result<bool, CandidateError> {
     let mut task = work.task();
     task.metadata.insert("proven".into(), proven.into());
     let site = work.stage()?.join(candidate.id.as_str());
-    let solution = with_dismissals(&work.draft.solution().unwrap_or_default());
+    let solution = with_dismissals(&work.draft.solution().unwrap_or_default(), &candidate.id);
     candidate.forge.folder.accept(&task, &site, &solution, &blueprint)?;
     Ok(proven)
 }

@@ -59,7 +59,7 @@ fn a_rejection_a_repair_and_an_interruption_end_in_a_task_that_eval_runs() {
     assert_eq!([&requests[0].body["temperature"], &requests[1].body["temperature"]], [2.0, 1.0]);
     let review = requests.last().unwrap().text();
     assert!(review.contains(FAIR) && review.contains("- code = \"TIX-"), "{review}");
-    assert!(!review.contains("Accept all") && !review.contains("localStorage"), "{review}");
+    assert!(!review.contains("localStorage"), "{review}");
     assert_eq!(review.matches("### ").count(), 2, "the form once, filled in, and the code: {review}");
     assert_eq!(requests.last().unwrap().images().len(), 2);
 
@@ -72,7 +72,11 @@ fn a_rejection_a_repair_and_an_interruption_end_in_a_task_that_eval_runs() {
     let data_set = ["--task-file", "fresh/tasks.jsonl", "--website-dir", "fresh/websites"];
     workspace.run(&[&["eval", "--agent", "oracle"], &data_set[..]].concat()).exits(0);
     workspace.run(&["judge"]).exits(0).prints("100.0%");
-    assert!(json!(workspace.trace(row["id"].as_str().unwrap())).to_string().contains("Accept all"));
+    let id = row["id"].as_str().unwrap();
+    assert!(json!(workspace.trace(id)).to_string().contains("dismiss with"));
+    for label in workspace.json(&format!("fresh/solutions/{id}.json"))["dismiss"].as_array().unwrap() {
+        assert!(!review.contains(label.as_str().unwrap()), "{review}");
+    }
     forge(&workspace, &[]).exits(0);
     assert_eq!(model.requests().len(), requests.len());
 }
