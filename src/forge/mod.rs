@@ -21,6 +21,7 @@ mod ingredients;
 mod inspect;
 pub mod live;
 mod memo;
+mod noise;
 mod order;
 mod pipeline;
 mod plan;

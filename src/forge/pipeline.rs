@@ -88,7 +88,7 @@ async fn make(candidate: &Candidate) -> Result<bool, CandidateError> {
     task.metadata.insert("proven".into(), proven.into());
     task.metadata.extend(blind_play.map(|played| ("blind_play".into(), json!(played))));
     let site = work.stage()?.join(candidate.id.as_str());
-    let solution = with_dismissals(&work.draft.solution().unwrap_or_default());
+    let solution = with_dismissals(&work.draft.solution().unwrap_or_default(), &candidate.id);
     candidate.forge.folder.accept(&task, &site, &solution, &work.current_blueprint())?;
     Ok(proven)
 }
