@@ -32,12 +32,13 @@ pub use site::blame_page;
 
 use crate::agent::Replay;
 use crate::dataset::Solution;
-use crate::env::{Env, Screenshot};
+use crate::env::{Clock, Env, Screenshot};
 use crate::types::{BadInput, Task, TaskId};
 use code::Code;
 use finding::Findings;
 use probes::Baseline;
 use proof::Proof;
+use seeds::SeededTask;
 use site::ServedSite;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -155,28 +156,24 @@ async fn check_attempts(
     };
     let baseline =
         solution.zip(second).map(|(solution, second)| Baseline::new(site, solution, codes, second));
-    let mut measured = Measurements { replay: first, ..Measurements::default() };
     if let Some(baseline) = &baseline {
         probes::check_data(baseline, &mut on_first_seed).await?;
     }
-    if site.task.code.is_seeded() {
-        let mut by_seed = vec![(site.seed, on_first_seed)];
-        match &baseline {
-            Some(baseline) => {
-                measured.seeds = Some(seeds::prove_rest(baseline, seeds, &mut by_seed, findings).await?);
-                measured.difficulty = Some(seeds::check_work(baseline, findings).await?);
-            }
-            None if works => by_seed.extend(seeds::idle_on_rest(site, seeds).await?),
-            None => {}
+    let clock = baseline.as_ref().map_or(Clock::Virtual, |baseline| baseline.clock);
+    let seeded = (works && site.task.code.is_seeded()).then_some(SeededTask { site, solution, codes, clock });
+    let mut measured = Measurements { replay: first, ..Measurements::default() };
+    match &seeded {
+        Some(seeded) => {
+            let tally = seeded.prove(seeds, baseline.as_ref(), on_first_seed, findings).await?;
+            measured.seeds = solution.and(Some(tally));
         }
-        findings.append(Findings::of_seeds(by_seed));
-    } else {
-        findings.append(on_first_seed);
-        if let Some(baseline) = &baseline {
-            measured.difficulty = Some(probes::check_work(baseline, findings).await?);
-        }
+        None => findings.append(on_first_seed),
     }
     if let Some(baseline) = &baseline {
+        measured.difficulty = Some(match &seeded {
+            Some(seeded) => seeded.check_work(baseline, findings).await?,
+            None => probes::check_work(baseline, findings).await?,
+        });
         probes::check_date_and_chance(baseline, findings).await?;
     }
     Ok(measured)

@@ -11,14 +11,14 @@ pub fn check(task: &Task, findings: &mut Findings) {
     if task.ground_truth.is_none() && task.code.check.is_none() && task.live_url().is_none() {
         findings.error(Check::Row, "ground_truth", "the row has none, so no answer can be right");
     }
-    if let Some(truth) = task.truth_text().filter(|_| !has_code(task) && task.live_url().is_none()) {
+    let is_of_webforge = task.live_url().is_none() && task.code.check.is_none();
+    if let Some(truth) = task.truth_text().filter(|_| is_of_webforge && !has_code(task)) {
         check_prompt(&task.prompt, &truth, findings);
     }
     let level = task.field("level");
     let known_level =
         level.as_deref().and_then(|level| level.parse::<u8>().ok()).filter(|n| (1..=3).contains(n));
     // Other benchmarks have levels of their own.
-    let is_of_webforge = task.live_url().is_none() && task.code.check.is_none();
     if let (Some(level), None, true) = (&level, known_level, is_of_webforge) {
         findings.warning(Check::Row, "level", format!("it is {level}, but must be 1, 2 or 3"));
     }

@@ -7,13 +7,15 @@ use std::str::FromStr;
 use futures::FutureExt;
 use serde::Serialize;
 
+use super::code::Code;
 use super::finding::{Check, Findings, SOLUTION};
 use super::idle;
 use super::outcome::miss;
 use super::probes::{self, Baseline, Difficulty};
 use super::site::ServedSite;
 use super::trial::{Trial, together};
-use crate::env::Episode;
+use crate::dataset::Solution;
+use crate::env::{Clock, Episode};
 use crate::types::Ending;
 
 const MOST_SEEDS: u64 = 10_000;
@@ -68,133 +70,149 @@ pub struct SeedTally {
     pub answers: usize,
 }
 
-/// `first` is the first seed's. Gives the findings of each later one in `by_seed`.
-pub async fn prove_rest(
-    first: &Baseline<'_>,
-    seeds: Seeds,
-    by_seed: &mut Vec<(u64, Findings)>,
-    findings: &mut Findings,
-) -> anyhow::Result<SeedTally> {
-    let own = answer_of(first);
-    let proved = together(seeds.all().skip(1).map(|seed| prove_one(first, seed).boxed()).collect()).await?;
-    let (mut answers, mut unlike) = (vec![own.to_owned()], None);
-    for (seed, (answer, found)) in seeds.all().skip(1).zip(proved) {
-        unlike = unlike.or(answer.as_ref().filter(|answer| differ(answer, own)).map(|_| seed));
-        answers.extend(answer);
-        by_seed.push((seed, found));
+pub struct SeededTask<'a> {
+    /// On the first seed.
+    pub site: &'a ServedSite<'a>,
+    pub solution: Option<&'a Solution>,
+    pub codes: &'a [Code],
+    pub clock: Clock,
+}
+
+/// An answer that is right on its seed.
+#[derive(Clone)]
+struct SeedAnswer {
+    seed: u64,
+    text: String,
+}
+
+impl SeedAnswer {
+    fn of(baseline: &Baseline<'_>) -> Self {
+        let text = baseline.replay.answer.as_deref().unwrap_or_default();
+        Self { seed: baseline.site.seed, text: text.trim().into() }
     }
-    let tally = SeedTally { solved: answers.len(), answers: BTreeSet::from_iter(&answers).len() };
-    if own.is_empty() {
-        return Ok(tally);
+
+    fn is_unlike(&self, other: &Self) -> bool {
+        !self.text.eq_ignore_ascii_case(&other.text)
     }
-    // The first seed has yet to meet another's answer. Seeds beyond the range only lend theirs.
-    let mut alike = answers.len() as u64;
-    let beyond = seeds.last + 1..seeds.first + ENOUGH_SEEDS;
-    for seed in unlike.into_iter().chain(beyond) {
-        let Ok((lender, _)) = baseline_on(first, seed).await? else { continue };
-        if differ(answer_of(&lender), own) {
-            if let Ok((_, mut episode)) = baseline_on(first, seeds.first).await? {
-                let mut found = Findings::default();
-                refuse(&mut episode, &lender, &mut found).await;
-                by_seed.insert(0, (seeds.first, found));
+}
+
+impl<'a> SeededTask<'a> {
+    /// The first seed has been proved as any task is: `first` is its replay, and `on_first` what was found.
+    pub async fn prove(
+        &self,
+        seeds: Seeds,
+        first: Option<&Baseline<'_>>,
+        mut on_first: Findings,
+        findings: &mut Findings,
+    ) -> anyhow::Result<SeedTally> {
+        let own = first.map(SeedAnswer::of);
+        let rest = seeds.all().skip(1).map(|seed| self.prove_seed(seed, own.as_ref()).boxed());
+        let (answers, found): (Vec<_>, Vec<_>) = together(rest.collect()).await?.into_iter().unzip();
+        let mut answers: Vec<_> = own.iter().cloned().chain(answers.into_iter().flatten()).collect();
+        let different = BTreeSet::from_iter(answers.iter().map(|answer| &answer.text)).len();
+        let tally = SeedTally { solved: answers.len(), answers: different };
+
+        if let Some(own) = own.filter(|own| !own.text.is_empty()) {
+            // The first seed has yet to meet another's answer. Seeds beyond the range only lend theirs.
+            for seed in seeds.last + 1..seeds.first + ENOUGH_SEEDS {
+                if !answers.iter().any(|answer| answer.is_unlike(&own)) {
+                    answers.extend(self.play(seed).await?.map(|(lender, _)| SeedAnswer::of(&lender)));
+                }
             }
-            return Ok(tally);
+            if let Some(foreign) = answers.iter().find(|answer| answer.is_unlike(&own)) {
+                if let Ok((_, episode)) = self.play(own.seed).await? {
+                    check_refusal(episode, foreign, &mut on_first).await;
+                }
+            } else if answers.len() as u64 >= ENOUGH_SEEDS {
+                let message = format!(
+                    "all {} seeds have the answer \"{}\", so it can be learnt by heart",
+                    answers.len(),
+                    own.text
+                );
+                findings.warning(Check::Seed, "setup", message);
+            }
         }
-        alike += 1;
+        findings.append(Findings::of_seeds(seeds.all().zip([on_first].into_iter().chain(found)).collect()));
+        Ok(tally)
     }
-    if alike >= ENOUGH_SEEDS {
-        findings.warning(
-            Check::Seed,
-            "setup",
-            format!("all {alike} seeds have the answer \"{own}\", so it can be learnt by heart"),
-        );
-    }
-    Ok(tally)
-}
 
-/// All that can be tried on the later seeds without a solution that works.
-pub async fn idle_on_rest(site: &ServedSite<'_>, seeds: Seeds) -> anyhow::Result<Vec<(u64, Findings)>> {
-    let idle = async |seed| {
+    /// Keeps only the findings that the next seeds show too.
+    pub async fn check_work(
+        &self,
+        first: &Baseline<'_>,
+        findings: &mut Findings,
+    ) -> anyhow::Result<Difficulty> {
+        let mut suspected = Findings::default();
+        let difficulty = probes::check_work(first, &mut suspected).await?;
+        for seed in first.site.seed + 1..first.site.seed + ENOUGH_SEEDS {
+            if !suspected.is_empty()
+                && let Ok((next, _)) = self.play(seed).await?
+            {
+                let mut again = Findings::default();
+                probes::check_work(&next, &mut again).await?;
+                suspected.confirm(&again);
+            }
+        }
+        findings.append(suspected);
+        Ok(difficulty)
+    }
+
+    /// Gives the answer, if the solution passes.
+    async fn prove_seed(
+        &self,
+        seed: u64,
+        foreign: Option<&SeedAnswer>,
+    ) -> anyhow::Result<(Option<SeedAnswer>, Findings)> {
         let mut findings = Findings::default();
-        idle::check(&site.with_seed(seed), &mut findings).await?;
-        Ok((seed, findings))
-    };
-    together(seeds.all().skip(1).map(|seed| idle(seed).boxed()).collect()).await
-}
-
-/// Keeps only the findings that the next seeds show too.
-pub async fn check_work(first: &Baseline<'_>, findings: &mut Findings) -> anyhow::Result<Difficulty> {
-    let mut suspected = Findings::default();
-    let difficulty = probes::check_work(first, &mut suspected).await?;
-    for seed in first.site.seed + 1..first.site.seed + ENOUGH_SEEDS {
-        if suspected.is_empty() {
-            break;
-        }
-        if let Ok((next, _)) = baseline_on(first, seed).await? {
-            let mut again = Findings::default();
-            probes::check_work(&next, &mut again).await?;
-            suspected.confirm(&again);
-        }
-    }
-    findings.append(suspected);
-    Ok(difficulty)
-}
-
-/// Gives the answer, if the solution passes.
-async fn prove_one(first: &Baseline<'_>, seed: u64) -> anyhow::Result<(Option<String>, Findings)> {
-    let mut findings = Findings::default();
-    if !idle::check(&first.site.with_seed(seed), &mut findings).await? {
-        return Ok((None, findings));
-    }
-    let (baseline, mut episode) = match baseline_on(first, seed).await? {
-        Ok(played) => played,
-        Err((place, message)) => {
-            findings.error(Check::Replay, &place, message);
+        if !idle::check(&self.site.with_seed(seed), &mut findings).await? {
             return Ok((None, findings));
         }
-    };
-    first.site.report_faults(&mut episode, &mut findings);
-    if differ(answer_of(&baseline), answer_of(first)) {
-        refuse(&mut episode, first, &mut findings).await;
+        let (baseline, mut episode) = match self.play(seed).await? {
+            Ok(played) => played,
+            Err(failure) => {
+                findings.append(failure);
+                return Ok((None, findings));
+            }
+        };
+        self.site.report_faults(&mut episode, &mut findings);
+        let own = SeedAnswer::of(&baseline);
+        if let Some(foreign) = foreign.filter(|foreign| foreign.is_unlike(&own)) {
+            check_refusal(episode, foreign, &mut findings).await;
+        }
+        probes::check_data(&baseline, &mut findings).await?;
+        Ok((Some(own), findings))
     }
-    drop(episode);
-    probes::check_data(&baseline, &mut findings).await?;
-    Ok((Some(answer_of(&baseline).into()), findings))
-}
 
-/// The inner error says where and how the solution fails on that seed.
-async fn baseline_on<'a>(
-    first: &Baseline<'a>,
-    seed: u64,
-) -> anyhow::Result<Result<(Baseline<'a>, Episode), (String, String)>> {
-    let site: ServedSite<'a> = first.site.with_seed(seed);
-    Ok(match Trial::in_full().play(&site, first.solution, first.clock).await? {
-        Err(cause) => Err((SOLUTION.into(), format!("the replay failed twice: {cause}"))),
-        Ok((replay, episode)) => match miss(site.task, &replay) {
-            Some(missed) => Err(missed),
-            None => Ok((Baseline::new(&site, first.solution, first.codes, (replay, first.clock)), episode)),
-        },
-    })
+    /// The inner error says how the solution fails on that seed, if there is one.
+    async fn play(&self, seed: u64) -> anyhow::Result<Result<(Baseline<'a>, Episode), Findings>> {
+        let (site, mut failure) = (self.site.with_seed(seed), Findings::default());
+        let Some(solution) = self.solution else { return Ok(Err(failure)) };
+        let (place, message) = match Trial::in_full().play(&site, solution, self.clock).await? {
+            Err(cause) => (SOLUTION.into(), format!("the replay failed twice: {cause}")),
+            Ok((replay, episode)) => match miss(site.task, &replay) {
+                Some(missed) => missed,
+                None => {
+                    return Ok(Ok((
+                        Baseline::new(&site, solution, self.codes, (replay, self.clock)),
+                        episode,
+                    )));
+                }
+            },
+        };
+        failure.error(Check::Replay, &place, message);
+        Ok(Err(failure))
+    }
 }
 
 /// Asks the check of an episode in which the work is done about the answer of another seed.
-async fn refuse(episode: &mut Episode, other: &Baseline<'_>, findings: &mut Findings) {
-    let answer = answer_of(other);
-    let finished = episode.finish(Ok(Ending::answered(answer, true))).await;
+async fn check_refusal(mut episode: Episode, foreign: &SeedAnswer, findings: &mut Findings) {
+    let finished = episode.finish(Ok(Ending::answered(&foreign.text, true))).await;
     if finished.is_ok_and(|result| result.check.is_some_and(|check| check.correct)) {
         let message = format!(
-            "it passes \"{answer}\", the answer of seed {}. Work the answer out from the seed, or leave `answer` out \
-             of the solution if the task needs none",
-            other.site.seed
+            "it passes \"{}\", the answer of seed {}. Work the answer out from the seed, or leave `answer` out of \
+             the solution if the task needs none",
+            foreign.text, foreign.seed
         );
         findings.error(Check::Seed, "check", message);
     }
-}
-
-fn answer_of<'a>(baseline: &'a Baseline<'_>) -> &'a str {
-    baseline.replay.answer.as_deref().unwrap_or_default()
-}
-
-fn differ(one: &str, other: &str) -> bool {
-    !one.trim().eq_ignore_ascii_case(other.trim())
 }

@@ -3,3 +3,6 @@
 mod command;
 mod defects;
 mod planted;
+mod probes;
+mod seeds;
+mod shop;

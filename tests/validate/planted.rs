@@ -62,6 +62,22 @@ impl Planted {
         self
     }
 
+    /// Adds steps, so that the first has this number.
+    pub fn insert(mut self, number: usize, steps: Value) -> Self {
+        let all = self.steps.as_array_mut().unwrap();
+        all.splice(number - 1..number - 1, steps.as_array().unwrap().clone());
+        self
+    }
+
+    /// Replaces a passage, wherever in the site it stands.
+    #[track_caller]
+    pub fn edit(mut self, old: &str, new: &str) -> Self {
+        let mut texts = self.files.iter_mut().map(|(_, text)| text).chain([&mut self.page]);
+        let text = texts.find(|text| text.contains(old)).unwrap();
+        *text = text.replace(old, new);
+        self
+    }
+
     pub fn file(mut self, name: &'static str, text: impl Into<String>) -> Self {
         self.files.push((name, text.into()));
         self

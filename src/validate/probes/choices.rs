@@ -98,6 +98,12 @@ fn rivals_of_pick<'a>(
         "tab" => return None,
         _ => {}
     }
+    let comes_back =
+        baseline.replay.observations.iter().any(|(last, later)| *last > step && later.url == page.url);
+    // Such a link is followed to look something up.
+    if control.attribute("href").is_some() && baseline.navigates(step) && comes_back {
+        return None;
+    }
     let name = landmark.map_or_else(|| control.0.label.clone(), ToString::to_string);
     let is_named = !deed.is_literal() || names_as_a_thing(&baseline.replay.prompt, &name);
     let after = baseline.replay.page_after(step).filter(|_| !baseline.navigates(step));

@@ -1,7 +1,6 @@
 //! Leaves out each choice and each decisive step in turn, and tries other values. The truth must not survive.
 
 use futures::FutureExt;
-use url::Url;
 
 use super::baseline::Baseline;
 use super::choices::Choice;
@@ -12,120 +11,94 @@ use crate::validate::code;
 use crate::validate::finding::{Check, Findings, step_name};
 use crate::validate::trial::{Trial, together};
 
-/// What a step turned out to be.
-#[derive(Clone, Copy, PartialEq)]
-pub enum StepRole {
-    /// The site notes it, and the answer depends on it.
-    Remembered,
-    /// It decides which page comes next, so that page's address is its result.
-    Route,
-    /// Nothing shows that the answer depends on it.
-    Idle,
+/// A choice or a decisive step that the task asks for.
+pub struct Constraint {
+    pub step: usize,
+    /// Whether the answer depends on it. If not, that has been reported.
+    pub is_checked: bool,
+    /// Where a visitor goes who gets it wrong.
+    pub wrong_ways: Vec<Replay>,
 }
 
-/// Gives the role of each choice and each decisive step.
 pub async fn check(
     baseline: &Baseline<'_>,
     choices: &[Choice],
     findings: &mut Findings,
-) -> anyhow::Result<Vec<(usize, StepRole)>> {
+) -> anyhow::Result<Vec<Constraint>> {
     let jobs = (1..).zip(&baseline.solution.steps).filter_map(|(number, step)| {
         let choice = choices.iter().find(|choice| choice.step == number);
-        (choice.is_some() || step.decisive).then(|| probe(baseline, number, choice).boxed())
+        let job = async move {
+            let mut findings = Findings::default();
+            Ok((probe(baseline, number, choice, &mut findings).await?, findings))
+        };
+        (choice.is_some() || step.decisive).then(|| job.boxed())
     });
-    let probed = together(jobs.collect()).await?.into_iter();
-    Ok(probed.map(|(role, found)| (findings.append(found), role).1).collect())
+    let mut constraints = Vec::new();
+    for (constraint, found) in together(jobs.collect()).await? {
+        constraints.extend(constraint);
+        findings.append(found);
+    }
+    Ok(constraints)
 }
 
+/// `None` for a step that nobody asks for: a needless search, or a field in which any text will do.
 async fn probe(
     baseline: &Baseline<'_>,
     number: usize,
     choice: Option<&Choice>,
-) -> anyhow::Result<((usize, StepRole), Findings)> {
-    let (mut findings, place, step) = (Findings::default(), step_name(number), baseline.step(number));
+    findings: &mut Findings,
+) -> anyhow::Result<Option<Constraint>> {
+    let (place, step) = (step_name(number), baseline.step(number));
+    let unchecked = || Some(Constraint { step: number, is_checked: false, wrong_ways: Vec::new() });
     // Without a link's page, the next step has nothing to go on with.
     let is_link = baseline.navigates(number) && matches!(step.action, SolutionAction::Click(_));
-    let without =
+    let mut without =
         if step.decisive || !is_link { baseline.vary(&Trial::without([number])).await? } else { None };
-    let role = if step.decisive && without.as_ref().is_some_and(|it| baseline.reaches_truth(it)) {
+    if step.decisive && without.as_ref().is_some_and(|it| baseline.reaches_truth(it)) {
         findings.error(
             Check::Decisive,
             &place,
             "it is marked as decisive, yet the ground truth is reached without it",
         );
-        StepRole::Idle
-    } else if let Some(choice) = choice {
-        judge(baseline, choice, without.is_some_and(|it| baseline.is_unmoved(&it)), &mut findings).await?
-    } else if is_link {
-        StepRole::Route
-    } else {
-        StepRole::Remembered
-    };
-    Ok(((number, role), findings))
+        return Ok(unchecked());
+    }
+    let is_needless = without.take_if(|it| baseline.is_unmoved(it)).is_some();
+    let mut wrong_ways = Vec::from_iter(without);
+    if let Some(choice) = choice {
+        // One seed in a few draws the value that a field starts with.
+        let is_luck = choice.is_default && baseline.site.task.code.is_seeded() && !step.action.is_literal();
+        let flaw = match (is_needless && !is_luck, choice.is_default) {
+            (true, true) => Some("without this step, since the field starts with that value".into()),
+            (true, false) => Some("without this step".into()),
+            (false, _) if choice.is_for_finding => None,
+            (false, _) => try_others(baseline, choice, &mut wrong_ways).await?,
+        };
+        match (flaw, unshown_word(baseline, choice)) {
+            (None, None) => {}
+            (None, Some(word)) => report_unshown(choice, &word, findings),
+            (Some(how), None) if !choice.is_for_finding => {
+                let message = format!(
+                    "nothing checks what it chooses ({}): the truth is also reached {how}. Make the answer depend \
+                     on the choice, or drop the step if the prompt does not ask for it",
+                    step.action.wording(&baseline.replay.values)
+                );
+                findings.error(Check::Constraint, &place, message);
+                return Ok(unchecked());
+            }
+            (Some(_), _) => return Ok(None),
+        }
+    }
+    Ok(Some(Constraint { step: number, is_checked: true, wrong_ways }))
 }
 
-async fn judge(
+/// Says with which other value the truth survives. No wrong input may get the right code, but two inputs can
+/// rightly have one direct answer, as two weights have one postage. So there, all must survive.
+async fn try_others(
     baseline: &Baseline<'_>,
     choice: &Choice,
-    is_needless: bool,
-    findings: &mut Findings,
-) -> anyhow::Result<StepRole> {
-    let (place, action) = (step_name(choice.step), &baseline.step(choice.step).action);
-    let unshown = unshown_word(baseline, choice);
-    // One seed in a few draws the value that a field starts with.
-    let is_luck = choice.is_default && baseline.site.task.code.is_seeded() && !action.is_literal();
-    let deed = action.wording(&baseline.replay.values);
-    if is_needless && !is_luck {
-        let remedy = match choice.is_default {
-            true => "The field starts with that value: let it start with another",
-            false => "Make the answer depend on it",
-        };
-        if !choice.is_for_finding && unshown.is_none() {
-            let message = format!(
-                "nothing checks this value: the truth is reached without the step ({deed}). {remedy}, or drop the \
-                 step if the prompt does not ask for it"
-            );
-            findings.error(Check::Constraint, &place, message);
-        }
-        return Ok(StepRole::Idle);
-    }
-    let (survivor, role) =
-        if choice.is_for_finding { (None, StepRole::Route) } else { try_others(baseline, choice).await? };
-    match (survivor, unshown) {
-        (None, None) => return Ok(role),
-        // Nobody asks for this value, and any will do.
-        (Some(_), Some(_)) => {}
-        (Some(other), None) => {
-            let other =
-                if other == choice.value { format!("another \"{other}\"") } else { format!("\"{other}\"") };
-            let message = format!(
-                "nothing checks this value: the truth is also reached with {other} in this step ({deed}). Make the \
-                 answer depend on it"
-            );
-            findings.error(Check::Constraint, &place, message);
-        }
-        (None, Some(word)) => {
-            let message = format!(
-                "it types \"{}\", but neither the prompt nor an earlier page shows \"{word}\". State it in the \
-                 prompt, or have the solution read or compute it",
-                choice.value
-            );
-            // The solution's author may have worked a number out.
-            let report = if word.contains(char::is_alphabetic) { Findings::error } else { Findings::warning };
-            report(findings, Check::Knowledge, &place, message);
-            return Ok(role);
-        }
-    }
-    Ok(StepRole::Idle)
-}
-
-/// Gives another value with which the truth survives. No wrong input may get the right code, but two inputs can
-/// rightly have one direct answer, as two weights have one postage. So there, all must survive.
-async fn try_others<'a>(
-    baseline: &Baseline<'_>,
-    choice: &'a Choice,
-) -> anyhow::Result<(Option<&'a str>, StepRole)> {
-    let mut survivor = None;
+    wrong_ways: &mut Vec<Replay>,
+) -> anyhow::Result<Option<String>> {
+    let mut flaw = None;
     for (value, action) in &choice.others {
         let instead = Some((choice.step, Substitute::Action(action.clone())));
         let Some(varied) = baseline.vary(&Trial::of(ReplayPlan { instead, ..ReplayPlan::default() })).await?
@@ -133,38 +106,32 @@ async fn try_others<'a>(
             continue;
         };
         if baseline.is_unmoved(&varied) {
-            survivor = survivor.or(Some(value.as_str()));
+            let another = if *value == choice.value { "another " } else { "" };
+            flaw.get_or_insert(format!("with {another}\"{value}\""));
             if code::has_code(baseline.site.task) {
                 break;
             }
             continue;
         }
-        // A page that only says "wrong password" is no other route.
-        let has_strayed = strays(&baseline.replay, &varied) && (varied.answer.is_ok() || !choice.is_typed);
-        if has_strayed || varied.answer.is_ok() {
-            return Ok((None, if has_strayed { StepRole::Route } else { StepRole::Remembered }));
+        // A value that is refused, perhaps for its form, says nothing of whether the others are checked.
+        let is_telling = varied.answer.is_ok();
+        wrong_ways.push(varied);
+        if is_telling {
+            return Ok(None);
         }
     }
-    Ok((survivor, StepRole::Remembered))
+    Ok(flaw)
 }
 
-fn strays(baseline: &Replay, varied: &Replay) -> bool {
-    let known: Vec<_> = baseline.pages().into_iter().filter_map(bare).map(without_port).collect();
-    varied.pages().into_iter().filter_map(bare).any(|page| !known.contains(&without_port(page)))
-}
-
-/// An address without the values that it carries, as someone who has not done the work might guess it.
-pub fn bare(address: &str) -> Option<Url> {
-    let mut url = Url::parse(address).ok()?;
-    let route = url.fragment().map(|route| route.split('?').next().unwrap_or_default().to_owned());
-    url.set_query(None);
-    url.set_fragment(route.as_deref().filter(|route| !route.contains('=')));
-    Some(url)
-}
-
-/// A task's own server has another port each time.
-fn without_port(url: Url) -> String {
-    url[url::Position::BeforePath..].into()
+fn report_unshown(choice: &Choice, word: &str, findings: &mut Findings) {
+    let message = format!(
+        "it types \"{}\", but neither the prompt nor an earlier page shows \"{word}\". State it in the prompt, or \
+         have the solution read or compute it",
+        choice.value
+    );
+    // The solution's author may have worked a number out.
+    let report = if word.contains(char::is_alphabetic) { Findings::error } else { Findings::warning };
+    report(findings, Check::Knowledge, &step_name(choice.step), message);
 }
 
 /// A word that the step types, which an agent could not know.

@@ -2,7 +2,7 @@
 
 use super::baseline::Baseline;
 use super::choices::Choice;
-use super::constraints::StepRole;
+use super::constraints::Constraint;
 use super::control::Control;
 use super::shown::missing_word;
 use crate::agent::Replay;
@@ -24,11 +24,11 @@ pub struct ShortPath {
 pub async fn shorten(
     baseline: &Baseline<'_>,
     choices: &[Choice],
-    roles: &[(usize, StepRole)],
+    constraints: &[Constraint],
 ) -> anyhow::Result<ShortPath> {
     let acting = baseline.replay.actions.iter().filter(|(_, action)| !matches!(action, Action::Wait { .. }));
     let steps: Vec<_> = acting.map(|(step, _)| *step).collect();
-    let is_work = |step: usize| roles.iter().any(|&(number, role)| number == step && role != StepRole::Idle);
+    let is_work = |step: usize| constraints.iter().any(|it| it.step == step);
     let mut path = ShortPath::default();
     for (position, &first) in steps.iter().enumerate() {
         if path.left_out.contains(&first) {
@@ -63,7 +63,8 @@ fn may_rejoin(baseline: &Baseline<'_>, first: usize, last: usize, next: Option<u
     let replay = &baseline.replay;
     let Some((before, after)) = replay.page_before(first).zip(replay.page_after(last)) else { return false };
     if before.url == after.url {
-        return true;
+        let undoes_itself = before.content == after.content;
+        return first == last || undoes_itself || (first..last).any(|step| baseline.navigates(step));
     }
     let reads_there = (last + 1..next.unwrap_or(baseline.solution.steps.len() + 1))
         .any(|step| baseline.needs_page_at(step));

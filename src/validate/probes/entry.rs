@@ -1,51 +1,80 @@
 //! Enters the path at each later page as a new visitor, and plays the rest. The work before it must be missed.
 
 use futures::FutureExt;
+use url::{Position, Url};
 
 use super::baseline::Baseline;
-use super::constraints::{StepRole, bare};
-use crate::validate::finding::{Check, Findings, step_name};
+use super::constraints::Constraint;
+use crate::agent::Replay;
+use crate::dataset::SolutionAction;
+use crate::validate::finding::{Check, Findings};
 use crate::validate::trial::{Trial, together};
 
 pub async fn check(
     baseline: &Baseline<'_>,
-    roles: &[(usize, StepRole)],
+    constraints: &[Constraint],
     findings: &mut Findings,
 ) -> anyhow::Result<()> {
-    // Up to there, skipping pages skips only links, which any visitor may do.
-    let Some(&(first, _)) = roles.iter().find(|(_, role)| *role == StepRole::Remembered) else {
-        return Ok(());
-    };
+    let work: Vec<_> = constraints.iter().filter(|it| it.is_checked && !is_route(baseline, it)).collect();
+    // Up to there, skipping pages skips only the way, which any visitor may do who knows an address.
+    let Some(first) = work.first() else { return Ok(()) };
     let replay = &baseline.replay;
-    let entries = replay
-        .actions
-        .iter()
-        .map(|(step, _)| *step)
-        .filter(|&step| step >= first && baseline.navigates(step));
-    let jobs = entries.filter_map(|step| {
-        let url = bare(&replay.page_after(step)?.url)?;
+    let steps = replay.actions.iter().map(|(step, _)| *step);
+    let jobs = steps.filter(|&step| step >= first.step && baseline.navigates(step)).filter_map(|step| {
+        let whole = Url::parse(&replay.page_after(step)?.url).ok()?;
+        // An address that a wrong way leads to as well carries nothing of that choice.
+        let leads_here = |wrong: &Replay| addresses(wrong).any(|url| local(&url) == local(&whole));
+        let unrecorded = work.iter().find(|it| it.step <= step && it.wrong_ways.iter().any(leads_here));
+        let (skipped, url) =
+            unrecorded.map_or_else(|| (first.step, bare(whole.clone())), |it| (it.step, whole.clone()));
         let mut trial = Trial { entry: Some(url.clone()), ..Trial::without(1..=step) };
         // What was read later is a fruit of the work.
-        let before_work = replay.readings.iter().filter(|(number, _)| *number < first);
+        let before_work = replay.readings.iter().filter(|(number, _)| *number < skipped);
         trial.plan.known = before_work.flat_map(|(_, values)| values.clone()).collect();
         let enter = async move {
-            Ok(baseline
-                .vary(&trial)
-                .await?
-                .filter(|varied| baseline.reaches_truth(varied))
-                .map(|_| (step, url)))
+            let varied = baseline.vary(&trial).await?;
+            Ok(varied.filter(|varied| baseline.reaches_truth(varied)).map(|_| (step, skipped, url)))
         };
         Some(enter.boxed())
     });
-    if let Some((step, url)) = together(jobs.collect()).await?.into_iter().flatten().next() {
+    if let Some((step, skipped, url)) = together(jobs.collect()).await?.into_iter().flatten().next() {
         let message = format!(
-            "a new visitor who opens this page and goes on from {} reaches the truth without {} ({}). A page must \
-             not fall back on sample data, or let in a visitor who has skipped a step",
-            step_name(step + 1),
-            step_name(first),
-            baseline.step(first).action.wording(&replay.values)
+            "a new visitor who opens this page and goes on after step {step} reaches the truth without step \
+             {skipped} ({}). A page must not fall back on sample data, or let in a visitor who has skipped a step",
+            baseline.step(skipped).action.wording(&replay.values)
         );
         findings.error(Check::Shortcut, &baseline.site.name(url.as_str()), message);
     }
     Ok(())
+}
+
+/// Whether the step decides which page comes next, so that the page's address is its result.
+fn is_route(baseline: &Baseline<'_>, constraint: &Constraint) -> bool {
+    let known: Vec<_> = addresses(&baseline.replay).map(bare).collect();
+    let strays = |wrong: &Replay| {
+        addresses(wrong).map(bare).any(|url| known.iter().all(|it| local(it) != local(&url)))
+    };
+    let action = &baseline.step(constraint.step).action;
+    // A page that only says "wrong password" is no other route.
+    let counts = |wrong: &&Replay| wrong.answer.is_ok() || !matches!(action, SolutionAction::Type { .. });
+    let passes = |wrong: &Replay| wrong.page_after(constraint.step).is_some();
+    let is_plain_link = baseline.navigates(constraint.step) && !constraint.wrong_ways.iter().any(passes);
+    is_plain_link || constraint.wrong_ways.iter().filter(counts).any(strays)
+}
+
+fn addresses(replay: &Replay) -> impl Iterator<Item = Url> {
+    replay.pages().into_iter().filter_map(|page| Url::parse(page).ok())
+}
+
+/// A task's own server has another port each time.
+fn local(url: &Url) -> &str {
+    &url[Position::BeforePath..]
+}
+
+/// Without the values that it carries, as someone who has not done the work might guess it.
+fn bare(mut url: Url) -> Url {
+    let route = url.fragment().map(|route| route.split('?').next().unwrap_or_default().to_owned());
+    url.set_query(None);
+    url.set_fragment(route.as_deref().filter(|route| !route.contains('=')));
+    url
 }

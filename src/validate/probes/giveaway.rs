@@ -104,7 +104,8 @@ pub fn check_start_page(baseline: &Baseline<'_>, choices: &[Choice], findings: &
     let (Ok(answer), Some((first_action, _))) = (&replay.answer, replay.actions.first()) else { return };
     let Some((_, page)) = replay.texts.iter().rfind(|(step, _)| *step == 0) else { return };
     let answer = Answer::new(answer);
-    let lines: Vec<_> = page.lines().collect();
+    let lines: Vec<_> =
+        page.lines().chain(replay.observations.first().map(|(_, view)| &*view.title)).collect();
     let showing: Vec<_> = lines.iter().filter(|line| !answer.places(line).is_empty()).collect();
     let has_peers = |line: &&&str| {
         answer.places(line).iter().any(|place| answer.is_listed(line, place))

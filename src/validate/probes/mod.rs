@@ -34,17 +34,17 @@ pub fn check_work<'a>(
 ) -> BoxFuture<'a, anyhow::Result<Difficulty>> {
     async move {
         let choices = choices::choices(baseline);
-        let roles = constraints::check(baseline, &choices, findings).await?;
+        let constraints = constraints::check(baseline, &choices, findings).await?;
         let (entered, path) = futures::join!(
-            entry::check(baseline, &roles, findings),
-            detours::shorten(baseline, &choices, &roles)
+            entry::check(baseline, &constraints, findings),
+            detours::shorten(baseline, &choices, &constraints)
         );
         entered?;
         if baseline.codes.is_empty() {
             giveaway::check_start_page(baseline, &choices, findings);
         }
-        // A ground truth is looked for in the row's prompt, solution or none.
-        if let (None, Ok(answer)) = (&baseline.site.task.ground_truth, &baseline.replay.answer) {
+        // Without a check, the ground truth was looked for in the row's prompt.
+        if let (Some(_), Ok(answer)) = (&baseline.site.task.code.check, &baseline.replay.answer) {
             check_prompt(&baseline.replay.prompt, answer, findings);
         }
         pictures::check(baseline, findings);
