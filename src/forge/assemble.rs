@@ -88,6 +88,20 @@ mod tests {
     use super::*;
 
     #[test]
+    fn only_a_site_that_draws_charts_gets_their_script() {
+        let folder = tempfile::tempdir().unwrap();
+        let (draft, id) = (Draft(folder.path().join("draft")), TaskId::new("shop"));
+        assert!(draft.write("sales/index.html", b"<script src=../site.js></script>").is_ok());
+        for (script, has_charts) in [("drawChart(canvas, sales)", true), ("drawTable(sales)", false)] {
+            assert!(draft.write("site.js", script.as_bytes()).is_ok());
+            assemble(&draft, &id, Noise::All, folder.path()).unwrap();
+            let page = std::fs::read_to_string(folder.path().join("shop/sales/index.html")).unwrap();
+            assert_eq!(page.contains(r#"<script src="../shared/chart.js">"#), has_charts, "{page}");
+            assert_eq!(folder.path().join("shop/shared/chart.js").exists(), has_charts);
+        }
+    }
+
+    #[test]
     fn scripts_go_after_the_opening_and_before_the_pages_own() {
         for (opening, rest) in [
             ("<!DOCTYPE html>\n<html lang=en><head>\n <meta charset=utf-8>", "<script>a()</script>"),
