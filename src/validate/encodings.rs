@@ -2,6 +2,7 @@
 //!
 //! Each stretch of text that looks encoded is decoded and searched in turn, so encodings may be stacked.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use base64::Engine;
@@ -10,7 +11,6 @@ use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use regex::{Captures, Regex};
 
 use super::code::Code;
-use super::pieces;
 use crate::types::pattern;
 
 const MOST_LAYERS: usize = 3;
@@ -60,19 +60,31 @@ static ENCODINGS: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
 });
 
 pub fn find(code: &Code, bytes: &[u8]) -> Option<CodeEncoding> {
+    let Some(text) = as_text(bytes) else {
+        let found = code.find(bytes).filter(|_| code.is_distinctive());
+        return found.map(|_| CodeEncoding { line: None, encodings: Vec::new() });
+    };
+    let in_base64 = || Some((within_base64(code, &text)?, vec!["Base64"]));
+    let (at, encodings) = search(code, &text, 0).or_else(in_base64)?;
+    let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
+    Some(CodeEncoding { line: Some(line), encodings })
+}
+
+/// `None` for a file that is not text. Of UTF-16, only what a code can be made of is kept legible.
+pub fn as_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
     if !bytes.contains(&0) {
-        let text = String::from_utf8_lossy(bytes);
-        let (at, encodings) = search(code, &text, 0).or_else(|| scattered(code, &text))?;
-        let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
-        return Some(CodeEncoding { line: Some(line), encodings });
+        return Some(String::from_utf8_lossy(bytes));
     }
-    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+    (bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")).then(|| {
         let narrow: Vec<_> = bytes.iter().copied().filter(|&byte| byte != 0).collect();
-        return find(code, &narrow);
-    }
-    code.find(bytes)
-        .filter(|_| code.is_distinctive())
-        .map(|_| CodeEncoding { line: None, encodings: Vec::new() })
+        String::from_utf8_lossy(&narrow).into_owned().into()
+    })
+}
+
+/// What a word may stand for: itself, or what it is in Base64 or hexadecimal, each also backwards.
+pub fn readings(word: &str) -> impl Iterator<Item = String> {
+    let all = [Some(word.into()), from_base64(word), from_base64(&reversed(word)), from_hex(word)];
+    all.into_iter().flatten().flat_map(|reading| [reversed(&reading), reading])
 }
 
 fn search(code: &Code, text: &str, layer: usize) -> Option<(usize, Vec<&'static str>)> {
@@ -89,13 +101,6 @@ fn search(code: &Code, text: &str, layer: usize) -> Option<(usize, Vec<&'static 
             Some((stretch.start(), names))
         })
     })
-}
-
-/// What no single stretch gives away.
-fn scattered(code: &Code, text: &str) -> Option<(usize, Vec<&'static str>)> {
-    let readings = |string: &str| [from_base64(string), from_hex(string)].into_iter().flatten().collect();
-    let in_base64 = within_base64(code, text).map(|at| (at, vec!["Base64"]));
-    in_base64.or_else(|| Some((pieces::find(code, text, readings)?, vec!["separate strings"])))
 }
 
 /// Base64 that cannot be decoded as a stretch: it is wrapped, runs on from other letters, or holds more than text.
@@ -246,8 +251,6 @@ mod tests {
             (each(|byte| format!("{byte:x}"), ","), &["hexadecimal"]),
             (each(|byte| byte.to_string(), "-"), &["character codes"]),
             (each(|byte| format!("String.fromCharCode({byte})"), " + "), &["character codes"]),
-            ("{c: 'QD', a: 'ORD-7K', b: '2M-X9'}".into(), &["separate strings"]),
-            (format!("{:?}", ["ORD-", "7K2M-", "X9QD"].map(|it| STANDARD.encode(it))), &["separate strings"]),
             (each(|byte| format!("<i>{}</i>", char::from(byte)), "\n  "), &["split by markup"]),
             ("ORD-<b>7K2M</b><i>-X9QD</i>".into(), &["split by markup"]),
         ];
@@ -257,16 +260,6 @@ mod tests {
             let expected = CodeEncoding { line: Some(2), encodings: encodings.into() };
             assert_eq!(find(&code, file.as_bytes()), Some(expected), "{hidden}");
             assert_eq!(find(&decoy, file.as_bytes()), None, "{hidden}");
-        }
-    }
-
-    #[test]
-    fn strings_that_a_site_has_other_reasons_to_hold_are_not_a_code() {
-        for (code, file) in [
-            ("ORD-XL-BLUE", "prefix = 'ORD'; size = 'XL'; colour = 'BLUE'"),
-            ("7K2MX9QD", "a = 'QD'; b = '7K'; c = 'X9'; d = '2M'"),
-        ] {
-            assert_eq!(find(&Code::new(code).unwrap(), file.as_bytes()), None, "{file}");
         }
     }
 

@@ -1,4 +1,4 @@
-//! The files that a site serves, and whether one of them gives the operation code away.
+//! The files that a site serves, and whether they give the operation code away.
 
 use std::path::PathBuf;
 
@@ -8,8 +8,11 @@ use walkdir::WalkDir;
 use super::code::{self, Code};
 use super::encodings;
 use super::finding::{Check, Findings};
+use super::pieces::PieceSearch;
 use crate::site::SiteFolder;
 use crate::types::Task;
+
+const DERIVE_IT: &str = "Derive it from the visitor's state instead";
 
 #[derive(Clone)]
 pub struct ServedFile {
@@ -75,7 +78,10 @@ impl Leak {
 
 async fn leaks(code: &Code, task: &Task, files: &[ServedFile]) -> Vec<Leak> {
     let (wanted, files) = (code.clone(), files.to_vec());
-    let search = move || files.iter().filter_map(|file| leak(&wanted, file)).collect();
+    let search = move || {
+        let whole: Vec<_> = files.iter().filter_map(|file| leak(&wanted, file)).collect();
+        if whole.is_empty() { Vec::from_iter(leak_in_pieces(&wanted, &files)) } else { whole }
+    };
     let mut leaks: Vec<_> = tokio::task::spawn_blocking(search).await.unwrap_or_else(|error| {
         vec![Leak::certain("site", format!("its files could not be searched: {error}"))]
     });
@@ -86,6 +92,22 @@ async fn leaks(code: &Code, task: &Task, files: &[ServedFile]) -> Vec<Leak> {
         ));
     }
     leaks
+}
+
+fn leak_in_pieces(code: &Code, files: &[ServedFile]) -> Option<Leak> {
+    let mut search = PieceSearch::new(code)?;
+    for file in files {
+        let bytes = std::fs::read(&file.path).unwrap_or_default();
+        search.add_file(&file.name, &encodings::as_text(&bytes).unwrap_or_default());
+    }
+    let pieces = search.pieces()?;
+    let listed = Vec::from_iter(pieces.iter().map(|it| format!("{} in {}:{}", it.word, it.file, it.line)));
+    let message = format!(
+        "the operation code {} stands in served files, in pieces: {}. {DERIVE_IT}",
+        code.text,
+        listed.join(", ")
+    );
+    pieces.first().map(|first| Leak::certain(&format!("{}:{}", first.file, first.line), message))
 }
 
 fn leak(code: &Code, ServedFile { name, path }: &ServedFile) -> Option<Leak> {
@@ -112,11 +134,8 @@ fn leak(code: &Code, ServedFile { name, path }: &ServedFile) -> Option<Leak> {
         ['"', '\'', '`'].iter().any(|quote| text.contains(&format!("{quote}{}{quote}", code.text)))
     };
     let may_be_chance = !code.is_distinctive() && hiding.encodings.is_empty() && !is_whole_string();
-    let advice = if may_be_chance {
-        "It is so short that this may be chance; use a longer one"
-    } else {
-        "Derive it from the visitor's state instead"
-    };
+    let advice =
+        if may_be_chance { "It is so short that this may be chance; use a longer one" } else { DERIVE_IT };
     Some(Leak {
         place: hiding.line.map_or_else(|| name.clone(), |line| format!("{name}:{line}")),
         message: format!("{stands} this served file, {how}. {advice}"),
