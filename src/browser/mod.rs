@@ -5,7 +5,7 @@
 //! navigations, dialogs, downloads, and the requests that `network_policy` decides on and `gateway` carries. A
 //! session looks (`observe`, `screenshot`), acts (`act`) and waits (`settle`, and on the virtual clock `advance`) by
 //! calling scripts in each frame (`world`): `page/` runs in an isolated world, and `hooks/` in the page's own, as do a
-//! task's own `task_scripts`. `cpu_queue` and `surface` let many sessions share few cores.
+//! task's own `task_scripts` and the trial of `links`. `cpu_queue` and `surface` let many sessions share few cores.
 //! `health` and `walls` keep a fault of the machine or the site from passing for the agent's.
 
 mod act;
@@ -24,6 +24,7 @@ mod fault;
 mod gateway;
 mod health;
 mod launch;
+mod links;
 mod network_policy;
 mod observation;
 mod observe;
@@ -48,6 +49,7 @@ pub use act::Acted;
 pub use chromium::{Chromium, SharedBrowser, ViewSettings};
 pub use context::{ClockHold, Download, PageClock, PageFault};
 pub use error::BrowserError;
+pub use links::{LinkOutcome, SuspectLink};
 pub use network_policy::{SiteScope, SiteSource};
 pub use observation::{Element, Observation, Screenshot};
 pub use screenshot::{ExcerptPart, excerpt};

@@ -36,8 +36,8 @@ use task_server::{ServerLaunch, TaskServer};
 pub use time_limit::within_time_limit;
 
 pub use crate::browser::{
-    Acted, Download, Element, ExcerptPart, Observation, PageFault, RandomPin, Screenshot, excerpt,
-    join_truncated,
+    Acted, Download, Element, ExcerptPart, LinkOutcome, Observation, PageFault, RandomPin, Screenshot,
+    SuspectLink, excerpt, join_truncated,
 };
 use crate::browser::{Chromium, SiteScope, SiteSource, ViewSettings};
 pub use crate::config::Clock;

@@ -3,15 +3,17 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use futures::FutureExt;
 use url::Url;
 
 use super::code::Code;
 use super::files::ServedFile;
 use super::finding::{Check, Findings};
+use super::links::{MOST_SUSPECTS, Suspects};
 use super::site::{ServedSite, blame_page, is_web};
 use super::sources;
 use crate::agent::Replay;
-use crate::env::{Clock, Episode, Screenshot};
+use crate::env::{Clock, Episode, Screenshot, SuspectLink};
 use crate::site::is_page;
 use crate::types::Fault;
 
@@ -43,20 +45,23 @@ impl CodeSighting {
     }
 }
 
-/// `None` if the start page does not load.
+/// Then tries the links that seem to lead nowhere. `None` if the start page does not load.
 pub async fn crawl(
     site: &ServedSite<'_>,
     files: &[ServedFile],
     codes: &[Code],
     findings: &mut Findings,
 ) -> anyhow::Result<Option<Vec<CodeSighting>>> {
-    let pages = files.iter().filter(|file| is_page(&file.path));
+    // A `setup` may be meant for some of a site's pages only, and the others would show faults that no agent meets.
+    let opens_unlinked = site.task.code.setup.is_none();
+    let pages = files.iter().filter(|file| opens_unlinked && is_page(&file.path));
     let unlinked =
         pages.filter_map(|file| Some((site.base().join(&file.url_path()).ok()?, file.path.clone())));
     let mut frontier = Frontier { unlinked: unlinked.collect(), ..Frontier::default() };
     frontier.add(site.start.clone(), site.file(&site.start).unwrap_or_default());
 
     let (mut episode, mut sightings, mut failed) = (None, Vec::new(), 0);
+    let mut suspects = Suspects::default();
     for opened in 0.. {
         let Some(url) = frontier.next() else { break };
         let place = site.name(url.as_str());
@@ -95,8 +100,11 @@ pub async fn crawl(
         for (link, file) in check_links(site, &page.url, page.links, findings) {
             frontier.add(link, file);
         }
+        suspects.add(&url, page.suspects);
         episode = Some(page.episode);
     }
+    drop(episode);
+    suspects.check(site, findings).boxed().await?;
     Ok(Some(sightings))
 }
 
@@ -107,6 +115,7 @@ struct Page {
     text: String,
     is_blank: bool,
     links: Vec<Url>,
+    suspects: Vec<SuspectLink>,
 }
 
 impl Page {
@@ -122,8 +131,16 @@ async fn open(site: &ServedSite<'_>, episode: Option<Episode>, url: &Url) -> Res
     };
     let seen = episode.observe(Screenshot::None).await?;
     let (whole, links) = (episode.markdown().await?, episode.links().await?);
+    let suspects = episode.suspect_links(MOST_SUSPECTS).await?;
     let is_blank = seen.content.trim().is_empty() && whole.trim().is_empty();
-    Ok(Page { episode, url: seen.url, text: site.tidy(&format!("{}\n{whole}", seen.text)), is_blank, links })
+    Ok(Page {
+        episode,
+        url: seen.url,
+        text: site.tidy(&format!("{}\n{whole}", seen.text)),
+        is_blank,
+        links,
+        suspects,
+    })
 }
 
 /// Reports the links that lead nowhere, and gives those that lead to pages, each with its file.

@@ -10,6 +10,7 @@ mod encodings;
 mod files;
 mod finding;
 mod idle;
+mod links;
 mod outcome;
 mod pieces;
 mod proof;

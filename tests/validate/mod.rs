@@ -3,3 +3,4 @@
 mod command;
 mod defects;
 mod planted;
+mod site_probes;

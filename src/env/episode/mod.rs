@@ -16,7 +16,10 @@ pub use charts::{Chart, ChartRow};
 use super::task_runner::TaskRunner;
 use super::task_server::TaskServer;
 use super::{EpisodeOptions, Journal, with_content};
-use crate::browser::{Acted, Download, Element, Observation, PageFault, Screenshot, Session, SharedBrowser};
+use crate::browser::{
+    Acted, Download, Element, LinkOutcome, Observation, PageFault, Screenshot, Session, SharedBrowser,
+    SuspectLink,
+};
 use crate::types::{
     Action, ErrorCause, EventKind, Fault, FinishReason, Task, TaskId, Viewport, without_login,
 };
@@ -250,6 +253,16 @@ impl Episode {
     /// Of the page and its frames, shown or not.
     pub async fn links(&mut self) -> Result<Vec<Url>, Fault> {
         Ok(self.session.links().await?)
+    }
+
+    /// The first `most` links whose address leads nowhere. A script may still make them work.
+    pub async fn suspect_links(&mut self, most: usize) -> Result<Vec<SuspectLink>, Fault> {
+        Ok(self.session.suspect_links(most).boxed().await?)
+    }
+
+    /// Clicks one, shown or not. It is no action of an agent, and spoils the page for one.
+    pub async fn try_link(&mut self, link: &SuspectLink) -> Result<LinkOutcome, Fault> {
+        Ok(self.session.try_link(link).boxed().await?)
     }
 
     /// The files that were downloaded since the last call.
