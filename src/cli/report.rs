@@ -43,6 +43,9 @@ pub struct ReportArgs {
     /// Add the WebForge paper's figures
     #[arg(long)]
     published: bool,
+    /// The seed on which seeded tasks were published, to measure contamination against fresh ones [default: 0]
+    #[arg(long, value_name = "N")]
+    published_seed: Option<u64>,
     /// How to print the tables
     #[arg(long, value_enum, default_value_t)]
     format: ReportFormat,
@@ -107,7 +110,7 @@ struct ExportFlags {
     /// Instead of reporting, write the run in a form that other programs read
     #[arg(long, value_enum, value_name = "FORM", requires = "out")]
     #[arg(conflicts_with_all = ["by", "published", "format", "html", "bundle", "table", "methods"])]
-    #[arg(conflicts_with_all = ["min_accuracy", "fail_if_worse"])]
+    #[arg(conflicts_with_all = ["min_accuracy", "fail_if_worse", "published_seed"])]
     export: Option<ExportChoice>,
     /// The folder to export to
     #[arg(long, value_name = "DIR", requires = "export")]
@@ -128,8 +131,13 @@ pub async fn run(args: ReportArgs) -> anyhow::Result<Exit> {
     args.check_flags()?;
     let runs = args.open_runs()?;
     let pages = args.viewer.pages(&runs)?;
-    let options =
-        ReportOptions { method: args.method, errors: args.errors, by: args.by, published: args.published };
+    let options = ReportOptions {
+        method: args.method,
+        errors: args.errors,
+        by: args.by,
+        published: args.published,
+        published_seed: args.published_seed,
+    };
     let report = Report::new(&runs, &options)?;
     if let ExportFlags { export: Some(choice), out: Some(out) } = &args.export {
         return export(&runs, &report, *choice, out);

@@ -45,6 +45,8 @@ pub struct ReportOptions {
     pub by: Vec<String>,
     /// Whether to add the paper's figures.
     pub published: bool,
+    /// The seed of the instances that a model may have seen. It is 0 unless one is named.
+    pub published_seed: Option<u64>,
 }
 
 /// The part of a report that is printed. By default, every table.
@@ -70,11 +72,16 @@ impl<'a> Report<'a> {
         BadInput { problems }.into_result()?;
 
         let comparisons = figures::compare(&runs);
+        let contamination = figures::contamination(&runs, options.published_seed.unwrap_or(0));
+        let mut warnings = warnings::warnings(&runs, &comparisons, options);
+        warnings
+            .extend(options.published_seed.filter(|_| contamination.is_empty()).map(warnings::unused_seed));
         let figures = Figures {
             format_version: FORMAT_VERSION,
-            warnings: warnings::warnings(&runs, &comparisons, options),
+            warnings,
             runs: runs.iter().map(|run| RunFigures::of(run, &options.by)).collect(),
             comparisons,
+            contamination,
             differing_settings: figures::differing_settings(&runs),
             published: options.published.then(Published::read).transpose()?,
         };

@@ -35,6 +35,13 @@ pub fn warnings(runs: &[ScoredRun], comparisons: &[Comparison], options: &Report
     runs.iter().flat_map(of_run).chain(comparisons.iter().flat_map(of_pair)).collect()
 }
 
+pub fn unused_seed(seed: u64) -> String {
+    format!(
+        "--published-seed has no effect: no agent has finished a seeded task both on seed {seed} and on another. \
+         Run `webforge eval` with `--set pipeline.seed={seed} --repeats 2`."
+    )
+}
+
 fn running(run: &ScoredRun) -> Option<String> {
     run.is_running
         .then(|| "`webforge eval` is still running in its folder, so these figures will change.".into())

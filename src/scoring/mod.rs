@@ -16,6 +16,7 @@ mod judges;
 mod near_miss;
 mod operation_code;
 mod rules;
+mod same_answer;
 mod scorer;
 mod status;
 
@@ -26,5 +27,6 @@ pub use evidence::Evidence;
 pub use failure::Failure;
 pub use judges::JudgeModel;
 pub use rules::{decide_answer, is_plainly_solved, status_by_rules};
+pub use same_answer::is_same_answer;
 pub use scorer::{NoScore, Scorer};
 pub use status::{AttemptStatus, ErrorPolicy, Scoring, valid_verdicts};

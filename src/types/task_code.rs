@@ -62,6 +62,14 @@ impl TaskCode {
             || self.commands().flat_map(|it| &it.command).any(|word| word.contains("{seed}"))
     }
 
+    /// Whether it has a check that never reads the agent's answer.
+    pub fn ignores_answer(&self) -> bool {
+        self.check.as_ref().is_some_and(|check| match check {
+            TaskCheck::Page(script) => !script.page.contains("answer"),
+            TaskCheck::Command(program) => !program.command.iter().any(|word| word.contains("{answer}")),
+        })
+    }
+
     /// What would run on the user's machine, outside the browser.
     pub fn commands(&self) -> impl Iterator<Item = &TaskCommand> {
         let check = match &self.check {

@@ -4,6 +4,7 @@
 
 mod absent;
 mod comparison;
+mod contamination;
 mod failures;
 mod formats;
 mod publishing;

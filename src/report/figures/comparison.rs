@@ -53,7 +53,7 @@ pub struct Paired {
     pub interval: [Percent; 2],
     pub test: &'static str,
     pub p_value: f64,
-    /// After Holm's correction for all comparisons of the report.
+    /// After Holm's correction for all tests of its table.
     pub adjusted_p_value: f64,
     pub could_be_noise: bool,
 }
@@ -66,20 +66,18 @@ pub fn compare(runs: &[ScoredRun]) -> Vec<Comparison> {
             runs[place + 1..].iter().map(move |second| Comparison::of(first, second, runs))
         })
         .collect();
-    let p_values: Vec<f64> = all.iter().filter_map(|each| Some(each.paired.as_ref()?.p_value)).collect();
-    for (paired, adjusted) in all.iter_mut().filter_map(|each| each.paired.as_mut()).zip(holm(&p_values)) {
-        paired.adjusted_p_value = adjusted;
-        paired.could_be_noise = adjusted >= SIGNIFICANT;
-    }
-    all.iter_mut().for_each(|each| each.conclusion = each.in_words(p_values.len()));
+    let tests: Vec<_> = all.iter_mut().filter_map(|each| each.paired.as_mut()).collect();
+    let count = tests.len();
+    Paired::correct_together(tests);
+    all.iter_mut().for_each(|each| each.conclusion = each.in_words(count));
     all
 }
 
-/// A task that is resolved in both runs.
-struct Pair<'a> {
-    id: &'a TaskId,
-    first: TaskTrials,
-    second: TaskTrials,
+/// A task that is resolved on both sides.
+pub(super) struct Pair<'a> {
+    pub id: &'a TaskId,
+    pub first: TaskTrials,
+    pub second: TaskTrials,
 }
 
 impl Pair<'_> {
@@ -149,7 +147,7 @@ impl Comparison {
         };
         let tasks = counted(paired.tasks, "shared task");
         let Percent(difference) = paired.difference;
-        if difference.abs() < 1e-12 {
+        if paired.is_even() {
             let [low, high] = paired.interval;
             return format!(
                 "{first} and {second} score the same on {tasks}. Noise could hide a real difference of \
@@ -175,7 +173,21 @@ fn truths_differ(a: &Task, b: &Task) -> bool {
 }
 
 impl Paired {
-    fn of(pairs: &[Pair]) -> Option<Self> {
+    /// Whether the sides differ by no more than rounding.
+    pub fn is_even(&self) -> bool {
+        self.difference.0.abs() < 1e-12
+    }
+
+    /// Applies Holm's correction for having made all these tests.
+    pub(super) fn correct_together(tests: Vec<&mut Self>) {
+        let p_values: Vec<f64> = tests.iter().map(|paired| paired.p_value).collect();
+        for (paired, adjusted) in tests.into_iter().zip(holm(&p_values)) {
+            paired.adjusted_p_value = adjusted;
+            paired.could_be_noise = adjusted >= SIGNIFICANT;
+        }
+    }
+
+    pub(super) fn of(pairs: &[Pair]) -> Option<Self> {
         if pairs.is_empty() {
             return None;
         }

@@ -3,6 +3,7 @@
 mod accuracy;
 mod agreement;
 mod comparison;
+mod contamination;
 mod coverage;
 mod effort;
 mod repeats;
@@ -14,7 +15,8 @@ mod usage;
 use serde::{Serialize, Serializer};
 
 pub use accuracy::Estimate;
-pub use comparison::{Comparison, compare};
+pub use comparison::{Comparison, Paired, compare};
+pub use contamination::{Contamination, contamination};
 pub use effort::Effort;
 pub use run::{Group, Groups, RunFigures};
 pub use settings::{DifferingSetting, clock_name, differing_settings, flatten, recorded_settings};
@@ -30,6 +32,9 @@ pub struct Figures {
     pub warnings: Vec<String>,
     pub runs: Vec<RunFigures>,
     pub comparisons: Vec<Comparison>,
+    /// Where seeded tasks were attempted on fresh seeds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contamination: Vec<Contamination>,
     pub differing_settings: Vec<DifferingSetting>,
     pub published: Option<Published>,
 }

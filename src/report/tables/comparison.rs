@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Cell, Table};
-use crate::report::figures::{Comparison, Figures, Percent};
+use crate::report::figures::{Comparison, Figures, Paired, Percent};
 use crate::report::units::Unit;
 use crate::types::{TaskId, counted, shortened};
 
@@ -19,20 +19,8 @@ pub fn differences(figures: &Figures) -> Table {
     table.add_columns("", are_many.then_some("Holm's p"));
     for comparison in comparisons {
         let mut cells = comparison.paired.as_ref().map_or(vec![Cell::count(0)], |paired| {
-            vec![
-                Cell::count(paired.tasks),
-                Cell::Number(paired.first_percent.rounded(), Unit::Percent),
-                Cell::Number(paired.second_percent.rounded(), Unit::Percent),
-                Cell::Difference {
-                    points: paired.difference.rounded(),
-                    interval: paired.interval.map(Percent::rounded),
-                },
-                Cell::count(comparison.better_in_first.len()),
-                Cell::count(comparison.better_in_second.len()),
-                Cell::Text(paired.test.into()),
-                Cell::Number(paired.p_value, Unit::PValue),
-                Cell::Number(paired.adjusted_p_value, Unit::PValue),
-            ]
+            let flips = [&comparison.better_in_first, &comparison.better_in_second];
+            paired_cells(paired, flips.map(|ids| Cell::count(ids.len())))
         });
         cells.resize(table.columns.len(), Cell::Empty);
         table.add_row(&[&comparison.first, &comparison.second], cells);
@@ -50,6 +38,25 @@ pub fn differences(figures: &Figures) -> Table {
         table.note("No recorded setting differs.");
     }
     table
+}
+
+/// The tasks, both accuracies and their difference, then `further` cells, and the test with its two p-values.
+pub fn paired_cells(paired: &Paired, further: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
+    let figures = [
+        Cell::count(paired.tasks),
+        Cell::Number(paired.first_percent.rounded(), Unit::Percent),
+        Cell::Number(paired.second_percent.rounded(), Unit::Percent),
+        Cell::Difference {
+            points: paired.difference.rounded(),
+            interval: paired.interval.map(Percent::rounded),
+        },
+    ];
+    let test = [
+        Cell::Text(paired.test.into()),
+        Cell::Number(paired.p_value, Unit::PValue),
+        Cell::Number(paired.adjusted_p_value, Unit::PValue),
+    ];
+    figures.into_iter().chain(further).chain(test).collect()
 }
 
 fn in_words(comparison: &Comparison) -> String {

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod comparison;
+mod contamination;
 mod coverage;
 mod effort;
 mod runs;
@@ -31,6 +32,7 @@ pub fn tables(figures: &Figures) -> Vec<Table> {
     all.extend(accuracy::by_keys(runs));
     all.extend([
         accuracy::repeats(runs),
+        contamination::published_and_fresh(&figures.contamination),
         comparison::differences(figures),
         comparison::settings(figures),
         effort::time_and_cost(runs),
