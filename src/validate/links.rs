@@ -39,11 +39,7 @@ impl Suspects {
                 }
                 Err(cause) => {
                     // Further pages may have the same script, and each failure costs the browser's deadline.
-                    findings.warning(
-                        Check::Page,
-                        &place,
-                        format!("it fails when its links are clicked: {cause}"),
-                    );
+                    findings.warning(Check::Page, &place, format!("its links could not be tried: {cause}"));
                     break;
                 }
             }

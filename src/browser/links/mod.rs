@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::error::BrowserError;
+use super::clock::Instant;
+use super::error::{BrowserError, SessionError};
 use super::session::Session;
 use super::task_scripts::ScriptFailure;
 
@@ -41,8 +43,12 @@ impl Session {
     /// For the virtual clock. It stops the page's timers and opens what hides the link, so the page is of no
     /// other use afterwards.
     pub async fn try_link(&mut self, link: &SuspectLink) -> Result<LinkOutcome, BrowserError> {
+        let deadline = Instant::now() + SCRIPT_LIMIT;
         let tried = self.prepare_page(&call("tryLink", json!(link)), SCRIPT_LIMIT).await;
-        // Whatever cut the trial short may be the link's work.
+        if matches!(tried, Err(ScriptFailure::NoResult(_))) && Instant::now() >= deadline {
+            return Err(SessionError::Site(format!("it hangs after a click on \"{}\"", link.label)).into());
+        }
+        // Whatever else cut the trial short may be the link's work.
         Ok(read(tried)?.unwrap_or(LinkOutcome::Effect))
     }
 }
@@ -51,9 +57,7 @@ fn call(function: &str, argument: Value) -> String {
     format!("(() => {{ \"use strict\";\n{SCRIPTS}\nreturn {function}({argument}); }})()")
 }
 
-fn read<T: for<'de> Deserialize<'de>>(
-    reply: Result<Value, ScriptFailure>,
-) -> Result<Option<T>, BrowserError> {
+fn read<T: DeserializeOwned>(reply: Result<Value, ScriptFailure>) -> Result<Option<T>, BrowserError> {
     match reply {
         Ok(value) => Ok(serde_json::from_value(value).ok()),
         Err(ScriptFailure::Browser(error)) => Err(error),
