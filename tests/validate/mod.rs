@@ -6,3 +6,4 @@ mod planted;
 mod probes;
 mod seeds;
 mod shop;
+mod site_probes;
