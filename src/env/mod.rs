@@ -27,7 +27,7 @@ use url::Url;
 
 pub use commands::TaskCommands;
 use episode::EpisodeParts;
-pub use episode::{Chart, Episode, OwnBrowser};
+pub use episode::{Episode, OwnBrowser, PageChart};
 pub use journal::{Journal, JournalEntry};
 pub use record::AttemptRecorder;
 pub use reword::with_content;

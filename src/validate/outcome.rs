@@ -1,10 +1,8 @@
 //! Holds what came of a replay against the ground truth, and against another replay.
 
-use serde_json::Value;
-
 use super::finding::{Check, Findings, SOLUTION, step_name};
 use crate::agent::{Replay, ReplayError};
-use crate::scoring::decide_answer;
+use crate::scoring::{decide_answer, is_same_answer};
 use crate::types::{Task, pattern};
 
 /// Where and how a replay fell short of the task's check, or else of its ground truth.
@@ -57,32 +55,18 @@ fn is_truth(task: &Task, answer: &str) -> bool {
     decide_answer(task, answer).unwrap_or_else(|| would_pass_a_judge(task, answer))
 }
 
-/// A code must be exact. Other text may differ in letter case and spacing, and numbers and objects in form.
+/// A code must be exact. Other answers may differ in form.
 fn would_pass_a_judge(task: &Task, answer: &str) -> bool {
-    let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let (Some(truth), Some(text)) = (&task.ground_truth, task.truth_text()) else { return false };
-    match truth {
-        Value::Object(_) | Value::Array(_) => {
-            serde_json::from_str::<Value>(answer).is_ok_and(|it| it == *truth)
-        }
-        _ if task.is_operation_code() => answer.trim() == text.trim(),
-        _ => {
-            plain(answer) == plain(&text)
-                || amount(answer).is_some_and(|number| amount(&text) == Some(number))
-        }
-    }
-}
-
-/// A decimal without its trailing zeros, which a value loses when it is read.
-fn amount(text: &str) -> Option<&str> {
-    let text = Some(text.trim())
-        .filter(|text| text.parse::<f64>().is_ok() && !text.contains(char::is_alphabetic))?;
-    Some(if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text })
+    let is_bare_code = task.is_operation_code()
+        && task.ground_truth.as_ref().is_some_and(|it| !it.is_object() && !it.is_array());
+    task.truth_text().is_some_and(|truth| {
+        if is_bare_code { answer.trim() == truth.trim() } else { is_same_answer(answer, &truth) }
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
 

@@ -16,6 +16,7 @@ use super::site::ServedSite;
 use super::trial::{Trial, together};
 use crate::dataset::Solution;
 use crate::env::{Clock, Episode};
+use crate::scoring::is_same_answer;
 use crate::types::Ending;
 
 const MOST_SEEDS: u64 = 10_000;
@@ -92,7 +93,7 @@ impl SeedAnswer {
     }
 
     fn is_unlike(&self, other: &Self) -> bool {
-        !self.text.eq_ignore_ascii_case(&other.text)
+        !is_same_answer(&self.text, &other.text)
     }
 }
 

@@ -72,8 +72,8 @@ impl Planted {
     /// Replaces a passage, wherever in the site it stands.
     #[track_caller]
     pub fn edit(mut self, old: &str, new: &str) -> Self {
-        let mut texts = self.files.iter_mut().map(|(_, text)| text).chain([&mut self.page]);
-        let text = texts.find(|text| text.contains(old)).unwrap();
+        let texts = self.files.iter_mut().map(|(_, text)| text);
+        let text = texts.chain([&mut self.page]).find(|text| text.contains(old)).unwrap();
         *text = text.replace(old, new);
         self
     }

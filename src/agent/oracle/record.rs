@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::dataset::SolutionValues;
-use crate::env::{Chart, Observation, Screenshot};
+use crate::env::{Observation, PageChart, Screenshot};
 use crate::types::{Action, CheckResult};
 
 /// By default, the solution as it is written.
@@ -38,7 +38,7 @@ pub struct Replay {
     /// What each step that read or computed came to.
     pub readings: Vec<(usize, SolutionValues)>,
     /// The chart that each `read_chart` step read.
-    pub charts: Vec<(usize, Chart)>,
+    pub charts: Vec<(usize, PageChart)>,
     /// All that was read and computed.
     pub values: SolutionValues,
     /// The task's `done` ended it, so its answer is empty.

@@ -10,7 +10,7 @@ use super::visit::{OracleTurns, StepError};
 use crate::dataset::{
     ElementLocator, Solution, SolutionAction, SolutionPattern, SolutionStep, SolutionValues,
 };
-use crate::env::{Chart, Episode, Observation};
+use crate::env::{Episode, Observation, PageChart};
 use crate::types::{Action, Fault, FinishReason, plain_name};
 
 /// The waits, in seconds, before each look for something that a slow page may yet show.
@@ -94,7 +94,7 @@ struct Player<'a> {
     visit: OracleTurns<'a>,
     prompt: String,
     values: SolutionValues,
-    charts: Vec<(usize, Chart)>,
+    charts: Vec<(usize, PageChart)>,
     /// The step's own action, until it has worked. It may end the task.
     under_way: Option<Action>,
     /// What the browser said of the last step's action. It alone has the text of an alert or a toast.
@@ -246,13 +246,13 @@ impl Player<'_> {
     }
 
     /// Brings the chart into view, as an agent would have to.
-    async fn find_chart(&mut self, title: &str) -> Result<Chart, StepError> {
+    async fn find_chart(&mut self, title: &str) -> Result<PageChart, StepError> {
         let mut titles = Vec::new();
         for pause in PATIENCE {
             self.wait(pause).await?;
             let charts = self.visit.charts().await?;
             titles = charts.iter().map(|chart| format!("\"{}\"", chart.title)).collect();
-            let is_wanted = |chart: &Chart| plain_name(&chart.title) == plain_name(title);
+            let is_wanted = |chart: &PageChart| plain_name(&chart.title) == plain_name(title);
             if let Some(chart) = charts.into_iter().find(is_wanted) {
                 self.visit.show(chart.top, chart.height).await?;
                 return Ok(chart);

@@ -2,7 +2,7 @@
 
 use super::locate::{ElementQuery, LabelMatch};
 use super::record::ReplayPlan;
-use crate::env::{Chart, Episode, Observation};
+use crate::env::{Episode, Observation, PageChart};
 use crate::types::{Action, Fault, Scroll};
 
 /// How much of the viewport one scroll moves by. The rest overlaps, so text and its button are seen together.
@@ -91,7 +91,7 @@ impl<'a> OracleTurns<'a> {
         Ok(&self.observations[self.observations.len() - 1].1)
     }
 
-    pub async fn charts(&mut self) -> Result<Vec<Chart>, StepError> {
+    pub async fn charts(&mut self) -> Result<Vec<PageChart>, StepError> {
         self.page().await?;
         Ok(self.episode.charts().await?)
     }

@@ -12,7 +12,7 @@ const SHOWN_CHARTS: &str = r#"[...document.querySelectorAll("canvas")].flatMap((
 })"#;
 
 #[derive(Debug, Clone, Deserialize)]
-pub struct Chart {
+pub struct PageChart {
     pub title: String,
     pub rows: Vec<ChartRow>,
     /// By how much the eye may misread a value. It is 0 where the values are printed.
@@ -33,7 +33,7 @@ pub struct ChartRow {
 
 impl Episode {
     /// Those of the page, in or out of the viewport. What only poses as a chart is none.
-    pub async fn charts(&mut self) -> Result<Vec<Chart>, Fault> {
+    pub async fn charts(&mut self) -> Result<Vec<PageChart>, Fault> {
         match Box::pin(self.session.ask_page(SHOWN_CHARTS, self.runner.limit)).await {
             Ok(charts) => Ok(serde_json::from_value(charts).unwrap_or_default()),
             Err(ScriptFailure::Browser(error)) => Err(error.into()),

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use url::Url;
 
-pub use charts::Chart;
+pub use charts::PageChart;
 
 use super::task_runner::TaskRunner;
 use super::task_server::TaskServer;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::baseline::Baseline;
 use super::shown::words;
-use crate::env::Chart;
+use crate::env::PageChart;
 use crate::types::Dimension;
 use crate::validate::finding::{Check, Findings, step_name};
 
@@ -33,7 +33,7 @@ pub fn check(baseline: &Baseline<'_>, findings: &mut Findings) {
     findings.warning(Check::Picture, Dimension::VisualComplexity.key(), message);
 }
 
-fn spells_out(page: &str, chart: &Chart) -> bool {
+fn spells_out(page: &str, chart: &PageChart) -> bool {
     let shown: HashSet<_> = words(page).into_iter().collect();
     chart
         .rows

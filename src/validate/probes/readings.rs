@@ -10,7 +10,7 @@ use super::baseline::Baseline;
 use super::conditions::Condition;
 use crate::agent::{ReplayPlan, Substitute};
 use crate::dataset::{SolutionAction, SolutionValues};
-use crate::env::Chart;
+use crate::env::PageChart;
 use crate::types::pattern;
 use crate::validate::finding::{Check, step_name};
 use crate::validate::trial::Trial;
@@ -102,7 +102,7 @@ fn with_ties_reversed(rows: &[Value], column: &str) -> Vec<Value> {
 }
 
 /// Neighbours in size are misread in opposite directions, so one of the two signs swaps any pair that is too close.
-fn misread(chart: &Chart, sign: f64) -> Vec<Value> {
+fn misread(chart: &PageChart, sign: f64) -> Vec<Value> {
     let values: Vec<_> = chart.rows.iter().map(|row| row.value.as_f64().unwrap_or_default()).collect();
     let can_be_counted = chart.tolerance < 0.5 && values.iter().all(|value| value.fract() == 0.0);
     let rows = chart.rows.iter().zip(&values).map(|(row, &value)| {
