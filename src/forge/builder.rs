@@ -107,7 +107,7 @@ impl Builder {
         if let Some(older) = self.pictures_at.replace(self.messages.len()) {
             self.messages[older] = Message::user(PICTURE_DROPPED);
         }
-        let caption = Part::Text("The pages that you viewed:".into());
+        let caption = Part::Text("Screenshots of those pages:".into());
         self.messages.push(Message::User([caption].into_iter().chain(pictures).collect()));
     }
 }

@@ -9,7 +9,7 @@ use crate::agent::Replay;
 use crate::config::ImageSettings;
 use crate::dataset::{Solution, SolutionStep};
 use crate::env::Observation;
-use crate::types::{Part, shortened};
+use crate::types::{Image, Part, shortened};
 
 const MOST_PICTURES: u32 = 16;
 /// In characters, for a page that the answer does not rest on.
@@ -81,6 +81,20 @@ pub fn page_exhibits(
     parts
 }
 
+/// These include the pages that no first-time visitor sees, such as those behind a sign-in.
+pub fn last_picture_of_each_file(solution: &Solution, replay: &Replay) -> Vec<Image> {
+    let mut files = BTreeSet::new();
+    let mut views = telling_views(solution, replay);
+    views.reverse();
+    views.retain(|(_, page)| files.insert(file_of(&page.url)));
+    views
+        .into_iter()
+        .rev()
+        .filter_map(|(_, page)| page.screenshot.clone())
+        .take(MOST_PICTURES as usize)
+        .collect()
+}
+
 /// An address without its query and fragment: one file has one layout, whichever record it shows.
 pub fn file_of(url: &str) -> &str {
     url.split(['?', '#']).next().unwrap_or(url)
@@ -97,8 +111,15 @@ fn telling_views<'a>(solution: &Solution, replay: &'a Replay) -> Vec<&'a (usize,
     };
     let mut views: Vec<_> = replay.observations.iter().rev().filter(|(_, page)| !is_noisy(page)).collect();
     let looked_at = steps_before_looks(solution);
+    // A step that clicks several times shows the same page with a counter that is one higher.
+    let is_recount = |step: usize, earlier: &Observation, later: &Observation| {
+        let without_digits = |page: &Observation| page.content.replace(char::is_numeric, "");
+        replay.page_after(step).is_some_and(|last| !std::ptr::eq(last, earlier))
+            && earlier.above == later.above
+            && without_digits(earlier) == without_digits(later)
+    };
     views.dedup_by(|(step, earlier), (_, later)| {
-        !looked_at.contains(step) && wording(earlier) == wording(later)
+        is_recount(*step, earlier, later) || (!looked_at.contains(step) && wording(earlier) == wording(later))
     });
     views.reverse();
     views

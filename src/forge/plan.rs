@@ -66,7 +66,10 @@ pub async fn plan(candidate: &Candidate) -> Result<Blueprint, CandidateError> {
         .take(LONGEST_SKETCH)
         .collect();
 
-    let mut messages = vec![rules, Message::user(prompts.render("forge_plan", json!({ "draft": sketch }))?)];
+    let mut messages = vec![
+        rules,
+        Message::user(prompts.render("forge_plan", json!({ "draft": sketch, "seeded": order.seeded }))?),
+    ];
     let mut problems = Vec::new();
     for round in 0..=FIX_ROUNDS {
         let request =

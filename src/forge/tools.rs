@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::candidate::CandidateError;
 use super::draft::{DraftError, LARGEST_FILE};
+use super::exhibits::last_picture_of_each_file;
 use super::inspect::{CandidateSite, values_of};
 use super::{Forge, Order, seeded};
 use crate::env::PageFault;
@@ -58,7 +59,7 @@ struct ViewPage {
     path: String,
 }
 
-/// Save the solution, replay it, and check the whole site.
+/// Save the solution, replay it, and check the whole site. Once it passes, see the pages on its path.
 #[derive(Deserialize, JsonSchema)]
 struct TrySolution {
     /// The solution's JSON, or an empty string to try the saved one again
@@ -206,7 +207,9 @@ async fn dispatch(
         "read_file" => return Ok(text_of(&read::<ReadFile>(spec, given)?.path)?),
         "delete_file" => draft.delete(&read::<DeleteFile>(spec, given)?.path)?,
         "view_page" => return view(work, &read::<ViewPage>(spec, given)?.path, pictures).await,
-        "try_solution" => return try_solution(work, &read::<TrySolution>(spec, given)?.solution).await,
+        "try_solution" => {
+            return try_solution(work, &read::<TrySolution>(spec, given)?.solution, pictures).await;
+        }
         "reword_task" => {
             let RewordTask { task } = read(spec, given)?;
             taken.claim(&work.candidate.id, &task, order)?;
@@ -261,7 +264,11 @@ fn rerate(work: &CandidateSite<'_>, ratings: &str) -> Result<(), Failure> {
     Ok(work.draft.set_rerated_blueprint(&rerated).map_err(CandidateError::from)?)
 }
 
-async fn try_solution(work: &CandidateSite<'_>, solution: &str) -> Result<String, Failure> {
+async fn try_solution(
+    work: &CandidateSite<'_>,
+    solution: &str,
+    pictures: &mut Vec<Image>,
+) -> Result<String, Failure> {
     if !solution.trim().is_empty() {
         work.draft.set_solution(solution).map_err(CandidateError::from)?;
     }
@@ -269,7 +276,8 @@ async fn try_solution(work: &CandidateSite<'_>, solution: &str) -> Result<String
     let replay = inspection.replay.as_ref().map(|(_, replay)| replay);
     let values = replay.map(values_of).filter(|values| !values.is_empty());
     let values = values.map(|values| format!("\n\nIts values:\n{}", values.join("\n"))).unwrap_or_default();
-    if inspection.problems.is_empty() {
+    if let Some((solution, replay)) = inspection.replay.as_ref().filter(|_| inspection.problems.is_empty()) {
+        pictures.extend(last_picture_of_each_file(solution, replay));
         return Ok(format!("The solution reaches the target, and nothing was found to mend.{values}"));
     }
     let findings = inspection.problems.join("\n");

@@ -93,7 +93,7 @@ fn one_function_gives_a_task_for_every_seed() {
     let (thousands, rest) = ((total / 1000.0).floor(), total % 1000.0);
     let cases = [
         (format!(" ${thousands},{rest:06.2}."), true),
-        (format!("{total} dollars"), true),
+        (format!("It comes to {total} dollars in all"), true),
         (format!("{total} or {}", total + 1.0), false),
         (format!("-{total}"), false),
     ];

@@ -111,6 +111,14 @@ fn a_later_page_must_not_stand_in_for_the_work() {
     let flagged = shop()
         .edit("'done.html'", "'done.html?sent'")
         .edit("placed || ''", "placed || location.search && 'Wren,3'");
+    let links = "<p><a href=?id=1>Case 1</a> <a href=?id=2>Case 2</a><script>document.write(`<p>Fee ${location.search.slice(-1) * 7}`)</script>";
+    let there_and_back = json!([
+        {"do": "click", "label": "Case 2"},
+        {"do": "click", "label": "Case 1"},
+        {"do": "click", "label": "Case {{ 1 + 1 }}"},
+        {"do": "read", "pattern": "Fee (?<answer>.+)"},
+    ]);
+    let by_link = shop().page(links).steps(there_and_back).key("ground_truth", 14);
     let in_address = shop()
         .edit(
             "localStorage.order = [lamp.value, count.value]; location = 'review.html'",
@@ -127,6 +135,7 @@ fn a_later_page_must_not_stand_in_for_the_work() {
             ),
             (flagged, "unsound", &[&shortcut("done.html?sent")]),
             (in_address, "sound", &[]),
+            (by_link, "sound", &[]),
         ],
     );
 }
@@ -278,4 +287,19 @@ fn a_chart_must_be_needed_and_legible() {
             ),
         ],
     );
+}
+
+#[test]
+fn a_click_that_is_repeated_is_one_choice_of_many_actions() {
+    let stepper =
+        "<label>Cups <input id=cups value=0 readonly></label><button onclick=cups.value++>More</button>";
+    let steps = json!([
+        {"do": "read", "from": "prompt", "pattern": "(?<cups>[0-9]+) cups"},
+        {"do": "click", "label": "More", "times": "{{ cups }}"},
+        {"do": "click", "label": "Nowhere", "times": 0},
+    ]);
+    let order =
+        |is_right| rated(form("Order 5 cups.", stepper, is_right, steps.clone()), 2, [1, 1, 3, 1, 1, 1, 1]);
+    let unchecked = format!("error: step 2: {UNCHECKED} (click \"More\" 5 times)");
+    expect(1, vec![(order("cups.value == 5"), "sound", &[]), (order("true"), "unsound", &[&unchecked])]);
 }

@@ -35,7 +35,7 @@ pub struct Replay {
     pub observations: Vec<(usize, Observation)>,
     /// Numbered in the same way: what the browser said of each action, and whole pages if the plan asks for them.
     pub texts: Vec<(usize, String)>,
-    /// What each step that read or computed came to.
+    /// The values that each step set.
     pub readings: Vec<(usize, SolutionValues)>,
     /// The chart that each `read_chart` step read.
     pub charts: Vec<(usize, PageChart)>,

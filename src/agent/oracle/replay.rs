@@ -29,29 +29,21 @@ pub async fn replay(episode: &mut Episode, solution: &Solution, plan: &ReplayPla
         prompt: episode.prompt(),
         visit: OracleTurns::new(episode, &solution.dismiss, plan),
         values: plan.known.clone(),
+        actions: Vec::new(),
+        readings: Vec::new(),
         charts: Vec::new(),
         under_way: None,
         message: String::new(),
     };
-    let (mut actions, mut readings) = (Vec::new(), Vec::new());
     let (mut failure, mut is_done) = (None, false);
     for (number, step) in (1..).zip(&solution.steps).filter(|(number, _)| !plan.left_out.contains(number)) {
         let deed = step.action.wording(&player.values);
         player.visit.purpose = format!("Step {number}: {}", step.why.as_ref().unwrap_or(&deed));
         let substitute = plan.instead.as_ref().filter(|(at, _)| *at == number).map(|(_, it)| it);
         match player.follow(number, step, substitute).await {
-            Ok(None) => {
-                let set = step.action.sets().into_iter();
-                let values = set.filter_map(|name| Some((name.clone(), player.values.get(&name)?.clone())));
-                readings.push((number, values.collect()));
-            }
-            Ok(Some(action)) => {
-                actions.push((number, action));
-                player.visit.last_step = number;
-                player.visit.texts.push((number, player.message.clone()));
-            }
+            Ok(()) => {}
             Err(StepError::Fault(Fault::Limit { reason: FinishReason::Done, .. })) => {
-                actions.extend(player.under_way.take().map(|action| (number, action)));
+                player.actions.extend(player.under_way.take().map(|action| (number, action)));
                 is_done = true;
             }
             Err(StepError::Fault(fault)) => failure = Some(out_of_steps(fault, number)?),
@@ -79,8 +71,8 @@ pub async fn replay(episode: &mut Episode, solution: &Solution, plan: &ReplayPla
     Ok(Replay {
         prompt: player.prompt,
         answer,
-        actions,
-        readings,
+        actions: player.actions,
+        readings: player.readings,
         charts: player.charts,
         texts: player.visit.texts,
         observations: player.visit.observations,
@@ -94,6 +86,8 @@ struct Player<'a> {
     visit: OracleTurns<'a>,
     prompt: String,
     values: SolutionValues,
+    actions: Vec<(usize, Action)>,
+    readings: Vec<(usize, SolutionValues)>,
     charts: Vec<(usize, PageChart)>,
     /// The step's own action, until it has worked. It may end the task.
     under_way: Option<Action>,
@@ -102,8 +96,26 @@ struct Player<'a> {
 }
 
 impl Player<'_> {
-    /// Does one step, and gives the action that it came to, if any.
+    /// Does one step, and records what it came to. The step limit bounds its repetitions.
     async fn follow(
+        &mut self,
+        number: usize,
+        step: &SolutionStep,
+        substitute: Option<&Substitute>,
+    ) -> Result<(), StepError> {
+        for _ in 0..step.action.repetitions(&self.values)? {
+            let Some(action) = self.follow_once(number, step, substitute).await? else { break };
+            self.actions.push((number, action));
+            self.visit.last_step = number;
+            self.visit.texts.push((number, self.message.clone()));
+        }
+        let set = step.action.sets().into_iter();
+        let read = set.filter_map(|name| Some((name.clone(), self.values.get(&name)?.clone())));
+        self.readings.push((number, read.collect()));
+        Ok(())
+    }
+
+    async fn follow_once(
         &mut self,
         number: usize,
         step: &SolutionStep,
@@ -134,7 +146,7 @@ impl Player<'_> {
     /// The action that a step asks for. A step that only reads or computes is done here.
     async fn work_out(&mut self, number: usize, step: &SolutionStep) -> Result<Option<Action>, StepError> {
         Ok(match &step.action {
-            SolutionAction::Click(target) => self.locate(step, target).await?.map(Action::click),
+            SolutionAction::Click { target, .. } => self.locate(step, target).await?.map(Action::click),
             SolutionAction::Type { target, text } => {
                 let text = text.render(&self.values)?;
                 self.locate(step, target).await?.map(|index| Action::InputText { index, text })

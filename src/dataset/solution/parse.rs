@@ -107,7 +107,7 @@ fn step(written: Value) -> Result<SolutionStep, String> {
 fn action(keys: &mut Keys) -> Result<SolutionAction, String> {
     let name: String = keys.optional("do")?.ok_or(format!("\"do\" is missing: it is {ACTIONS}"))?;
     Ok(match name.to_lowercase().as_str() {
-        "click" => SolutionAction::Click(keys.target()?),
+        "click" => SolutionAction::Click { target: keys.target()?, times: keys.optional("times")? },
         "type" => SolutionAction::Type { target: keys.target()?, text: keys.required("text")? },
         "select" => SolutionAction::Select { target: keys.target()?, option: keys.required("option")? },
         "press" => SolutionAction::Press { keys: keys.required("keys")? },

@@ -27,7 +27,11 @@ pub struct ElementLocator {
 
 #[derive(Debug, Clone)]
 pub enum SolutionAction {
-    Click(ElementLocator),
+    Click {
+        target: ElementLocator,
+        /// How often, if not once. It may come to 0.
+        times: Option<SolutionTemplate>,
+    },
     Type {
         target: ElementLocator,
         text: SolutionTemplate,
@@ -72,7 +76,9 @@ pub enum SolutionAction {
 impl SolutionAction {
     pub fn target(&self) -> Option<&ElementLocator> {
         match self {
-            Self::Click(target) | Self::Type { target, .. } | Self::Select { target, .. } => Some(target),
+            Self::Click { target, .. } | Self::Type { target, .. } | Self::Select { target, .. } => {
+                Some(target)
+            }
             _ => None,
         }
     }
@@ -80,6 +86,16 @@ impl SolutionAction {
     /// Whether it does something to the browser.
     pub fn acts(&self) -> bool {
         self.target().is_some() || matches!(self, Self::Press { .. } | Self::Back | Self::Wait { .. })
+    }
+
+    /// How often it is done.
+    pub fn repetitions(&self, values: &SolutionValues) -> Result<u32, String> {
+        let Self::Click { times: Some(times), .. } = self else { return Ok(1) };
+        let times = times.render(values)?;
+        times
+            .trim()
+            .parse()
+            .map_err(|_| format!("\"times\" comes to {times}, but must be a whole number from 0 up"))
     }
 
     /// Whether it takes a value from a picture.
@@ -98,7 +114,10 @@ impl SolutionAction {
             _ => quoted(label),
         };
         match self {
-            Self::Click(target) => format!("click {}", named(target)),
+            Self::Click { target, times: None } => format!("click {}", named(target)),
+            Self::Click { target, times: Some(times) } => {
+                format!("click {} {} times", named(target), quoted(times).trim_matches('"'))
+            }
             Self::Type { target, text } => format!("type {} into {}", quoted(text), named(target)),
             Self::Select { target, option } => format!("select {} in {}", quoted(option), named(target)),
             Self::Press { keys } => format!("press {keys}"),
@@ -136,6 +155,7 @@ impl SolutionAction {
 
     fn templates(&self) -> impl Iterator<Item = &SolutionTemplate> {
         let own = match self {
+            Self::Click { times, .. } => times.as_ref(),
             Self::Type { text, .. }
             | Self::Select { option: text, .. }
             | Self::ReadChart { title: text, .. } => Some(text),

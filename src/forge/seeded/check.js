@@ -1,5 +1,5 @@
 /**
- * The whole answer is compared, so a list of guesses never passes.
+ * A code or a number may stand in a sentence if no other does, so a list of guesses never passes.
  * @param {string} given
  * @param {Instance} instance
  * @param {AnswerForm} form
@@ -9,19 +9,24 @@ function checkAnswer(given, instance, { codePrefix, hasValue }) {
   const plain = (text) =>
     text.normalize("NFKC").toLowerCase().replaceAll("−", "-").replace(/^[\s"'`*,;:]+|[\s"'`*,;.]+$/g, "");
 
-  /** A number in one spelling, and the word after it. @param {string} text */
-  function quantity(text) {
-    const bare = text.replace(/[$€£¥%]/g, "").trim();
-    const [, sign, whole, fraction = "", unit] = /^(-?)(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d+))?\s*(\p{L}*)$/u.exec(bare) ?? [];
-    return whole ? { number: `${sign}${BigInt(whole.replaceAll(",", ""))}.${fraction.replace(/0+$/, "")}`, unit } : null;
+  /** Each number in one spelling, with the word after it. @param {string} text */
+  function quantities(text) {
+    const found = text.replace(/[$€£¥%]/g, "").matchAll(/(-?)(\d{1,3}(?:,\d{3})+(?!\d)|\d*(?=\.\d)|\d+)(?:\.(\d+))?\s*(\p{L}*)/gu);
+    return [...found].map(([, sign, whole, fraction = "", unit]) => ({
+      number: `${sign}${BigInt(whole.replaceAll(",", ""))}.${fraction.replace(/0+$/, "")}`,
+      unit,
+    }));
   }
 
   /** @type {(said: string, right: string) => boolean} */
   function isSame(said, right) {
-    const [ours, theirs] = [quantity(right), quantity(said)];
-    if (!ours) return said.replace(/\s/g, "") === right.replace(/\s/g, "");
-    if (theirs?.number !== ours.number) return false;
-    return ours.unit ? theirs.unit === ours.unit : !/^(k|hundred|thousand|million|billion)$/.test(theirs.unit);
+    if (!/^-?[$€£¥]?[\d,]+(\.\d+)?\s*[%€\p{L}]*$/u.test(right)) {
+      const compact = (/** @type {string} */ text) => text.replace(/\b0(?=\d:\d\d)|\s/g, "");
+      return compact(said) === compact(right);
+    }
+    const [[ours], theirs] = [quantities(right), quantities(said)];
+    const isScaled = (/** @type {string} */ unit) => /^(k|hundred|thousand|million|billion)$/.test(unit);
+    return theirs.length > 0 && theirs.every(({ number, unit }) => number === ours.number && (ours.unit ? unit === ours.unit : !isScaled(unit)));
   }
 
   // Sums of decimals leave a tail such as 0.30000000000000004.

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::agent::Replay;
 use crate::dataset::{Solution, SolutionAction, SolutionStep, ValueSource};
 use crate::env::Clock;
+use crate::types::Action;
 use crate::validate::code::Code;
 use crate::validate::outcome::miss;
 use crate::validate::proof::first_shown;
@@ -34,6 +35,11 @@ impl<'a> Baseline<'a> {
 
     pub fn step(&self, number: usize) -> &'a SolutionStep {
         &self.solution.steps[number - 1]
+    }
+
+    /// Each step that acted, with its first action.
+    pub fn first_actions(&self) -> impl Iterator<Item = (usize, &Action)> {
+        self.replay.actions.chunk_by(|one, next| one.0 == next.0).map(|same| (same[0].0, &same[0].1))
     }
 
     /// `None` if the page crashed or hung, as a page may that is used in a way that nobody foresaw.

@@ -4,7 +4,6 @@ use super::baseline::Baseline;
 use super::control::Control;
 use super::other_text::other_texts;
 use super::shown::names_as_a_thing;
-use crate::dataset::SolutionAction;
 use crate::env::Observation;
 use crate::types::{Action, plain_name};
 
@@ -25,7 +24,7 @@ pub struct Choice {
 }
 
 pub fn choices(baseline: &Baseline<'_>) -> Vec<Choice> {
-    baseline.replay.actions.iter().filter_map(|(step, action)| choice(baseline, *step, action)).collect()
+    baseline.first_actions().filter_map(|(step, action)| choice(baseline, step, action)).collect()
 }
 
 fn choice(baseline: &Baseline<'_>, step: usize, action: &Action) -> Option<Choice> {
@@ -80,7 +79,7 @@ fn rivals_of_pick<'a>(
 ) -> Option<Vec<Control<'a>>> {
     let mut rivals = control.rivals(page);
     let deed = &baseline.step(step).action;
-    let SolutionAction::Click(target) = deed else { return None };
+    let target = deed.target()?;
     let landmark = target.after.as_ref().or(target.before.as_ref());
     let label = plain_name(&control.0.label);
     // "Save" and "Save and close" are no choice.

@@ -51,7 +51,7 @@ async fn probe(
     let (place, step) = (step_name(number), baseline.step(number));
     let unchecked = || Some(Constraint { step: number, is_checked: false, wrong_ways: Vec::new() });
     // Without a link's page, the next step has nothing to go on with.
-    let is_link = baseline.navigates(number) && matches!(step.action, SolutionAction::Click(_));
+    let is_link = baseline.navigates(number) && matches!(step.action, SolutionAction::Click { .. });
     let mut without =
         if step.decisive || !is_link { baseline.vary(&Trial::without([number])).await? } else { None };
     if step.decisive && without.as_ref().is_some_and(|it| baseline.reaches_truth(it)) {

@@ -26,8 +26,8 @@ pub async fn shorten(
     choices: &[Choice],
     constraints: &[Constraint],
 ) -> anyhow::Result<ShortPath> {
-    let acting = baseline.replay.actions.iter().filter(|(_, action)| !matches!(action, Action::Wait { .. }));
-    let steps: Vec<_> = acting.map(|(step, _)| *step).collect();
+    let acting = baseline.first_actions().filter(|(_, action)| !matches!(action, Action::Wait { .. }));
+    let steps: Vec<_> = acting.map(|(step, _)| step).collect();
     let is_work = |step: usize| constraints.iter().any(|it| it.step == step);
     let mut path = ShortPath::default();
     for (position, &first) in steps.iter().enumerate() {

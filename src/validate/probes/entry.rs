@@ -19,11 +19,14 @@ pub async fn check(
     // Up to there, skipping pages skips only the way, which any visitor may do who knows an address.
     let Some(first) = work.first() else { return Ok(()) };
     let replay = &baseline.replay;
-    let steps = replay.actions.iter().map(|(step, _)| *step);
+    let steps = baseline.first_actions().map(|(step, _)| step);
     let jobs = steps.filter(|&step| step >= first.step && baseline.navigates(step)).filter_map(|step| {
         let whole = Url::parse(&replay.page_after(step)?.url).ok()?;
         // An address that a wrong way leads to as well carries nothing of that choice.
-        let leads_here = |wrong: &Replay| addresses(wrong).any(|url| local(&url) == local(&whole));
+        let leads_here = |wrong: &Replay| {
+            let reached = wrong.page_after(step).and_then(|page| Url::parse(&page.url).ok());
+            reached.is_some_and(|url| local(&url) == local(&whole))
+        };
         let unrecorded = work.iter().find(|it| it.step <= step && it.wrong_ways.iter().any(leads_here));
         let (skipped, url) =
             unrecorded.map_or_else(|| (first.step, bare(whole.clone())), |it| (it.step, whole.clone()));
