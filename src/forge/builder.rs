@@ -36,6 +36,7 @@ impl Builder {
             "max_turns": config.agent.max_steps,
             "least_pages": work.blueprint.least(Dimension::JumpDepth),
             "least_actions": work.blueprint.least(Dimension::PageInteraction),
+            "viewport": config.browser.viewport,
             "ratings": work.blueprint.ratings(),
             "seeded": order.seeded,
             "has_value": work.blueprint.has_value(),

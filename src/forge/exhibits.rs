@@ -14,6 +14,7 @@ use crate::types::{Image, Part, shortened};
 const MOST_PICTURES: u32 = 16;
 /// In characters, for a page that the answer does not rest on.
 const LONGEST_OTHER_PAGE: usize = 3000;
+const LONGEST_WHOLE_PAGE: usize = 8000;
 
 /// Where not all screenshots fit, the earlier kinds are kept.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,13 +49,22 @@ pub fn page_exhibits(
     limits: &ImageSettings,
 ) -> Vec<Part> {
     let looked_at = steps_before_looks(solution);
-    let on_path = telling_views(solution, replay).into_iter().map(|(step, page)| {
+    let views = telling_views(solution, replay);
+    let on_path = views.iter().enumerate().map(|(position, (step, page))| {
         let when = if *step == 0 { "At the start".into() } else { format!("After step {step}") };
-        Exhibit {
-            text: format!("\n### {when}\n\n{}", page.text),
-            page,
-            is_looked_at: looked_at.contains(step),
+        let mut text = format!("\n### {when}\n\n{}", page.text);
+        // A rule that the solution never scrolls to may still change the answer.
+        let is_left = views.get(position + 1).is_none_or(|(_, next)| next.url != page.url);
+        if let Some((_, whole)) = replay.texts.iter().rfind(|(last, _)| last == step)
+            && is_left
+            && page.above + page.below > 0
+        {
+            text += &format!(
+                "\n\nThe whole page, of which that is a part:\n\n{}",
+                shortened(whole, LONGEST_WHOLE_PAGE)
+            );
         }
+        Exhibit { text, page, is_looked_at: looked_at.contains(step) }
     });
     let off_path = others.iter().map(|page| {
         let text = format!("\n### Off the path\n\n{}", shortened(&page.text, LONGEST_OTHER_PAGE));

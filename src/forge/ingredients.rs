@@ -36,11 +36,21 @@ const LARGE_WIDGETS: [&str; 6] = [
     "a map of seats or places, each a button",
     "a list in several pages, with Previous and Next",
 ];
+const LAYOUTS: [&str; 7] = [
+    "a menu down the left side, and dense, full-width content",
+    "a large illustrated banner, with a grid of cards below it",
+    "a dark theme, with a toolbar and panels",
+    "one narrow column, set like a magazine",
+    "a top menu, breadcrumbs and a sidebar on the right",
+    "an old-fashioned portal of three columns, with small type and borders",
+    "a screen split in two halves, with bold blocks of colour",
+];
 const ONE_SIGN_IN_AMONG: usize = 3;
 
 pub struct Ingredients {
     pub spark: &'static str,
     pub widget: &'static str,
+    pub layout: &'static str,
     pub has_sign_in: bool,
 }
 
@@ -52,6 +62,7 @@ impl Ingredients {
         Self {
             spark: SPARKS[turn % SPARKS.len()],
             widget: widgets[turn % widgets.len()],
+            layout: LAYOUTS[turn % LAYOUTS.len()],
             has_sign_in: !is_short && turn.is_multiple_of(ONE_SIGN_IN_AMONG),
         }
     }
@@ -66,9 +77,9 @@ mod tests {
     #[test]
     fn every_combination_comes_up_that_the_level_has_room_for() {
         let combinations = |level| {
-            let drawn = (0..1000).map(|turn| Ingredients::draw(turn, level));
-            drawn.map(|it| (it.spark, it.widget, it.has_sign_in)).collect::<BTreeSet<_>>().len()
+            let drawn = (0..4000).map(|turn| Ingredients::draw(turn, level));
+            drawn.map(|it| (it.spark, it.widget, it.layout, it.has_sign_in)).collect::<BTreeSet<_>>().len()
         };
-        assert_eq!([1, 2].map(combinations), [16 * 5, 16 * 11 * 2]);
+        assert_eq!([1, 2].map(combinations), [16 * 5 * 7, 16 * 11 * 7 * 2]);
     }
 }

@@ -108,6 +108,7 @@ fn rules(candidate: &Candidate, ingredients: &Ingredients) -> Result<String, Bad
         "pinned": order.pins(),
         "seeded": order.seeded,
         "widget": ingredients.widget,
+        "layout": ingredients.layout,
         "sign_in": ingredients.has_sign_in,
         "examples": examples,
         "taken": taken,

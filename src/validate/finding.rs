@@ -114,9 +114,12 @@ impl Findings {
         }
     }
 
-    /// Keeps those of which `others` have the like.
-    pub fn confirm(&mut self, others: &Self) {
-        self.0.retain(|finding| others.0.iter().any(|other| other.is_like(finding)));
+    pub fn has_like(&self, other: &Finding) -> bool {
+        self.0.iter().any(|finding| finding.is_like(other))
+    }
+
+    pub fn retain(&mut self, keeps: impl FnMut(&Finding) -> bool) {
+        self.0.retain(keeps);
     }
 
     /// One finding for each fault, however many seeds show it.

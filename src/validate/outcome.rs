@@ -30,17 +30,16 @@ pub fn miss(task: &Task, replay: &Replay) -> Option<(String, String)> {
 
 /// The first has reached the ground truth.
 pub fn compare(task: &Task, first: &Replay, second: &Replay, findings: &mut Findings) {
-    // A task's own server has another port each time.
-    let port = pattern(r"^(\w+://[^/]+):\d+");
-    let without_port = |page: &str| port.replace(page, "$1").into_owned();
-    let [pages, pages_again] =
-        [first, second].map(|it| Vec::from_iter(it.pages().into_iter().map(without_port)));
+    // A task's own server has another port each time, and a query may hold an order's number or the time.
+    let fleeting = pattern(r"^(\w+://[^/]+):\d+|(=)[^&#]*");
+    let lasting = |page: &str| fleeting.replace_all(page, "$1$2").into_owned();
+    let [pages, pages_again] = [first, second].map(|it| Vec::from_iter(it.pages().into_iter().map(lasting)));
     if let Some((place, message)) = miss(task, second) {
         let message =
             format!("two replays differ. The first reaches the ground truth; the second time, {message}");
         findings.error(Check::Replay, &place, message);
     } else if pages != pages_again {
-        let other = second.pages().into_iter().find(|page| !pages.contains(&without_port(page)));
+        let other = second.pages().into_iter().find(|page| !pages.contains(&lasting(page)));
         let detail = other.map(|page| format!(": only the second opens {page}")).unwrap_or_default();
         findings.warning(
             Check::Replay,

@@ -81,7 +81,7 @@ pub async fn prove(
     codes: &[Code],
     findings: &mut Findings,
 ) -> anyhow::Result<Proof> {
-    let pictured = Trial::of(ReplayPlan { screenshot: site.screenshot, ..ReplayPlan::default() });
+    let pictured = Trial::of(ReplayPlan { screenshot: site.screenshot, ..Trial::in_full().plan });
     let Some(first) = play(site, solution, &pictured, Clock::Real, findings).await? else {
         return Ok(Proof::default());
     };

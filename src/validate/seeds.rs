@@ -8,7 +8,7 @@ use futures::FutureExt;
 use serde::Serialize;
 
 use super::code::Code;
-use super::finding::{Check, Findings, SOLUTION};
+use super::finding::{Check, Findings, SOLUTION, step_name};
 use super::idle;
 use super::outcome::miss;
 use super::probes::{self, Baseline, Difficulty};
@@ -143,15 +143,29 @@ impl<'a> SeededTask<'a> {
         first: &Baseline<'_>,
         findings: &mut Findings,
     ) -> anyhow::Result<Difficulty> {
+        let acting = |baseline: &Baseline<'_>| {
+            BTreeSet::from_iter(baseline.first_actions().map(|(step, _)| step_name(step)))
+        };
+        let all = (1..)
+            .zip(&first.solution.steps)
+            .filter(|(_, step)| step.action.acts())
+            .map(|(step, _)| step_name(step));
+        let all: BTreeSet<_> = all.collect();
+        // A step that acts on some seeds only is judged on those.
+        let mut untried = &all - &acting(first);
         let mut suspected = Findings::default();
         let difficulty = probes::check_work(first, &mut suspected).await?;
         for seed in first.site.seed + 1..first.site.seed + ENOUGH_SEEDS {
-            if !suspected.is_empty()
+            if (!suspected.is_empty() || !untried.is_empty())
                 && let Ok((next, _)) = self.play(seed).await?
+                && (!suspected.is_empty() || !untried.is_disjoint(&acting(&next)))
             {
-                let mut again = Findings::default();
+                let (mut again, idle) = (Findings::default(), &all - &acting(&next));
                 probes::check_work(&next, &mut again).await?;
-                suspected.confirm(&again);
+                suspected.retain(|finding| idle.contains(&finding.place) || again.has_like(finding));
+                again.retain(|finding| untried.contains(&finding.place));
+                suspected.append(again);
+                untried = &untried & &idle;
             }
         }
         findings.append(suspected);

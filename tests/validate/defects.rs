@@ -195,6 +195,7 @@ fn a_solution_must_prove_that_the_work_is_needed() {
             (
                 Planted::sound()
                     .key("answer_type", "direct_answer")
+                    .key("task_prompt", "Name the button.")
                     .key("ground_truth", "Order")
                     .steps(json!([{"do": "read", "pattern": "(?<answer>Order)"}])),
                 "unsound",

@@ -17,6 +17,16 @@ fn form(prompt: &str, fields: &str, is_right: &str, steps: serde_json::Value) ->
     task.key("task_prompt", prompt).key("answer_type", "direct_answer").key("ground_truth", "131.45")
 }
 
+/// A page for each lamp, which `steps` may filter for first. The Wren weighs 1375 g.
+fn catalogue(prompt: &str, other_weight: &str, steps: serde_json::Value) -> Planted {
+    let page = "<label>Kind <select onchange='floor.hidden = true'><option>All<option>Desk</select></label>
+        <p><a href=wren.html>Wren</a><p id=floor><a href=heron.html>Heron</a>";
+    let end = json!([{"do": "click", "label": "Wren"}, {"do": "read", "pattern": "Grams: (?<answer>.+)"}]);
+    let task =
+        form(prompt, "", "", json!([])).page(page).steps(end).insert(1, steps).key("ground_truth", 1375);
+    task.file("wren.html", "Grams: 1375").file("heron.html", format!("Grams: {other_weight}"))
+}
+
 #[test]
 fn each_value_must_change_the_answer() {
     let radios = "<p><label><input type=radio name=a id=slow>Slow</label><label><input type=radio name=a id=fast>Fast</label>";
@@ -29,6 +39,9 @@ fn each_value_must_change_the_answer() {
     let with = |deed: &str, other: &str| {
         format!("error: step 1: {UNCHECKED} ({deed}): the truth is also reached with \"{other}\"")
     };
+    let three_ways =
+        "<label>Way <select id=way><option>Slow<option>Night<option>Fast<option>Air</select></label>";
+    let date = "<label>Name <input type=date></label>";
     let default = format!(
         "error: step 1: {UNCHECKED} (type \"Ann\" into \"Name\"): the truth is also reached without this step, since"
     );
@@ -41,7 +54,7 @@ fn each_value_must_change_the_answer() {
                 &[&without],
             ),
             (
-                form("Be quick.", radios, "slow.checked || fast.checked", click("Fast")),
+                form("Send it fast.", radios, "slow.checked || fast.checked", click("Fast")),
                 "unsound",
                 &[&with("click \"Fast\"", "Slow")],
             ),
@@ -65,6 +78,22 @@ fn each_value_must_change_the_answer() {
                 "unsound",
                 &[&default],
             ),
+            (
+                form("On 5 March.", date, "true", typed("2031-03-05")),
+                "unsound",
+                &[&format!("error: step 1: {UNCHECKED}")],
+            ),
+            (
+                form(
+                    "Pick the usual way.",
+                    three_ways,
+                    "way.selectedIndex",
+                    json!([{"do": "select", "label": "Way", "option": "Fast"}]),
+                ),
+                "sound",
+                &[&format!("warning: step 1: {UNCHECKED}")],
+            ),
+            (catalogue("Order the Wren.", "1375", json!([])), "unsound", &[&with("click \"Wren\"", "Heron")]),
             (
                 form("Use the voucher.", field, "who.value == 'LUX15'", typed("LUX15")),
                 "unsound",
@@ -99,6 +128,17 @@ fn a_value_that_need_not_matter_is_no_fault() {
         form("It weighs 3 kg.", field, "who.value > 0 && who.value < 10", typed("Name", "3")),
         form("Use the voucher.", &voucher, "who.value == 'LUX15'", typed("Name", "LUX15")),
         compared,
+        catalogue(
+            "Weigh the Wren desk lamp.",
+            "2210",
+            json!([{"do": "select", "label": "Kind", "option": "Desk"}]),
+        ),
+        form(
+            "On 14 July 2031.",
+            "<label>Day <input type=date id=day></label>",
+            "/-0[678]-/.test(day.value)",
+            typed("Day", "2031-07-14"),
+        ),
     ];
     expect(0, cases.into_iter().map(|task| (task, "sound", &[][..])).collect());
 }
@@ -149,6 +189,10 @@ fn neither_date_nor_chance_nor_a_tie_may_decide() {
     let chance =
         |end: &str| format!("error: solution: the task depends on chance: when random numbers fall {end}");
     let tie = shop().edit("$47.25", "$41.5");
+    let more = json!([{"do": "read_all", "name": "more", "pattern": r"^(?<name>\w+): \$(?<price>[\d.]+)"}]);
+    let of_both =
+        json!({"do": "compute", "name": "lamp", "value": "(lamps + more) | sort(attribute='price') | first"});
+    let tie_of_two_lists = shop().markup("<p>Heron: $41.50").step(2, of_both).insert(2, more);
     expect(
         1,
         vec![
@@ -171,6 +215,7 @@ fn neither_date_nor_chance_nor_a_tie_may_decide() {
             ),
             (form(draws_until_new), "sound", &[]),
             (tie, "unsound", &["error: step 1: a tie decides the answer"]),
+            (tie_of_two_lists, "unsound", &["error: step 2: a tie decides the answer"]),
             (shop().edit("$47.25", "$58.00"), "sound", &[]),
         ],
     );
@@ -193,6 +238,11 @@ fn an_answer_may_be_on_the_start_page_only_among_others() {
             (lookup("<p>This year our Wren took the prize."), "sound", &[&on_show("Wren")]),
             (lookup("<ul><li>Heron<li>Wren</ul><p>This year our Wren is on sale."), "sound", &[]),
             (lookup("<p>We make the Heron, the Wren and the Plover by hand."), "sound", &[]),
+            (
+                lookup("").key("task_prompt", "I like the Wren. Who won?"),
+                "sound",
+                &["warning: task_prompt: the answer \"Wren\" stands in the prompt"],
+            ),
             (shop().markup("<table><tr><td>Set of 3<td>131.45</table>"), "sound", &[&on_show("131.45")]),
             (
                 lookup("").key("task_prompt", "Name the winner, such as Wren."),

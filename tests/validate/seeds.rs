@@ -69,3 +69,10 @@ fn a_check_must_tell_the_seeds_apart() {
         ],
     );
 }
+
+#[test]
+fn a_step_that_acts_on_some_seeds_is_probed_on_those() {
+    let tick = json!([{"do": "click", "label": "Night", "times": "{{ hours % 2 }}"}]);
+    let ignored = seeded("17", RIGHT).markup("</p><label><input type=checkbox>Night</label>").insert(2, tick);
+    expect(1, vec![(ignored, "unsound", &["error: step 2: nothing checks what it chooses"])]);
+}

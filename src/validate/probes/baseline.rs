@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::control::Control;
 use crate::agent::Replay;
 use crate::dataset::{Solution, SolutionAction, SolutionStep, ValueSource};
-use crate::env::Clock;
+use crate::env::{Clock, Observation};
 use crate::types::Action;
 use crate::validate::code::Code;
 use crate::validate::outcome::miss;
@@ -40,6 +41,14 @@ impl<'a> Baseline<'a> {
     /// Each step that acted, with its first action.
     pub fn first_actions(&self) -> impl Iterator<Item = (usize, &Action)> {
         self.replay.actions.chunk_by(|one, next| one.0 == next.0).map(|same| (same[0].0, &same[0].1))
+    }
+
+    /// The element that each step after this one acted on, with the view that held it.
+    pub fn targets_after(&self, number: usize) -> impl Iterator<Item = (usize, Control<'_>, &Observation)> {
+        self.first_actions().filter(move |(step, _)| *step > number).filter_map(|(step, action)| {
+            let page = self.replay.page_before(step)?;
+            Some((step, Control::at(page, action.index()?)?, page))
+        })
     }
 
     /// `None` if the page crashed or hung, as a page may that is used in a way that nobody foresaw.

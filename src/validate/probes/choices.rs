@@ -19,6 +19,8 @@ pub struct Choice {
     pub is_for_finding: bool,
     /// The field had this value before.
     pub is_default: bool,
+    /// It picks the suggestion that has just been typed in full, and so adds nothing.
+    pub is_echo: bool,
     /// Other values, each with its action.
     pub others: Vec<(String, Action)>,
 }
@@ -56,10 +58,17 @@ fn choice(baseline: &Baseline<'_>, step: usize, action: &Action) -> Option<Choic
     };
     others.truncate(MOST_OTHERS);
     let is_click = matches!(action, Action::ClickElement { .. });
+    let last_typed = match baseline.first_actions().take_while(|(number, _)| *number < step).last() {
+        Some((_, Action::InputText { text, .. })) if control.kind() != "checkbox" => {
+            Some(text).filter(|it| it.len() > 2)
+        }
+        _ => None,
+    };
     Some(Choice {
         step,
         is_typed: matches!(action, Action::InputText { .. }),
-        is_for_finding: !is_click && control.is_for_finding(),
+        is_for_finding: (!is_click && control.is_for_finding()) || narrows_a_list(baseline, step, page),
+        is_echo: is_click && last_typed.is_some_and(|text| plain_name(&value).contains(&plain_name(text))),
         is_default: if is_click {
             control.is_on() && !others.is_empty()
         } else {
@@ -97,17 +106,40 @@ fn rivals_of_pick<'a>(
         "tab" => return None,
         _ => {}
     }
-    let comes_back =
-        baseline.replay.observations.iter().any(|(last, later)| *last > step && later.url == page.url);
-    // Such a link is followed to look something up.
-    if control.attribute("href").is_some() && baseline.navigates(step) && comes_back {
+    if control.is_link() && baseline.navigates(step) && is_a_visit(baseline, step, page) {
         return None;
     }
-    let name = landmark.map_or_else(|| control.0.label.clone(), ToString::to_string);
+    let name = landmark.unwrap_or(&target.label).to_string();
     let is_named = !deed.is_literal() || names_as_a_thing(&baseline.replay.prompt, &name);
     let after = baseline.replay.page_after(step).filter(|_| !baseline.navigates(step));
     (after.is_some_and(|after| sets_a_value(control, page, after)) || (is_named && !rivals.is_empty()))
         .then_some(rivals)
+}
+
+/// Whether a link is followed only to look something up: the solution comes back, or goes on by the site's menu.
+fn is_a_visit(baseline: &Baseline<'_>, step: usize, from: &Observation) -> bool {
+    let comes_back =
+        baseline.replay.observations.iter().any(|(last, later)| *last > step && later.url == from.url);
+    let is_in_menu = |next: Control<'_>| {
+        next.is_link() && Control::all(from).any(|it| it.attribute("href") == next.attribute("href"))
+    };
+    comes_back || baseline.targets_after(step).next().is_some_and(|(_, next, _)| is_in_menu(next))
+}
+
+/// Whether the step thins out or reorders the list from which the solution picks next, perhaps after an "Apply".
+fn narrows_a_list(baseline: &Baseline<'_>, step: usize, before: &Observation) -> bool {
+    baseline.targets_after(step).take(2).any(|(number, picked, later)| {
+        let target = baseline.step(number).action.target();
+        let is_in_a_row = target.is_some_and(|it| it.after.is_some() || it.before.is_some());
+        let list = |page| Vec::from_iter(picked.likes(page).map(|it| (&it.0.label, it.attribute("href"))));
+        let (long, short) = (list(before), list(later));
+        let is_same_page = before.url.split(['?', '#']).next() == later.url.split(['?', '#']).next();
+        let has_changed = long != short && short.len() <= long.len() && before.above == later.above;
+        (picked.is_link() || is_in_a_row)
+            && is_same_page
+            && has_changed
+            && short.iter().all(|it| long.contains(it))
+    })
 }
 
 /// As a chip does that lights up, or a day of a date picker.

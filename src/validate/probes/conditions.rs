@@ -57,7 +57,8 @@ pub async fn check(
     for (Condition { check, circumstance, remedy, place, .. }, replay) in conditions.into_iter().zip(replays)
     {
         // A pop-up that luck brings on every page costs turns, and changes no answer.
-        let replay = replay.filter(|it| !matches!(it.answer, Err(ReplayError::OutOfSteps { .. })));
+        let replay = replay
+            .filter(|it| check != Check::Chance || !matches!(it.answer, Err(ReplayError::OutOfSteps { .. })));
         if let Some((step, failure)) = replay.and_then(|it| miss(baseline.site.task, &it))
             && !reported.contains(&check)
         {

@@ -4,7 +4,7 @@ use futures::FutureExt;
 
 use super::baseline::Baseline;
 use super::choices::Choice;
-use super::shown::missing_word;
+use super::shown::{is_mostly_given, missing_word, words};
 use crate::agent::{Replay, ReplayPlan, Substitute};
 use crate::dataset::SolutionAction;
 use crate::validate::code;
@@ -16,6 +16,8 @@ pub struct Constraint {
     pub step: usize,
     /// Whether the answer depends on it. If not, that has been reported.
     pub is_checked: bool,
+    /// It only leads to a page that a visitor could get to in other ways.
+    pub is_for_finding: bool,
     /// Where a visitor goes who gets it wrong.
     pub wrong_ways: Vec<Replay>,
 }
@@ -49,7 +51,9 @@ async fn probe(
     findings: &mut Findings,
 ) -> anyhow::Result<Option<Constraint>> {
     let (place, step) = (step_name(number), baseline.step(number));
-    let unchecked = || Some(Constraint { step: number, is_checked: false, wrong_ways: Vec::new() });
+    let unchecked = || {
+        Some(Constraint { step: number, is_checked: false, is_for_finding: false, wrong_ways: Vec::new() })
+    };
     // Without a link's page, the next step has nothing to go on with.
     let is_link = baseline.navigates(number) && matches!(step.action, SolutionAction::Click { .. });
     let mut without =
@@ -67,28 +71,45 @@ async fn probe(
     if let Some(choice) = choice {
         // One seed in a few draws the value that a field starts with.
         let is_luck = choice.is_default && baseline.site.task.code.is_seeded() && !step.action.is_literal();
-        let flaw = match (is_needless && !is_luck, choice.is_default) {
+        let flaw = match (is_needless && !is_luck && !choice.is_echo, choice.is_default) {
             (true, true) => Some("without this step, since the field starts with that value".into()),
             (true, false) => Some("without this step".into()),
             (false, _) if choice.is_for_finding => None,
             (false, _) => try_others(baseline, choice, &mut wrong_ways).await?,
         };
-        match (flaw, unshown_word(baseline, choice)) {
-            (None, None) => {}
-            (None, Some(word)) => report_unshown(choice, &word, findings),
-            (Some(how), None) if !choice.is_for_finding => {
-                let message = format!(
-                    "nothing checks what it chooses ({}): the truth is also reached {how}. Make the answer depend \
-                     on the choice, or drop the step if the prompt does not ask for it",
-                    step.action.wording(&baseline.replay.values)
-                );
-                findings.error(Check::Constraint, &place, message);
-                return Ok(unchecked());
+        if let Some(how) = flaw {
+            let is_asked = is_asked_for(baseline, choice);
+            if choice.is_for_finding || (choice.is_typed && !is_asked) {
+                return Ok(None);
             }
-            (Some(_), _) => return Ok(None),
+            let message = format!(
+                "nothing checks what it chooses ({}): the truth is also reached {how}. Make the answer depend on the choice",
+                step.action.wording(&baseline.replay.values)
+            );
+            if is_needless {
+                findings.error(
+                    Check::Constraint,
+                    &place,
+                    format!("{message}, or drop the step if the prompt does not ask for it"),
+                );
+            } else if is_asked {
+                findings.error(Check::Constraint, &place, message);
+            } else {
+                // The prompt may call "Express" the fastest delivery, and it may leave the delivery open.
+                findings.warning(
+                    Check::Constraint,
+                    &place,
+                    format!("{message}, unless the prompt leaves it open"),
+                );
+            }
+            return Ok(unchecked());
+        }
+        if let Some(word) = unshown_word(baseline, choice) {
+            report_unshown(choice, &word, findings);
         }
     }
-    Ok(Some(Constraint { step: number, is_checked: true, wrong_ways }))
+    let is_for_finding = choice.is_some_and(|choice| choice.is_for_finding);
+    Ok(Some(Constraint { step: number, is_checked: true, is_for_finding, wrong_ways }))
 }
 
 /// Says with which other value the truth survives. No wrong input may get the right code, but two inputs can
@@ -98,7 +119,7 @@ async fn try_others(
     choice: &Choice,
     wrong_ways: &mut Vec<Replay>,
 ) -> anyhow::Result<Option<String>> {
-    let mut flaw = None;
+    let (mut flaw, has_code) = (None, code::has_code(baseline.site.task));
     for (value, action) in &choice.others {
         let instead = Some((choice.step, Substitute::Action(action.clone())));
         let Some(varied) = baseline.vary(&Trial::of(ReplayPlan { instead, ..ReplayPlan::default() })).await?
@@ -108,13 +129,13 @@ async fn try_others(
         if baseline.is_unmoved(&varied) {
             let another = if *value == choice.value { "another " } else { "" };
             flaw.get_or_insert(format!("with {another}\"{value}\""));
-            if code::has_code(baseline.site.task) {
+            if has_code {
                 break;
             }
             continue;
         }
         // A value that is refused, perhaps for its form, says nothing of whether the others are checked.
-        let is_telling = varied.answer.is_ok();
+        let is_telling = varied.answer.is_ok() && (choice.is_typed || !has_code);
         wrong_ways.push(varied);
         if is_telling {
             return Ok(None);
@@ -134,6 +155,22 @@ fn report_unshown(choice: &Choice, word: &str, findings: &mut Findings) {
     report(findings, Check::Knowledge, &step_name(choice.step), message);
 }
 
+/// Whether the prompt or the pages call for this very value. A placeholder or an option only offers it.
+fn is_asked_for(baseline: &Baseline<'_>, choice: &Choice) -> bool {
+    let (replay, action) = (&baseline.replay, &baseline.step(choice.step).action);
+    let is_on_a_page = || {
+        let mut pages = replay.texts.iter().filter(|(step, _)| *step < choice.step);
+        choice.is_typed && pages.any(|(_, page)| missing_word(&choice.value, page).is_none())
+    };
+    let named = match action {
+        SolutionAction::Click { target, .. } => {
+            target.after.as_ref().or(target.before.as_ref()).unwrap_or(&target.label).to_string()
+        }
+        _ => choice.value.clone(),
+    };
+    !action.is_literal() || is_mostly_given(&named, &replay.prompt) || is_on_a_page()
+}
+
 /// A word that the step types, which an agent could not know.
 fn unshown_word(baseline: &Baseline<'_>, choice: &Choice) -> Option<String> {
     let SolutionAction::Type { text, .. } = &baseline.step(choice.step).action else { return None };
@@ -143,5 +180,12 @@ fn unshown_word(baseline: &Baseline<'_>, choice: &Choice) -> Option<String> {
         choice.value.clone()
     };
     let source = format!("{}\n{}", baseline.replay.prompt, baseline.text(|step| step < choice.step));
-    missing_word(&own, &source).filter(|_| !own.contains("{%"))
+    // The start of a word is enough for a search, or for a field that completes it.
+    let completes = |word: &str| {
+        let suggestion =
+            baseline.targets_after(choice.step).next().map(|(_, next, _)| next.0.label.to_lowercase());
+        let may_be_cut = choice.is_for_finding || suggestion.is_some_and(|label| label.contains(word));
+        may_be_cut && words(&source).iter().any(|whole| whole.starts_with(word))
+    };
+    missing_word(&own, &source).filter(|word| !own.contains("{%") && !completes(word))
 }

@@ -1,5 +1,6 @@
 //! What an element's line in an observation says of it.
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -48,26 +49,38 @@ impl<'a> Control<'a> {
 
     /// Whether it only helps to get around, so that a visitor may do without it.
     pub fn is_for_finding(self) -> bool {
-        static FINDING: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"(?i)^\W*(search|find|filter|sort)\b|\bsearch\W*$"));
+        static FINDING: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"(?i)^\W*(search\b|find\b|filter\b|sort(\W*$| by\b| order\b))|\bsearch\W*$")
+        });
         matches!(&*self.kind(), "search" | "searchbox") || FINDING.is_match(&self.0.label)
     }
 
-    /// The others of its list, nearest first: the options of one question, or the same button or link in other rows.
+    pub fn is_link(self) -> bool {
+        self.attribute("href").is_some()
+    }
+
+    /// The page that it links to, without the query that picks a record there.
+    pub fn file(self) -> Option<String> {
+        Some(self.attribute("href")?.split('?').next()?.into())
+    }
+
+    /// Those of its sort on a page, which need not be its own: the options of one question, or a list's links.
+    pub fn likes(self, page: &'a Observation) -> impl Iterator<Item = Self> {
+        let sort = |it: Self| (&it.0.tag, it.kind(), it.0.path.len(), it.is_link());
+        Self::all(page).filter(move |other| sort(*other) == sort(self))
+    }
+
+    /// The others that could be picked in its place, nearest first.
     pub fn rivals(self, page: &'a Observation) -> Vec<Self> {
-        let file = |it: Self| it.attribute("href").map(|href| href.split('?').next().map(String::from));
-        let sort = |it: Self| (&it.0.tag, it.kind(), it.0.path.len(), file(it));
-        let leads_elsewhere =
-            |other: Self| file(other).is_none() || other.attribute("href") != self.attribute("href");
         let is_rival = |other: &Self| {
-            other.0.index != self.0.index
-                && sort(*other) == sort(self)
-                && leads_elsewhere(*other)
-                && !other.has_any(&["disabled"])
+            let leads_elsewhere = !self.is_link() || other.attribute("href") != self.attribute("href");
+            other.0.index != self.0.index && leads_elsewhere && !other.has_any(&["disabled"])
         };
-        let mut rivals: Vec<_> = Self::all(page).filter(is_rival).collect();
+        let mut rivals: Vec<_> = self.likes(page).filter(is_rival).collect();
         let shared = |other: &Self| other.0.path.iter().zip(&self.0.path).take_while(|(a, b)| a == b).count();
-        rivals.sort_by_key(|other| (std::cmp::Reverse(shared(other)), other.0.index.abs_diff(self.0.index)));
+        rivals.sort_by_key(|other| {
+            (other.file() != self.file(), Reverse(shared(other)), other.0.index.abs_diff(self.0.index))
+        });
         rivals
     }
 }

@@ -117,8 +117,9 @@ fn most_options(replay: &Replay) -> usize {
 fn longest_list(replay: &Replay) -> usize {
     let lists = replay.actions.iter().filter_map(|(step, action)| {
         let page = replay.page_before(*step)?;
-        let link = Control::at(page, action.index()?).filter(|it| it.attribute("href").is_some())?;
-        Some(1 + BTreeSet::from_iter(link.rivals(page).into_iter().map(|it| it.attribute("href"))).len())
+        let link = Control::at(page, action.index()?).filter(|it| it.is_link())?;
+        let listed = link.likes(page).filter(|other| other.file() == link.file());
+        Some(BTreeSet::from_iter(listed.map(|it| it.attribute("href"))).len())
     });
     lists.max().unwrap_or(0)
 }

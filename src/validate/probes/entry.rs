@@ -7,6 +7,7 @@ use super::baseline::Baseline;
 use super::constraints::Constraint;
 use crate::agent::Replay;
 use crate::dataset::SolutionAction;
+use crate::types::{Action, plain_name};
 use crate::validate::finding::{Check, Findings};
 use crate::validate::trial::{Trial, together};
 
@@ -15,7 +16,10 @@ pub async fn check(
     constraints: &[Constraint],
     findings: &mut Findings,
 ) -> anyhow::Result<()> {
-    let work: Vec<_> = constraints.iter().filter(|it| it.is_checked && !is_route(baseline, it)).collect();
+    let work: Vec<_> = constraints
+        .iter()
+        .filter(|it| it.is_checked && !it.is_for_finding && !is_route(baseline, it))
+        .collect();
     // Up to there, skipping pages skips only the way, which any visitor may do who knows an address.
     let Some(first) = work.first() else { return Ok(()) };
     let replay = &baseline.replay;
@@ -30,6 +34,9 @@ pub async fn check(
         let unrecorded = work.iter().find(|it| it.step <= step && it.wrong_ways.iter().any(leads_here));
         let (skipped, url) =
             unrecorded.map_or_else(|| (first.step, bare(whole.clone())), |it| (it.step, whole.clone()));
+        if unrecorded.is_none() && names_a_record(baseline, step, &url) {
+            return None;
+        }
         let mut trial = Trial { entry: Some(url.clone()), ..Trial::without(1..=step) };
         // What was read later is a fruit of the work.
         let before_work = replay.readings.iter().filter(|(number, _)| *number < skipped);
@@ -60,9 +67,23 @@ fn is_route(baseline: &Baseline<'_>, constraint: &Constraint) -> bool {
     let action = &baseline.step(constraint.step).action;
     // A page that only says "wrong password" is no other route.
     let counts = |wrong: &&Replay| wrong.answer.is_ok() || !matches!(action, SolutionAction::Type { .. });
-    let passes = |wrong: &Replay| wrong.page_after(constraint.step).is_some();
-    let is_plain_link = baseline.navigates(constraint.step) && !constraint.wrong_ways.iter().any(passes);
-    is_plain_link || constraint.wrong_ways.iter().filter(counts).any(strays)
+    let target = |replay: &Replay| {
+        let page = Url::parse(&replay.page_after(constraint.step)?.url).ok()?;
+        Some(local(&bare(page)).to_owned())
+    };
+    // As a link does, unlike the same button in each row of a list.
+    let picks_a_page = baseline.navigates(constraint.step)
+        && constraint.wrong_ways.iter().all(|wrong| target(wrong) != target(&baseline.replay));
+    picks_a_page || constraint.wrong_ways.iter().filter(counts).any(strays)
+}
+
+/// Whether the address is itself what the work found out, as that of a parcel is after its number was typed.
+fn names_a_record(baseline: &Baseline<'_>, step: usize, url: &Url) -> bool {
+    let address = plain_name(&baseline.site.name(url.as_str()));
+    let is_in_address = |(_, action): (usize, &Action)| matches!(action, Action::InputText { text, .. } if plain_name(text).len() > 2 && address.contains(&plain_name(text)));
+    let is_picked = baseline.replay.page_after(step).is_some_and(|page| page.url == url.as_str())
+        && !baseline.step(step).action.is_literal();
+    is_picked || baseline.first_actions().take_while(|(number, _)| *number <= step).any(is_in_address)
 }
 
 fn addresses(replay: &Replay) -> impl Iterator<Item = Url> {

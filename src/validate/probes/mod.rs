@@ -41,6 +41,7 @@ pub fn check_work<'a>(
         );
         entered?;
         if baseline.codes.is_empty() {
+            giveaway::check_name_in_prompt(baseline, findings);
             giveaway::check_start_page(baseline, &choices, findings);
         }
         // Without a check, the ground truth was looked for in the row's prompt.

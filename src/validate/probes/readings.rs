@@ -17,18 +17,35 @@ use crate::validate::trial::Trial;
 
 /// Only those that make the solution do or answer something else, and so are worth a replay.
 pub fn other_readings(baseline: &Baseline<'_>) -> Vec<Condition> {
-    let mut conditions = Vec::new();
     let as_read = script(baseline, None);
-    let mut add = |step: usize, name: &str, rows: Vec<Value>, check, circumstance, remedy| {
-        let values = SolutionValues::from([(name.into(), rows.into())]);
-        if script(baseline, Some((step, &values))) != as_read {
-            let trial = Trial::of(ReplayPlan {
-                instead: Some((step, Substitute::Values(values))),
-                ..ReplayPlan::default()
-            });
-            conditions.push(Condition { check, trial, circumstance, remedy, place: Some(step_name(step)) });
-        }
+    let mut readings = [ties(baseline), misreadings(baseline)].concat();
+    readings.retain(|reading| script(baseline, Some((reading.step, &reading.values))) != as_read);
+    let condition = |Reading { step, values, check, circumstance, remedy }| {
+        let trial = Trial::of(ReplayPlan {
+            instead: Some((step, Substitute::Values(values))),
+            ..ReplayPlan::default()
+        });
+        Condition { check, trial, circumstance, remedy, place: Some(step_name(step)) }
     };
+    readings.into_iter().map(condition).collect()
+}
+
+/// Other values for a step to set.
+#[derive(Clone)]
+struct Reading {
+    step: usize,
+    values: SolutionValues,
+    check: Check,
+    circumstance: String,
+    remedy: &'static str,
+}
+
+/// A list may run over several pages, so each is taken together with the earlier ones that have the same columns.
+fn ties(baseline: &Baseline<'_>) -> Vec<Reading> {
+    let columns = |rows: &[Value]| {
+        rows.first().and_then(Value::as_object).map(|row| Vec::from_iter(row.keys().cloned()))
+    };
+    let (mut lists, mut readings) = (Vec::<(&String, &[Value])>::new(), Vec::new());
     for (step, values) in &baseline.replay.readings {
         let (SolutionAction::ReadAll { name, .. } | SolutionAction::ReadChart { name, .. }) =
             &baseline.step(*step).action
@@ -36,31 +53,48 @@ pub fn other_readings(baseline: &Baseline<'_>) -> Vec<Condition> {
             continue;
         };
         let rows = values.get(name).and_then(Value::as_array).map(Vec::as_slice).unwrap_or_default();
+        lists.retain(|(earlier, _)| *earlier != name);
+        lists.push((name, rows));
+        let parts: Vec<_> = lists.iter().filter(|(_, part)| columns(part) == columns(rows)).collect();
+        let whole: Vec<_> = parts.iter().flat_map(|(_, part)| part.iter().cloned()).collect();
         for column in ranked_columns(baseline, rows) {
-            let circumstance =
-                format!("a tie decides the answer: with the rows of equal `{column}` in reverse order");
-            add(
-                *step,
-                name,
-                with_ties_reversed(rows, column),
-                Check::Tie,
-                circumstance,
-                "Change the data so that one row wins",
-            );
-        }
-        for (_, chart) in baseline.replay.charts.iter().filter(|(number, _)| number == step) {
-            for sign in [1.0, -1.0] {
-                let circumstance = format!(
-                    "the chart must be read more finely than the eye can: with its values off by {:.2}",
-                    chart.tolerance
-                );
-                let remedy =
-                    "Set the values further apart, put them on grid lines, or print them in the chart";
-                add(*step, name, misread(chart, sign), Check::Picture, circumstance, remedy);
-            }
+            let mut reversed = with_ties_reversed(&whole, column).into_iter();
+            let values = parts
+                .iter()
+                .map(|(name, part)| ((*name).clone(), reversed.by_ref().take(part.len()).collect()));
+            readings.push(Reading {
+                step: *step,
+                values: values.collect(),
+                check: Check::Tie,
+                circumstance: format!(
+                    "a tie decides the answer: with the rows of equal `{column}` in reverse order"
+                ),
+                remedy: "Change the data so that one row wins",
+            });
         }
     }
-    conditions
+    readings
+}
+
+fn misreadings(baseline: &Baseline<'_>) -> Vec<Reading> {
+    let both_ways = baseline.replay.charts.iter().flat_map(|chart| [(chart, 1.0), (chart, -1.0)]);
+    let readings = both_ways.map(|((step, chart), sign)| Reading {
+        step: *step,
+        values: baseline
+            .step(*step)
+            .action
+            .sets()
+            .into_iter()
+            .map(|name| (name, misread(chart, sign).into()))
+            .collect(),
+        check: Check::Picture,
+        circumstance: format!(
+            "the chart must be read more finely than the eye can: with its values off by {:.2}",
+            chart.tolerance
+        ),
+        remedy: "Set the values further apart, put them on grid lines, or print them in the chart",
+    });
+    readings.collect()
 }
 
 /// What the solution would do and answer, if one step had read something else and the pages were the same.

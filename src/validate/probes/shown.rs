@@ -32,26 +32,42 @@ const NUMBER_WORDS: [&str; 20] = [
 ];
 /// The words for 30, 40, 50 and so on.
 const TENS: [&str; 8] = ["thirty half", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred"];
-/// A shorter run of characters stands anywhere by chance.
-const SHORTEST_RUN: usize = 4;
 
 /// The first word of `value` that `source` does not give.
 pub fn missing_word(value: &str, source: &str) -> Option<String> {
+    missing_words(value, source).into_iter().next()
+}
+
+/// As a date is without its year.
+pub fn is_mostly_given(value: &str, source: &str) -> bool {
+    2 * missing_words(value, source).len() <= words(value).len()
+}
+
+fn missing_words(value: &str, source: &str) -> Vec<String> {
     static INDEXES: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\[\d+\]<"));
-    let (source, run) = (INDEXES.replace_all(source, ""), plain_name(value));
-    let is_run = run.chars().count() >= SHORTEST_RUN || !run.is_ascii();
-    if is_run && plain_name(&source).contains(&run) {
-        return None;
+    let source = INDEXES.replace_all(source, "");
+    if is_spelt_out(value, &source) {
+        return Vec::new();
     }
     let given = meanings(&source);
-    // The start of a word is enough for a field that completes it.
-    let is_given = |word: &String| {
-        given.contains(word)
-            || (word.chars().all(char::is_alphabetic) && given.iter().any(|it| it.starts_with(word)))
-    };
-    words(value)
-        .into_iter()
-        .find(|word| !is_given(word) && !word.split('.').all(|part| is_given(&plain_number(part))))
+    let is_given = |word: &String| given.contains(word) || given.contains(&format!("{word}s"));
+    let mut words = words(value);
+    words.retain(|word| !is_given(word) && !word.split('.').all(|part| is_given(&plain_number(part))));
+    words
+}
+
+/// Letter for letter, however it is grouped, as "555 0100" spells `5550100`. Some scripts set no words apart.
+fn is_spelt_out(value: &str, source: &str) -> bool {
+    // Digits alone would also be spelt by a price or a date.
+    if value.len() < 4 {
+        return false;
+    }
+    let letters = Vec::from_iter(plain_name(value).chars().map(String::from)).join(r"\W?");
+    let edge = if value.is_ascii() { r"\b" } else { "" };
+    RegexBuilder::new(&format!("{edge}{letters}{edge}"))
+        .case_insensitive(true)
+        .build()
+        .is_ok_and(|it| it.is_match(source))
 }
 
 /// Whether the prompt has these words, and not as the verb that opens a sentence.
@@ -123,7 +139,7 @@ mod tests {
             ("19:00", "at 7pm"),
             ("5550100", "call 555 0100"),
             ("Haddad, Noor", "for NOOR HADDAD."),
-            ("Kil", "from Kilbrae"),
+            ("lamp", "for all lamps"),
             ("東京", "東京までの切符"),
             ("", "anything"),
         ] {
@@ -136,6 +152,7 @@ mod tests {
         for (value, source, word) in [
             ("LUMEN15", "15 lamps of 800 lumen", "lumen15"),
             ("Noor Haddad", "for Noor", "haddad"),
+            ("SPRING", "1 Main St, Springfield", "spring"),
             ("7", "[7]<input>Quantity, 17 at most", "7"),
             ("2027-03-09", "5 March 2027", "9"),
         ] {
