@@ -118,8 +118,9 @@ impl Findings {
         self.0.iter().any(|finding| finding.is_like(other))
     }
 
-    pub fn retain(&mut self, keeps: impl FnMut(&Finding) -> bool) {
-        self.0.retain(keeps);
+    /// Takes those out that `picks` picks.
+    pub fn extract(&mut self, picks: impl Fn(&Finding) -> bool) -> Self {
+        Self(self.0.extract_if(.., |finding| picks(finding)).collect())
     }
 
     /// One finding for each fault, however many seeds show it.

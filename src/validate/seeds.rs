@@ -137,7 +137,7 @@ impl<'a> SeededTask<'a> {
         Ok(tally)
     }
 
-    /// Keeps only the findings that the next seeds show too.
+    /// A value may happen to be a field's default on one seed, so the next must confirm what is found.
     pub async fn check_work(
         &self,
         first: &Baseline<'_>,
@@ -155,6 +155,10 @@ impl<'a> SeededTask<'a> {
         let mut untried = &all - &acting(first);
         let mut suspected = Findings::default();
         let difficulty = probes::check_work(first, &mut suspected).await?;
+        // Sample data may give away just the instance that it was copied from.
+        findings.append(
+            suspected.extract(|finding| matches!(finding.check, Check::Shortcut | Check::AnswerOnShow)),
+        );
         for seed in first.site.seed + 1..first.site.seed + ENOUGH_SEEDS {
             if (!suspected.is_empty() || !untried.is_empty())
                 && let Ok((next, _)) = self.play(seed).await?
@@ -162,9 +166,9 @@ impl<'a> SeededTask<'a> {
             {
                 let (mut again, idle) = (Findings::default(), &all - &acting(&next));
                 probes::check_work(&next, &mut again).await?;
-                suspected.retain(|finding| idle.contains(&finding.place) || again.has_like(finding));
-                again.retain(|finding| untried.contains(&finding.place));
-                suspected.append(again);
+                suspected =
+                    suspected.extract(|finding| idle.contains(&finding.place) || again.has_like(finding));
+                suspected.append(again.extract(|finding| untried.contains(&finding.place)));
                 untried = &untried & &idle;
             }
         }

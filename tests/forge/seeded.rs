@@ -112,3 +112,37 @@ fn one_function_gives_a_task_for_every_seed() {
         assert_eq!((&result["answer"], &result["check"]["correct"]), (&json!(given), &json!(is_correct)));
     }
 }
+
+#[test]
+fn the_check_takes_a_code_and_a_value_in_any_form_but_no_second_guess() {
+    let cases = json!([
+        ["CODE, 53.9", 53.9, true],
+        ["The code is CODE, and it came to $53.90.", 53.9, true],
+        ["CODE, 9:30", "09:30", true],
+        ["CODE, oak  DESK", "Oak desk", true],
+        ["CODE, 12 kg", "12 kg", true],
+        ["CODE, 12 g", "12 kg", false],
+        ["CODE, 53.9 thousand", 53.9, false],
+        ["CODE, .5", 5, false],
+        ["CODE or ORD-2222-2222, 53.9", 53.9, false],
+        ["CODE, Oak desk or Ash desk", "Oak desk", false],
+        ["CODE", 53.9, false],
+        ["53.9", 53.9, false],
+    ]);
+    let script = format!(
+        "{}\n{}\nconst state = {{seat: 7}}, form = {{codePrefix: 'ORD', hasValue: true}};
+         const passes = (given, answer) => checkAnswer(given.replace('CODE', operationCode('ORD', state)), {{answer, state}}, form).correct;
+         return 'Misjudged: ' + JSON.stringify({cases}.filter(([given, answer, isRight]) => passes(given, answer) !== isRight));",
+        include_str!("../../benchmark_data/demo/shared/operation-code.js"),
+        include_str!("../../src/forge/seeded/check.js"),
+    );
+    let workspace = Workspace::new();
+    workspace.add_row(json!({"id": "forms", "setup": {"page": script}, "ground_truth": "-"}));
+    workspace.add_page("forms", "index.html", "Nothing");
+    workspace.add_solution(
+        "forms",
+        json!([{"do": "read", "from": "prompt", "pattern": "Misjudged: (?<answer>.+)"}]),
+    );
+    workspace.eval(&["--agent", "oracle"]).exits(0);
+    assert_eq!(workspace.result("forms")["answer"], "[]");
+}

@@ -76,3 +76,10 @@ fn a_step_that_acts_on_some_seeds_is_probed_on_those() {
     let ignored = seeded("17", RIGHT).markup("</p><label><input type=checkbox>Night</label>").insert(2, tick);
     expect(1, vec![(ignored, "unsound", &["error: step 2: nothing checks what it chooses"])]);
 }
+
+#[test]
+fn a_page_that_gives_away_one_instance_is_found() {
+    let sample =
+        seeded("71", "return Number(answer) === (seed + 2) * 71").markup("</p><p>Most pay about 142 in all.");
+    expect(0, vec![(sample, "sound", &["warning: index.html: the answer \"142\" is on the start page"])]);
+}
