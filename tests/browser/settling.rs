@@ -73,8 +73,8 @@ fn what_an_action_set_off_is_awaited() {
 fn what_was_running_anyway_is_not_awaited() {
     // Were any of it awaited, the run would outlast the test's patience.
     let settings = json!({"browser": {"settle_max_ms": 3_600_000, "settle_timer_ms": 500}});
-    let busy = "<p id=c>At 0</p><button onclick='setTimeout(say, 3e6); setTimeout(win, 200)'>Go</button>
-        <style>@keyframes s{to{rotate:1turn}} p{animation:s 1s infinite}</style><script>
+    let busy = "<p id=c></p><button onclick='setTimeout(say, 3e6); setTimeout(win, 200)'>Go</button>
+        <style>@keyframes s{to{rotate:1turn}} p{animation:s 1s infinite;position:fixed;inset:300px auto auto 300px}</style><script>
         setInterval(() => c.textContent = 'At ' + Date.now(), 30);
         (function draw() { requestAnimationFrame(draw) })();
         (function poll() { fetch('index.html').then((r) => r.text()).then(() => setTimeout(poll, 50)) })();
