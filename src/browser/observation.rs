@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::world::{ElementHandle, IsolatedWorld, Point};
-use crate::types::{Image, Rect, Viewport};
+use super::world::{ElementHandle, IsolatedWorld};
+use crate::types::{Image, Point, Rect, Viewport};
 
 /// The most characters of a page in one observation.
 pub const LONGEST_CONTENT: usize = 40_000;

@@ -19,8 +19,8 @@ use super::screenshot;
 use super::session::Session;
 use super::shadow_roots;
 use super::truncate::{brief, join_truncated};
-use super::world::{ElementHandle, IsolatedWorld, Point};
-use crate::types::{PageLoad, Rect, Viewport};
+use super::world::{ElementHandle, IsolatedWorld};
+use crate::types::{PageLoad, Point, Rect, Viewport};
 
 /// How often a look at the page may fail, as it does when the page is replaced meanwhile.
 const TRIES: u32 = 8;

@@ -7,19 +7,11 @@ use chromiumoxide::cdp::js_protocol::runtime::{
     CallFunctionOnParams, EvaluateParams, ExecutionContextId, ReleaseObjectParams, RemoteObject,
 };
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cdp::{Cdp, parse};
 use super::error::{SessionError, SessionResult};
 use super::truncate::brief;
-
-/// In CSS pixels of a frame's viewport.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-}
 
 /// Our isolated world in one document. It ends with the document.
 #[derive(Clone)]

@@ -38,6 +38,7 @@ impl PortMap {
         if let Action::GoToUrl { url: text }
         | Action::OpenTab { url: text }
         | Action::InputText { text, .. }
+        | Action::TypeText { text }
         | Action::ScrollToText { text }
         | Action::SendKeys { keys: text } = &mut action
         {

@@ -1,6 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{Point, Rect};
+
 /// Something done to the browser. An `index` is an element's number in the observation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -9,6 +11,8 @@ pub enum Action {
         url: String,
     },
     GoBack,
+    GoForward,
+    Reload,
     OpenTab {
         url: String,
     },
@@ -51,10 +55,66 @@ pub enum Action {
         index: u32,
         target_index: u32,
     },
-    /// In CSS pixels of the viewport.
+    /// In CSS pixels of the observed area. It scrolls there, and says what it hit.
     ClickAt {
         x: f64,
         y: f64,
+    },
+    // The rest are plain input, for an agent that sees only pixels. Points are in CSS pixels of the viewport, and
+    // `held` names keys that are down meanwhile.
+    MouseClick {
+        #[serde(flatten)]
+        at: Point,
+        button: Button,
+        /// From 1 to 3.
+        count: u32,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        held: Vec<String>,
+    },
+    MouseMove(Point),
+    /// The button stays down, through any moves, until `MouseUp`.
+    MouseDown {
+        #[serde(flatten)]
+        at: Point,
+        button: Button,
+    },
+    MouseUp {
+        #[serde(flatten)]
+        at: Point,
+        button: Button,
+    },
+    /// Presses the left button at the first point, and releases it at the last.
+    MouseDrag {
+        path: Vec<Point>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        held: Vec<String>,
+    },
+    MouseWheel {
+        #[serde(flatten)]
+        at: Point,
+        /// In CSS pixels; negative is to the left.
+        right: f64,
+        down: f64,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        held: Vec<String>,
+    },
+    /// Types at the focus, and replaces only what is selected. A line break is Enter.
+    TypeText {
+        text: String,
+    },
+    /// One chord, with its keys in any usual spelling.
+    PressKeys {
+        keys: Vec<String>,
+        times: u32,
+        /// How long the keys stay down.
+        #[serde(default, skip_serializing_if = "is_default")]
+        seconds: f64,
+    },
+    /// Takes a picture of a part of the viewport, with `scale` pixels for each CSS pixel.
+    Zoom {
+        #[serde(flatten)]
+        region: Rect,
+        scale: f64,
     },
 }
 
@@ -87,6 +147,9 @@ pub enum Button {
     #[default]
     Left,
     Right,
+    /// The WebForge paper's agents are not offered it.
+    #[schemars(skip)]
+    Middle,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -151,6 +214,20 @@ impl Action {
             | Self::Drag { index, .. } => Some(index),
             Self::ScrollDown(scroll) | Self::ScrollUp(scroll) => scroll.index,
             _ => None,
+        }
+    }
+
+    /// The points at which the action puts the pointer, in order.
+    pub fn points(&self) -> Vec<Point> {
+        match self {
+            &Self::ClickAt { x, y } => vec![Point { x, y }],
+            Self::MouseClick { at, .. }
+            | Self::MouseMove(at)
+            | Self::MouseDown { at, .. }
+            | Self::MouseUp { at, .. }
+            | Self::MouseWheel { at, .. } => vec![*at],
+            Self::MouseDrag { path, .. } => path.clone(),
+            _ => Vec::new(),
         }
     }
 }

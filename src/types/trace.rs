@@ -4,33 +4,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Step, ToolCall, Usage};
+use super::{Rect, Step, ToolCall, Usage, Viewport};
 
 /// The role in which an agent decides what to do. Its other roles read pages or files for it.
 pub const AGENT_ROLE: &str = "agent";
 
 /// The `result` of an action that was still under way when the attempt's time ran out.
 pub const CUT_OFF_RESULT: &str = "Error: The time limit came before this action had ended.";
-
-/// A box in CSS pixels, from the top left corner of what the screenshot shows.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Rect {
-    pub x: f64,
-    pub y: f64,
-    pub width: f64,
-    pub height: f64,
-}
-
-/// A size in CSS pixels.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Viewport {
-    pub width: u32,
-    pub height: u32,
-}
-
-impl Viewport {
-    pub const LONGEST_SIDE: u32 = 16_384;
-}
 
 /// How a tab's request for a page ended, after any redirects.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

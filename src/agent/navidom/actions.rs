@@ -8,6 +8,10 @@ use crate::llm::{JsonObject, json_in_prose};
 use crate::types::{Action, Click, parse_as_written};
 
 const NUMBERS: [&str; 6] = ["index", "count", "target_index", "tab_id", "scroll_amount", "seconds"];
+/// None takes a point: Act's picture is cut down, so a point in it is no point on the page.
+const ACTIONS: &str = "go_to_url, go_back, open_tab, switch_tab, close_tab, click_element, input_text, \
+    get_dropdown_options, select_dropdown_option, scroll_down, scroll_up, scroll_to_text, send_keys, wait";
+const EXTRA_ACTIONS: &str = ", hover, drag";
 
 /// What Act may do in this turn.
 pub struct ActionOffer<'a> {
@@ -67,13 +71,12 @@ fn action(mut object: JsonObject, offer: &ActionOffer<'_>) -> Result<Action, Str
             query.filter(|words| !words.trim().is_empty()).ok_or_else(|| refuse("it needs a `query`"))?;
         return Ok(Action::GoToUrl { url: results_page(engine, query) });
     }
+    let offered = format!("{ACTIONS}{}", if extra_actions { EXTRA_ACTIONS } else { "" });
+    if !offered.split(", ").any(|name| object["action"] == name) {
+        return Err(refuse(&format!("there is no such action. Use one of {offered}")));
+    }
     let action: Action = serde_json::from_value(object.into()).map_err(|error| refuse(&error.to_string()))?;
     match action {
-        // Act's picture is cut down, so a point in it is no point on the page.
-        Action::ClickAt { .. } => Err(refuse("there is no such action")),
-        Action::Hover { .. } | Action::Drag { .. } if !extra_actions => {
-            Err(refuse("there is no such action"))
-        }
         Action::ClickElement { click, .. } if click != Click::PLAIN && !extra_actions => {
             Err(refuse("click_element takes only an index"))
         }
@@ -135,6 +138,7 @@ mod tests {
             (r#"{"action": "input_text", "index": 1, "text": "a"#, "not valid JSON"),
             (r#"{"action": "click_element", "index": 1, "button": "right"}"#, "takes only an index"),
             (r#"{"action": "hover", "index": 1}"#, "no such action"),
+            (r#"{"action": "mouse_move", "x": 1, "y": 1}"#, "no such action. Use one of go_to_url,"),
             (r#"{"action": "search", "query": "tea"}"#, "no search engine"),
         ] {
             let error = read(&format!("{{\"action\": \"go_back\"}}\n{faulty}")).unwrap_err();

@@ -95,13 +95,13 @@ impl ToolAgent {
                     } else {
                         "Noted."
                     };
-                    Acted { ok: true, message: message.into() }
+                    Acted::done(message)
                 }
                 Ok(ToolRequest::Act(action)) => episode.act(&in_page_coordinates(action, page)).await?,
                 Ok(ToolRequest::Extract { goal }) => self.extract(episode, &goal).await?,
                 Err(message) => {
                     episode.journal().said(AGENT_ROLE, &answer(message.clone()));
-                    Acted { ok: false, message }
+                    Acted::failed(message)
                 }
             };
             failed |= !acted.ok;
@@ -121,15 +121,12 @@ impl ToolAgent {
                 if reply.truncated {
                     parts.push("(Cut off at the length limit: ask for less at a time.)".into());
                 }
-                Acted { ok: true, message: join_truncated(&parts) }
+                Acted::done(join_truncated(&parts))
             }
             // The agent's own conversation is unharmed, so it can continue another way.
-            Err(error @ Fault::Limit { .. }) => Acted {
-                ok: false,
-                message: format!(
-                    "Error: this page cannot be extracted ({error}). Use scroll_to_text or scroll instead."
-                ),
-            },
+            Err(error @ Fault::Limit { .. }) => Acted::failed(format!(
+                "Error: this page cannot be extracted ({error}). Use scroll_to_text or scroll instead."
+            )),
             Err(fault) => return Err(fault),
         };
         let event = EventKind::Action {

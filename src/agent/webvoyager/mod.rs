@@ -132,7 +132,7 @@ async fn go_back(episode: &mut Episode) -> Result<Acted, Fault> {
     // The browser's own words would suggest actions that this agent does not have.
     let message = "Error: there is no page to go back to.";
     episode.journal().said(AGENT_ROLE, &Message::user(message));
-    Ok(Acted { ok: false, message: message.into() })
+    Ok(Acted::failed(message))
 }
 
 #[async_trait]

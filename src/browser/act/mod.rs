@@ -18,8 +18,8 @@ use super::context::{Arrival, OpenPrompt};
 use super::error::{BrowserError, SessionError, SessionResult, refuse, unless_gone};
 use super::session::Session;
 use super::truncate::join_truncated;
-use super::world::{ElementHandle, Point};
-use crate::types::Action;
+use super::world::ElementHandle;
+use crate::types::{Action, Image, Point};
 use scroll::ScrollDirection;
 
 const LONGEST_WAIT_SECONDS: f64 = 120.0;
@@ -32,6 +32,18 @@ pub struct Acted {
     /// For the model: what happened, with any dialog, download, new tab or passing text. It starts with
     /// `Error:` unless `ok`.
     pub message: String,
+    /// The picture that a zoom took.
+    pub image: Option<Image>,
+}
+
+impl Acted {
+    pub fn done(message: impl Into<String>) -> Self {
+        Self { ok: true, message: message.into(), image: None }
+    }
+
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self { ok: false, ..Self::done(message) }
+    }
 }
 
 /// The element that an action names.
@@ -113,7 +125,7 @@ impl Session {
         if state.file_chooser.is_some() {
             lines.push("A file chooser opened. To attach a file, give its name with send_keys.".into());
         }
-        Ok(Acted { ok, message: join_truncated(&lines) })
+        Ok(Acted { ok, message: join_truncated(&lines), image: None })
     }
 
     /// Keys go to a prompt dialog that is open, and any other action dismisses it.
@@ -177,6 +189,7 @@ impl Session {
             }
             Action::GetDropdownOptions { index } => return self.options(&self.target(index)?).await,
             Action::Wait { seconds } => return self.wait(seconds).await,
+            _ => return refuse("This action is not built yet."),
         };
         self.settle(Duration::ZERO).await?;
         Ok(done)

@@ -14,8 +14,8 @@ use super::Target;
 use crate::browser::cdp::Cdp;
 use crate::browser::error::{SessionError, SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
-use crate::browser::world::{ElementHandle, Point};
-use crate::types::{Button, Click};
+use crate::browser::world::ElementHandle;
+use crate::types::{Button, Click, Point};
 
 /// An element that never comes to rest is clicked where it is after this many, which take about a second.
 const MOST_STILLNESS_LOOKS: u32 = 45;
@@ -75,6 +75,7 @@ pub async fn click(tab: &Cdp, point: Point, Click { button, count }: Click) -> S
     let (button, bit) = match button {
         Button::Left => (MouseButton::Left, 1),
         Button::Right => (MouseButton::Right, 2),
+        Button::Middle => (MouseButton::Middle, 4),
     };
     let presses = (1..=u32::from(count)).flat_map(|count| {
         [(DispatchMouseEventType::MousePressed, bit), (DispatchMouseEventType::MouseReleased, 0)].map(

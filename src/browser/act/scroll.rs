@@ -9,8 +9,8 @@ use super::pointer;
 use crate::browser::error::{SessionResult, refuse, unless_gone};
 use crate::browser::observation::Frame;
 use crate::browser::session::Session;
-use crate::browser::world::{ElementHandle, IsolatedWorld, Point};
-use crate::types::Scroll;
+use crate::browser::world::{ElementHandle, IsolatedWorld};
+use crate::types::{Point, Scroll};
 
 const PANEL_REMEDY: &str = "A panel in it does: to scroll that, give the number of an element inside it.";
 const WINDOW_REMEDY: &str = "To scroll the page, name the window.";

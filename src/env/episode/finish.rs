@@ -33,7 +33,7 @@ impl Episode {
         wants_last_page: bool,
     ) -> Result<(AttemptResult, Option<Observation>), Fault> {
         if let Some((started, action)) = self.action_under_way.take() {
-            self.trace_action(started, &action, &Acted { ok: false, message: CUT_OFF_RESULT.into() });
+            self.trace_action(started, &action, &Acted::failed(CUT_OFF_RESULT));
         }
         if let Err(limit @ Fault::Limit { .. }) = &ended {
             tracing::info!("{}: {limit}", self.task.id);
