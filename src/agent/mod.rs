@@ -2,8 +2,10 @@
 //! journal.
 
 mod command;
+mod computer;
 mod navidom;
 mod oracle;
+mod search;
 mod tool_use;
 mod webvoyager;
 
@@ -65,11 +67,16 @@ impl<'a> AgentSetup<'a> {
 
 /// Makes the configured agent, or names all that it lacks. No model is called.
 pub fn build(setup: &AgentSetup<'_>) -> Result<Box<dyn Agent>, BadInput> {
-    Ok(match setup.config.agent.kind {
+    let settings = &setup.config.agent;
+    if settings.dialect.is_some() && settings.dialect_in_use().is_none() {
+        tracing::warn!("agent.dialect has no effect, since agent.type is not computer");
+    }
+    Ok(match settings.kind {
         AgentType::Full | AgentType::Simple => Box::new(tool_use::ToolAgent::new(setup)?),
         AgentType::Oracle => Box::new(oracle::Oracle::new(setup)?),
         AgentType::Webvoyager => Box::new(webvoyager::WebVoyager::new(setup)?),
         AgentType::Navidom => Box::new(navidom::NaviDom::new(setup)?),
+        AgentType::Computer => Box::new(computer::ComputerAgent::new(setup)?),
         AgentType::Command => Box::new(command::CommandAgent::new(setup)?),
     })
 }

@@ -52,7 +52,7 @@ pub use error::BrowserError;
 pub use links::{LinkOutcome, SuspectLink};
 pub use network_policy::{SiteScope, SiteSource};
 pub use observation::{Element, Observation, Screenshot};
-pub use screenshot::{ExcerptPart, excerpt};
+pub use screenshot::{ExcerptPart, excerpt, scale_by_settings};
 pub use scripts::RandomPin;
 pub use session::Session;
 pub use task_scripts::ScriptFailure;

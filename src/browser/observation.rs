@@ -19,6 +19,11 @@ pub enum Screenshot {
     /// With set-of-marks: a box and an index on each element.
     Marked,
     MarkedInBlack,
+    /// Plain, and of exactly this many pixels, whatever the settings say.
+    Sized {
+        width: u32,
+        height: u32,
+    },
 }
 
 #[derive(Debug, Clone)]
@@ -29,6 +34,8 @@ pub struct Observation {
     pub text: String,
     /// The lines of the page alone, in reading order.
     pub content: String,
+    /// What `text` says of dialogs, downloads and all else that a screenshot does not show.
+    pub notes: Vec<String>,
     pub elements: Vec<Element>,
     pub screenshot: Option<Image>,
     /// The CSS pixels that the screenshot shows.
@@ -48,6 +55,7 @@ impl Observation {
             title,
             text,
             content,
+            notes: Vec::new(),
             elements: Vec::new(),
             screenshot: None,
             area,

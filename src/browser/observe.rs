@@ -97,7 +97,10 @@ impl Session {
         self.rest_pages();
         let (snapshot, capture) = match wanted {
             Screenshot::None => (self.main_snapshot(&world, false).await?, None),
-            _ => self.snapshot_and_capture(&world).await.map(|(snapshot, jpeg)| (snapshot, Some(jpeg)))?,
+            _ => self
+                .snapshot_and_capture(&world, wanted)
+                .await
+                .map(|(snapshot, jpeg)| (snapshot, Some(jpeg)))?,
         };
         self.context.shrink_surface(&tab.cdp);
         let Snapshot { url, title, place, lines, files, frames, .. } = snapshot;
@@ -124,12 +127,15 @@ impl Session {
         let failure = load.filter(PageLoad::has_failed);
         text.extend(failure.as_ref().map(|load| format!("\nLoad failed ({})", load.outcome())));
         let has_failed = failure.is_some();
-        let text = self.with_notes(text, if content.is_empty() { "(Nothing is in view.)" } else { &content });
+        let notes = self.take_notes();
+        let text =
+            with_notes(text, &notes, if content.is_empty() { "(Nothing is in view.)" } else { &content });
         let page = Observation {
             url,
             title,
             text,
             content,
+            notes,
             elements,
             screenshot,
             area: size,
@@ -140,13 +146,11 @@ impl Session {
         Ok(self.last_seen.insert(page).clone())
     }
 
-    fn with_notes(&mut self, header: String, content: &str) -> String {
+    fn take_notes(&mut self) -> Vec<String> {
         self.told.clear();
         let mut state = self.context.state();
         let prompt = state.prompt.as_ref().map(OpenPrompt::describe);
-        let notes: Vec<_> = state.notes.drain(..).chain(prompt).map(|note| format!("Note: {note}")).collect();
-        let gap = if notes.is_empty() { "" } else { "\n" };
-        format!("{header}{gap}{}\n\n{content}", join_truncated(&notes))
+        state.notes.drain(..).chain(prompt).map(|note| format!("Note: {note}")).collect()
     }
 
     /// The page as it was last seen, or a blank one if another has loaded since.
@@ -157,18 +161,24 @@ impl Session {
             self.last_seen.clone().filter(|page| page.url == url).unwrap_or(Observation::blank(url, area));
         page.screenshot = match wanted {
             Screenshot::None => None,
-            _ => page.screenshot.or_else(|| screenshot::blank(area)),
+            _ => page.screenshot.or_else(|| screenshot::blank(area, wanted)),
         };
         let header = format!("URL: {}\nTitle: {}", brief(&page.url), brief(&page.title));
-        page.text = self.with_notes(header, &page.content);
+        page.notes = self.take_notes();
+        page.text = with_notes(header, &page.notes, &page.content);
         page
     }
 
     /// Chromium spends most of a screenshot's time away from the page's thread, so the page is read meanwhile.
-    async fn snapshot_and_capture(&mut self, world: &IsolatedWorld) -> SessionResult<(Snapshot, Vec<u8>)> {
+    async fn snapshot_and_capture(
+        &mut self,
+        world: &IsolatedWorld,
+        wanted: Screenshot,
+    ) -> SessionResult<(Snapshot, Vec<u8>)> {
         let settled_at = self.settled_at.take();
         let (expansion, viewport) = (self.image.viewport_expansion, self.context.setup.settings.viewport);
-        let capture = |place: Place| screenshot::capture(&world.tab, place.on_page(), &self.image, viewport);
+        let capture =
+            |place: Place| screenshot::capture(&world.tab, place.on_page(), wanted, &self.image, viewport);
         // A picture that reaches beyond the viewport changes the layout while it is taken.
         if expansion != 0 {
             let snapshot = self.main_snapshot(world, false).await?;
@@ -278,6 +288,11 @@ impl Session {
         });
         Ok(format!("Tabs: {}", described.collect::<Vec<_>>().join(", ")))
     }
+}
+
+fn with_notes(header: String, notes: &[String], content: &str) -> String {
+    let gap = if notes.is_empty() { "" } else { "\n" };
+    format!("{header}{gap}{}\n\n{content}", join_truncated(notes))
 }
 
 fn scroll_line(above: u32, below: u32, Scroll { left, right, .. }: Scroll) -> String {

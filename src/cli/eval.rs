@@ -125,6 +125,11 @@ pub fn conclude(summary: EvalSummary) -> anyhow::Result<Exit> {
         Some(StopReason::Signal(signal)) => {
             (signal.into(), "Interrupted. Run the same command again to resume.")
         }
+        Some(StopReason::Coordinates(_)) => (
+            Exit::Incomplete,
+            "If a setting is wrong, correct it and give another --output-dir, since these results are spoilt. \
+             If not, run the same command again to resume.",
+        ),
         _ if is_complete => return printed.map(|()| Exit::Done),
         Some(StopReason::Budget(_)) => {
             (Exit::Incomplete, "Raise the limit, and run the same command again to resume.")

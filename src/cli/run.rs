@@ -73,8 +73,8 @@ pub async fn run(args: RunArgs) -> anyhow::Result<Exit> {
     match eval::run(request, &signals).await?.stop_reason {
         Some(StopReason::Fatal(fault)) => Err(fault),
         Some(StopReason::Signal(signal)) => Ok(signal.into()),
-        Some(StopReason::Budget(limit)) => {
-            log.say(&format!("Note: {limit}."));
+        Some(StopReason::Budget(why) | StopReason::Coordinates(why)) => {
+            log.say(&format!("Note: {why}."));
             conclude(&task.id, &dir, &log)
         }
         Some(StopReason::Errors(_) | StopReason::Idle(_)) | None => conclude(&task.id, &dir, &log),

@@ -11,7 +11,7 @@ use super::row_settings::PinnedSettings;
 use super::schema::{self, CheckedSettings, SettingProblem};
 use super::yaml::{self, ConfigNode};
 use super::{
-    AgentType, BrowserSettings, Config, LlmSection, env, keep_private, navidom, note_secrets_of_settings,
+    AgentSettings, BrowserSettings, Config, LlmSection, env, keep_private, navidom, note_secrets_of_settings,
     redact, sampling, values, variables,
 };
 use crate::files::read_text;
@@ -69,13 +69,14 @@ pub(super) fn resolve(
         .extend(overrides.iter().filter_map(|set| assign(&mut tree, set, AssignPriority::Override).err()));
 
     let given = schema::check(&tree, lookup).settings;
-    let agent: AgentType = serde_json::from_value(given["agent"]["type"].clone()).unwrap_or_default();
+    let agent: AgentSettings = serde_json::from_value(given["agent"].clone()).unwrap_or_default();
     let viewport = BrowserSettings::default().viewport;
     let sides = [
         format!("browser.viewport.width={}", viewport.width),
         format!("browser.viewport.height={}", viewport.height),
     ];
-    let defaults = agent.defaults().iter().copied().chain(["judge_llm.temperature=0"]);
+    let of_dialect = agent.dialect_in_use().into_iter().flat_map(|dialect| dialect.defaults(agent.variant));
+    let defaults = agent.kind.defaults().iter().copied().chain(of_dialect).chain(["judge_llm.temperature=0"]);
     for default in defaults.chain(sides.iter().map(String::as_str)) {
         let section = default.split('.').next().unwrap_or_default();
         // A default must not make a model look configured.

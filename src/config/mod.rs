@@ -9,6 +9,7 @@
 mod browser_args;
 mod child_environment;
 mod credentials;
+mod dialect;
 mod env;
 mod load;
 mod models;
@@ -31,6 +32,7 @@ mod variables;
 mod yaml;
 
 pub use child_environment::{variables_for_browser, variables_for_task_code};
+pub use dialect::{Coordinates, Dialect, DialectVariant};
 pub use load::{ConfigSources, DEFAULT_FILE, EXAMPLE, load};
 pub use models::LlmSection;
 pub use nearest::nearest;

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::Secret;
 use super::row_settings::PinnedSettings;
 use super::variables::EnvTemplate;
+use super::{Coordinates, Dialect, DialectVariant, Secret};
 use crate::types::Viewport;
 
 /// A week: far above real use, and safe to add to a clock or to multiply for a backoff.
@@ -103,6 +103,8 @@ pub enum AgentType {
     Webvoyager,
     /// NaviDOM's agent, with six roles on four models
     Navidom,
+    /// A computer-use model, which sees only screenshots and answers with coordinates
+    Computer,
     /// Your own program, named in agent.command
     Command,
 }
@@ -127,6 +129,7 @@ impl AgentType {
                 "secondary_llm.temperature=0",
                 "secondary_text_llm.temperature=0",
             ],
+            Self::Computer => &["agent.dialect=generic"],
             _ => &[],
         }
     }
@@ -154,7 +157,14 @@ pub struct AgentSettings {
     pub prompt_dir: Option<PathBuf>,
     /// The program and its arguments, for the `command` agent.
     pub command: Vec<String>,
-    /// What the `webvoyager` agent's `Google` action opens, and where the `navidom` agent's `search` action searches.
+    // These three are the `computer` agent's. Left out, a run is recorded just as one from before them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialect: Option<Dialect>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<DialectVariant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coordinates: Option<Coordinates>,
+    /// What the `webvoyager` agent's `Google` action opens, and where the other agents' search actions search.
     pub search_url: String,
     /// Whether the `webvoyager` agent's trace keeps the accessibility tree also where it saw screenshots.
     pub save_accessibility_tree: bool,
@@ -179,6 +189,9 @@ impl Default for AgentSettings {
             task_timeout_seconds: None,
             prompt_dir: None,
             command: Vec::new(),
+            dialect: None,
+            variant: None,
+            coordinates: None,
             search_url: "https://www.google.com/".into(),
             save_accessibility_tree: false,
             fix_box_color: true,
@@ -193,7 +206,8 @@ impl Default for AgentSettings {
 impl AgentSettings {
     /// For the agents that have an action for it.
     pub fn search_engine(&self) -> Option<Url> {
-        let searches = matches!(self.kind, AgentType::Webvoyager | AgentType::Navidom);
+        let searches = matches!(self.kind, AgentType::Webvoyager | AgentType::Navidom)
+            || self.dialect_in_use() == Some(Dialect::Qwen);
         Url::parse(&self.search_url).ok().filter(|_| searches)
     }
 }

@@ -15,7 +15,7 @@ use crate::llm::{CallEvent, CallHistory, Meter, Model, Reply, Request};
 use crate::store::TraceWriter;
 use crate::types::{
     AssistantMessage, AttemptTotals, Ending, ErrorCause, Event, EventKind, Fault, FinishReason, Image,
-    Message, Part, PendingTime, RoleUsage, Step, Stopwatch, TimeSplit, Usage,
+    Message, Part, PendingTime, PointTally, RoleUsage, Step, Stopwatch, TimeSplit, Usage,
 };
 
 /// What the attempt's owner hears as it happens.
@@ -148,6 +148,10 @@ impl Journal {
         (totals.turns, totals.actions) = (turns, actions);
     }
 
+    pub(super) fn count_point(&self, point: PointTally) {
+        self.0.totals.lock().pointing.get_or_insert_default().add(point, false);
+    }
+
     /// A limit ends the attempt with a result. But the model's context or filter is the agent's doing only once
     /// the model has written something: until then all that was sent is the task, the start page and our prompt.
     pub(super) fn ending_of(&self, ended: Result<Ending, Fault>) -> Result<Ending, Fault> {
@@ -194,7 +198,10 @@ impl Journal {
         let mut images = Vec::new();
         let (speaker, text) = match message {
             Message::System(text) => ("system", text.clone()),
-            Message::Tool { text, .. } => ("tool", text.clone()),
+            Message::Tool(result) => {
+                images.extend(result.image.as_ref().and_then(|image| self.image(image)));
+                ("tool", result.text.clone())
+            }
             Message::Assistant(_) => return,
             Message::User(parts) => {
                 let mut texts = Vec::new();

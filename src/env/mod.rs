@@ -1,9 +1,9 @@
 //! The environment in which agents act.
 //!
 //! [`Env::reset`] opens an [`Episode`] on a task, and nothing else opens a browser context. The episode's
-//! [`Journal`] traces and meters it. `tools` is the schema of the actions as a model is offered them, and
-//! `record` stores a finished attempt. A task's own code runs in `task_runner` and `task_server`, and its programs
-//! only by leave of `commands`.
+//! [`Journal`] traces and meters it. `tools` is the schema of the actions as a model is offered them, `screen`
+//! maps a model's coordinates, and `record` stores a finished attempt. A task's own code runs in `task_runner` and
+//! `task_server`, and its programs only by leave of `commands`.
 
 mod call_delay;
 mod commands;
@@ -11,6 +11,7 @@ mod episode;
 mod journal;
 mod record;
 mod reword;
+mod screen;
 mod task_runner;
 mod task_server;
 mod time_limit;
@@ -31,6 +32,7 @@ pub use episode::{Episode, OwnBrowser, PageChart};
 pub use journal::{Journal, JournalEntry};
 pub use record::AttemptRecorder;
 pub use reword::with_content;
+pub use screen::Screen;
 use task_runner::TaskRunner;
 use task_server::{ServerLaunch, TaskServer};
 pub use time_limit::within_time_limit;

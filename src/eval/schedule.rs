@@ -158,6 +158,10 @@ impl Schedule {
             self.completed += 1;
             self.tally.count(&state);
         }
+        // Also after the last attempt, since the score is then in doubt.
+        if let Some(doubt) = self.streaks.pointed(&state) {
+            self.dispatcher.stopper.stop(StopReason::Coordinates(doubt));
+        }
         if !self.due.is_empty() {
             self.watch_for_streaks(index, &state);
         }

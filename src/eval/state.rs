@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::scoring::status_by_rules;
 use crate::store::{AttemptError, AttemptOutcome, AttemptResult};
-use crate::types::{ErrorCause, FinishReason, Status, Task, counted};
+use crate::types::{ErrorCause, FinishReason, PointTally, Status, Task, counted};
 
 #[derive(Debug)]
 pub(super) enum AttemptState {
@@ -17,6 +17,7 @@ pub(super) enum AttemptState {
         is_inherited: bool,
         /// The agent neither acted nor answered.
         is_idle: bool,
+        pointing: Option<PointTally>,
         /// By its check or the rules. `None` for a second chance, which is not in the score.
         so_far: Option<Status>,
     },
@@ -54,6 +55,7 @@ impl AttemptState {
             call_retries: result.call_retries,
             is_inherited: result.is_imported(),
             is_idle: result.stats.total_actions == 0 && result.answer.trim().is_empty() && !needs_no_answer,
+            pointing: result.pointing,
             so_far: result
                 .rerun
                 .is_none_or(|rerun| rerun.reason.counts())
@@ -71,6 +73,12 @@ impl AttemptState {
 
     pub fn idle_reason(&self) -> Option<FinishReason> {
         if let Self::Completed { reason, is_idle: true, .. } = self { Some(*reason) } else { None }
+    }
+
+    pub fn add_points_to(&self, tally: &mut PointTally) {
+        if let Self::Completed { pointing: Some(own), so_far, .. } = self {
+            tally.add(*own, *so_far == Some(Status::Correct));
+        }
     }
 
     pub fn failures(&self) -> u32 {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::state::AttemptState;
 use crate::jobs::Breaker;
-use crate::types::FinishReason;
+use crate::types::{FinishReason, PointTally};
 
 const LIMIT: usize = Breaker::LIMIT as usize;
 
@@ -13,13 +13,28 @@ pub struct Streaks {
     failing_sites: Vec<String>,
     /// How many results the run has, for as long as the agent has done nothing in any.
     idle: Option<usize>,
+    /// Of all the run's results, for as long as they have raised no doubt.
+    points: Option<PointTally>,
 }
 
 impl Streaks {
     /// `stored` is how the attempts stood when the command began.
-    pub fn new<'a>(stored: impl Iterator<Item = &'a AttemptState>) -> Self {
+    pub fn new<'a>(stored: impl Iterator<Item = &'a AttemptState> + Clone) -> Self {
         let results = stored.filter(|state| state.is_completed());
-        Self { failing_sites: Vec::new(), idle: results.map(|state| state.idle_reason().map(|_| 1)).sum() }
+        let mut points = PointTally::default();
+        results.clone().for_each(|state| state.add_points_to(&mut points));
+        Self {
+            failing_sites: Vec::new(),
+            idle: results.map(|state| state.idle_reason().map(|_| 1)).sum(),
+            points: points.doubt().is_none().then_some(points),
+        }
+    }
+
+    /// Counts an attempt's points, and says why if the run's now look misread. Once only, as in [`Self::completed`].
+    pub fn pointed(&mut self, state: &AttemptState) -> Option<String> {
+        let points = self.points.as_mut()?;
+        state.add_points_to(points);
+        points.doubt().inspect(|_| self.points = None)
     }
 
     /// Counts a site error, and says whether the attempts on the sites that are `due` would fail too. A site that
@@ -47,7 +62,8 @@ fn likely_cause(reason: FinishReason) -> &'static str {
             "the agent gives no answer: check what it prints, in a trace"
         }
         FinishReason::MaxSteps => {
-            "the replies hold no action that can be read: check llm.max_tokens, and the server's tool parser"
+            "the replies hold no action that can be read: check llm.max_tokens, the server's tool parser, and for \
+             the computer agent agent.dialect"
         }
         FinishReason::ContextOverflow => "the model's context is too small for a page",
         FinishReason::ContentFilter => "the provider's filter stops this agent's replies",

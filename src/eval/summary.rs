@@ -57,7 +57,7 @@ impl EvalSummary {
         };
         let stopped = match &self.stop_reason {
             Some(StopReason::Signal(_)) => "interrupted".into(),
-            Some(StopReason::Budget(limit)) => limit.clone(),
+            Some(StopReason::Budget(why) | StopReason::Coordinates(why)) => why.clone(),
             Some(StopReason::Errors(last)) => {
                 format!("{} attempts in a row failed; the last: {last}", Breaker::LIMIT)
             }

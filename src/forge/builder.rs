@@ -78,7 +78,7 @@ impl Builder {
                 let text = work.candidate.memo.once(&format!("{step}-call-{position}"), done).await?;
                 worked |= !text.starts_with("Error: ");
                 finished |= call.name == tools::FINISH;
-                self.messages.push(Message::Tool { call_id: call.id.clone(), text });
+                self.messages.push(Message::tool(&call.id, text));
             }
             if finished {
                 break;

@@ -25,6 +25,8 @@ pub enum StopReason {
     Errors(String),
     /// In each of the run's first results the agent did nothing. This is the likely cause.
     Idle(&'static str),
+    /// The model's coordinates look misread. It holds why.
+    Coordinates(String),
 }
 
 impl StopReason {

@@ -40,7 +40,7 @@ pub struct ExchangeResult {
 pub struct HttpExchange<'a> {
     pub endpoint: &'a Endpoint,
     pub format: &'static dyn WireFormat,
-    pub header: Option<(&'static str, &'static str)>,
+    pub headers: Vec<(&'static str, &'static str)>,
     /// For all of the try, since a server can keep a connection alive without ever answering.
     pub time_limit: Duration,
     pub on_text: &'a (dyn Fn(&str) + Sync),
@@ -60,7 +60,7 @@ impl HttpExchange<'_> {
     async fn receive(&self, body: Bytes, reader: &mut BodyReader) -> Result<(), ExchangeError> {
         let Endpoint { client, url, headers } = self.endpoint;
         let mut headers = headers.clone();
-        if let Some((name, value)) = self.header {
+        for &(name, value) in &self.headers {
             headers.append(name, HeaderValue::from_static(value));
         }
         let sent = client.post(url.clone()).headers(headers).body(body).send().await;

@@ -39,18 +39,21 @@ mod tests;
 mod truncation;
 mod wire;
 
+pub use calls::recover as calls_in_text;
 pub use metering::Meter;
 pub use model::{CallHistory, Model};
 pub use prompts::Prompts;
 pub use reply::priced;
 pub use reply_text::{JsonObject, conclusion, json_in_prose, json_objects, without_thinking};
 
-use crate::types::{AssistantMessage, Message, ToolSpec, Usage};
+use crate::types::{AssistantMessage, Message, NativeTool, ToolSpec, Usage};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Request<'a> {
     pub messages: &'a [Message],
     pub tools: &'a [ToolSpec],
+    /// It must be one of the API that the model is reached by.
+    pub native_tool: Option<&'a NativeTool>,
     /// Added to the configured seed, if there is one.
     pub seed_offset: u32,
     /// In place of the configured one; lowered to the highest that the provider takes.
@@ -60,6 +63,12 @@ pub struct Request<'a> {
     /// Given where the model is being measured. Its own failures are then replies, since a second sample would
     /// flatter it.
     pub history: Option<&'a CallHistory>,
+}
+
+impl Request<'_> {
+    fn has_tools(&self) -> bool {
+        !self.tools.is_empty() || self.native_tool.is_some()
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -210,7 +210,7 @@ impl ModelState {
         let exchange = HttpExchange {
             endpoint: &self.endpoint,
             format: self.format,
-            header: self.format.header(&outgoing),
+            headers: self.format.headers(&outgoing),
             time_limit: self.time_limit,
             on_text: &|text| watch(CallEvent::Text(text)),
         };
@@ -230,7 +230,7 @@ impl ModelState {
         }
         let is_models_own = |reply: &Reply| {
             // A reply in the middle of a conversation that does nothing may be a gateway's, under its own name.
-            let may_be_text = request.tools.is_empty() || !outgoing.is_conversation();
+            let may_be_text = !request.has_tools() || !outgoing.is_conversation();
             !reply.message.calls.is_empty() || (may_be_text && !reply.message.text.trim().is_empty())
         };
         if !name.is_empty() && result.as_ref().is_ok_and(is_models_own) {

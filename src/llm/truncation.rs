@@ -79,8 +79,8 @@ fn size(message: &Message, pieces: &[ContentPart<'_>]) -> Size {
         }
     };
     match message {
-        Message::System(text) | Message::Tool { text, .. } => of_text(text),
-        Message::User(_) => sum(&pieces.iter().map(of_piece).collect::<Vec<_>>()),
+        Message::System(text) => of_text(text),
+        Message::User(_) | Message::Tool(_) => sum(&pieces.iter().map(of_piece).collect::<Vec<_>>()),
         Message::Assistant(_) => Size::default(),
     }
 }

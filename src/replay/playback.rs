@@ -176,7 +176,8 @@ impl<'a> Playback<'a> {
 
     /// The screenshot is taken even where none is compared: taking one can change a page's layout.
     async fn observe(&mut self, recorded: &RecordedPage) -> Result<(), Fault> {
-        let page = self.episode.observe(screenshots::kind_in_trace(&self.original.context.config)).await?;
+        let kind = screenshots::kind_in_trace(&self.original.context.config, &self.episode);
+        let page = self.episode.observe(kind).await?;
         if let Some(tree) = &recorded.tree {
             let replayed = with_content(&page, &self.episode.accessibility_tree().await?);
             if !self.compare_text("the accessibility tree", tree, &replayed) {

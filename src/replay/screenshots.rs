@@ -6,16 +6,17 @@ use anyhow::Context;
 
 use super::difference::{Difference, Moment, Subject};
 use crate::config::{AgentType, Config};
-use crate::env::Screenshot;
+use crate::env::{Episode, Screen, Screenshot};
 use crate::files::write_derived;
 use crate::store::{Attempt, folder_name};
 use crate::types::{BadInput, Image, TaskId};
 
 /// The kind that the run's agent leaves in its trace in every turn.
-pub fn kind_in_trace(config: &Config) -> Screenshot {
+pub fn kind_in_trace(config: &Config, episode: &Episode) -> Screenshot {
     match config.agent.kind {
         AgentType::Webvoyager if config.agent.fix_box_color => Screenshot::MarkedInBlack,
         AgentType::Navidom if config.image.use_image => Screenshot::Plain,
+        AgentType::Computer => Screen::new(config, episode).screenshot(),
         AgentType::Full
         | AgentType::Simple
         | AgentType::Oracle

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::types::{
-    CheckResult, ErrorCause, FinishReason, LostResource, Rerun, RoleUsage, Step, Task, TaskId, TimeSplit,
-    Usage, Viewport,
+    CheckResult, ErrorCause, FinishReason, LostResource, PointTally, Rerun, RoleUsage, Step, Task, TaskId,
+    TimeSplit, Usage, Viewport,
 };
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -169,6 +169,9 @@ pub struct AttemptResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start_time: Option<jiff::Timestamp>,
     pub viewport: Option<Viewport>,
+    /// Of an agent that answers with coordinates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pointing: Option<PointTally>,
     /// That of `check`, where trainers look for it.
     pub reward: Option<f64>,
     pub check: Option<CheckResult>,

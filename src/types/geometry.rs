@@ -25,6 +25,16 @@ pub struct Viewport {
     pub height: u32,
 }
 
+impl Rect {
+    pub fn contains(self, Point { x, y }: Point) -> bool {
+        (self.x..self.x + self.width).contains(&x) && (self.y..self.y + self.height).contains(&y)
+    }
+
+    pub fn area(self) -> f64 {
+        self.width * self.height
+    }
+}
+
 impl Viewport {
     pub const LONGEST_SIDE: u32 = 16_384;
 }

@@ -63,15 +63,33 @@ pub enum Message {
     User(Vec<Part>),
     Assistant(AssistantMessage),
     /// The answer to one tool call. Every call needs one before any other message follows.
-    Tool {
-        call_id: String,
-        text: String,
-    },
+    Tool(ToolResult),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct ToolResult {
+    pub call_id: String,
+    pub text: String,
+    /// Only the result of a [`NativeTool`] can hold one.
+    pub image: Option<Image>,
+    pub is_error: bool,
 }
 
 impl Message {
     pub fn user(text: impl Into<String>) -> Self {
         Self::User(vec![Part::Text(text.into())])
+    }
+
+    pub fn tool(call_id: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::Tool(ToolResult { call_id: call_id.into(), text: text.into(), ..ToolResult::default() })
+    }
+
+    pub fn image_count(&self) -> usize {
+        match self {
+            Self::User(parts) => parts.iter().filter(|part| matches!(part, Part::Image(_))).count(),
+            Self::Tool(result) => result.image.iter().len(),
+            Self::System(_) | Self::Assistant(_) => 0,
+        }
     }
 }
 
@@ -99,4 +117,13 @@ pub struct ToolSpec {
     pub description: String,
     /// A JSON schema.
     pub parameters: Value,
+}
+
+/// A tool that the provider itself defines, and its models were trained on.
+#[derive(Debug, Clone)]
+pub struct NativeTool {
+    /// As it stands in the request's `tools`.
+    pub declaration: Value,
+    /// The Anthropic beta that it belongs to.
+    pub beta: Option<&'static str>,
 }

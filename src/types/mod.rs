@@ -17,6 +17,7 @@ mod numbers;
 mod outcome;
 mod pattern;
 mod plain_name;
+mod pointing;
 mod rerun;
 mod stopwatch;
 mod task;
@@ -33,13 +34,14 @@ pub use dimension::{Dimension, Ratings};
 pub use domain::Domain;
 pub use fault::Fault;
 pub use geometry::{Point, Rect, Viewport};
-pub use message::{AssistantMessage, Image, Message, Part, ToolCall, ToolSpec};
+pub use message::{AssistantMessage, Image, Message, NativeTool, Part, ToolCall, ToolResult, ToolSpec};
 pub use numbers::{Decimal, number_in, parse_as_written, parse_unrounded};
 pub use outcome::{
     AttemptTotals, Ending, ErrorCause, FinishReason, LostResource, RoleUsage, Step, TimeSplit, covered,
 };
 pub use pattern::pattern;
 pub use plain_name::plain_name;
+pub use pointing::PointTally;
 pub use rerun::{Rerun, RerunReason};
 pub use stopwatch::{PendingTime, Stopwatch};
 pub use task::{Benchmark, StorageSource, Task, TaskId, as_text, site_host, without_login};

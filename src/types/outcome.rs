@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::Usage;
+use super::{PointTally, Usage};
 
 /// Why a completed attempt came to an end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -137,6 +137,7 @@ pub struct AttemptTotals {
     pub by_role: Vec<RoleUsage>,
     /// Model calls that were sent again after a provider's fault.
     pub call_retries: u32,
+    pub pointing: Option<PointTally>,
 }
 
 impl AttemptTotals {

@@ -81,7 +81,7 @@ impl ToolAgent {
     ) -> Result<Option<Ending>, Fault> {
         let mut failed = false;
         for call in calls {
-            let answer = |text: String| Message::Tool { call_id: call.id.clone(), text };
+            let answer = |text: String| Message::tool(&call.id, text);
             let command = if failed { Err(SKIPPED.into()) } else { self.tools.read(call) };
             let acted = match command {
                 Ok(ToolRequest::Terminate(end)) => {

@@ -25,16 +25,27 @@ const LARGEST_SIDE: f64 = 16_000.0;
 const TINY_VIEWPORT: u32 = 400;
 const TINY_VIEWPORT_SCALE: f64 = 1.5;
 
-/// A JPEG of `area`, which is in the page's pixels, scaled as the settings say.
+/// The pixels for each CSS pixel that the settings give a screenshot of an area of this size.
+pub fn scale_by_settings(image: &ImageSettings, (width, height): (f64, f64), viewport: Viewport) -> f64 {
+    let fit = |limit: u32, side: f64| if limit == 0 { LARGEST_SIDE / side } else { f64::from(limit) / side };
+    let largest = if viewport.width.max(viewport.height) < TINY_VIEWPORT { TINY_VIEWPORT_SCALE } else { 1.0 };
+    fit(image.resize_width, width).min(fit(image.max_height, height)).min(largest)
+}
+
+/// A JPEG of `area`, which is in the page's pixels, scaled as `wanted` or else the settings say.
 pub(super) async fn capture(
     tab: &Cdp,
     area: Rect,
+    wanted: Screenshot,
     image: &ImageSettings,
     viewport: Viewport,
 ) -> SessionResult<Vec<u8>> {
-    let fit = |limit: u32, side: f64| if limit == 0 { LARGEST_SIDE / side } else { f64::from(limit) / side };
-    let largest = if viewport.width.max(viewport.height) < TINY_VIEWPORT { TINY_VIEWPORT_SCALE } else { 1.0 };
-    let scale = fit(image.resize_width, area.width).min(fit(image.max_height, area.height)).min(largest);
+    let scale = match wanted {
+        Screenshot::Sized { width, height } => {
+            (f64::from(width) / area.width).min(f64::from(height) / area.height)
+        }
+        _ => scale_by_settings(image, (area.width, area.height), viewport),
+    };
     let Rect { x, y, width, height } = area;
     let params = CaptureScreenshotParams {
         format: Some(CaptureScreenshotFormat::Jpeg),
@@ -50,30 +61,45 @@ pub(super) async fn capture(
         .map_err(|error| SessionError::Infrastructure(format!("unreadable screenshot: {error}")))
 }
 
-pub(super) fn blank(area: Viewport) -> Option<Image> {
-    Canvas::blank(area.width as usize, area.height as usize).encode(QUALITY)
+pub(super) fn blank(area: Viewport, wanted: Screenshot) -> Option<Image> {
+    let (width, height) = match wanted {
+        Screenshot::Sized { width, height } => (width, height),
+        _ => (area.width, area.height),
+    };
+    Canvas::blank(width as usize, height as usize).encode(QUALITY)
 }
 
-/// Draws the marks, if any are wanted.
+/// Draws the marks, if any are wanted, or gives it the exact size: Chromium scales both sides alike.
 pub(super) async fn finish(
     jpeg: Vec<u8>,
     wanted: Screenshot,
     area: Viewport,
     elements: &[Element],
 ) -> SessionResult<Image> {
+    let captured = Image::new(jpeg);
     let palette = match wanted {
         Screenshot::Marked if !elements.is_empty() => MarkPalette::Colours,
         Screenshot::MarkedInBlack if !elements.is_empty() => MarkPalette::Black,
-        _ => return Ok(Image::new(jpeg)),
+        Screenshot::Sized { width, height } if captured.size() != Some((width, height)) => {
+            return redraw(captured, move |canvas| canvas.resized(width, height)).await;
+        }
+        _ => return Ok(captured),
     };
     let marks = marks_of(elements);
-    let marked = tokio::task::spawn_blocking(move || {
-        let mut canvas = Canvas::decode(&jpeg)?;
+    let with_marks = move |mut canvas: Canvas| {
         let scale = canvas.scale_of(area);
         marks::draw(&mut canvas, &marks, scale, palette);
-        canvas.encode(QUALITY)
-    });
-    marked
+        Some(canvas)
+    };
+    redraw(captured, with_marks).await
+}
+
+async fn redraw(
+    jpeg: Image,
+    change: impl FnOnce(Canvas) -> Option<Canvas> + Send + 'static,
+) -> SessionResult<Image> {
+    let redrawn = tokio::task::spawn_blocking(move || change(Canvas::decode(jpeg.bytes())?)?.encode(QUALITY));
+    redrawn
         .await
         .ok()
         .flatten()

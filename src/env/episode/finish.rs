@@ -139,6 +139,7 @@ impl Episode {
             seed: Some(self.runner.seed),
             start_time: self.start_time,
             viewport: Some(self.viewport),
+            pointing: totals.pointing,
             reward: check.as_ref().map(|check| check.reward),
             check,
             ..AttemptResult::default()

@@ -41,6 +41,8 @@ pub struct Episode {
     server: Option<TaskServer>,
     /// Those of the latest observation, by which the trace says what an action was aimed at.
     elements: Vec<Element>,
+    /// No action has come since, so they are still where they were.
+    is_as_observed: bool,
     has_claimed_success: bool,
     /// With when it began. One that a time-out cuts off may have changed the page, so it is traced all the same.
     action_under_way: Option<(Instant, Action)>,
@@ -101,6 +103,7 @@ impl Episode {
             runner,
             server,
             elements,
+            is_as_observed: false,
             has_claimed_success: false,
             action_under_way: None,
         }
@@ -196,6 +199,14 @@ impl Episode {
         Ok(Observation { text, screenshot: None, ..page })
     }
 
+    /// Looks at the page for an agent that is shown none of its text.
+    pub(super) async fn observe_pixels(&mut self, wanted: Screenshot) -> Result<Observation, Fault> {
+        let started = Instant::now();
+        let page = self.look(wanted).await?;
+        self.trace_observation(started, &page, ShownAs::Reworded(""));
+        Ok(page)
+    }
+
     async fn look(&mut self, screenshot: Screenshot) -> Result<Observation, Fault> {
         let page = self.journal.stopwatch().charge_if_ok(self.session.observe(screenshot)).await;
         self.trace_arrivals();
@@ -228,6 +239,7 @@ impl Episode {
         };
         self.journal.record(started, observed);
         self.elements.clone_from(&page.elements);
+        self.is_as_observed = true;
     }
 
     /// What the latest observation covers, as a tree of roles and names with the same indexes.
@@ -297,13 +309,23 @@ impl Episode {
         let element = self.elements.iter().find(|element| Some(element.index) == action.index());
         let event = EventKind::Action {
             action: serde_json::to_value(action).unwrap_or_default(),
-            element: element.map(|element| element.line.clone()),
+            element: element.or_else(|| self.element_under(action)).map(|element| element.line.clone()),
             target: element.map(|element| element.rect),
             ok: acted.ok,
             result: acted.message.clone(),
         };
+        self.is_as_observed = false;
         self.journal.record(started, event);
         self.trace_arrivals();
+    }
+
+    /// For judges and people, to whom a bare point says nothing.
+    fn element_under(&self, action: &Action) -> Option<&Element> {
+        let Action::MouseClick { at, .. } = *action else { return None };
+        let under = self.elements.iter().filter(|element| element.rect.contains(at));
+        under
+            .min_by(|one, other| one.rect.area().total_cmp(&other.rect.area()))
+            .filter(|_| self.is_as_observed)
     }
 
     /// What the task's `done` says now.

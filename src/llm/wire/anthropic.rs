@@ -3,20 +3,20 @@
 use serde_json::{Value, json};
 
 use super::anthropic_stream::MessageStream;
-use super::outgoing::ContentPart;
+use super::outgoing::{ContentPart, call_as_it_came};
 use super::{NOTHING, OutgoingRequest, StreamAssembler, WireFormat, stated_cost};
 use crate::llm::Request;
 use crate::llm::adapt::{PromptCaching, StaleThinking};
 use crate::llm::calls::{ToolCallIds, replayable, replayable_name};
 use crate::llm::classify::{ProviderFinish, ReplyClass};
 use crate::llm::json::{RequestJson, count, items, object, slot, text};
-use crate::types::{AssistantMessage, Message, ToolCall, Usage};
+use crate::types::{AssistantMessage, Message, ToolCall, ToolResult, Usage};
 
 pub struct AnthropicFormat;
 
 impl WireFormat for AnthropicFormat {
     fn body<'a>(&self, outgoing: &OutgoingRequest<'a>) -> RequestJson<'a> {
-        let tools = outgoing.request.tools.iter().map(|tool| {
+        let tools = outgoing.tools(|tool| {
             object! { "name": &tool.name, "description": &tool.description, "input_schema": &tool.parameters }
         });
         let mark = cache_mark(outgoing);
@@ -25,14 +25,14 @@ impl WireFormat for AnthropicFormat {
             .instructions()
             .map(|text| vec![object! { "type": "text", "text": text, "cache_control": mark.clone() }]);
         // Writing to the cache costs extra, which a lone question never earns back.
-        let mark = mark.filter(|_| outgoing.is_conversation() || !outgoing.request.tools.is_empty());
+        let mark = mark.filter(|_| outgoing.is_conversation() || outgoing.request.has_tools());
         let effort = outgoing.settings.reasoning_effort.as_deref();
         object! {
             "model": &outgoing.settings.model,
             "max_tokens": outgoing.max_tokens,
             "system": system,
             "messages": messages(outgoing, mark.as_ref()),
-            "tools": RequestJson::list(tools),
+            "tools": tools,
             "cache_control": mark.filter(|_| outgoing.dialect.caching == PromptCaching::Automatic),
             "thinking": thinking(outgoing),
             "output_config": effort.filter(|effort| *effort != "none").map(|effort| object! { "effort": effort }),
@@ -41,9 +41,11 @@ impl WireFormat for AnthropicFormat {
         }
     }
 
-    fn header(&self, outgoing: &OutgoingRequest<'_>) -> Option<(&'static str, &'static str)> {
-        (outgoing.dialect.stale_thinking == StaleThinking::DroppedByServer)
-            .then_some(("anthropic-beta", "thinking-binding-controls-2026-08-01"))
+    fn headers(&self, outgoing: &OutgoingRequest<'_>) -> Vec<(&'static str, &'static str)> {
+        let thinking = (outgoing.dialect.stale_thinking == StaleThinking::DroppedByServer)
+            .then_some("thinking-binding-controls-2026-08-01");
+        let tool = outgoing.request.native_tool.and_then(|tool| tool.beta);
+        [thinking, tool].into_iter().flatten().map(|beta| ("anthropic-beta", beta)).collect()
     }
 
     fn assembler(&self) -> Box<dyn StreamAssembler> {
@@ -127,13 +129,29 @@ struct Turn<'a> {
 
 fn messages<'a>(outgoing: &OutgoingRequest<'a>, mark: Option<&Value>) -> Vec<RequestJson<'a>> {
     let mut turns: Vec<Turn<'a>> = Vec::new();
+    let mut latest_reply = None;
     for (message, pieces) in outgoing.messages().skip(outgoing.instructions().iter().len()) {
+        let content = || Vec::from_iter(pieces.iter().map(|piece| block(piece, outgoing)));
         let (role, blocks) = match message {
-            Message::System(text) => ("user", vec![block(&ContentPart::Text(text))]),
-            Message::User(_) => ("user", pieces.iter().map(block).collect()),
-            Message::Assistant(reply) => ("assistant", assistant(reply, outgoing.dialect.stale_thinking)),
-            Message::Tool { call_id, text } => {
-                ("user", vec![object! { "type": "tool_result", "tool_use_id": call_id, "content": text }])
+            Message::System(text) => ("user", vec![text_block(text)]),
+            Message::User(_) => ("user", content()),
+            Message::Assistant(reply) => {
+                latest_reply = Some(reply);
+                ("assistant", assistant(reply, outgoing.dialect.stale_thinking))
+            }
+            Message::Tool(ToolResult { call_id, is_error, .. }) => {
+                let content = match pieces[..] {
+                    [ContentPart::Text(text)] => RequestJson::Text(text),
+                    _ => RequestJson::from(content()),
+                };
+                let result = object! {
+                    "type": "tool_result",
+                    "tool_use_id": call_id,
+                    "toolset_name": call_as_it_came(latest_reply, "id", call_id)["toolset_name"].as_str(),
+                    "content": content,
+                    "is_error": is_error.then_some(true),
+                };
+                ("user", vec![result])
             }
         };
         let has_image = pieces.iter().any(|piece| matches!(piece, ContentPart::Image(_)));
@@ -164,14 +182,20 @@ fn marked_turns(outgoing: &OutgoingRequest<'_>, turns: &[Turn<'_>]) -> Vec<usize
     settled.into_iter().chain(newest).collect()
 }
 
-fn block<'a>(piece: &ContentPart<'a>) -> RequestJson<'a> {
+fn block<'a>(piece: &ContentPart<'a>, outgoing: &OutgoingRequest<'_>) -> RequestJson<'a> {
     match *piece {
-        ContentPart::Text(text) => object! { "type": "text", "text": text },
+        ContentPart::Text(text) => text_block(text),
         ContentPart::Image(image) => {
             let source = object! { "type": "base64", "media_type": image.media_type(), "data": RequestJson::Base64(image) };
-            object! { "type": "image", "source": source }
+            // The native tool points at pixels, and would miss if the server shrank the image unseen.
+            let unshrunk = outgoing.request.native_tool.map(|_| object! { "oversized_image": "error" });
+            object! { "type": "image", "source": source, "transformations": unshrunk }
         }
     }
+}
+
+fn text_block(text: &str) -> RequestJson<'_> {
+    object! { "type": "text", "text": text }
 }
 
 fn assistant(reply: &AssistantMessage, stale: StaleThinking) -> Vec<RequestJson<'_>> {
@@ -181,7 +205,7 @@ fn assistant(reply: &AssistantMessage, stale: StaleThinking) -> Vec<RequestJson<
             items(came).iter().filter(is_sent).map(RequestJson::from).collect()
         }
         None => {
-            let said = (!reply.text.trim().is_empty()).then(|| block(&ContentPart::Text(&reply.text)));
+            let said = (!reply.text.trim().is_empty()).then(|| text_block(&reply.text));
             let calls = reply.calls.iter().map(|call| {
                 let name = replayable_name(&call.name);
                 object! { "type": "tool_use", "id": &call.id, "name": name, "input": input(call) }
@@ -190,7 +214,7 @@ fn assistant(reply: &AssistantMessage, stale: StaleThinking) -> Vec<RequestJson<
         }
     };
     if blocks.is_empty() {
-        blocks.push(block(&ContentPart::Text(NOTHING)));
+        blocks.push(text_block(NOTHING));
     }
     blocks
 }

@@ -10,7 +10,7 @@ use crate::llm::adapt::{ServerDialect, StaleThinking};
 use crate::llm::calls::{ToolCallIds, recover, replayable, replayable_name};
 use crate::llm::classify::{ProviderFinish, ReplyClass};
 use crate::llm::json::{RequestJson, count, items, object, slot, text};
-use crate::types::{AssistantMessage, Message, ToolCall, Usage};
+use crate::types::{AssistantMessage, Message, ToolCall, ToolResult, Usage};
 
 pub struct ChatFormat;
 
@@ -92,12 +92,12 @@ fn messages<'a>(outgoing: &OutgoingRequest<'a>) -> Vec<RequestJson<'a>> {
         if after_tool && outgoing.dialect.turn_after_tools && matches!(message, Message::User(_)) {
             messages.push(object! { "role": "assistant", "content": "Done." });
         }
-        after_tool = matches!(message, Message::Tool { .. });
+        after_tool = matches!(message, Message::Tool(_));
         messages.push(match message {
             Message::System(text) => object! { "role": "system", "content": text },
             Message::User(_) => object! { "role": "user", "content": user_content(&pieces) },
             Message::Assistant(reply) => assistant(reply, outgoing.dialect),
-            Message::Tool { call_id, text } => {
+            Message::Tool(ToolResult { call_id, text, .. }) => {
                 object! { "role": "tool", "tool_call_id": call_id, "content": text }
             }
         });

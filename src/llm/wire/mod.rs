@@ -22,9 +22,9 @@ const NOTHING: &str = "(empty)";
 pub trait WireFormat: Sync {
     fn body<'a>(&self, outgoing: &OutgoingRequest<'a>) -> RequestJson<'a>;
 
-    /// A header that the body depends on.
-    fn header(&self, _outgoing: &OutgoingRequest<'_>) -> Option<(&'static str, &'static str)> {
-        None
+    /// The headers that the body depends on.
+    fn headers(&self, _outgoing: &OutgoingRequest<'_>) -> Vec<(&'static str, &'static str)> {
+        Vec::new()
     }
 
     fn assembler(&self) -> Box<dyn StreamAssembler>;

@@ -1,12 +1,14 @@
 //! What one HTTP request holds, once the request, the settings and the server's dialect are reconciled.
 
+use serde_json::Value;
+
 use super::{NOTHING, WireFormat};
 use crate::config::{ApiType, LlmSettings};
 use crate::llm::Request;
 use crate::llm::adapt::ServerDialect;
-use crate::llm::json::RequestJson;
+use crate::llm::json::{RequestJson, items};
 use crate::llm::output_limit::OutputLimit;
-use crate::types::{Image, Message, Part};
+use crate::types::{AssistantMessage, Image, Message, Part, ToolResult, ToolSpec};
 
 /// Anthropic requires a limit. This one leaves room for thinking, and is lowered if a model refuses it.
 const ANTHROPIC_MAX_TOKENS: u64 = 32_000;
@@ -28,7 +30,7 @@ pub struct OutgoingRequest<'a> {
     images_dropped: usize,
 }
 
-/// A part of a user message that is sent.
+/// A part of a user message or a tool's result that is sent.
 pub enum ContentPart<'a> {
     Text(&'a str),
     Image(&'a Image),
@@ -50,7 +52,7 @@ impl<'a> OutgoingRequest<'a> {
         };
         let highest = if is_anthropic { 1.0 } else { 2.0 };
         let temperature = request.temperature.map(|wanted| wanted.min(highest)).or(settings.temperature);
-        let images: usize = request.messages.iter().map(images_in).sum();
+        let images: usize = request.messages.iter().map(Message::image_count).sum();
         Self {
             request,
             settings,
@@ -71,7 +73,7 @@ impl<'a> OutgoingRequest<'a> {
     }
 
     pub fn kind(&self) -> RequestKind {
-        [self.images > 0, !self.request.tools.is_empty(), self.is_conversation()]
+        [self.images > 0, self.request.has_tools(), self.is_conversation()]
     }
 
     /// The system message that opens the conversation, for APIs that take it apart from the rest.
@@ -95,44 +97,60 @@ impl<'a> OutgoingRequest<'a> {
         body.to_bytes()
     }
 
-    /// Each message, with the pieces that are sent of it if it is the user's: never none, and none empty.
+    /// Each message, with the pieces that are sent of it if it is the user's or a tool's: never none, and none empty.
     pub fn messages(&self) -> impl Iterator<Item = (&'a Message, Vec<ContentPart<'a>>)> + use<'a> {
         let mut to_drop = self.images_dropped;
         self.request.messages.iter().map(move |message| {
-            let Message::User(parts) = message else { return (message, Vec::new()) };
-            let mut pieces = Vec::new();
-            for part in parts {
-                match part {
-                    Part::Text(text) if text.trim().is_empty() => {}
-                    Part::Text(text) => pieces.push(ContentPart::Text(text)),
-                    Part::Image(_) if to_drop > 0 => to_drop -= 1,
-                    Part::Image(image) => pieces.push(ContentPart::Image(image)),
-                }
-            }
+            let mut pieces: Vec<_> = match message {
+                Message::User(parts) => parts.iter().map(ContentPart::of).collect(),
+                Message::Tool(ToolResult { text, image, .. }) => [ContentPart::Text(text)]
+                    .into_iter()
+                    .chain(image.iter().map(ContentPart::Image))
+                    .collect(),
+                Message::System(_) | Message::Assistant(_) => return (message, Vec::new()),
+            };
+            pieces.retain(|piece| match piece {
+                ContentPart::Text(text) => !text.trim().is_empty(),
+                ContentPart::Image(_) => to_drop.checked_sub(1).inspect(|left| to_drop = *left).is_none(),
+            });
             if pieces.is_empty() {
                 pieces.push(ContentPart::Text(NOTHING));
             }
             (message, pieces)
         })
     }
+
+    /// The entries of the request's `tools`: the native one, and each other as `declare` writes it.
+    pub fn tools(&self, declare: impl Fn(&'a ToolSpec) -> RequestJson<'a>) -> RequestJson<'a> {
+        let native = self.request.native_tool.map(|tool| RequestJson::from(&tool.declaration));
+        RequestJson::list(native.into_iter().chain(self.request.tools.iter().map(declare)))
+    }
+}
+
+impl<'a> ContentPart<'a> {
+    fn of(part: &'a Part) -> Self {
+        match part {
+            Part::Text(text) => Self::Text(text),
+            Part::Image(image) => Self::Image(image),
+        }
+    }
+}
+
+/// The provider's own form of a call in `reply`, by the key under which that has its id.
+pub fn call_as_it_came<'a>(reply: Option<&'a AssistantMessage>, key: &str, id: &str) -> &'a Value {
+    let entries = reply.and_then(|reply| reply.wire.as_ref()).map_or(&[][..], items);
+    entries.iter().find(|entry| entry[key] == id).unwrap_or(&Value::Null)
 }
 
 fn has_reply(messages: &[Message]) -> bool {
     messages.iter().any(|message| matches!(message, Message::Assistant(_)))
 }
 
-fn images_in(message: &Message) -> usize {
-    match message {
-        Message::User(parts) => parts.iter().filter(|part| matches!(part, Part::Image(_))).count(),
-        _ => 0,
-    }
-}
-
 /// Dropping an image loses the prompt cache from there on, so old ones go a quarter of the cap at a time.
 /// The newest message loses none that fits.
 fn images_to_drop(messages: &[Message], images: usize, cap: usize) -> usize {
     let excess = images.saturating_sub(cap);
-    let older = images - messages.last().map_or(0, images_in);
+    let older = images - messages.last().map_or(0, Message::image_count);
     let batch = if has_reply(messages) { (cap / 4).max(1) } else { 1 };
     excess.next_multiple_of(batch).min(older).max(excess)
 }

@@ -2,20 +2,24 @@
 
 use serde_json::{Value, json};
 
-use super::outgoing::ContentPart;
+use super::outgoing::{ContentPart, call_as_it_came};
 use super::{NOTHING, OutgoingRequest, StreamAssembler, StreamProgress, WireFormat, stated_cost};
 use crate::llm::Request;
 use crate::llm::calls::{ToolCallIds, replayable, replayable_name};
 use crate::llm::classify::ProviderFinish;
 use crate::llm::json::{RequestJson, count, items, object, slot, text};
-use crate::types::{AssistantMessage, Message, ToolCall, Usage};
+use crate::types::{AssistantMessage, Message, ToolCall, ToolResult, Usage};
+
+/// Stands in for a screenshot that was dropped, since the output of a computer call must have one.
+const ONE_GREY_PIXEL: &str = "data:image/png;base64,\
+    iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGNoaGgAAAMEAYFL09IQAAAAAElFTkSuQmCC";
 
 pub struct ResponsesFormat;
 
 impl WireFormat for ResponsesFormat {
     fn body<'a>(&self, outgoing: &OutgoingRequest<'a>) -> RequestJson<'a> {
         // Left to itself, this API makes a schema strict, and so every optional argument required.
-        let tools = outgoing.request.tools.iter().map(|tool| {
+        let tools = outgoing.tools(|tool| {
             object! {
                 "type": "function", "name": &tool.name, "description": &tool.description,
                 "parameters": &tool.parameters, "strict": false,
@@ -26,7 +30,9 @@ impl WireFormat for ResponsesFormat {
             "model": &outgoing.settings.model,
             "instructions": outgoing.instructions(),
             "input": input(outgoing),
-            "tools": RequestJson::list(tools),
+            "tools": tools,
+            // The preview tool is refused without it.
+            "truncation": is_preview(outgoing).then_some("auto"),
             "store": false,
             "include": json!(["reasoning.encrypted_content"]),
             "reasoning": effort.map(|effort| object! { "effort": effort }),
@@ -64,6 +70,7 @@ impl WireFormat for ResponsesFormat {
                 "message" => message.text.push_str(&said),
                 "reasoning" => message.reasoning.push_str(&said),
                 "function_call" => message.calls.push(repair_call(item, &mut ids)),
+                "computer_call" => message.calls.push(computer_call(item, &mut ids)),
                 _ => {}
             }
         }
@@ -76,29 +83,64 @@ impl WireFormat for ResponsesFormat {
     }
 }
 
+fn is_preview(outgoing: &OutgoingRequest<'_>) -> bool {
+    outgoing.request.native_tool.is_some_and(|tool| tool.declaration["type"] == "computer_use_preview")
+}
+
 fn input<'a>(outgoing: &OutgoingRequest<'a>) -> Vec<RequestJson<'a>> {
-    let mut input = Vec::new();
+    // The native tool points at pixels, and would miss if the server shrank the image.
+    let is_unshrunk = outgoing.request.native_tool.is_some() && !is_preview(outgoing);
+    let detail = is_unshrunk.then_some("original");
+    let (mut input, mut latest_reply) = (Vec::new(), None);
     for (message, pieces) in outgoing.messages().skip(outgoing.instructions().iter().len()) {
         match message {
             Message::System(text) => input.push(object! { "role": "system", "content": text }),
             Message::User(_) => {
-                input.push(object! { "role": "user", "content": RequestJson::list(pieces.iter().map(part)) })
+                let content = RequestJson::list(pieces.iter().map(|piece| part(piece, detail)));
+                input.push(object! { "role": "user", "content": content })
             }
-            Message::Assistant(reply) => input.extend(assistant(reply)),
-            Message::Tool { call_id, text } => {
-                input.push(object! { "type": "function_call_output", "call_id": call_id, "output": text })
+            Message::Assistant(reply) => {
+                latest_reply = Some(reply);
+                input.extend(assistant(reply))
+            }
+            Message::Tool(ToolResult { call_id, text, .. }) => {
+                let call = call_as_it_came(latest_reply, "call_id", call_id);
+                input.push(if call["type"] == "computer_call" {
+                    computer_output(call, &pieces, detail)
+                } else {
+                    object! { "type": "function_call_output", "call_id": call_id, "output": text }
+                })
             }
         }
     }
     input
 }
 
-fn part<'a>(piece: &ContentPart<'a>) -> RequestJson<'a> {
+fn part<'a>(piece: &ContentPart<'a>, detail: Option<&'a str>) -> RequestJson<'a> {
     match *piece {
         ContentPart::Text(text) => object! { "type": "input_text", "text": text },
         ContentPart::Image(image) => {
-            object! { "type": "input_image", "image_url": RequestJson::DataUrl(image), "detail": "auto" }
+            object! { "type": "input_image", "image_url": RequestJson::DataUrl(image), "detail": detail.unwrap_or("auto") }
         }
+    }
+}
+
+/// It holds an image and no text. Nobody is there to ask, so the call's safety checks are acknowledged.
+fn computer_output<'a>(
+    call: &'a Value,
+    pieces: &[ContentPart<'a>],
+    detail: Option<&'a str>,
+) -> RequestJson<'a> {
+    let image = match pieces.last() {
+        Some(ContentPart::Image(image)) => RequestJson::DataUrl(image),
+        _ => RequestJson::Text(ONE_GREY_PIXEL),
+    };
+    let checks = items(&call["pending_safety_checks"]).iter().map(RequestJson::from);
+    object! {
+        "type": "computer_call_output",
+        "call_id": &call["call_id"],
+        "output": object! { "type": "computer_screenshot", "image_url": image, "detail": detail },
+        "acknowledged_safety_checks": RequestJson::list(checks),
     }
 }
 
@@ -126,6 +168,19 @@ fn repair_call(item: &mut Value, ids: &mut ToolCallIds) -> ToolCall {
     item["call_id"] = call.id.as_str().into();
     item["name"] = replayable_name(&call.name).into();
     item["arguments"] = replayable(&call.arguments).into();
+    call
+}
+
+/// Reads it as a call of `computer`, whose arguments are the batch of `actions` and any safety checks.
+fn computer_call(item: &mut Value, ids: &mut ToolCallIds) -> ToolCall {
+    let batch = items(&item["actions"]);
+    let lone = Some(&item["action"]).filter(|action| batch.is_empty() && action.is_object());
+    let mut arguments = json!({"actions": Vec::from_iter(batch.iter().chain(lone))});
+    if !items(&item["pending_safety_checks"]).is_empty() {
+        arguments["pending_safety_checks"] = item["pending_safety_checks"].clone();
+    }
+    let call = ids.call(&item["call_id"], &"computer".into(), &arguments);
+    item["call_id"] = call.id.as_str().into();
     call
 }
 
