@@ -4,6 +4,7 @@ mod agents;
 mod browser;
 mod clock;
 mod command;
+mod computer;
 mod corrections;
 mod demo;
 mod eval;

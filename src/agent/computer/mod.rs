@@ -122,7 +122,9 @@ impl Agent for ComputerAgent {
             let request = Request { messages, tools, native_tool, ..Request::default() };
             let reply = journal.ask(AGENT_ROLE, &self.model, request).await?;
             journal.note_reply(&reply.message);
-            let calls = self.dialect.calls(&reply);
+            let mut calls = self.dialect.calls(&reply.message);
+            // A call in a text that was cut off may look whole, with half of what it was to type.
+            calls.pop_if(|last| reply.truncated && last.id.is_none());
             if calls.is_empty() {
                 match self.answer_in(&reply) {
                     Some(answer) => return Ok(Ending::assumed(answer)),

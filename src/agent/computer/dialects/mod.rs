@@ -10,8 +10,9 @@ use super::batch::CallResult;
 use super::call::{Complaint, ComputerCall};
 use crate::config::{AgentSettings, Dialect};
 use crate::env::{Acted, Screen};
-use crate::llm::Reply;
-use crate::types::{Action, Button, Ending, Image, Message, NativeTool, Part, Point, ToolSpec, shortened};
+use crate::types::{
+    Action, AssistantMessage, Button, Ending, Image, Message, NativeTool, Part, Point, ToolSpec, shortened,
+};
 
 /// In CSS pixels, what one notch of a mouse wheel scrolls.
 const NOTCH: f64 = 100.0;
@@ -41,8 +42,8 @@ pub trait Translator: Send + Sync {
         false
     }
 
-    fn calls(&self, reply: &Reply) -> Vec<ComputerCall> {
-        reply.message.calls.iter().map(ComputerCall::of).collect()
+    fn calls(&self, reply: &AssistantMessage) -> Vec<ComputerCall> {
+        reply.calls.iter().map(ComputerCall::of).collect()
     }
 
     /// It is asked just before the call runs, so the screen's pointer is where the calls before it left it.

@@ -5,8 +5,7 @@ use serde_json::{Value, json};
 use super::{Complaint, ComputerCall, Feedback, Translation, Translator, acts, click, press, wheel};
 use crate::config::DialectVariant;
 use crate::env::Screen;
-use crate::llm::Reply;
-use crate::types::{Action, Button, Message, NativeTool, Part, ToolResult};
+use crate::types::{Action, AssistantMessage, Button, Message, NativeTool, Part, ToolResult};
 
 /// The action names no time.
 const WAIT_SECONDS: f64 = 2.0;
@@ -36,7 +35,7 @@ impl Translator for OpenaiDialect {
     }
 
     /// One for each action of a call's batch, all with that call's id.
-    fn calls(&self, reply: &Reply) -> Vec<ComputerCall> {
+    fn calls(&self, reply: &AssistantMessage) -> Vec<ComputerCall> {
         let actions_of = |call: ComputerCall| {
             // An empty batch must be answered too.
             let batch = call.arguments["actions"].as_array().filter(|batch| !batch.is_empty()).cloned();
@@ -45,7 +44,7 @@ impl Translator for OpenaiDialect {
                 ComputerCall { id: call.id.clone(), verb, arguments }
             })
         };
-        reply.message.calls.iter().map(ComputerCall::of).flat_map(actions_of).collect()
+        reply.calls.iter().map(ComputerCall::of).flat_map(actions_of).collect()
     }
 
     fn translate(&self, call: &ComputerCall, screen: &Screen) -> Translation {

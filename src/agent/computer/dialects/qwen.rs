@@ -8,8 +8,8 @@ use super::{
 };
 use crate::config::DialectVariant;
 use crate::env::{Acted, Screen};
-use crate::llm::{Reply, calls_in_text, without_thinking};
-use crate::types::{Action, Button, Ending, ToolSpec};
+use crate::llm::{calls_in_text, without_thinking};
+use crate::types::{Action, AssistantMessage, Button, Ending, ToolSpec};
 
 /// Qwen learnt from a library whose `pixels` are notches of the wheel. No one means to scroll so few pixels.
 const MOST_NOTCHES: f64 = 20.0;
@@ -116,13 +116,9 @@ impl Translator for QwenDialect {
     }
 
     /// Some servers take the calls out of the text themselves.
-    fn calls(&self, reply: &Reply) -> Vec<ComputerCall> {
-        let message = &reply.message;
-        // A call that was cut off may look whole, with half its text.
-        let is_whole = !reply.truncated || message.text.trim_end().ends_with("</tool_call>");
-        let in_text = calls_in_text(&message.text, &[self.function(true)])
-            .filter(|_| message.calls.is_empty() && is_whole);
-        let (prose, calls) = in_text.unwrap_or_else(|| (message.text.clone(), message.calls.clone()));
+    fn calls(&self, reply: &AssistantMessage) -> Vec<ComputerCall> {
+        let in_text = calls_in_text(&reply.text, &[self.function(true)]).filter(|_| reply.calls.is_empty());
+        let (prose, calls) = in_text.unwrap_or_else(|| (reply.text.clone(), reply.calls.clone()));
         let with_prose = |mut call: ComputerCall| {
             // Fara-7B's answer is what it writes before `terminate`.
             if let Value::Object(arguments) = &mut call.arguments {

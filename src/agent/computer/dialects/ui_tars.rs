@@ -10,8 +10,8 @@ use super::{
 };
 use crate::agent::computer::{call::chord, python_call};
 use crate::env::Screen;
-use crate::llm::{Reply, without_thinking};
-use crate::types::{Action, Button, Ending, pattern};
+use crate::llm::without_thinking;
+use crate::types::{Action, AssistantMessage, Button, Ending, pattern};
 
 const WAIT_SECONDS: f64 = 5.0;
 const START: [&str; 3] = ["point", "start_point", "start_box"];
@@ -27,8 +27,8 @@ impl Translator for UiTarsDialect {
     }
 
     /// Those after the last `Action:`. One that starts a line goes first, since an answer may quote the word.
-    fn calls(&self, reply: &Reply) -> Vec<ComputerCall> {
-        let text = format!("\n{}", without_thinking(&reply.message.text).replace("[EOS]", ""));
+    fn calls(&self, reply: &AssistantMessage) -> Vec<ComputerCall> {
+        let text = format!("\n{}", without_thinking(&reply.text).replace("[EOS]", ""));
         let actions = text.rsplit_once("\nAction:").or_else(|| text.rsplit_once("Action:"));
         actions.map(|(_, actions)| python_call::read_all(actions)).unwrap_or_default()
     }

@@ -1,0 +1,109 @@
+//! A model that finds coloured 16-pixel targets in the images alone.
+
+use serde_json::{Value, json};
+
+use super::eyes::{Picture, images};
+use super::replies::{Move, finish, moves};
+use super::{Turn, model, workspace};
+use crate::support::{Reply, Workspace};
+
+const VIEWPORTS: [[u32; 2]; 3] = [[1280, 1100], [1366, 850], [1920, 1080]];
+
+/// The width and height in the model's coordinates. A server resizes an image unasked, and the model points in that.
+fn extent(dialect: &str, [width, height]: [f64; 2]) -> [f64; 2] {
+    let shrunk = |by: f64| [width, height].map(|side| side * by.min(1.0));
+    let patches = |size: [f64; 2]| size.map(|side| (side / 28.0).ceil()).into_iter().product::<f64>();
+    match dialect {
+        "qwen" => [1000.0; 2],
+        "ui-tars" => [width, height].map(|side| (side / 28.0).round() * 28.0),
+        "anthropic" => (1..=100)
+            .rev()
+            .map(|share| shrunk(f64::from(share) / 100.0))
+            .find(|size| patches(*size) <= 1568.0)
+            .unwrap(),
+        "generic" => shrunk(768.0 / width.min(height)),
+        _ => [width, height],
+    }
+}
+
+fn answer(dialect: &str, turn: &Turn<'_>) -> Reply {
+    let picture = Picture::of(images(&turn.request.body).last().unwrap());
+    let extent = extent(dialect, picture.size.map(|side| side as f64));
+    let at = |colour| {
+        let shares = picture.find(colour);
+        [0, 1].map(|axis| (shares[axis] * extent[axis]).round() as i64)
+    };
+    let middle = extent.map(|side| side as i64 / 2);
+    match turn.number {
+        0 => {
+            let typing = [Move::Click(at("f00")), Move::Click(at("00f")), Move::Type("it's é")];
+            moves(
+                dialect,
+                &[&typing[..], &[Move::Drag(at("0f0"), at("f0f")), Move::Click(at("ff0"))]].concat(),
+            )
+        }
+        1 => moves(dialect, &[Move::Click(at("0ff")), Move::ScrollDown(middle)]),
+        2 => moves(dialect, &[Move::Click(at("000"))]),
+        _ => finish(dialect, "done"),
+    }
+}
+
+fn solve(dialect: &'static str, settings: Value) -> Workspace {
+    let model = model(move |turn| answer(dialect, turn));
+    let workspace = workspace(&model, json!({"dialect": dialect}));
+    workspace.configure(settings);
+    let check = r#"return { reward: Number(done.join() === "clicked,it's é,dragged,large,scrolled"), reason: done.join() }"#;
+    for [width, height] in VIEWPORTS {
+        let id = format!("at{width}");
+        workspace.add_row(json!({
+            "id": id, "task_prompt": format!("Do task <{id}>."), "check": {"page": check},
+            "viewport": {"width": width, "height": height},
+        }));
+        workspace.add_page(&id, "index.html", include_str!("targets.html"));
+    }
+    workspace.eval(&[]).exits(0);
+    for [width, _] in VIEWPORTS {
+        let result = workspace.result(&format!("at{width}"));
+        assert_eq!(result["reward"], 1.0, "at {width}: {}", result["check"]);
+    }
+    for request in model.requests() {
+        assert!(!request.body.to_string().contains("]<"), "the model was sent a list of elements");
+    }
+    // The trace holds the very image that the model saw.
+    let first = workspace.trace("at1280").into_iter().find(|event| event["type"] == "observation").unwrap();
+    let stored = workspace.path(&format!("output/at1280/trace/{}", first["screenshot"].as_str().unwrap()));
+    assert!(images(&model.requests()[0].body) == [std::fs::read(stored).unwrap()]);
+    workspace
+}
+
+#[test]
+fn generic_hits_every_target() {
+    solve("generic", json!({}));
+}
+
+#[test]
+fn anthropic_hits_every_target() {
+    solve("anthropic", json!({}));
+}
+
+#[test]
+fn openai_hits_every_target() {
+    solve("openai", json!({}));
+}
+
+#[test]
+fn qwen_hits_every_target() {
+    solve("qwen", json!({}));
+}
+
+#[test]
+fn ui_tars_hits_every_target_on_the_virtual_clock_and_the_run_is_like_any_other() {
+    let workspace = solve("ui-tars", json!({"browser": {"clock": "virtual"}}));
+    let sources = ["--task-file", "tasks.jsonl", "--website-dir", "websites"];
+    workspace.run(&[&["replay", "output", "--screenshots"], &sources[..]].concat()).exits(0);
+    workspace
+        .run(&["judge", "--output-dir", "output", "--task-file", "tasks.jsonl"])
+        .exits(0)
+        .prints("100.0%");
+    workspace.run(&["report", "output"]).exits(0).prints("100.0");
+}
