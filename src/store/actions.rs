@@ -22,6 +22,24 @@ pub fn action_history(attempt: &Attempt, events: &[Event]) -> Vec<(String, Strin
     acted.map(|step| (step.action.replace('\n', " "), step.reasoning)).collect()
 }
 
+/// For each event, the place in `events` of the observation on which an action there was chosen. That is the latest,
+/// unless it is a bare screenshot that came after the reply: a reply's points all refer to the one before it.
+pub fn chosen_on(events: &[Event]) -> Vec<Option<usize>> {
+    let (mut latest, mut replied_to) = (None, None);
+    let places = events.iter().enumerate().map(|(place, event)| {
+        match event.kind {
+            EventKind::Observation { .. } => {
+                latest = Some(place);
+                replied_to = replied_to.filter(|_| event.is_picture_only());
+            }
+            EventKind::ModelCall { .. } => replied_to = latest,
+            _ => {}
+        }
+        replied_to.or(latest)
+    });
+    places.collect()
+}
+
 /// For each turn the agent's own note, or else its reply. What a reader of pages or files said is no thought of its.
 pub(super) fn thoughts(events: &[Event]) -> HashMap<u32, &str> {
     let notes = events.iter().filter_map(|event| match &event.kind {

@@ -30,7 +30,7 @@ mod truths;
 mod verdicts;
 mod write;
 
-pub use actions::action_history;
+pub use actions::{action_history, chosen_on};
 pub use attempt::{Attempt, AttemptOutcome};
 pub use claim::AttemptClaim;
 pub use exclusions::{ExcludedTask, exclusions};

@@ -18,6 +18,13 @@ pub struct Rect {
     pub height: f64,
 }
 
+impl Rect {
+    /// The top left and the bottom right.
+    pub fn corners(self) -> [Point; 2] {
+        [Point { x: self.x, y: self.y }, Point { x: self.x + self.width, y: self.y + self.height }]
+    }
+}
+
 /// A size in CSS pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Viewport {

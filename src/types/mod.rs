@@ -44,7 +44,7 @@ pub use rerun::{Rerun, RerunReason};
 pub use stopwatch::{PendingTime, Stopwatch};
 pub use task::{Benchmark, StorageSource, Task, TaskId, as_text, site_host, without_login};
 pub use task_code::{CheckResult, PageScript, TaskCheck, TaskCode, TaskCommand};
-pub use trace::{AGENT_ROLE, CUT_OFF_RESULT, Event, EventKind, FilteredPart, PageLoad};
+pub use trace::{AGENT_ROLE, CUT_OFF_RESULT, Event, EventKind, FilteredPart, PageLoad, rounded};
 pub use usage::Usage;
 pub use verdict::{Method, MethodChoice, Status, Verdict};
 pub use words::{MASK, counted, printable, shell_word, shortened, some_of, spreadsheet_text};

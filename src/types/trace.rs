@@ -63,11 +63,28 @@ impl Event {
         screenshot.as_deref()
     }
 
+    /// Whether it is an observation of which the agent was shown the screenshot and no text.
+    pub fn is_picture_only(&self) -> bool {
+        matches!(&self.kind, EventKind::Observation { text, page_text: Some(_), .. } if text.is_empty())
+    }
+
     /// What an action did, on one line, without the agent's own account of it.
     pub fn action_line(&self) -> Option<String> {
         let EventKind::Action { action, element, ok, .. } = &self.kind else { return None };
         let element = element.as_deref().map(|line| format!(" on {}", Value::from(line))).unwrap_or_default();
-        Some(format!("{action}{element}{}", if *ok { "" } else { " (failed)" }))
+        Some(format!("{}{element}{}", rounded(action), if *ok { "" } else { " (failed)" }))
+    }
+}
+
+/// An action for people and judges to read. A point that was mapped from a scaled picture has endless decimals.
+pub fn rounded(action: &Value) -> Value {
+    match action {
+        Value::Object(keys) => keys.iter().map(|(key, value)| (key.clone(), rounded(value))).collect(),
+        Value::Array(items) => items.iter().map(rounded).collect(),
+        _ => match action.as_f64() {
+            Some(number) if number.fract() != 0.0 => ((number * 100.0).round() / 100.0).into(),
+            _ => action.clone(),
+        },
     }
 }
 
