@@ -7,6 +7,7 @@ mod comparison;
 mod contamination;
 mod failures;
 mod formats;
+mod pointer;
 mod publishing;
 mod releases;
 mod runs;
@@ -17,6 +18,7 @@ mod viewer_address;
 mod viewer_corrections;
 mod viewer_lists;
 mod viewer_marks;
+mod viewer_pointer;
 mod viewer_runs;
 
 use serde_json::Value;

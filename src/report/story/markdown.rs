@@ -63,18 +63,31 @@ fn attempt_markdown(run: &Run, task: &Task, attempt: &Attempt) -> anyhow::Result
 }
 
 /// Without the models' input, which is long, and which the viewer shows.
-fn turn(turn: &Turn) -> impl Iterator<Item = String> {
-    let cards = turn.cards.iter().filter(|card| card.kind != CardKind::Input);
-    let pages = |is_final| turn.pages.iter().filter(move |page| page.is_final == is_final).flat_map(page);
-    [format!("## Turn {}", turn.number)]
-        .into_iter()
-        .chain(pages(false))
-        .chain(cards.flat_map(card))
-        .chain(pages(true))
+fn turn(turn: &Turn) -> Vec<String> {
+    let pages = |is_final, after_cards| {
+        turn.pages
+            .iter()
+            .filter(move |page| (page.is_final, page.after_cards) == (is_final, after_cards))
+            .flat_map(page)
+    };
+    let mut blocks = vec![format!("## Turn {}", turn.number)];
+    blocks.extend(pages(false, None));
+    for (each, so_far) in turn.cards.iter().zip(1..) {
+        if each.kind != CardKind::Input {
+            blocks.extend(card(each));
+        }
+        blocks.extend(pages(false, Some(so_far)));
+    }
+    blocks.extend(pages(true, None));
+    blocks
 }
 
 fn page(page: &Page) -> impl Iterator<Item = String> {
-    let label = if page.is_final { "Page at the end" } else { "Page" };
+    let label = match page {
+        Page { is_final: true, .. } => "Page at the end",
+        Page { after_cards: Some(_), .. } => "Page later in the turn",
+        _ => "Page",
+    };
     let place = text(&format!("{label}: {} ({})", page.title, page.url));
     [place].into_iter().chain(page.image.iter().map(|url| format!("![Screenshot]({url})")))
 }

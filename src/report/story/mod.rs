@@ -2,6 +2,7 @@
 
 mod gantt;
 mod markdown;
+mod marks;
 mod timeline;
 mod turns;
 

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::marks::Mark;
 use super::{ImageUrl, duration, usage_facts};
 use crate::report::figures::KnownUsage;
-use crate::types::{Action, Event, EventKind, FilteredPart, Rect, Step, ToolCall, Viewport, counted};
+use crate::store::chosen_on;
+use crate::types::{Event, EventKind, FilteredPart, Rect, Step, ToolCall, Viewport, counted, rounded};
 
 #[derive(Default, Serialize)]
 pub struct Turn {
@@ -17,7 +19,7 @@ pub struct Turn {
 }
 
 /// An observation.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Page {
     pub url: String,
     pub title: String,
@@ -25,17 +27,15 @@ pub struct Page {
     pub image: Option<String>,
     /// As the attempt left it.
     pub is_final: bool,
+    /// The agent never saw `text`.
+    is_picture_only: bool,
+    /// Of a screenshot that a reply asked for: how many of the turn's cards came before it.
+    pub after_cards: Option<usize>,
     area: Viewport,
     marks: Vec<Mark>,
-}
-
-/// Where an action landed on a page.
-#[derive(Serialize)]
-struct Mark {
-    #[serde(flatten)]
-    place: Rect,
-    label: String,
-    ok: bool,
+    /// Its place in the trace.
+    #[serde(skip)]
+    event: usize,
 }
 
 /// Any other event.
@@ -46,6 +46,8 @@ pub struct Card {
     pub facts: Vec<String>,
     pub fields: Vec<Field>,
     pub images: Vec<CardImage>,
+    /// The number of an action's mark.
+    mark: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -85,28 +87,55 @@ enum Form {
 
 pub fn of(events: Vec<Event>, image_url: ImageUrl) -> Vec<Turn> {
     let mut turns: BTreeMap<u32, Turn> = BTreeMap::new();
-    for event in events {
+    let seen = chosen_on(&events);
+    for ((place, event), seen) in events.into_iter().enumerate().zip(seen) {
         // What comes before the first turn is that turn's input.
         let number = event.turn.max(1);
-        turns.entry(number).or_insert_with(|| Turn { number, ..Turn::default() }).add(event, image_url);
+        let mut turn = turns.remove(&number).unwrap_or_else(|| Turn { number, ..Turn::default() });
+        // A turn needs no screenshot of its own where the one before it ended with one.
+        if turn.pages.is_empty() && matches!(event.kind, EventKind::ModelCall { .. }) {
+            let mut earlier = turns.values().rev().flat_map(|turn| &turn.pages);
+            let page = earlier.find(|page| Some(page.event) == seen).filter(|page| page.is_picture_only);
+            turn.pages.extend(page.map(|page| Page { after_cards: None, marks: Vec::new(), ..page.clone() }));
+        }
+        turn.add(event, place, seen, image_url);
+        turns.insert(number, turn);
     }
     turns.into_values().collect()
 }
 
 impl Turn {
-    fn add(&mut self, event: Event, image_url: ImageUrl) {
+    /// `place` is the event's in the trace, and `seen` that of the observation on which it was chosen.
+    fn add(&mut self, event: Event, place: usize, seen: Option<usize>, image_url: ImageUrl) {
+        let is_picture_only = event.is_picture_only();
         let mut card = match event.kind {
-            EventKind::Observation { url, title, text, screenshot, area, is_final, .. } => {
-                let image = screenshot.and_then(|name| image_url(&name));
-                return self.pages.push(Page { url, title, text, image, is_final, area, marks: Vec::new() });
+            EventKind::Observation { url, title, text, page_text, screenshot, area, is_final } => {
+                let has_replied = self.cards.iter().any(|card| card.kind == CardKind::Reply);
+                return self.pages.push(Page {
+                    url,
+                    title,
+                    text: page_text.filter(|_| is_picture_only).unwrap_or(text),
+                    image: screenshot.and_then(|name| image_url(&name)),
+                    is_final,
+                    is_picture_only,
+                    after_cards: (is_picture_only && has_replied && !is_final).then_some(self.cards.len()),
+                    area,
+                    marks: Vec::new(),
+                    event: place,
+                });
             }
-            EventKind::Message { role, speaker, text, images } => Card {
-                images: images
-                    .iter()
-                    .filter_map(|name| Some(CardImage { caption: "", url: image_url(name)? }))
-                    .collect(),
-                ..Card::new(CardKind::Input, format!("{speaker} message to {role}"), [prose("", text)])
-            },
+            EventKind::Message { role, speaker, text, images } => {
+                let mut urls = images.iter().filter_map(|name| image_url(name));
+                self.give_to_zooms(&mut urls);
+                let card = Card {
+                    images: urls.map(|url| CardImage { caption: "", url }).collect(),
+                    ..Card::new(CardKind::Input, format!("{speaker} message to {role}"), [prose("", text)])
+                };
+                if !images.is_empty() && card.images.is_empty() && card.fields.is_empty() {
+                    return;
+                }
+                card
+            }
             EventKind::ModelCall { role, model, text, reasoning, calls, usage } => {
                 let said = [prose("Reasoning", reasoning), prose("Reply", text)];
                 let title = if model.is_empty() { role } else { format!("{role} · {model}") };
@@ -117,14 +146,16 @@ impl Turn {
                 }
             }
             EventKind::Action { action, element, target, ok, result } => {
-                let (name, arguments) = name_and_arguments(&action);
-                self.mark(target.or_else(|| point(action)), &name, ok);
+                let (name, arguments) = name_and_arguments(&rounded(&action));
                 let fields = [
                     code("With", arguments),
                     code("On", element.unwrap_or_default()),
                     prose("Result", result),
                 ];
-                Card::new(if ok { CardKind::Action } else { CardKind::Failure }, name, fields)
+                Card {
+                    mark: self.mark(seen, &action, target, ok),
+                    ..Card::new(if ok { CardKind::Action } else { CardKind::Failure }, name, fields)
+                }
             }
             EventKind::Navigation(load) if load.has_failed() => Card::new(
                 CardKind::Failure,
@@ -156,10 +187,21 @@ impl Turn {
         }
     }
 
-    /// On the page that was seen last before the action.
-    fn mark(&mut self, place: Option<Rect>, name: &str, ok: bool) {
-        if let (Some(place), Some(page)) = (place, self.pages.last_mut()) {
-            page.marks.push(Mark { place, label: name.into(), ok });
+    /// Gives the mark's number, if the action has a place on one of this turn's pages.
+    fn mark(&mut self, seen: Option<usize>, action: &Value, target: Option<Rect>, ok: bool) -> Option<usize> {
+        let number = 1 + self.pages.iter().map(|page| page.marks.len()).sum::<usize>();
+        let page = self.pages.iter_mut().find(|page| Some(page.event) == seen)?;
+        page.marks.push(Mark::of(number, action, target, ok, page.area)?);
+        Some(number)
+    }
+
+    /// A zoom's picture comes in a later message, and those are folded away or left out.
+    fn give_to_zooms(&mut self, urls: impl Iterator<Item = String>) {
+        let is_due = |card: &&mut Card| {
+            card.kind == CardKind::Action && card.title == "zoom" && card.images.is_empty()
+        };
+        for (card, url) in self.cards.iter_mut().filter(is_due).zip(urls) {
+            card.images.push(CardImage { caption: "Close-up", url });
         }
     }
 }
@@ -167,7 +209,7 @@ impl Turn {
 impl Card {
     fn new(kind: CardKind, title: String, fields: impl IntoIterator<Item = Field>) -> Self {
         let fields = fields.into_iter().filter(|field| !field.text.trim().is_empty()).collect();
-        Self { kind, title, facts: Vec::new(), fields, images: Vec::new() }
+        Self { kind, title, facts: Vec::new(), fields, images: Vec::new(), mark: None }
     }
 }
 
@@ -209,11 +251,4 @@ fn name_and_arguments(action: &Value) -> (String, String) {
     let arguments =
         keys.iter().filter(|(key, _)| *key != "action").map(|(key, value)| format!("{key}: {value}"));
     (name.into(), Vec::from_iter(arguments).join(", "))
-}
-
-fn point(action: Value) -> Option<Rect> {
-    match serde_json::from_value(action).ok()? {
-        Action::ClickAt { x, y } => Some(Rect { x, y, width: 0.0, height: 0.0 }),
-        _ => None,
-    }
 }

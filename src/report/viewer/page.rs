@@ -14,6 +14,7 @@ const STYLE: &str = concat!(
     include_str!("assets/overview.css"),
     include_str!("assets/tasks.css"),
     include_str!("assets/attempt.css"),
+    include_str!("assets/overlay.css"),
     include_str!("assets/marks.css"),
 );
 const SCRIPT: &str = concat!(
@@ -30,6 +31,8 @@ const SCRIPT: &str = concat!(
     include_str!("assets/overview.js"),
     include_str!("assets/tasks.js"),
     include_str!("assets/stories.js"),
+    include_str!("assets/captions.js"),
+    include_str!("assets/overlay.js"),
     include_str!("assets/turn.js"),
     include_str!("assets/pane.js"),
     include_str!("assets/marking.js"),

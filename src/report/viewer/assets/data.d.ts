@@ -121,9 +121,28 @@ interface SeenPage {
   text: string;
   image: string | null;
   is_final: boolean;
-  area: { width: number; height: number };
-  marks: { x: number; y: number; width: number; height: number; label: string; ok: boolean }[];
+  is_picture_only: boolean;
+  after_cards: number | null;
+  area: Area;
+  marks: ActionMark[];
 }
+
+interface Area {
+  width: number;
+  height: number;
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+type ActionMark = { number: number; label: string; ok: boolean } & (
+  | ({ shape: "element" | "region" } & Point & Area)
+  | ({ shape: "point" } & Point)
+  | { shape: "path"; points: Point[] }
+  | { shape: "arrow"; from: Point; angle: number }
+);
 
 interface Card {
   kind: "input" | "reply" | "note" | "action" | "failure" | "wait" | "output";
@@ -131,4 +150,5 @@ interface Card {
   facts: string[];
   fields: { label: string; text: string; form: "prose" | "code" | "call" }[];
   images: { caption: string; url: string }[];
+  mark: number | null;
 }

@@ -1,4 +1,4 @@
-// Elements are made only by `el`, which takes strings as text and never as HTML.
+// Elements are made only by `el` and `svgEl`, which take strings as text and never as HTML.
 
 /** @typedef {Node | string | null | undefined | false} Child */
 /** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => void)>} Attributes */
@@ -17,6 +17,18 @@ function el(tag, attributes, ...children) {
     else if (value != null && value !== false) node.setAttribute(name, String(value));
   }
   for (const child of children.flat()) if (child) node.append(child);
+  return node;
+}
+
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Record<string, string>} attributes
+ * @param {...SVGElement} children
+ */
+function svgEl(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
   return node;
 }
 

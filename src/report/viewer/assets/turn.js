@@ -8,39 +8,37 @@ const FOLDED = "folded";
  * @param {Turn} turn
  */
 function turnColumns(address, { number, pages, cards }) {
-  const texts = pages.filter((page) => page.text && !page.is_final).map((page) => fixed(number, el("pre", "", page.text)));
+  const isNumbered = cards.filter((card) => card.mark).length > 1;
+  const texts = pages.filter((page) => page.text && !page.is_final).map((page) => pageText(address, number, page));
   return [
-    pages.length > 0 && fixed(number, el("div", "seen", pages.map(seenPage))),
-    el("div", "said", cards.map((card) => fixed(number, eventCard(card))), texts.map((text) => pageText(address, text))),
+    pages.length > 0 && fixed(number, el("div", "seen", pages.map((page) => seenPage(page, isNumbered)))),
+    el("div", "said", cards.map((card) => fixed(number, eventCard(card, isNumbered))), texts),
   ];
 }
 
-/** @param {SeenPage} page */
-function seenPage(page) {
+/**
+ * @param {SeenPage} page
+ * @param {boolean} isNumbered
+ */
+function seenPage(page, isNumbered) {
+  const when = page.is_final ? "At the end: " : page.after_cards === null ? "" : "Later in the turn: ";
+  const title = when + page.title;
   // The address is text, not a link: a page chose it.
-  const title = page.is_final ? `At the end: ${page.title}` : page.title;
   const bar = el("figcaption", "", el("b", { dir: "auto" }, title), el("span", { class: "quiet", title: page.url }, page.url));
-  const shot = page.image ? screenshot(page, page.image) : el("p", "absent quiet", "No screenshot was stored.");
+  const shot = page.image ? screenshot(page, page.image, isNumbered) : el("p", "absent quiet", "No screenshot was stored.");
   return el("figure", "window", (title || page.url) && bar, shot);
 }
 
 /**
  * @param {SeenPage} page
  * @param {string} source
+ * @param {boolean} isNumbered
  */
-function screenshot({ area, marks }, source) {
+function screenshot(page, source, isNumbered) {
+  const { width, height } = page.area;
   // With its size given, the layout stands still while the image loads.
-  const image = el("img", { src: source, alt: "Screenshot of the page", width: area.width, height: area.height });
-  const boxes = marks.map(({ x, y, width, height, label, ok }, place) => {
-    const down = `top:${percent(y / area.height)};height:${percent(height / area.height)}`;
-    const sides = [y < 0.05 * area.height && "under", x > 0.7 * area.width && "leftward", !ok && "failed"];
-    return el(
-      "span",
-      { class: `mark ${sides.filter(Boolean).join(" ")}`, style: `${spanning(x / area.width, (x + width) / area.width)};${down}` },
-      el("span", "", marks.length > 1 ? `${place + 1}. ${label}` : label),
-    );
-  });
-  const link = el("a", { class: "shot", href: source, target: "_blank", title: "Open at full size" }, image, boxes);
+  const image = el("img", { src: source, alt: "Screenshot of the page", width, height });
+  const link = el("a", { class: "shot", href: source, target: "_blank", title: "Open at full size" }, image, overlay(page, isNumbered));
   image.addEventListener("error", () => link.replaceWith(missingImage(source)));
   return link;
 }
@@ -52,25 +50,31 @@ function missingImage(source) {
 
 /**
  * @param {Address} address
- * @param {HTMLElement} text
+ * @param {number} turn
+ * @param {SeenPage} page
  */
-function pageText(address, text) {
+function pageText(address, turn, page) {
   const open = address.text !== FOLDED;
   const onclick = (/** @type {Event} */ event) => {
     event.preventDefault();
     amend({ text: open ? FOLDED : null });
   };
-  const title = el("summary", { onclick }, el("b", "", "the page, as the agent saw it"));
-  return el("details", { class: "card page-text", open }, title, text);
+  const what = page.is_picture_only ? "the page's text, which the agent never saw" : "the page, as the agent saw it";
+  const title = el("summary", { onclick }, el("b", "", what));
+  return el("details", { class: "card page-text", open }, title, fixed(turn, el("pre", "", page.text)));
 }
 
-/** @param {Card} card */
-function eventCard({ kind, title, facts, fields, images }) {
+/**
+ * @param {Card} card
+ * @param {boolean} isNumbered
+ */
+function eventCard({ kind, title, facts, fields, images, mark }, isNumbered) {
+  const number = isNumbered && mark !== null && el("span", { class: "mark-number", title: "Its number on the screenshot" }, `${mark}`);
   const outcome = kind === "failure" && el("span", "badge wrong", "failed");
   return el(
     "details",
     { class: `card ${kind}`, open: kind !== "input" },
-    el("summary", "", el("b", "", title), outcome, factList(facts)),
+    el("summary", "", el("b", "", title), number, outcome, factList(facts)),
     fields.map(cardField),
     images.flatMap(({ caption, url }) => [
       caption && el("div", "field", el("h4", "", caption)),
