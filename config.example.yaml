@@ -37,7 +37,7 @@ judge_llm:
 # forge_player_llm: {}                 # The model that plays them blind. Falls back to forge_llm, then llm.
 
 agent:
-  # type: full                         # full, simple, oracle, webvoyager, navidom or command.
+  # type: full                         # full, simple, oracle, webvoyager, navidom, computer or command.
   # max_steps: 50                      # The maximum turns in an attempt. webvoyager and navidom have their own defaults.
   # history: full                      # compact drops older observations from the conversation.
   # extra_actions: false               # true adds hover, drag, click_at, and right and double clicks.
@@ -48,16 +48,19 @@ agent:
   # llm_retry_count: 10                # How many times a failed call is retried.
   # llm_retry_wait_seconds: 10         # The initial wait between retries.
   # command: [python3, my_agent.py]    # Unset. For type command: your program and its arguments.
+  # dialect: generic                   # For type computer: generic, anthropic, openai, qwen or ui-tars.
+  # variant: fara-7b                   # Unset. For type computer: the form of the dialect that some models need.
+  # coordinates: pixels                # Unset: the dialect's habit. For type computer: pixels, or a grid to 1000.
   # search_url: https://www.google.com/  # The search engine of webvoyager, and of navidom, whose default is Bing.
   # save_accessibility_tree: false     # For webvoyager: store the tree even when screenshots are used.
   # fix_box_color: true                # For webvoyager: draw all set-of-marks boxes in black.
 
-image:
+image:                                 # The computer agent has its own defaults here.
   # use_image: true                    # false sends the model only the page's text.
   # resize_width: 1024                 # Wider screenshots are scaled down to this; 0 turns that off.
   # max_height: 2048                   # Taller screenshots are scaled down to this; 0 turns that off.
   # viewport_expansion: 0              # Pixels above and below the viewport to observe; -1 is the whole page.
-  # max_images_per_turn: 3             # Unset: no limit, except for webvoyager. The maximum images in a request.
+  # max_images_per_turn: 3             # Unset: no limit, except for webvoyager and computer. The most in a request.
 
 browser:
   # executable: /usr/bin/chromium      # Unset: Chromium or Chrome is found on the PATH or in Playwright's cache.

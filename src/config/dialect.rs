@@ -50,14 +50,14 @@ impl Dialect {
         const SAFE_SIZE: &[&str] = &["image.resize_width=1366", "image.max_height=768"];
         let of_variant = match variant {
             Some(DialectVariant::ComputerUsePreview) => SAFE_SIZE,
-            Some(DialectVariant::Fara7b | DialectVariant::Fara15) => &["image.max_images_per_turn=3"],
+            Some(DialectVariant::Fara7b | DialectVariant::Fara15) => &["image.max_images_per_turn=3", "llm.temperature=0"],
             _ => &[],
         };
         let own = match self {
             Self::Generic => SAFE_SIZE,
             Self::Anthropic | Self::Openai => &[],
             Self::Qwen => &["image.max_images_per_turn=5", "agent.search_url=https://www.bing.com/search"],
-            Self::UiTars => &["image.max_images_per_turn=5"],
+            Self::UiTars => &["image.max_images_per_turn=5", "llm.temperature=0"],
         };
         let shared = &["image.resize_width=0", "image.max_height=0", "image.max_images_per_turn=10"];
         [of_variant, own, shared].concat()
