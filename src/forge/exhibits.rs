@@ -55,7 +55,7 @@ pub fn page_exhibits(
         let mut text = format!("\n### {when}\n\n{}", page.text);
         // A rule that the solution never scrolls to may still change the answer.
         let is_left = views.get(position + 1).is_none_or(|(_, next)| next.url != page.url);
-        if let Some((_, whole)) = replay.texts.iter().rfind(|(last, _)| last == step)
+        if let Some(whole) = replay.whole_page_after(*step)
             && is_left
             && page.above + page.below > 0
         {

@@ -39,7 +39,7 @@ pub struct Inspection {
 /// What a replay read and computed, a line each.
 pub fn values_of(replay: &Replay) -> Vec<String> {
     let line = |(name, value): (&String, &Value)| shortened(&format!("{name} = {value}"), LONGEST_VALUE);
-    replay.values.iter().map(line).collect()
+    replay.values().iter().map(line).collect()
 }
 
 impl CandidateSite<'_> {

@@ -125,7 +125,7 @@ impl Visit {
 
     /// Each of JavaScript's own words that the pages showed, with a line in which it stands.
     fn leaks(&self) -> BTreeMap<&str, &str> {
-        let lines = self.replay.texts.iter().flat_map(|(_, text)| text.lines());
+        let lines = self.replay.texts().flat_map(|(_, text)| text.lines());
         lines.filter_map(|line| Some((leak_in(line)?, line.trim()))).collect()
     }
 }

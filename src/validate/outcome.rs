@@ -94,12 +94,12 @@ mod tests {
         let replay = |answer: &str| Replay {
             answer: Ok(answer.into()),
             prompt: String::new(),
-            texts: vec![],
+            messages: vec![],
+            whole_pages: vec![],
             readings: vec![],
             charts: vec![],
             actions: vec![],
             observations: vec![],
-            values: Default::default(),
             is_done: false,
             check: None,
         };

@@ -15,7 +15,7 @@ pub struct ReplayPlan {
     /// What takes the place of one step's outcome.
     pub instead: Option<(usize, Substitute)>,
     pub screenshot: Screenshot,
-    /// Whether [`Replay::texts`] gets the whole of each page.
+    /// Whether to fill [`Replay::whole_pages`].
     pub reads_whole_pages: bool,
 }
 
@@ -25,6 +25,7 @@ pub enum Substitute {
     Values(SolutionValues),
 }
 
+#[derive(Clone)]
 pub struct Replay {
     /// The attempt's own.
     pub prompt: String,
@@ -33,14 +34,14 @@ pub struct Replay {
     pub actions: Vec<(usize, Action)>,
     /// One for each turn, with the last step that had acted before it, or 0.
     pub observations: Vec<(usize, Observation)>,
-    /// Numbered in the same way: what the browser said of each action, and whole pages if the plan asks for them.
-    pub texts: Vec<(usize, String)>,
+    /// What the browser said of each action, with its step. It alone has the text of an alert or a toast.
+    pub messages: Vec<(usize, String)>,
+    /// If the plan asks for them, the pages of the observations as Markdown, numbered as those are.
+    pub whole_pages: Vec<(usize, String)>,
     /// The values that each step set.
     pub readings: Vec<(usize, SolutionValues)>,
     /// The chart that each `read_chart` step read.
     pub charts: Vec<(usize, PageChart)>,
-    /// All that was read and computed.
-    pub values: SolutionValues,
     /// The task's `done` ended it, so its answer is empty.
     pub is_done: bool,
     /// What the task's check made of it, once whoever finishes the episode has filled that in.
@@ -48,6 +49,21 @@ pub struct Replay {
 }
 
 impl Replay {
+    /// All that was read and computed, each name with its last value.
+    pub fn values(&self) -> SolutionValues {
+        self.readings.iter().flat_map(|(_, values)| values.clone()).collect()
+    }
+
+    /// The messages and the whole pages, each with its step.
+    pub fn texts(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.messages.iter().chain(&self.whole_pages).map(|(step, text)| (*step, text.as_str()))
+    }
+
+    /// The whole of the page that a step led to, where 0 is the start.
+    pub fn whole_page_after(&self, step: usize) -> Option<&str> {
+        self.whole_pages.iter().rfind(|(last, _)| *last == step).map(|(_, page)| page.as_str())
+    }
+
     /// Each URL once, in the order of first visits.
     pub fn pages(&self) -> Vec<&str> {
         let mut seen = BTreeSet::new();

@@ -33,7 +33,7 @@ pub async fn replay(episode: &mut Episode, solution: &Solution, plan: &ReplayPla
         readings: Vec::new(),
         charts: Vec::new(),
         under_way: None,
-        message: String::new(),
+        messages: Vec::new(),
     };
     let (mut failure, mut is_done) = (None, false);
     for (number, step) in (1..).zip(&solution.steps).filter(|(number, _)| !plan.left_out.contains(number)) {
@@ -74,9 +74,9 @@ pub async fn replay(episode: &mut Episode, solution: &Solution, plan: &ReplayPla
         actions: player.actions,
         readings: player.readings,
         charts: player.charts,
-        texts: player.visit.texts,
+        messages: player.messages,
+        whole_pages: player.visit.whole_pages,
         observations: player.visit.observations,
-        values: player.values,
         is_done,
         check: None,
     })
@@ -91,8 +91,7 @@ struct Player<'a> {
     charts: Vec<(usize, PageChart)>,
     /// The step's own action, until it has worked. It may end the task.
     under_way: Option<Action>,
-    /// What the browser said of the last step's action. It alone has the text of an alert or a toast.
-    message: String,
+    messages: Vec<(usize, String)>,
 }
 
 impl Player<'_> {
@@ -107,7 +106,6 @@ impl Player<'_> {
             let Some(action) = self.follow_once(number, step, substitute).await? else { break };
             self.actions.push((number, action));
             self.visit.last_step = number;
-            self.visit.texts.push((number, self.message.clone()));
         }
         let set = step.action.sets().into_iter();
         let read = set.filter_map(|name| Some((name.clone(), self.values.get(&name)?.clone())));
@@ -136,7 +134,7 @@ impl Player<'_> {
                 // A pop-up can come between the look and the click.
                 Err(StepError::Failed(_)) if self.visit.dismisses_something().await? => {}
                 acted => {
-                    self.message = acted?;
+                    self.messages.push((number, acted?));
                     return Ok(self.under_way.take());
                 }
             }
@@ -234,7 +232,8 @@ impl Player<'_> {
             self.wait(pause).await?;
             let first = |text: &str| Ok(pattern.matches(text, &self.values)?.into_iter().next());
             let on_page = self.visit.search(|page| first(&page.content)).await?;
-            if let Some((_, read)) = on_page.or(first(&self.message)?) {
+            let message = self.messages.last().map_or("", |(_, message)| message);
+            if let Some((_, read)) = on_page.or(first(message)?) {
                 return Ok(read);
             }
         }

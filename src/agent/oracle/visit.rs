@@ -37,7 +37,7 @@ pub struct OracleTurns<'a> {
     /// Whether the last observation has yet to be acted on.
     is_fresh: bool,
     pub observations: Vec<(usize, Observation)>,
-    pub texts: Vec<(usize, String)>,
+    pub whole_pages: Vec<(usize, String)>,
     /// The number of the last step that acted.
     pub last_step: usize,
     /// What the next action is for, as the trace's note gives it.
@@ -50,7 +50,7 @@ impl<'a> OracleTurns<'a> {
             episode,
             dismiss,
             plan,
-            texts: Vec::new(),
+            whole_pages: Vec::new(),
             is_fresh: false,
             observations: Vec::new(),
             last_step: 0,
@@ -65,7 +65,7 @@ impl<'a> OracleTurns<'a> {
             self.episode.begin_turn()?;
             let page = self.episode.observe(self.plan.screenshot).await?;
             if self.plan.reads_whole_pages && !self.episode.has_prompt() {
-                self.texts.push((self.last_step, self.episode.markdown().await?));
+                self.whole_pages.push((self.last_step, self.episode.markdown().await?));
             }
             let in_the_way = self.dismiss.iter().find_map(|label| {
                 let index = ElementQuery::labelled(label).ok()?.find(

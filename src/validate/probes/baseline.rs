@@ -88,9 +88,9 @@ impl<'a> Baseline<'a> {
             .replay
             .observations
             .iter()
-            .flat_map(|(step, page)| [(step, &page.title), (step, &page.content)]);
-        let texts = self.replay.texts.iter().map(|(step, text)| (step, text)).chain(views);
-        texts.filter(|(step, _)| includes(**step)).map(|(_, text)| format!("{text}\n")).collect()
+            .flat_map(|(step, page)| [(*step, &*page.title), (*step, &*page.content)]);
+        let texts = self.replay.texts().chain(views);
+        texts.filter(|(step, _)| includes(*step)).map(|(_, text)| format!("{text}\n")).collect()
     }
 
     /// Whether a step's action led to another address.

@@ -84,7 +84,7 @@ async fn probe(
             }
             let message = format!(
                 "nothing checks what it chooses ({}): the truth is also reached {how}. Make the answer depend on the choice",
-                step.action.wording(&baseline.replay.values)
+                step.action.wording(&baseline.replay.values())
             );
             if is_needless {
                 findings.error(
@@ -159,7 +159,7 @@ fn report_unshown(choice: &Choice, word: &str, findings: &mut Findings) {
 fn is_asked_for(baseline: &Baseline<'_>, choice: &Choice) -> bool {
     let (replay, action) = (&baseline.replay, &baseline.step(choice.step).action);
     let is_on_a_page = || {
-        let mut pages = replay.texts.iter().filter(|(step, _)| *step < choice.step);
+        let mut pages = replay.texts().filter(|(step, _)| *step < choice.step);
         choice.is_typed && pages.any(|(_, page)| missing_word(&choice.value, page).is_none())
     };
     let named = match action {

@@ -110,7 +110,7 @@ fn most_options(replay: &Replay) -> usize {
         let to_click = page.elements.iter().filter(|it| !["input", "select", "textarea"].contains(&&*it.tag));
         lists.map(|options| options.split(" | ").count()).chain([to_click.count()])
     });
-    replay.texts.iter().map(|(_, text)| links(text)).chain(in_view).max().unwrap_or(0)
+    replay.texts().map(|(_, text)| links(text)).chain(in_view).max().unwrap_or(0)
 }
 
 /// The most links of one list, such as `item.html?id=…`, among which the solution picks one.
@@ -126,7 +126,7 @@ fn longest_list(replay: &Replay) -> usize {
 
 /// A line that many pages have, or that is seen in many turns, counts once.
 fn words(replay: &Replay) -> usize {
-    let lines = BTreeSet::from_iter(replay.texts.iter().flat_map(|(_, text)| text.lines()));
+    let lines = BTreeSet::from_iter(replay.texts().flat_map(|(_, text)| text.lines()));
     lines
         .iter()
         .flat_map(|line| line.split_whitespace())

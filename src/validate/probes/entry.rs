@@ -51,7 +51,7 @@ pub async fn check(
         let message = format!(
             "a new visitor who opens this page and goes on after step {step} reaches the truth without step \
              {skipped} ({}). A page must not fall back on sample data, or let in a visitor who has skipped a step",
-            baseline.step(skipped).action.wording(&replay.values)
+            baseline.step(skipped).action.wording(&replay.values())
         );
         findings.error(Check::Shortcut, &baseline.site.name(url.as_str()), message);
     }

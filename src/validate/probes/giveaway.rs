@@ -134,7 +134,7 @@ fn names_a_rival(baseline: &Baseline<'_>, answer: &Answer<'_>, text: &str) -> bo
 pub fn check_start_page(baseline: &Baseline<'_>, choices: &[Choice], findings: &mut Findings) {
     let replay = &baseline.replay;
     let (Ok(answer), false) = (&replay.answer, replay.actions.is_empty()) else { return };
-    let Some((_, page)) = replay.texts.iter().rfind(|(step, _)| *step == 0) else { return };
+    let Some(page) = replay.whole_page_after(0) else { return };
     let answer = Answer::new(answer);
     let lines: Vec<_> =
         page.lines().chain(replay.observations.first().map(|(_, view)| &*view.title)).collect();

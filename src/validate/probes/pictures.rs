@@ -14,7 +14,7 @@ pub fn check(baseline: &Baseline<'_>, findings: &mut Findings) {
     let pictured: Vec<_> = steps.filter(|step| baseline.step(*step).action.sees_picture()).collect();
     let is_in_text = |step: usize| {
         let mut charts = baseline.replay.charts.iter().filter(|(number, _)| *number == step);
-        charts.any(|(_, chart)| baseline.replay.texts.iter().any(|(_, page)| spells_out(page, chart)))
+        charts.any(|(_, chart)| baseline.replay.texts().any(|(_, page)| spells_out(page, chart)))
     };
     let message = match (rating, pictured.iter().find(|step| !is_in_text(**step)), pictured.first()) {
         (1, Some(step), _) => format!("it is 1, but {} needs a picture", step_name(*step)),
