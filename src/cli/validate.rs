@@ -39,7 +39,7 @@ pub struct ValidateArgs {
     #[arg(long)]
     trust_task_code: bool,
     /// The seeds on which a seeded task is proved, with both ends included
-    #[arg(long, value_name = "A..B", default_value = "0..4")]
+    #[arg(long, value_name = "A..B", default_value_t)]
     seeds: Seeds,
     /// How the findings are printed
     #[arg(long, value_enum, default_value = "text")]

@@ -10,6 +10,7 @@ use crate::config::ImageSettings;
 use crate::dataset::{Solution, SolutionStep};
 use crate::env::Observation;
 use crate::types::{Image, Part, shortened};
+use crate::validate::file_of;
 
 const MOST_PICTURES: u32 = 16;
 /// In characters, for a page that the answer does not rest on.
@@ -103,11 +104,6 @@ pub fn last_picture_of_each_file(solution: &Solution, replay: &Replay) -> Vec<Im
         .filter_map(|(_, page)| page.screenshot.clone())
         .take(MOST_PICTURES as usize)
         .collect()
-}
-
-/// An address without its query and fragment: one file has one layout, whichever record it shows.
-pub fn file_of(url: &str) -> &str {
-    url.split(['?', '#']).next().unwrap_or(url)
 }
 
 /// The replay's observations, but for those with a banner in the way and those of a form that is half filled in.

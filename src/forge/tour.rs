@@ -6,13 +6,12 @@ use futures::FutureExt;
 use url::Url;
 
 use super::candidate::CandidateError;
-use super::exhibits::file_of;
 use super::inspect::CandidateSite;
 use crate::agent::{self, Replay, ReplayPlan};
 use crate::dataset::Solution;
 use crate::env::{Clock, EpisodeOptions, Observation};
 use crate::types::Fault;
-use crate::validate::blame_page;
+use crate::validate::{blame_page, file_of};
 
 const MOST_PAGES: usize = 8;
 

@@ -29,7 +29,7 @@ use serde::Serialize;
 pub use finding::{Check, Finding, Severity};
 pub use probes::Difficulty;
 pub use seeds::{SeedTally, Seeds};
-pub use site::blame_page;
+pub use site::{blame_page, file_of};
 
 use crate::agent::Replay;
 use crate::dataset::Solution;

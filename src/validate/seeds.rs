@@ -1,6 +1,7 @@
 //! Proves a seeded task seed by seed: the solution passes, while doing nothing and another seed's answer fail.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
@@ -39,6 +40,12 @@ impl Default for Seeds {
 impl Seeds {
     pub fn all(self) -> RangeInclusive<u64> {
         self.first..=self.last
+    }
+}
+
+impl fmt::Display for Seeds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}..{}", self.first, self.last)
     }
 }
 

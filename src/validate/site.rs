@@ -136,6 +136,11 @@ impl<'a> ServedSite<'a> {
     }
 }
 
+/// An address without its query and fragment: one file has one layout, whichever record it shows.
+pub fn file_of(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or(url)
+}
+
 pub fn is_web(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https")
 }

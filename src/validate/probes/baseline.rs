@@ -43,12 +43,17 @@ impl<'a> Baseline<'a> {
         self.replay.actions.chunk_by(|one, next| one.0 == next.0).map(|same| (same[0].0, &same[0].1))
     }
 
-    /// The element that each step after this one acted on, with the view that held it.
+    /// The element that a step first acted on, with the view that held it.
+    pub fn target(&self, number: usize) -> Option<(Control<'_>, &Observation)> {
+        let (_, action) = self.first_actions().find(|(step, _)| *step == number)?;
+        let page = self.replay.page_before(number)?;
+        Some((Control::at(page, action.index()?)?, page))
+    }
+
+    /// The target of each step after this one that has one.
     pub fn targets_after(&self, number: usize) -> impl Iterator<Item = (usize, Control<'_>, &Observation)> {
-        self.first_actions().filter(move |(step, _)| *step > number).filter_map(|(step, action)| {
-            let page = self.replay.page_before(step)?;
-            Some((step, Control::at(page, action.index()?)?, page))
-        })
+        let later = number + 1..=self.solution.steps.len();
+        later.filter_map(|step| self.target(step).map(|(control, page)| (step, control, page)))
     }
 
     /// `None` if the page crashed or hung, as a page may that is used in a way that nobody foresaw.

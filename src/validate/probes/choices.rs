@@ -6,6 +6,7 @@ use super::other_text::other_texts;
 use super::shown::names_as_a_thing;
 use crate::env::Observation;
 use crate::types::{Action, plain_name};
+use crate::validate::site::file_of;
 
 /// The next is tried only where the site refuses one, or may rightly treat it alike.
 const MOST_OTHERS: usize = 3;
@@ -30,8 +31,7 @@ pub fn choices(baseline: &Baseline<'_>) -> Vec<Choice> {
 }
 
 fn choice(baseline: &Baseline<'_>, step: usize, action: &Action) -> Option<Choice> {
-    let page = baseline.replay.page_before(step)?;
-    let control = Control::at(page, action.index()?)?;
+    let (control, page) = baseline.target(step)?;
     let (index, held) = (control.0.index, control.attribute("value").unwrap_or_default());
     let (value, mut others) = match action {
         Action::InputText { text, .. } => {
@@ -133,7 +133,7 @@ fn narrows_a_list(baseline: &Baseline<'_>, step: usize, before: &Observation) ->
         let is_in_a_row = target.is_some_and(|it| it.after.is_some() || it.before.is_some());
         let list = |page| Vec::from_iter(picked.likes(page).map(|it| (&it.0.label, it.attribute("href"))));
         let (long, short) = (list(before), list(later));
-        let is_same_page = before.url.split(['?', '#']).next() == later.url.split(['?', '#']).next();
+        let is_same_page = file_of(&before.url) == file_of(&later.url);
         let has_changed = long != short && short.len() <= long.len() && before.above == later.above;
         (picked.is_link() || is_in_a_row)
             && is_same_page

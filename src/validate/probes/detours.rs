@@ -68,14 +68,12 @@ fn may_rejoin(baseline: &Baseline<'_>, first: usize, last: usize, next: Option<u
     }
     let reads_there = (last + 1..next.unwrap_or(baseline.solution.steps.len() + 1))
         .any(|step| baseline.needs_page_at(step));
-    let wanted =
-        replay.actions.iter().find(|(step, _)| Some(*step) == next).and_then(|(_, action)| action.index());
     let left = replay.actions.iter().map(|(step, _)| *step).rfind(|step| *step < first).unwrap_or(0);
     let is_offered = |control: Control<'_>| {
         plain_name(&baseline.text(|step| step == left)).contains(&plain_name(&control.0.label))
     };
     !reads_there
-        && (next.is_none() || wanted.and_then(|index| Control::at(after, index)).is_some_and(is_offered))
+        && next.is_none_or(|next| baseline.target(next).is_some_and(|(wanted, _)| is_offered(wanted)))
 }
 
 /// Whether the stretch shows a value that the solution later enters, and that the prompt does not give.
