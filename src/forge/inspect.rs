@@ -8,13 +8,13 @@ use serde_json::Value;
 use super::assemble::{Noise, assemble, with_dismissals};
 use super::blueprint::Blueprint;
 use super::candidate::{Candidate, CandidateError};
-use super::draft::Draft;
+use super::draft::{Draft, START_PAGE};
 use super::{Forge, seeded, wrong_input};
 use crate::agent::Replay;
 use crate::dataset::Solution;
 use crate::env::{Clock, Env, EpisodeOptions, Observation, PageFault, Screenshot};
 use crate::types::{Dimension, Task, shortened};
-use crate::validate::{Finding, Seeds, Severity, Soundness, Validator, blame_page};
+use crate::validate::{Finding, Seeds, ServedSite, Severity, Soundness, Validator, blame_page};
 
 const LONGEST_VALUE: usize = 1000;
 
@@ -78,26 +78,29 @@ impl CandidateSite<'_> {
         Ok(self.candidate.forge.env.serving(&self.task(), &self.stage()?).await?)
     }
 
+    /// Assembles and serves the site for visits like `validate`'s. The inner error says why the task has no start page.
+    pub async fn site_of<'t>(&self, task: &'t Task) -> anyhow::Result<Result<ServedSite<'t>, String>> {
+        Ok(ServedSite::serve(&self.candidate.forge.env, task, &self.stage()?).boxed().await)
+    }
+
     /// The whole of a page, as a first-time visitor finds it. The inner error is the page's fault.
     pub async fn view(
         &self,
         page: &str,
     ) -> Result<Result<(Observation, Vec<PageFault>), String>, CandidateError> {
-        let task = self.task();
-        let on_page = Task { url: format!("/{}/{page}", self.candidate.id), ..task.clone() };
-        let Ok(env) = self.candidate.forge.env.serving(&on_page, &self.stage()?).await else {
-            return Ok(Err(format!("the site has no page {page:?}")));
+        let path_of = |page: &str| format!("/{}/{page}", self.candidate.id);
+        let absent = |page: &str| Ok(Err(format!("the site has no page {page:?}")));
+        let mut task = self.task();
+        // A seeded site gets its data on the start page. Any other need not have one yet.
+        let first = if task.code.setup.is_some() { START_PAGE } else { page };
+        task.url = path_of(first);
+        let Ok(site) = self.site_of(&task).await? else { return absent(first) };
+        let Some(url) = site.start.join(&path_of(page)).ok().filter(|url| site.file(url).is_some()) else {
+            return absent(page);
         };
-        // A seeded site gets its data on the start page, so the visit has to begin there.
-        let first = if task.code.setup.is_some() { &task } else { &on_page };
-        let next = env.start_url(&on_page).filter(|_| first.url != on_page.url);
         let look = || async {
-            let options =
-                EpisodeOptions { whole_page: true, clock: Clock::Virtual, ..EpisodeOptions::default() };
-            let mut episode = env.reset(first, options).await?;
-            if let Some(url) = &next {
-                episode.load(url).boxed().await?;
-            }
+            let options = EpisodeOptions { whole_page: true, clock: Clock::Virtual, ..site.options() };
+            let mut episode = site.visit_with(&url, options).boxed().await?;
             Ok((episode.observe(self.screenshot()).await?, episode.take_page_faults()))
         };
         Ok(blame_page(look).await?)

@@ -7,11 +7,11 @@ use url::Url;
 
 use super::candidate::CandidateError;
 use super::inspect::CandidateSite;
-use crate::agent::{self, Replay, ReplayPlan};
+use crate::agent::Replay;
 use crate::dataset::Solution;
-use crate::env::{Clock, EpisodeOptions, Observation};
-use crate::types::Fault;
-use crate::validate::{blame_page, file_of};
+use crate::env::{Clock, Observation};
+use crate::types::{BadInput, Fault};
+use crate::validate::{Trial, blame_page, file_of};
 
 const MOST_PAGES: usize = 8;
 
@@ -26,19 +26,18 @@ pub async fn pages_off_the_path(
     if work.draft.files().keys().all(|file| !file.ends_with(".html") || is_on_path(file)) {
         return Ok(Ok(Vec::new()));
     }
-    let (env, task) = (work.serve().await?, work.task());
+    let task = work.task();
+    let site = work.site_of(&task).await?.map_err(BadInput::new)?;
+    let trial = Trial { whole_page: true, ..Trial::default() };
     let tour = || async {
-        let options = EpisodeOptions { whole_page: true, clock: Clock::Virtual, ..EpisodeOptions::default() };
-        let mut episode = env.reset(&task, options).await?;
         // Pages are then seen as by a visitor who has signed in and made choices, not in their empty states.
-        agent::replay(&mut episode, solution, &ReplayPlan::default()).boxed().await?;
-        let site = episode.start_url().clone();
+        let (_, mut episode) = trial.play_once(&site, solution, Clock::Virtual).boxed().await?;
         // The replay was served on another port.
         let mut waiting: VecDeque<_> =
-            path.iter().filter_map(|page| site.join(&page[url::Position::BeforePath..]).ok()).collect();
+            path.iter().filter_map(|page| site.start.join(&page[url::Position::BeforePath..]).ok()).collect();
         let (mut opened, mut views) = (BTreeSet::new(), Vec::new());
         while let Some(url) = waiting.pop_front().filter(|_| views.len() < MOST_PAGES) {
-            let is_page = url.origin() == site.origin() && url.path().ends_with(".html");
+            let is_page = url.origin() == site.start.origin() && url.path().ends_with(".html");
             if !is_page || !opened.insert(file_of(url.as_str()).to_owned()) {
                 continue;
             }

@@ -10,11 +10,11 @@ use regex::Regex;
 
 use super::candidate::CandidateError;
 use super::inspect::CandidateSite;
-use crate::agent::{self, Replay, ReplayPlan, Substitute};
-use crate::dataset::Solution;
-use crate::env::{Clock, Env, EpisodeOptions, PageFault};
-use crate::types::{Action, Fault, Task, pattern, shortened};
-use crate::validate::blame_page;
+use crate::agent::{Replay, ReplayPlan, Substitute};
+use crate::dataset::{Solution, SolutionAction, SolutionStep};
+use crate::env::{Clock, PageFault};
+use crate::types::{Action, BadInput, pattern, shortened};
+use crate::validate::{ServedSite, Trial, together};
 
 const MOST_MISTAKES: usize = 24;
 const LONGEST_QUOTE: usize = 160;
@@ -34,11 +34,21 @@ struct Visit {
 
 /// Each fault once, with the first mistake that shows it, in words for the builder.
 pub async fn faults(work: &CandidateSite<'_>, solution: &Solution) -> Result<Vec<String>, CandidateError> {
-    let (env, task) = (work.serve().await?, work.task());
-    let Ok(right) = visit(&env, &task, solution, ReplayPlan::default()).await? else { return Ok(Vec::new()) };
+    let fills_in = |step: &SolutionStep| {
+        matches!(step.action, SolutionAction::Type { .. } | SolutionAction::Select { .. })
+    };
+    if !solution.steps.iter().any(fills_in) {
+        return Ok(Vec::new());
+    }
+    let task = work.task();
+    let site = work.site_of(&task).await?.map_err(BadInput::new)?;
+    let Ok(right) = visit(&site, solution, ReplayPlan::default()).await? else { return Ok(Vec::new()) };
+    let mistakes: Vec<_> = right.replay.actions.iter().flat_map(mistakes).take(MOST_MISTAKES).collect();
+    let visits =
+        together(mistakes.iter().map(|it| visit(&site, solution, it.plan()).boxed()).collect()).await?;
     let mut found = BTreeMap::new();
-    for mistake in right.replay.actions.iter().flat_map(mistakes).take(MOST_MISTAKES) {
-        let symptoms = match visit(&env, &task, solution, mistake.plan()).await? {
+    for (mistake, visit) in mistakes.iter().zip(visits) {
+        let symptoms = match visit {
             Ok(wrong) => wrong.symptoms_beyond(&right),
             Err(cause) => vec![format!("the page fails: {cause}")],
         };
@@ -85,19 +95,13 @@ impl Mistake {
 
 /// On the virtual clock, where an element has the same index in every visit.
 async fn visit(
-    env: &Env,
-    task: &Task,
+    site: &ServedSite<'_>,
     solution: &Solution,
     plan: ReplayPlan,
 ) -> anyhow::Result<Result<Visit, String>> {
-    let plan = ReplayPlan { reads_whole_pages: true, ..plan };
-    let play = || async {
-        let mut episode =
-            env.reset(task, EpisodeOptions { clock: Clock::Virtual, ..Default::default() }).await?;
-        let replay = agent::replay(&mut episode, solution, &plan).boxed().await?;
-        Ok::<_, Fault>(Visit { replay, faults: episode.take_page_faults() })
-    };
-    blame_page(play).await
+    let trial = Trial::of(ReplayPlan { reads_whole_pages: true, ..plan });
+    let played = trial.play(site, solution, Clock::Virtual).await?;
+    Ok(played.map(|(replay, mut episode)| Visit { replay, faults: episode.take_page_faults() }))
 }
 
 impl Visit {

@@ -29,7 +29,8 @@ use serde::Serialize;
 pub use finding::{Check, Finding, Severity};
 pub use probes::Difficulty;
 pub use seeds::{SeedTally, Seeds};
-pub use site::{blame_page, file_of};
+pub use site::{ServedSite, blame_page, file_of};
+pub use trial::{Trial, together};
 
 use crate::agent::Replay;
 use crate::dataset::Solution;
@@ -40,7 +41,6 @@ use finding::Findings;
 use probes::Baseline;
 use proof::Proof;
 use seeds::SeededTask;
-use site::ServedSite;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -94,8 +94,10 @@ impl Validator<'_> {
             findings.note(Check::StartPage, &task.url, "the site is live, so only the row was checked");
             Measurements::default()
         } else {
-            match ServedSite::serve(*self, task, website_dir).await {
-                Ok(site) => {
+            match ServedSite::serve(self.env, task, website_dir).await {
+                Ok(mut site) => {
+                    site.screenshot = self.screenshot;
+                    site.seed = if task.code.is_seeded() { self.seeds.first } else { 0 };
                     let measured = Box::pin(check_site(&site, solution, self.seeds, &mut findings)).await?;
                     findings.reword(|message| site.tidy(message));
                     measured

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::Validator;
 use super::finding::{Check, Findings};
 use crate::env::{Clock, Env, Episode, EpisodeOptions, PageFault, Screenshot, retry_after_crash};
 use crate::site::{SiteFolder, url_on_server};
@@ -26,15 +25,15 @@ pub struct ServedSite<'a> {
 }
 
 impl<'a> ServedSite<'a> {
-    pub async fn serve(validator: Validator<'_>, task: &'a Task, website_dir: &Path) -> Result<Self, String> {
-        let screenshot = validator.screenshot;
-        let seed = if task.code.is_seeded() { validator.seeds.first } else { 0 };
+    /// On seed 0, and with no screenshots.
+    pub async fn serve(env: &Env, task: &'a Task, website_dir: &Path) -> Result<Self, String> {
+        let (screenshot, seed) = (Screenshot::None, 0);
         if task.code.server.is_some() {
-            let (start, env) = (url_on_server(80, &task.url), validator.env.clone());
+            let (start, env) = (url_on_server(80, &task.url), env.clone());
             return Ok(Self { task, folder: None, start, screenshot, seed, env });
         }
         let folder = Some(SiteFolder::of(website_dir, task)?);
-        let env = validator.env.serving(task, website_dir).await.map_err(|bad| bad.to_string())?;
+        let env = env.serving(task, website_dir).await.map_err(|bad| bad.to_string())?;
         let start = env.start_url(task).ok_or("the site is not served")?;
         Ok(Self { task, folder, start, screenshot, seed, env })
     }

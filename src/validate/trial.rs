@@ -21,6 +21,8 @@ pub struct Trial {
     pub entry: Option<Url>,
     pub start_time: Option<Timestamp>,
     pub random_pin: Option<RandomPin>,
+    /// Observations show the whole page, which no agent's do.
+    pub whole_page: bool,
 }
 
 impl Trial {
@@ -44,17 +46,18 @@ impl Trial {
         solution: &'a Solution,
         clock: Clock,
     ) -> BoxFuture<'a, anyhow::Result<Result<(Replay, Episode), String>>> {
-        Box::pin(blame_page(move || self.act_out(site, solution, clock)))
+        Box::pin(blame_page(move || self.play_once(site, solution, clock)))
     }
 
-    async fn act_out(
+    /// For a caller that goes on in the episode, and so has more to do again after a crash.
+    pub async fn play_once(
         &self,
         site: &ServedSite<'_>,
         solution: &Solution,
         clock: Clock,
     ) -> Result<(Replay, Episode), Fault> {
-        let Self { start_time, random_pin, .. } = *self;
-        let options = EpisodeOptions { clock, start_time, random_pin, ..site.options() };
+        let Self { start_time, random_pin, whole_page, .. } = *self;
+        let options = EpisodeOptions { clock, start_time, random_pin, whole_page, ..site.options() };
         let mut episode = site.visit_with(self.entry.as_ref().unwrap_or(&site.start), options).await?;
         let mut replay = agent::replay(&mut episode, solution, &self.plan).await?;
         if site.task.code.check.is_some() {
