@@ -114,13 +114,8 @@ impl Findings {
         }
     }
 
-    pub fn has_like(&self, other: &Finding) -> bool {
-        self.0.iter().any(|finding| finding.is_like(other))
-    }
-
-    /// Takes those out that `picks` picks.
-    pub fn extract(&mut self, picks: impl Fn(&Finding) -> bool) -> Self {
-        Self(self.0.extract_if(.., |finding| picks(finding)).collect())
+    pub fn keep_those_like(&mut self, others: &Self) {
+        self.0.retain(|finding| others.0.iter().any(|other| other.is_like(finding)));
     }
 
     /// One finding for each fault, however many seeds show it.

@@ -38,7 +38,7 @@ use crate::env::{Clock, Env, Screenshot};
 use crate::types::{BadInput, Task, TaskId};
 use code::Code;
 use finding::Findings;
-use probes::Baseline;
+use probes::{Baseline, WorkReport};
 use proof::Proof;
 use seeds::SeededTask;
 
@@ -163,7 +163,7 @@ async fn check_attempts(
         probes::check_data(baseline, &mut on_first_seed).await?;
     }
     let clock = baseline.as_ref().map_or(Clock::Virtual, |baseline| baseline.clock);
-    let seeded = (works && site.task.code.is_seeded()).then_some(SeededTask { site, solution, codes, clock });
+    let seeded = (works && site.task.code.is_seeded()).then(|| SeededTask::new(site, solution, codes, clock));
     let mut measured = Measurements { replay: first, ..Measurements::default() };
     match &seeded {
         Some(seeded) => {
@@ -173,10 +173,11 @@ async fn check_attempts(
         None => findings.append(on_first_seed),
     }
     if let Some(baseline) = &baseline {
-        measured.difficulty = Some(match &seeded {
-            Some(seeded) => seeded.check_work(baseline, findings).await?,
-            None => probes::check_work(baseline, findings).await?,
-        });
+        let mut report = WorkReport::of(baseline).await?;
+        if let Some(seeded) = &seeded {
+            seeded.confirm(&mut report).await?;
+        }
+        measured.difficulty = Some(report.add_to(findings));
         probes::check_date_and_chance(baseline, findings).await?;
     }
     Ok(measured)

@@ -1,20 +1,22 @@
 //! Proves a seeded task seed by seed: the solution passes, while doing nothing and another seed's answer fail.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::str::FromStr;
 
 use futures::FutureExt;
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::code::Code;
-use super::finding::{Check, Findings, SOLUTION, step_name};
+use super::finding::{Check, Findings, SOLUTION};
 use super::idle;
 use super::outcome::miss;
-use super::probes::{self, Baseline, Difficulty};
+use super::probes::{self, Baseline, WorkReport};
 use super::site::ServedSite;
 use super::trial::{Trial, together};
+use crate::agent::Replay;
 use crate::dataset::Solution;
 use crate::env::{Clock, Episode};
 use crate::scoring::is_same_answer;
@@ -80,10 +82,12 @@ pub struct SeedTally {
 
 pub struct SeededTask<'a> {
     /// On the first seed.
-    pub site: &'a ServedSite<'a>,
-    pub solution: Option<&'a Solution>,
-    pub codes: &'a [Code],
-    pub clock: Clock,
+    site: &'a ServedSite<'a>,
+    solution: Option<&'a Solution>,
+    codes: &'a [Code],
+    clock: Clock,
+    /// The replays that passed on the [next seeds](Self::next_seeds). Those of all seeds might not fit in memory.
+    passed: Mutex<BTreeMap<u64, Replay>>,
 }
 
 /// An answer that is right on its seed.
@@ -105,6 +109,15 @@ impl SeedAnswer {
 }
 
 impl<'a> SeededTask<'a> {
+    pub fn new(
+        site: &'a ServedSite<'a>,
+        solution: Option<&'a Solution>,
+        codes: &'a [Code],
+        clock: Clock,
+    ) -> Self {
+        Self { site, solution, codes, clock, passed: Mutex::default() }
+    }
+
     /// The first seed has been proved as any task is: `first` is its replay, and `on_first` what was found.
     pub async fn prove(
         &self,
@@ -122,12 +135,13 @@ impl<'a> SeededTask<'a> {
 
         if let Some(own) = own.filter(|own| !own.text.is_empty()) {
             // The first seed has yet to meet another's answer. Seeds beyond the range only lend theirs.
-            for seed in seeds.last + 1..seeds.first + ENOUGH_SEEDS {
+            for seed in self.next_seeds().filter(|seed| *seed > seeds.last) {
                 if !answers.iter().any(|answer| answer.is_unlike(&own)) {
-                    answers.extend(self.play(seed).await?.map(|(lender, _)| SeedAnswer::of(&lender)));
+                    answers.extend(self.baseline(seed).await?.as_ref().map(SeedAnswer::of));
                 }
             }
             if let Some(foreign) = answers.iter().find(|answer| answer.is_unlike(&own)) {
+                // Its first episode is not kept for this: after so long, a check might refuse any answer.
                 if let Ok((_, episode)) = self.play(own.seed).await? {
                     check_refusal(episode, foreign, &mut on_first).await;
                 }
@@ -144,43 +158,32 @@ impl<'a> SeededTask<'a> {
         Ok(tally)
     }
 
-    /// A value may happen to be a field's default on one seed, so the next must confirm what is found.
-    pub async fn check_work(
-        &self,
-        first: &Baseline<'_>,
-        findings: &mut Findings,
-    ) -> anyhow::Result<Difficulty> {
-        let acting = |baseline: &Baseline<'_>| {
-            BTreeSet::from_iter(baseline.first_actions().map(|(step, _)| step_name(step)))
-        };
-        let all = (1..)
-            .zip(&first.solution.steps)
-            .filter(|(_, step)| step.action.acts())
-            .map(|(step, _)| step_name(step));
-        let all: BTreeSet<_> = all.collect();
-        // A step that acts on some seeds only is judged on those.
-        let mut untried = &all - &acting(first);
-        let mut suspected = Findings::default();
-        let difficulty = probes::check_work(first, &mut suspected).await?;
-        // Sample data may give away just the instance that it was copied from.
-        findings.append(
-            suspected.extract(|finding| matches!(finding.check, Check::Shortcut | Check::AnswerOnShow)),
-        );
-        for seed in first.site.seed + 1..first.site.seed + ENOUGH_SEEDS {
-            if (!suspected.is_empty() || !untried.is_empty())
-                && let Ok((next, _)) = self.play(seed).await?
-                && (!suspected.is_empty() || !untried.is_disjoint(&acting(&next)))
+    /// Holds the report on the first seed against the next few.
+    pub async fn confirm(&self, report: &mut WorkReport) -> anyhow::Result<()> {
+        for seed in self.next_seeds() {
+            if !report.is_final()
+                && let Some(next) = self.baseline(seed).await?
             {
-                let (mut again, idle) = (Findings::default(), &all - &acting(&next));
-                probes::check_work(&next, &mut again).await?;
-                suspected =
-                    suspected.extract(|finding| idle.contains(&finding.place) || again.has_like(finding));
-                suspected.append(again.extract(|finding| untried.contains(&finding.place)));
-                untried = &untried & &idle;
+                report.confirm_on(&next).await?;
             }
         }
-        findings.append(suspected);
-        Ok(difficulty)
+        Ok(())
+    }
+
+    /// Those that back the first seed up, whether or not they are among the seeds to prove.
+    fn next_seeds(&self) -> Range<u64> {
+        self.site.seed + 1..self.site.seed + ENOUGH_SEEDS
+    }
+
+    /// `None` if the solution fails on that seed. One on which it has passed is not played again.
+    async fn baseline(&self, seed: u64) -> anyhow::Result<Option<Baseline<'a>>> {
+        let known = self.passed.lock().get(&seed).cloned();
+        Ok(match self.solution.zip(known) {
+            Some((solution, replay)) => {
+                Some(Baseline::new(&self.site.with_seed(seed), solution, self.codes, (replay, self.clock)))
+            }
+            None => self.play(seed).await?.ok().map(|(baseline, _)| baseline),
+        })
     }
 
     /// Gives the answer, if the solution passes.
@@ -218,6 +221,9 @@ impl<'a> SeededTask<'a> {
             Ok((replay, episode)) => match miss(site.task, &replay) {
                 Some(missed) => missed,
                 None => {
+                    if self.next_seeds().contains(&seed) {
+                        self.passed.lock().insert(seed, replay.clone());
+                    }
                     return Ok(Ok((
                         Baseline::new(&site, solution, self.codes, (replay, self.clock)),
                         episode,

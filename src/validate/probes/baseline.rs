@@ -43,6 +43,13 @@ impl<'a> Baseline<'a> {
         self.replay.actions.chunk_by(|one, next| one.0 == next.0).map(|same| (same[0].0, &same[0].1))
     }
 
+    /// The steps that could have acted and did not, as a click that is repeated 0 times.
+    pub fn idle_steps(&self) -> BTreeSet<usize> {
+        let has_acted = |number| self.first_actions().any(|(step, _)| step == number);
+        let steps = 1..=self.solution.steps.len();
+        steps.filter(|&number| self.step(number).action.acts() && !has_acted(number)).collect()
+    }
+
     /// The element that a step first acted on, with the view that held it.
     pub fn target(&self, number: usize) -> Option<(Control<'_>, &Observation)> {
         let (_, action) = self.first_actions().find(|(step, _)| *step == number)?;

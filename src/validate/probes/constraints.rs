@@ -1,5 +1,7 @@
 //! Leaves out each choice and each decisive step in turn, and tries other values. The truth must not survive.
 
+use std::collections::BTreeMap;
+
 use futures::FutureExt;
 
 use super::baseline::Baseline;
@@ -22,25 +24,28 @@ pub struct Constraint {
     pub wrong_ways: Vec<Replay>,
 }
 
+/// Probes the steps that `is_wanted` picks. It also gives the findings of each step that has any.
 pub async fn check(
     baseline: &Baseline<'_>,
     choices: &[Choice],
-    findings: &mut Findings,
-) -> anyhow::Result<Vec<Constraint>> {
+    is_wanted: impl Fn(usize) -> bool,
+) -> anyhow::Result<(Vec<Constraint>, BTreeMap<usize, Findings>)> {
     let jobs = (1..).zip(&baseline.solution.steps).filter_map(|(number, step)| {
         let choice = choices.iter().find(|choice| choice.step == number);
         let job = async move {
             let mut findings = Findings::default();
-            Ok((probe(baseline, number, choice, &mut findings).await?, findings))
+            Ok((number, probe(baseline, number, choice, &mut findings).await?, findings))
         };
-        (choice.is_some() || step.decisive).then(|| job.boxed())
+        (is_wanted(number) && (choice.is_some() || step.decisive)).then(|| job.boxed())
     });
-    let mut constraints = Vec::new();
-    for (constraint, found) in together(jobs.collect()).await? {
+    let (mut constraints, mut by_step) = (Vec::new(), BTreeMap::new());
+    for (number, constraint, found) in together(jobs.collect()).await? {
         constraints.extend(constraint);
-        findings.append(found);
+        if !found.is_empty() {
+            by_step.insert(number, found);
+        }
     }
-    Ok(constraints)
+    Ok((constraints, by_step))
 }
 
 /// `None` for a step that nobody asks for: a needless search, or a field in which any text will do.
