@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Forge;
 use super::candidate::CandidateError;
 use super::exhibits::{page_exhibits, solution_facts};
-use super::inspect::CandidateSite;
+use super::inspect::{CandidateSite, RULING_SEEDS};
 use super::player::{PlayerAttempt, attempt};
 use super::reviewer::{ReviewerVerdict, ask_reviewer};
 use crate::agent::Replay;
@@ -51,19 +51,23 @@ impl ReviewerVerdict for DisputeVerdict {
     const KEYS: &[&str] = &["verdict"];
 }
 
-/// The inner error is an objection for the builder.
+/// The inner error holds the objections for the builder.
 pub async fn blind_play(
     work: &CandidateSite<'_>,
     round: u32,
-    solution: &Solution,
-    replay: &Replay,
-) -> Result<Result<BlindPlay, String>, CandidateError> {
+) -> Result<Result<BlindPlay, Vec<String>>, CandidateError> {
     let played = work.candidate.memo.once(&format!("play-{round}"), attempt(work).boxed()).await?;
     let outcome = if played.is_correct == Some(true) {
         Ok(PlayOutcome::Solved)
     } else {
-        let question = dispute(work, solution, replay, &played)?;
+        // No replay is stored, so a command that resumes here makes it anew. Any other knows it already.
+        let (solution, replay) = match work.inspect(RULING_SEEDS).boxed().await?.passed() {
+            Ok(passed) => passed,
+            Err(problems) => return Ok(Err(problems)),
+        };
+        let question = dispute(work, &solution, &replay, &played)?;
         settle(&played, ask_reviewer(work.candidate, &format!("dispute-{round}"), question).await?)
+            .map_err(|objection| vec![objection])
     };
     Ok(outcome.map(|outcome| BlindPlay { model: played.model, outcome, steps: played.steps }))
 }

@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use super::assemble::SHARED_DIR;
 use super::blueprint::Blueprint;
 use crate::files::{read_json, write_json, write_whole};
+use crate::types::{digest, file_digest};
 
 pub const START_PAGE: &str = "index.html";
 pub const LARGEST_FILE: usize = 512 << 10;
@@ -93,6 +94,16 @@ impl Draft {
         }
         let path = self.path(name);
         Ok(fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?)
+    }
+
+    /// It changes with the name or the contents of any of the site's files.
+    pub fn site_digest(&self) -> anyhow::Result<String> {
+        let line = |name: String| {
+            let path = self.path(&name);
+            let contents = file_digest(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            Ok(format!("{name} {contents}\n"))
+        };
+        self.files().into_keys().map(line).collect::<anyhow::Result<String>>().map(digest)
     }
 
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), DraftError> {

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use futures::FutureExt;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::assemble::{Noise, assemble, with_dismissals};
 use super::blueprint::Blueprint;
 use super::candidate::{Candidate, CandidateError};
 use super::draft::{Draft, START_PAGE};
+use super::last_check::LastCheck;
 use super::{Forge, seeded, wrong_input};
 use crate::agent::Replay;
 use crate::dataset::Solution;
@@ -17,6 +18,8 @@ use crate::types::{Dimension, Task, shortened};
 use crate::validate::{Finding, Seeds, ServedSite, Severity, Soundness, Validator, blame_page};
 
 const LONGEST_VALUE: usize = 1000;
+/// More than the builder tries, since it is the rare seed that has a tie.
+pub const RULING_SEEDS: Seeds = Seeds { first: 0, last: 19 };
 
 /// A planned candidate, with what has been built for it.
 #[derive(Clone)]
@@ -26,14 +29,29 @@ pub struct CandidateSite<'a> {
     pub blueprint: &'a Blueprint,
     pub draft: Draft,
     pub noise: Noise,
+    pub last_checks: &'a LastChecks,
 }
 
+/// Wrong input has its own, since neither banners nor further seeds make a difference to it.
 #[derive(Default)]
+pub struct LastChecks {
+    validation: LastCheck<Inspection>,
+    wrong_input: LastCheck<Vec<String>>,
+}
+
+#[derive(Clone, Default)]
 pub struct Inspection {
     /// Any of these bars the task: a blemish too, since the builder is at hand to fix it.
     pub problems: Vec<String>,
     pub proven: bool,
     pub replay: Option<(Solution, Replay)>,
+}
+
+impl Inspection {
+    /// The solution with its replay, or else what bars the task.
+    pub fn passed(self) -> Result<(Solution, Replay), Vec<String>> {
+        self.replay.filter(|_| self.problems.is_empty()).ok_or(self.problems)
+    }
 }
 
 /// What a replay read and computed, a line each.
@@ -108,8 +126,8 @@ impl CandidateSite<'_> {
 
     /// All that can be found without a model. `seeds` matter only to a seeded task.
     pub async fn inspect(&self, seeds: Seeds) -> Result<Inspection, CandidateError> {
-        let Forge { env, config, order, .. } = &*self.candidate.forge;
-        if order.seeded && self.draft.instance_function().is_none() {
+        let is_seeded = self.candidate.forge.order.seeded;
+        if is_seeded && self.draft.instance_function().is_none() {
             let problems = vec!["there is no instance function yet: give one to write_instance".into()];
             return Ok(Inspection { problems, ..Inspection::default() });
         }
@@ -117,7 +135,24 @@ impl CandidateSite<'_> {
             let problems = vec!["there is no solution yet: give one to try_solution".into()];
             return Ok(Inspection { problems, ..Inspection::default() });
         };
-        let solution = Solution::parse(&with_dismissals(&solution, &self.candidate.id));
+        let LastChecks { validation, wrong_input } = self.last_checks;
+        let work = json!([self.task(), solution, self.draft.site_digest()?]).to_string();
+        let subject = format!("{:?} {:?} {work}", self.noise, is_seeded.then_some(seeds));
+        let check = self.validate(&solution, seeds).boxed();
+        let mut inspection = validation.unless_known(subject, |it| &it.problems, check).await?;
+        if let Some((solution, replay)) = &inspection.replay
+            && replay.answer.is_ok()
+        {
+            let quiet = self.without_banners();
+            let check = wrong_input::faults(&quiet, solution).boxed();
+            inspection.problems.extend(wrong_input.unless_known(work, Vec::as_slice, check).await?);
+        }
+        Ok(inspection)
+    }
+
+    async fn validate(&self, solution: &str, seeds: Seeds) -> Result<Inspection, CandidateError> {
+        let Forge { env, config, .. } = &*self.candidate.forge;
+        let solution = Solution::parse(&with_dismissals(solution, &self.candidate.id));
         let validator = Validator { env, screenshot: self.screenshot(), seeds };
         let validation = validator.check(&self.task(), &self.stage()?, solution.clone().map(Some)).await?;
 
@@ -125,12 +160,7 @@ impl CandidateSite<'_> {
         let picture_may_decide =
             config.image.use_image && self.current_blueprint().rating(Dimension::VisualComplexity) > 1;
         let bars = |finding: &&Finding| finding.severity != Severity::Note || !picture_may_decide;
-        let mut problems: Vec<_> = validation.findings.iter().filter(bars).map(Finding::to_string).collect();
-        if let Ok(solution) = &solution
-            && validation.replay.as_ref().is_some_and(|replay| replay.answer.is_ok())
-        {
-            problems.extend(wrong_input::faults(&self.without_banners(), solution).boxed().await?);
-        }
+        let problems = validation.findings.iter().filter(bars).map(Finding::to_string).collect();
         let proven = validation.soundness == Soundness::Sound;
         Ok(Inspection { problems, proven, replay: solution.ok().zip(validation.replay) })
     }

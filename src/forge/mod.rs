@@ -19,6 +19,7 @@ mod exhibits;
 mod folder;
 mod ingredients;
 mod inspect;
+mod last_check;
 pub mod live;
 mod memo;
 mod noise;

@@ -10,16 +10,13 @@ use super::builder::Builder;
 use super::candidate::{Candidate, CandidateError};
 use super::draft::Draft;
 use super::folder::CandidateOutcome;
-use super::inspect::CandidateSite;
+use super::inspect::{CandidateSite, LastChecks, RULING_SEEDS};
 use super::plan::plan;
 use super::review::review;
 use crate::config::redact;
-use crate::validate::Seeds;
 
 /// How often a site goes back to its builder.
 const REPAIRS: u32 = 3;
-/// More than the builder tries, since it is the rare seed that has a tie.
-const RULING_SEEDS: Seeds = Seeds { first: 0, last: 19 };
 
 #[derive(Serialize, Deserialize)]
 enum Ruling {
@@ -61,6 +58,7 @@ async fn make(candidate: &Candidate) -> Result<bool, CandidateError> {
         blueprint: &blueprint,
         draft: draft_of(candidate),
         noise: Noise::DelaysOnly,
+        last_checks: &LastChecks::default(),
     };
     let mut builder = Builder::build(&work).await?;
 
@@ -94,20 +92,31 @@ async fn make(candidate: &Candidate) -> Result<bool, CandidateError> {
 }
 
 async fn rule(work: &CandidateSite<'_>, round: u32) -> Result<Ruling, CandidateError> {
-    let inspection = work.inspect(RULING_SEEDS).boxed().await?;
-    let Some((solution, replay)) = inspection.replay.filter(|_| inspection.problems.is_empty()) else {
-        return Ok(Ruling::Failed(inspection.problems));
+    // A step of its own, so that a command that resumes the blind play need not validate again.
+    let proven = match work.candidate.memo.once(&format!("vetting-{round}"), vet(work, round).boxed()).await?
+    {
+        Ok(proven) => proven,
+        Err(problems) => return Ok(Ruling::Failed(problems)),
     };
-    work.candidate.begin("validate");
-    let objections = review(work, round, &solution, &replay).boxed().await?;
-    if !objections.is_empty() {
-        return Ok(Ruling::Failed(objections));
-    }
     work.candidate.begin("blind play");
-    Ok(match blind_play(work, round, &solution, &replay).boxed().await? {
-        Ok(played) => Ruling::Passed { proven: inspection.proven, blind_play: Some(played) },
-        Err(objection) => Ruling::Failed(vec![objection]),
+    Ok(match blind_play(work, round).boxed().await? {
+        Ok(played) => Ruling::Passed { proven, blind_play: Some(played) },
+        Err(objections) => Ruling::Failed(objections),
     })
+}
+
+/// The checks and the review. It gives whether the task is proven, or else what they found.
+async fn vet(work: &CandidateSite<'_>, round: u32) -> Result<Result<bool, Vec<String>>, CandidateError> {
+    let inspection = work.inspect(RULING_SEEDS).boxed().await?;
+    let proven = inspection.proven;
+    let objections = match inspection.passed() {
+        Ok((solution, replay)) => {
+            work.candidate.begin("validate");
+            review(work, round, &solution, &replay).boxed().await?
+        }
+        Err(problems) => return Ok(Err(problems)),
+    };
+    Ok(if objections.is_empty() { Ok(proven) } else { Err(objections) })
 }
 
 fn keep_aside(candidate: &Candidate, reason: &str) -> anyhow::Result<()> {
