@@ -104,14 +104,19 @@ pub fn validate(workspace: &Workspace, extra: &[&str]) -> Finished {
 /// has no solution.
 #[track_caller]
 pub fn expect(exit: i32, cases: Vec<(Planted, &str, &[&str])>) {
+    expect_with(&[], exit, cases);
+}
+
+#[track_caller]
+pub fn expect_with(flags: &[&str], exit: i32, cases: Vec<(Planted, &str, &[&str])>) {
     let workspace = Workspace::new();
     let mut expected = Vec::new();
     for (number, (planted, soundness, findings)) in cases.into_iter().enumerate() {
         planted.add_to(&workspace, &format!("case{number}"));
         expected.push((soundness, findings));
     }
-    let report: Value =
-        validate(&workspace, &["--format", "json", "--workers", "4"]).exits(exit).stdout.parse().unwrap();
+    let flags = [&["--format", "json", "--workers", "4"], flags].concat();
+    let report: Value = validate(&workspace, &flags).exits(exit).stdout.parse().unwrap();
     let tasks = report["tasks"].as_array().unwrap();
     assert_eq!(tasks.len(), expected.len());
 

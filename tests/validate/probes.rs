@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::planted::{Planted, expect};
-use super::shop::{rated, shop};
+use super::shop::{LAMPS, pick_the_cheapest, rated, shop};
 
 const UNCHECKED: &str = "nothing checks what it chooses";
 
@@ -182,17 +182,18 @@ fn a_later_page_must_not_stand_in_for_the_work() {
 
 #[test]
 fn neither_date_nor_chance_nor_a_tie_may_decide() {
+    let lamps = || form("Order the cheapest lamp.", LAMPS, "lamp.value == 'Wren'", pick_the_cheapest());
     let form = |is_right: &str| form("Go.", "", is_right, json!([]));
     let next_year = (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24 * 365)).as_millisecond();
     let expires = format!("Date.now() < {next_year}");
     let draws_until_new = "(() => { const seen = new Set(); while (seen.size < 3) seen.add(Math.floor(Math.random() * 5)); return true })()";
     let chance =
         |end: &str| format!("error: solution: the task depends on chance: when random numbers fall {end}");
-    let tie = shop().edit("$47.25", "$41.5");
+    let tie = lamps().edit("$47.25", "$41.5");
     let more = json!([{"do": "read_all", "name": "more", "pattern": r"^(?<name>\w+): \$(?<price>[\d.]+)"}]);
     let of_both =
         json!({"do": "compute", "name": "lamp", "value": "(lamps + more) | sort(attribute='price') | first"});
-    let tie_of_two_lists = shop().markup("<p>Heron: $41.50").step(2, of_both).insert(2, more);
+    let tie_of_two_lists = lamps().markup("<p>Heron: $41.50").step(2, of_both).insert(2, more);
     expect(
         1,
         vec![
@@ -216,7 +217,7 @@ fn neither_date_nor_chance_nor_a_tie_may_decide() {
             (form(draws_until_new), "sound", &[]),
             (tie, "unsound", &["error: step 1: a tie decides the answer"]),
             (tie_of_two_lists, "unsound", &["error: step 2: a tie decides the answer"]),
-            (shop().edit("$47.25", "$58.00"), "sound", &[]),
+            (lamps().edit("$47.25", "$58.00"), "sound", &[]),
         ],
     );
 }
@@ -231,6 +232,9 @@ fn an_answer_may_be_on_the_start_page_only_among_others() {
             .file("won.html", "Won by Wren");
         task.steps(steps).key("answer_type", "direct_answer").key("ground_truth", "Wren")
     };
+    let price_list =
+        format!("{LAMPS}<label>Quantity <input id=count></label><table><tr><td>Set of 3<td>131.45</table>");
+    let three = json!([{"do": "type", "label": "Quantity", "text": "3"}]);
     let on_show = |answer: &str| format!("warning: index.html: the answer \"{answer}\" is on the start page");
     expect(
         1,
@@ -243,7 +247,11 @@ fn an_answer_may_be_on_the_start_page_only_among_others() {
                 "sound",
                 &["warning: task_prompt: the answer \"Wren\" stands in the prompt"],
             ),
-            (shop().markup("<table><tr><td>Set of 3<td>131.45</table>"), "sound", &[&on_show("131.45")]),
+            (
+                form("What do three cost?", &price_list, "count.value == 3", three),
+                "sound",
+                &[&on_show("131.45")],
+            ),
             (
                 lookup("").key("task_prompt", "Name the winner, such as Wren."),
                 "unsound",

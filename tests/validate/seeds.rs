@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::planted::{Planted, expect, validate};
+use super::planted::{Planted, expect, expect_with, validate};
 use crate::support::Workspace;
 
 /// The page multiplies what is typed by a rate that `setup` stores. `rate` and `check` are scripts.
@@ -23,6 +23,8 @@ fn seeded(rate: &str, check: &str) -> Planted {
 }
 
 const RIGHT: &str = "return Number(answer) === (seed + 2) * 17";
+/// Enough where the fault lies on the first seed or the second.
+const TWO_SEEDS: [&str; 2] = ["--seeds", "0..1"];
 
 #[test]
 fn only_the_seeds_that_are_named_are_proved() {
@@ -74,12 +76,20 @@ fn a_check_must_tell_the_seeds_apart() {
 fn a_step_that_acts_on_some_seeds_is_probed_on_those() {
     let tick = json!([{"do": "click", "label": "Night", "times": "{{ hours % 2 }}"}]);
     let ignored = seeded("17", RIGHT).markup("</p><label><input type=checkbox>Night</label>").insert(2, tick);
-    expect(1, vec![(ignored, "unsound", &["error: step 2: nothing checks what it chooses"])]);
+    expect_with(
+        &TWO_SEEDS,
+        1,
+        vec![(ignored, "unsound", &["error: step 2: nothing checks what it chooses"])],
+    );
 }
 
 #[test]
 fn a_page_that_gives_away_one_instance_is_found() {
     let sample =
         seeded("71", "return Number(answer) === (seed + 2) * 71").markup("</p><p>Most pay about 142 in all.");
-    expect(0, vec![(sample, "sound", &["warning: index.html: the answer \"142\" is on the start page"])]);
+    expect_with(
+        &TWO_SEEDS,
+        0,
+        vec![(sample, "sound", &["warning: index.html: the answer \"142\" is on the start page"])],
+    );
 }
