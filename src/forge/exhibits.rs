@@ -10,6 +10,7 @@ use crate::config::ImageSettings;
 use crate::dataset::{Solution, SolutionStep};
 use crate::env::Observation;
 use crate::types::{Image, Part, shortened};
+use crate::validate::file_of;
 
 const MOST_PICTURES: u32 = 16;
 /// In characters, for a page that the answer does not rest on.
@@ -55,7 +56,7 @@ pub fn page_exhibits(
         let mut text = format!("\n### {when}\n\n{}", page.text);
         // A rule that the solution never scrolls to may still change the answer.
         let is_left = views.get(position + 1).is_none_or(|(_, next)| next.url != page.url);
-        if let Some((_, whole)) = replay.texts.iter().rfind(|(last, _)| last == step)
+        if let Some(whole) = replay.whole_page_after(*step)
             && is_left
             && page.above + page.below > 0
         {
@@ -103,11 +104,6 @@ pub fn last_picture_of_each_file(solution: &Solution, replay: &Replay) -> Vec<Im
         .filter_map(|(_, page)| page.screenshot.clone())
         .take(MOST_PICTURES as usize)
         .collect()
-}
-
-/// An address without its query and fragment: one file has one layout, whichever record it shows.
-pub fn file_of(url: &str) -> &str {
-    url.split(['?', '#']).next().unwrap_or(url)
 }
 
 /// The replay's observations, but for those with a banner in the way and those of a form that is half filled in.

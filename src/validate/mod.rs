@@ -29,7 +29,8 @@ use serde::Serialize;
 pub use finding::{Check, Finding, Severity};
 pub use probes::Difficulty;
 pub use seeds::{SeedTally, Seeds};
-pub use site::blame_page;
+pub use site::{ServedSite, blame_page, file_of};
+pub use trial::{Trial, together};
 
 use crate::agent::Replay;
 use crate::dataset::Solution;
@@ -37,10 +38,9 @@ use crate::env::{Clock, Env, Screenshot};
 use crate::types::{BadInput, Task, TaskId};
 use code::Code;
 use finding::Findings;
-use probes::Baseline;
+use probes::{Baseline, WorkReport};
 use proof::Proof;
 use seeds::SeededTask;
-use site::ServedSite;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -94,8 +94,10 @@ impl Validator<'_> {
             findings.note(Check::StartPage, &task.url, "the site is live, so only the row was checked");
             Measurements::default()
         } else {
-            match ServedSite::serve(*self, task, website_dir).await {
-                Ok(site) => {
+            match ServedSite::serve(self.env, task, website_dir).await {
+                Ok(mut site) => {
+                    site.screenshot = self.screenshot;
+                    site.seed = if task.code.is_seeded() { self.seeds.first } else { 0 };
                     let measured = Box::pin(check_site(&site, solution, self.seeds, &mut findings)).await?;
                     findings.reword(|message| site.tidy(message));
                     measured
@@ -161,7 +163,7 @@ async fn check_attempts(
         probes::check_data(baseline, &mut on_first_seed).await?;
     }
     let clock = baseline.as_ref().map_or(Clock::Virtual, |baseline| baseline.clock);
-    let seeded = (works && site.task.code.is_seeded()).then_some(SeededTask { site, solution, codes, clock });
+    let seeded = (works && site.task.code.is_seeded()).then(|| SeededTask::new(site, solution, codes, clock));
     let mut measured = Measurements { replay: first, ..Measurements::default() };
     match &seeded {
         Some(seeded) => {
@@ -171,10 +173,11 @@ async fn check_attempts(
         None => findings.append(on_first_seed),
     }
     if let Some(baseline) = &baseline {
-        measured.difficulty = Some(match &seeded {
-            Some(seeded) => seeded.check_work(baseline, findings).await?,
-            None => probes::check_work(baseline, findings).await?,
-        });
+        let mut report = WorkReport::of(baseline).await?;
+        if let Some(seeded) = &seeded {
+            seeded.confirm(&mut report).await?;
+        }
+        measured.difficulty = Some(report.add_to(findings));
         probes::check_date_and_chance(baseline, findings).await?;
     }
     Ok(measured)

@@ -43,12 +43,24 @@ impl<'a> Baseline<'a> {
         self.replay.actions.chunk_by(|one, next| one.0 == next.0).map(|same| (same[0].0, &same[0].1))
     }
 
-    /// The element that each step after this one acted on, with the view that held it.
+    /// The steps that could have acted and did not, as a click that is repeated 0 times.
+    pub fn idle_steps(&self) -> BTreeSet<usize> {
+        let has_acted = |number| self.first_actions().any(|(step, _)| step == number);
+        let steps = 1..=self.solution.steps.len();
+        steps.filter(|&number| self.step(number).action.acts() && !has_acted(number)).collect()
+    }
+
+    /// The element that a step first acted on, with the view that held it.
+    pub fn target(&self, number: usize) -> Option<(Control<'_>, &Observation)> {
+        let (_, action) = self.first_actions().find(|(step, _)| *step == number)?;
+        let page = self.replay.page_before(number)?;
+        Some((Control::at(page, action.index()?)?, page))
+    }
+
+    /// The target of each step after this one that has one.
     pub fn targets_after(&self, number: usize) -> impl Iterator<Item = (usize, Control<'_>, &Observation)> {
-        self.first_actions().filter(move |(step, _)| *step > number).filter_map(|(step, action)| {
-            let page = self.replay.page_before(step)?;
-            Some((step, Control::at(page, action.index()?)?, page))
-        })
+        let later = number + 1..=self.solution.steps.len();
+        later.filter_map(|step| self.target(step).map(|(control, page)| (step, control, page)))
     }
 
     /// `None` if the page crashed or hung, as a page may that is used in a way that nobody foresaw.
@@ -88,9 +100,9 @@ impl<'a> Baseline<'a> {
             .replay
             .observations
             .iter()
-            .flat_map(|(step, page)| [(step, &page.title), (step, &page.content)]);
-        let texts = self.replay.texts.iter().map(|(step, text)| (step, text)).chain(views);
-        texts.filter(|(step, _)| includes(**step)).map(|(_, text)| format!("{text}\n")).collect()
+            .flat_map(|(step, page)| [(*step, &*page.title), (*step, &*page.content)]);
+        let texts = self.replay.texts().chain(views);
+        texts.filter(|(step, _)| includes(*step)).map(|(_, text)| format!("{text}\n")).collect()
     }
 
     /// Whether a step's action led to another address.
