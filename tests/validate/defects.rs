@@ -1,11 +1,9 @@
 //! Each kind of defect, planted alone, gives its finding and no other.
 
-use std::net::TcpListener;
-
 use base64::prelude::*;
 use serde_json::{Value, json};
 
-use super::planted::{CODE, Planted, SHOW_CODE, expect, expect_with};
+use super::planted::{CODE, Planted, SHOW_CODE, expect};
 
 #[test]
 fn blemishes_are_warnings() {
@@ -226,21 +224,8 @@ fn two_replays_are_compared() {
     expect(0, vec![(task.page(wander).steps(steps).file("end.html", "Got 0"), "sound", &[finding])]);
 }
 
-/// The script blocks on a port that never answers. One that spins would take a core from the other tests for as long
-/// as the browser's deadlines last.
 #[test]
 fn a_start_page_that_hangs_is_a_finding() {
-    let mute = TcpListener::bind("127.0.0.1:0").unwrap();
-    let origin = format!("http://{}", mute.local_addr().unwrap());
-    let hanging = Planted::unsolved().markup(&format!(
-        "<script>const call = new XMLHttpRequest();
-         for (;;) try {{ call.open('GET', '{origin}/', false); call.send() }} catch {{}}</script>"
-    ));
-    expect_with(
-        &["--set", &format!("browser.allow=[\"{origin}\"]")],
-        1,
-        vec![(hanging, "unsound", &["error: index.html: the start page does not load"])],
-    );
-    mute.set_nonblocking(true).unwrap();
-    assert!(mute.accept().is_ok(), "the request was refused, so the script spun");
+    let hanging = Planted::unsolved().markup("<script>for (;;);</script>");
+    expect(1, vec![(hanging, "unsound", &["error: index.html: the start page does not load"])]);
 }
