@@ -39,10 +39,12 @@ mod shadow_roots;
 mod sign_in;
 mod surface;
 mod task_scripts;
+mod text_line;
 mod truncate;
 mod user_agent;
 mod version;
 mod walls;
+mod wording;
 mod world;
 
 pub use act::Acted;

@@ -10,7 +10,6 @@ use futures::future::{BoxFuture, join_all};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::context::OpenPrompt;
 use super::error::{BrowserError, SessionError, SessionResult, unless_gone};
 use super::observation::{
     BoundingBox, DocumentView, Frame, FrameOrigin, Line, LineKind, Observation, Screenshot,
@@ -19,6 +18,7 @@ use super::screenshot;
 use super::session::Session;
 use super::shadow_roots;
 use super::truncate::{brief, join_truncated};
+use super::wording::Wording;
 use super::world::{ElementHandle, IsolatedWorld};
 use crate::types::{PageLoad, Point, Rect, Viewport};
 
@@ -74,6 +74,10 @@ impl Session {
 
     async fn observe_patiently(&mut self, screenshot: Screenshot) -> SessionResult<Observation> {
         self.context.state().dismisses_prompts = false;
+        // No other agent asks for that.
+        if matches!(screenshot, Screenshot::Sized { .. }) {
+            self.context.state().wording = Wording::Pixels;
+        }
         let mut tries = 1;
         loop {
             self.finish_navigation(self.navigation_deadline()).await;
@@ -149,7 +153,7 @@ impl Session {
     fn take_notes(&mut self) -> Vec<String> {
         self.told.clear();
         let mut state = self.context.state();
-        let prompt = state.prompt.as_ref().map(OpenPrompt::describe);
+        let prompt = state.describe_prompt();
         state.notes.drain(..).chain(prompt).map(|note| format!("Note: {note}")).collect()
     }
 

@@ -10,6 +10,7 @@ use chromiumoxide::cdp::browser_protocol::page::{
 };
 use url::Url;
 
+use super::act::UnfinishedInput;
 use super::cdp::Cdp;
 use super::clock::Instant;
 use super::context::{BrowserContext, Download, PageClock, PageFault};
@@ -50,6 +51,7 @@ pub struct Session {
     pub(super) network_process: Option<i64>,
     /// The document of the latest wall that did not clear itself in its time.
     pub(super) lasting_wall: Option<String>,
+    pub(super) unfinished: UnfinishedInput,
     front_tab: u32,
 }
 
@@ -75,6 +77,7 @@ impl Session {
             linked_files: HashSet::new(),
             network_process: None,
             lasting_wall: None,
+            unfinished: UnfinishedInput::default(),
             front_tab: 0,
         };
         session.cpu_permit.take(&session.stopwatch).await;

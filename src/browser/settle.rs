@@ -18,6 +18,7 @@ use super::context::{BEGIN_PATIENCE, ContextState, LEAST_PAGE_PATIENCE};
 use super::error::{SessionError, SessionResult, unless_gone};
 use super::observe::Place;
 use super::session::Session;
+use super::wording::Wording;
 
 /// The pause between two questions to a page that is busy.
 const POLL: Duration = Duration::from_millis(20);
@@ -216,7 +217,8 @@ impl Session {
     /// Asks every frame once, and says whether all are quiet.
     async fn poll(&mut self, passing: &mut PassingText) -> SessionResult<bool> {
         let main = self.main_world().await?;
-        let mut activity: Activity = main.call("activity", json!([true])).await?;
+        let may_name = self.context.state().wording == Wording::Indexes;
+        let mut activity: Activity = main.call("activity", json!([true, may_name])).await?;
         let asked: Vec<_> = {
             let state = self.context.state();
             let Some(tab) =
@@ -225,7 +227,7 @@ impl Session {
                 return Ok(false);
             };
             let frames = tab.worlds.values().filter(|world| world.id() != main.id());
-            frames.map(|world| world.call::<Activity>("activity", json!([false]))).collect()
+            frames.map(|world| world.call::<Activity>("activity", json!([false, may_name]))).collect()
         };
         for frame in join_all(asked).await {
             let frame = unless_gone(frame)?.unwrap_or_default();

@@ -11,6 +11,7 @@ mod network_policy;
 mod outcome;
 mod outside;
 mod pictures;
+mod pixels;
 mod process;
 mod prompts;
 pub mod script;

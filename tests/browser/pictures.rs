@@ -7,23 +7,23 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use super::script::{Case, TALL, case, pass, pass_with};
 use crate::support::{FakeModel, Workspace, terminate};
 
-struct Picture {
-    size: (usize, usize),
+pub struct Picture {
+    pub size: (usize, usize),
     rgb: Vec<u8>,
 }
 
 impl Picture {
-    fn decode(jpeg: &[u8]) -> Self {
+    pub fn decode(jpeg: &[u8]) -> Self {
         let mut decoder = JpegDecoder::new(ZCursor::new(jpeg));
         let rgb = decoder.decode().unwrap();
         Self { size: decoder.dimensions().unwrap(), rgb }
     }
 
-    fn at(&self, x: usize, y: usize) -> [u8; 3] {
+    pub fn at(&self, x: usize, y: usize) -> [u8; 3] {
         self.rgb[(y * self.size.0 + x) * 3..][..3].try_into().unwrap()
     }
 
-    fn is_white_at(&self, x: usize, y: usize) -> bool {
+    pub fn is_white_at(&self, x: usize, y: usize) -> bool {
         self.at(x, y).iter().all(|&channel| channel > 230)
     }
 }

@@ -25,8 +25,9 @@ const PASSED: &str = "passed";
 pub const TALL: &str = "<div style='height:3000px'></div>";
 
 enum Step {
-    /// The arguments of `browser_use`, with patterns in place of indexes.
+    /// Its arguments have patterns in place of indexes.
     Act {
+        function: &'static str,
         arguments: Value,
         starts_turn: bool,
     },
@@ -64,7 +65,11 @@ impl Case {
 
     pub fn act(self, action: &str, mut arguments: Value) -> Self {
         arguments["action"] = action.into();
-        self.step(Step::Act { arguments, starts_turn: true })
+        self.call("browser_use", arguments)
+    }
+
+    pub fn call(self, function: &'static str, arguments: Value) -> Self {
+        self.step(Step::Act { function, arguments, starts_turn: true })
     }
 
     /// Puts the last action into the same turn as the one before it.
@@ -144,29 +149,40 @@ impl Case {
         self.sees("You won")
     }
 
-    /// Checks what the last turn led to, and gives the calls of the next. None are left at the end.
-    fn next_calls(&self, request: &Request) -> Result<Vec<(&str, Value)>, String> {
-        let (page, results) = (request.page(), request.results().join("\n"));
-        let mut is_error_expected = false;
-        let mut calls = Vec::new();
+    /// The steps that begin with a turn's calls. Turn 0 has only what the start page must show.
+    fn steps_of(&self, wanted: usize) -> impl Iterator<Item = &Step> {
         let mut turn = 0;
-        for step in &self.steps {
+        self.steps.iter().filter(move |step| {
             turn += usize::from(matches!(step, Step::Act { starts_turn: true, .. }));
-            match step {
-                Step::Act { arguments, .. } if turn == request.turn() + 1 => {
-                    calls.push(("browser_use", with_indexes(arguments, &page)?));
-                }
-                _ if turn != request.turn() => {}
-                Step::Page { pattern, is_wanted } => expect(&page, pattern, *is_wanted)?,
-                Step::Results { pattern, is_wanted } => expect(&results, pattern, *is_wanted)?,
-                Step::Refused(pattern) => {
-                    is_error_expected = true;
-                    expect(&results, pattern, true)?;
-                }
-                Step::Act { .. } => {}
-            }
-        }
-        expect(&results, "^Error:", is_error_expected).map(|()| calls)
+            turn == wanted
+        })
+    }
+
+    /// Checks what the request's last turn led to.
+    fn check(&self, request: &Request, page: &str) -> Result<(), String> {
+        let results = request.results().join("\n");
+        let is_error_expected = self.steps_of(request.turn()).any(|step| matches!(step, Step::Refused(_)));
+        let mut steps = self.steps_of(request.turn());
+        let checked = steps.try_for_each(|step| match step {
+            Step::Page { pattern, is_wanted } => expect(page, pattern, *is_wanted),
+            Step::Results { pattern, is_wanted } => expect(&results, pattern, *is_wanted),
+            Step::Refused(pattern) => expect(&results, pattern, true),
+            Step::Act { .. } => Ok(()),
+        });
+        checked.and_then(|()| expect(&results, "^Error:", is_error_expected))
+    }
+
+    /// None are left at the end.
+    fn next_calls(&self, request: &Request) -> Result<Vec<(&str, Value)>, String> {
+        let calls = self.steps_of(request.turn() + 1).filter_map(|step| match step {
+            Step::Act { function, arguments, .. } => Some((*function, arguments)),
+            _ => None,
+        });
+        calls.map(|(function, arguments)| Ok((function, with_indexes(arguments, &request.page())?))).collect()
+    }
+
+    fn is_asked_in(&self, request: &Request) -> bool {
+        request.text().contains(&format!("task <{}>", self.name))
     }
 }
 
@@ -192,16 +208,16 @@ fn with_indexes(arguments: &Value, page: &str) -> Result<Value, String> {
     Ok(arguments)
 }
 
-fn answer(cases: &[Case], request: &Request) -> Reply {
-    let text = request.text();
-    let case = cases.iter().find(|case| text.contains(&format!("task <{}>", case.name))).unwrap();
-    match case.next_calls(request) {
+fn miss(request: &Request, page: &str, problem: &str) -> String {
+    format!("after {} turns, {problem}\n{}\n{page}", request.turn(), request.results().join("\n"))
+}
+
+fn answer(case: &Case, request: &Request) -> Reply {
+    let page = request.page();
+    match case.check(request, &page).and_then(|()| case.next_calls(request)) {
         Ok(calls) if calls.is_empty() => terminate(PASSED),
         Ok(calls) => Reply::calls(&calls),
-        Err(problem) => {
-            let (turn, results, page) = (request.turn(), request.results().join("\n"), request.page());
-            terminate(&format!("after {turn} turns, {problem}\n{results}\n{page}"))
-        }
+        Err(problem) => terminate(&miss(request, &page, &problem)),
     }
 }
 
@@ -209,16 +225,62 @@ pub fn pass(cases: impl Into<Vec<Case>>) {
     pass_with(json!({}), cases);
 }
 
+pub fn pass_with(settings: Value, cases: impl Into<Vec<Case>>) -> FakeModel {
+    let (cases, model, workspace) = run(&[settings], cases.into(), answer);
+    assert_no_miss(&cases, |case| {
+        Some(workspace.result(case.name)["answer"].as_str().unwrap().to_owned()).filter(|it| it != PASSED)
+    });
+    model
+}
+
+/// With the `computer` agent, whose points are then CSS pixels. It is shown no text, so the steps are checked
+/// afterwards, against the pages in the trace.
+pub fn pass_by_pixels(settings: Value, cases: impl Into<Vec<Case>>) -> FakeModel {
+    let agent = json!({
+        "agent": {"type": "computer", "dialect": "generic", "extra_actions": false},
+        "image": {"resize_width": 0, "max_height": 0},
+        "browser": {"viewport": {"width": 800, "height": 600}},
+    });
+    let (cases, model, workspace) = run(&[agent, settings], cases.into(), |case, request| {
+        let calls = case.next_calls(request).unwrap();
+        let finish = [("finish", json!({"answer": PASSED, "success": true}))];
+        Reply::calls(if calls.is_empty() { &finish } else { &calls })
+    });
+    let requests = model.requests();
+    assert_no_miss(&cases, |case| {
+        let answer = &workspace.result(case.name)["answer"];
+        assert_eq!(answer, PASSED, "{} did not get to its end", case.name);
+        let trace = workspace.trace(case.name);
+        let mut pages = trace.iter().filter_map(|event| event["page_text"].as_str());
+        requests.iter().filter(|request| case.is_asked_in(request)).find_map(|request| {
+            let page = pages.next().unwrap();
+            case.check(request, page).err().map(|problem| miss(request, page, &problem))
+        })
+    });
+    model
+}
+
+fn assert_no_miss(cases: &[Case], miss_of: impl Fn(&Case) -> Option<String>) {
+    let misses = cases.iter().filter_map(|case| Some(format!("### {}: {}", case.name, miss_of(case)?)));
+    let misses: Vec<_> = misses.collect();
+    assert!(misses.is_empty(), "\n{}", misses.join("\n\n"));
+}
+
 /// Runs all the cases in one `eval`.
 ///
 /// `WEBFORGE_TEST_BROWSER` names another browser, `WEBFORGE_TEST_CLOCK` another clock, and `WEBFORGE_TEST_CASE` the only
 /// case to run.
-pub fn pass_with(settings: Value, cases: impl Into<Vec<Case>>) -> FakeModel {
-    let mut cases = cases.into();
+fn run(
+    settings: &[Value],
+    mut cases: Vec<Case>,
+    answer: fn(&Case, &Request) -> Reply,
+) -> (Arc<Vec<Case>>, FakeModel, Workspace) {
     cases.retain(|case| std::env::var("WEBFORGE_TEST_CASE").map_or(true, |only| only == case.name));
     let cases = Arc::new(cases);
     let scripts = Arc::clone(&cases);
-    let model = FakeModel::start(move |request| answer(&scripts, request));
+    let model = FakeModel::start(move |request| {
+        answer(scripts.iter().find(|case| case.is_asked_in(request)).unwrap(), request)
+    });
     let workspace = Workspace::with_model(&model);
     workspace.configure(json!({"agent": {"extra_actions": true}, "pipeline": {"max_workers": 2}}));
     if let Ok(executable) = std::env::var("WEBFORGE_TEST_BROWSER") {
@@ -227,7 +289,7 @@ pub fn pass_with(settings: Value, cases: impl Into<Vec<Case>>) -> FakeModel {
     if let Ok(clock) = std::env::var("WEBFORGE_TEST_CLOCK") {
         workspace.configure(json!({"browser": {"clock": clock}}));
     }
-    workspace.configure(settings);
+    settings.iter().for_each(|it| workspace.configure(it.clone()));
     for case in cases.iter() {
         workspace.add_task(case.name, PASSED, "");
         for (name, contents) in &case.files {
@@ -239,10 +301,5 @@ pub fn pass_with(settings: Value, cases: impl Into<Vec<Case>>) -> FakeModel {
         }
     }
     workspace.eval(&[]).exits(0);
-    let answers = cases.iter().map(|case| (case.name, workspace.result(case.name)["answer"].clone()));
-    let misses = answers.filter(|(_, answer)| answer != PASSED);
-    let misses: Vec<_> =
-        misses.map(|(name, answer)| format!("### {name}: {}", answer.as_str().unwrap())).collect();
-    assert!(misses.is_empty(), "\n{}", misses.join("\n\n"));
-    model
+    (cases, model, workspace)
 }

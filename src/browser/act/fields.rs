@@ -9,12 +9,12 @@ use super::masks::{is_same_or_reformatted, is_undone};
 use super::{Target, keyboard, pointer};
 use crate::browser::error::{SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
-use crate::browser::world::ElementHandle;
+use crate::browser::world::{ElementHandle, IsolatedWorld};
 use crate::types::{Click, shortened};
 
 const LONGEST_QUOTE: usize = 200;
 /// A longer text is not meant to be spread over small boxes.
-const LONGEST_CODE: usize = 32;
+pub(super) const LONGEST_CODE: usize = 32;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -163,13 +163,7 @@ impl Session {
             }
             _ if text.is_empty() && has_text => keyboard::press(tab, "Backspace").await?,
             TypingManner::Boxes if text.chars().count() <= LONGEST_CODE => {
-                for (position, character) in text.chars().enumerate() {
-                    if position > 0 && !field.world.call::<bool>("hasLeftBox", json!([])).await? {
-                        self.settle(Duration::ZERO).await?;
-                    }
-                    field.world.call::<()>("prepareBox", json!([position == 0])).await?;
-                    self.type_text(tab, &character.to_string()).await?;
-                }
+                self.type_into_boxes(&field.world, text).await?;
             }
             _ if keyboard::is_inserted_whole(text) => keyboard::insert_whole(tab, text).await?,
             _ => {
@@ -180,6 +174,17 @@ impl Session {
                     false => self.type_text(tab, rest).await?,
                 }
             }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn type_into_boxes(&mut self, world: &IsolatedWorld, text: &str) -> SessionResult<()> {
+        for (position, character) in text.chars().enumerate() {
+            if position > 0 && !world.call::<bool>("hasLeftBox", json!([])).await? {
+                self.settle(Duration::ZERO).await?;
+            }
+            world.call::<()>("prepareBox", json!([position == 0])).await?;
+            self.type_text(&world.tab, &character.to_string()).await?;
         }
         Ok(())
     }

@@ -3,23 +3,24 @@
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::input::{
-    DispatchKeyEventParams, DispatchKeyEventType, InsertTextParams,
+    DispatchKeyEventParams, DispatchKeyEventReturns, DispatchKeyEventType, InsertTextParams,
 };
 use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
+use futures::future::BoxFuture;
 
 use crate::browser::cdp::Cdp;
 use crate::browser::error::{SessionResult, refuse, unless_gone};
 use crate::browser::session::Session;
 
 /// A longer text is inserted at once, as if pasted.
-const MOST_KEYSTROKES: usize = 100;
+pub const MOST_KEYSTROKES: usize = 100;
 /// About what a key takes on the real clock. A mask tidies up after each in a timer.
-const KEY_INTERVAL: Duration = Duration::from_millis(4);
+pub const KEY_INTERVAL: Duration = Duration::from_millis(4);
 
 const ALT: i64 = 1;
 const CONTROL: i64 = 2;
 const META: i64 = 4;
-const SHIFT: i64 = 8;
+pub const SHIFT: i64 = 8;
 
 /// Other names by which models call keys.
 const ALIASES: [(&str, &str); 17] = [
@@ -43,9 +44,9 @@ const ALIASES: [(&str, &str); 17] = [
     ("pgdn", "PageDown"),
 ];
 
-type Key = &'static KeyDefinition;
+pub type Key = &'static KeyDefinition;
 
-fn key_named(name: &str) -> Option<Key> {
+pub fn key_named(name: &str) -> Option<Key> {
     let plain = if name.len() > 1 { name.replace(['_', '-'], "") } else { name.into() };
     let name =
         ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(&plain)).map_or(&*plain, |(_, key)| key);
@@ -55,7 +56,7 @@ fn key_named(name: &str) -> Option<Key> {
     named.clone().find(|key| !key.code.starts_with("Numpad")).or_else(|| named.next())
 }
 
-fn modifier_bit(key: Key) -> i64 {
+pub fn modifier_bit(key: Key) -> i64 {
     match key.key {
         "Alt" => ALT,
         "Control" => CONTROL,
@@ -107,22 +108,69 @@ fn editing_command(key: Key, modifiers: i64) -> Option<&'static str> {
     commands.iter().find(|(letter, _)| applies && *letter == key.key).map(|&(_, command)| command)
 }
 
+/// Keys that are down. They come up when this is dropped, as it is when an action fails or a dialog cuts it off.
+pub struct HeldKeys {
+    tab: Cdp,
+    keys: Vec<Key>,
+    /// The answer to the latest event.
+    latest: Option<BoxFuture<'static, SessionResult<DispatchKeyEventReturns>>>,
+}
+
+impl HeldKeys {
+    pub fn press(tab: &Cdp, keys: &[Key]) -> Self {
+        let mut held = Self { tab: tab.clone(), keys: Vec::new(), latest: None };
+        for &key in keys {
+            held.keys.push(key);
+            held.send(event(DispatchKeyEventType::KeyDown, key, held.modifiers()));
+        }
+        held
+    }
+
+    pub fn modifiers(&self) -> i64 {
+        self.keys.iter().fold(0, |bits, &key| bits | modifier_bit(key))
+    }
+
+    /// As a keyboard does with the last key, unless that is a modifier.
+    pub fn repeat(&mut self) {
+        if let Some(&key) = self.keys.last().filter(|&&key| modifier_bit(key) == 0) {
+            let down = event(DispatchKeyEventType::KeyDown, key, self.modifiers());
+            self.send(DispatchKeyEventParams { auto_repeat: Some(true), ..down });
+        }
+    }
+
+    /// Waits until the page has had every event so far.
+    pub async fn arrived(&mut self) -> SessionResult<()> {
+        match self.latest.take() {
+            // The key may close the tab before it is acknowledged.
+            Some(answer) => unless_gone(answer.await).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    pub async fn release(mut self) -> SessionResult<()> {
+        self.let_go();
+        self.arrived().await
+    }
+
+    fn let_go(&mut self) {
+        while let Some(key) = self.keys.pop() {
+            self.send(event(DispatchKeyEventType::KeyUp, key, self.modifiers()));
+        }
+    }
+
+    fn send(&mut self, event: DispatchKeyEventParams) {
+        self.latest = Some(Box::pin(self.tab.call(event)));
+    }
+}
+
+impl Drop for HeldKeys {
+    fn drop(&mut self) {
+        self.let_go();
+    }
+}
+
 async fn press_together(tab: &Cdp, keys: &[Key]) -> SessionResult<()> {
-    let mut modifiers = 0;
-    let mut last = None;
-    for &key in keys {
-        modifiers |= modifier_bit(key);
-        tab.post(event(DispatchKeyEventType::KeyDown, key, modifiers));
-    }
-    for &key in keys.iter().rev() {
-        modifiers &= !modifier_bit(key);
-        last = Some(tab.call(event(DispatchKeyEventType::KeyUp, key, modifiers)));
-    }
-    match last {
-        // The key may close the tab before it is acknowledged.
-        Some(released) => unless_gone(released.await).map(drop),
-        None => Ok(()),
-    }
+    HeldKeys::press(tab, keys).release().await
 }
 
 pub async fn press(tab: &Cdp, chord: &str) -> SessionResult<()> {

@@ -5,6 +5,7 @@ mod fields;
 mod keyboard;
 mod masks;
 mod navigate;
+mod pixels;
 mod pointer;
 mod prompt;
 mod scroll;
@@ -18,8 +19,10 @@ use super::context::{Arrival, OpenPrompt};
 use super::error::{BrowserError, SessionError, SessionResult, refuse, unless_gone};
 use super::session::Session;
 use super::truncate::join_truncated;
+use super::wording::Wording;
 use super::world::ElementHandle;
 use crate::types::{Action, Image, Point};
+pub(super) use pixels::UnfinishedInput;
 use scroll::ScrollDirection;
 
 const LONGEST_WAIT_SECONDS: f64 = 120.0;
@@ -76,14 +79,32 @@ impl Session {
     async fn act_and_report(&mut self, action: &Action) -> SessionResult<Acted> {
         self.finish_navigation(self.navigation_deadline()).await;
         self.cpu_permit.take(&self.stopwatch).await;
+        if pixels::is_plain_input(action) {
+            self.context.state().wording = Wording::Pixels;
+        }
+        // It only looks, so dialogs stay open and no time passes.
+        if let Action::Zoom { region, scale } = *action {
+            return self.zoom(region, scale).await;
+        }
         let tab_before = self.tab().await?.id;
         let tabs_before = self.context.state().tabs_opened;
         let page_before = self.context.state().latest_arrival().map(|arrival| arrival.id.clone());
-        if let Action::InputText { text, .. } | Action::SendKeys { keys: text } = action {
+        if let Action::InputText { text, .. } | Action::SendKeys { keys: text } | Action::TypeText { text } =
+            action
+        {
             self.note_typed(text);
         }
         // An agent that works on in the old page is no longer held up by the one that did not come.
-        if matches!(action, Action::ClickElement { .. } | Action::ClickAt { .. } | Action::InputText { .. }) {
+        if matches!(
+            action,
+            Action::ClickElement { .. }
+                | Action::ClickAt { .. }
+                | Action::InputText { .. }
+                | Action::MouseClick { .. }
+                | Action::MouseDown { .. }
+                | Action::MouseDrag { .. }
+                | Action::TypeText { .. }
+        ) {
             self.context.state().tabs.iter_mut().for_each(|tab| tab.arrivals.missed = None);
         }
         let done = match self.perform_past_dialogs(action).await {
@@ -97,8 +118,7 @@ impl Session {
             }
             Err(SessionError::Lost(_)) => {
                 self.settle(Duration::ZERO).await?;
-                Err("The page changed before this could be done. Use an index from the next observation."
-                    .into())
+                Err(self.page_changed())
             }
             Err(error) => return Err(error),
         };
@@ -111,8 +131,12 @@ impl Session {
         let is_about_tabs =
             matches!(action, Action::OpenTab { .. } | Action::SwitchTab { .. } | Action::CloseTab);
         if tab.id != tab_before && !is_about_tabs {
-            let what = if tab.id >= tabs_before { "A new tab opened" } else { "The tab closed" };
-            lines.push(format!("{what}. You are now in tab {}.", tab.id));
+            let what = match state.tabs.iter().any(|open| open.id == tab_before) {
+                _ if tab.id >= tabs_before => "A new tab opened. ",
+                true => "",
+                false => "The tab closed. ",
+            };
+            lines.push(format!("{what}You are now in tab {}.", tab.id));
         }
         let is_new = |arrival: &&Arrival| Some(&arrival.id) != page_before.as_ref();
         if let Some(Arrival { load, .. }) = state.latest_arrival().filter(is_new)
@@ -123,20 +147,30 @@ impl Session {
         }
         lines.extend(mem::take(&mut state.notes));
         if state.file_chooser.is_some() {
-            lines.push("A file chooser opened. To attach a file, give its name with send_keys.".into());
+            lines.push(format!("A file chooser opened. {}", state.wording.to_attach()));
         }
         Ok(Acted { ok, message: join_truncated(&lines), image: None })
+    }
+
+    fn page_changed(&self) -> String {
+        format!("The page changed before this could be done. {}", self.context.state().wording.after_change())
     }
 
     /// Keys go to a prompt dialog that is open, and any other action dismisses it.
     async fn perform_past_dialogs(&mut self, action: &Action) -> SessionResult<String> {
         self.context.state().dismisses_prompts = false;
-        let describe_prompt =
-            |session: &Self| session.context.state().prompt.as_ref().map(OpenPrompt::describe);
+        let describe_prompt = |session: &Self| session.context.state().describe_prompt();
+        pixels::check(action, self.context.setup.settings.viewport)?;
         if let Action::SendKeys { keys } = action
             && let Some(prompt) = self.take_prompt()
         {
-            return self.answer_prompt(prompt, keys).await;
+            return self.answer_prompt(prompt, |field| prompt::send_keys(field, keys)).await;
+        }
+        if let Some(keys) = pixels::Keys::of(action)?
+            && let Some(prompt) = self.take_prompt()
+        {
+            let told = self.answer_prompt(prompt, |field| keys.edit(field)).await?;
+            return Ok(format!("{}\n{told}", keys.done()));
         }
         if self.context.state().dismiss_prompt() {
             self.settle(Duration::ZERO).await?;
@@ -145,7 +179,11 @@ impl Session {
             }
         }
         let done = Arc::clone(&self.context).unless_prompted(Box::pin(self.perform(action))).await;
-        done.unwrap_or_else(|| Ok(describe_prompt(self).unwrap_or_default()))
+        done.unwrap_or_else(|| {
+            // Such an agent may not be shown the first line.
+            let lead = if self.context.state().wording == Wording::Pixels { "Done.\n" } else { "" };
+            Ok(format!("{lead}{}", describe_prompt(self).unwrap_or_default()))
+        })
     }
 
     fn take_prompt(&self) -> Option<OpenPrompt> {
@@ -154,16 +192,27 @@ impl Session {
 
     async fn perform(&mut self, action: &Action) -> SessionResult<String> {
         let chooser = self.take_file_chooser();
-        let begun = self.begin_action(matches!(action, Action::Hover { .. }));
-        if let Action::SendKeys { keys } = action {
+        self.unfinished.end_before(action);
+        let begun = self.begin_action(matches!(action, Action::Hover { .. } | Action::MouseMove(_)));
+        if matches!(action, Action::SendKeys { .. }) || pixels::is_plain_input(action) {
             begun.await.into_iter().try_for_each(|told| unless_gone(told).map(drop))?;
-            if let Some(chooser) = chooser.filter(|_| keyboard::chord_names(keys).is_none()) {
+        }
+        match (chooser, action) {
+            (Some(chooser), Action::SendKeys { keys }) if keyboard::chord_names(keys).is_none() => {
                 return self.choose_files(chooser, keys).await;
             }
+            (Some(chooser), Action::TypeText { text }) => return self.choose_files(chooser, text).await,
+            // In the page, it might close the dialog that holds the file field.
+            (Some(_), _) if pixels::Keys::of(action)?.is_some_and(|keys| keys.is("Escape")) => {
+                return Ok("Closed the file chooser.".into());
+            }
+            _ => {}
         }
         let done = match *action {
             Action::GoToUrl { ref url } => self.go_to(url).await?,
             Action::GoBack => self.go_back().await?,
+            Action::GoForward => self.go_forward().await?,
+            Action::Reload => self.reload().await?,
             Action::OpenTab { ref url } => self.open_tab(url).await?,
             Action::SwitchTab { tab_id } => self.switch_tab(tab_id)?,
             Action::CloseTab => self.close_tab().await?,
@@ -178,6 +227,19 @@ impl Session {
             Action::ClickAt { x, y } => self.click_at(Point { x, y }).await?,
             Action::SendKeys { ref keys } => self.send_keys(keys).await?,
             Action::ScrollToText { ref text } => self.scroll_to_text(text).await?,
+            Action::MouseClick { at, button, count, ref held } => {
+                self.mouse_click(at, button, count, held).await?
+            }
+            Action::MouseMove(to) => self.mouse_move(to).await?,
+            Action::MouseDown { at, button } => self.mouse_down(at, button).await?,
+            Action::MouseUp { at, button } => self.mouse_up(at, button).await?,
+            Action::MouseDrag { ref path, ref held } => self.mouse_drag(path, held).await?,
+            Action::MouseWheel { at, right, down, ref held } => {
+                self.mouse_wheel(at, Point { x: right, y: down }, held).await?
+            }
+            Action::TypeText { ref text } => self.type_plainly(text).await?,
+            Action::PressKeys { ref keys, times, seconds } => self.press_keys(keys, times, seconds).await?,
+            Action::Zoom { .. } => unreachable!("a zoom is answered before any dialog is dismissed"),
             // These wait in their own time.
             Action::ScrollDown(scroll) => return self.scroll(ScrollDirection::Below, scroll).await,
             Action::ScrollUp(scroll) => return self.scroll(ScrollDirection::Above, scroll).await,
@@ -189,9 +251,11 @@ impl Session {
             }
             Action::GetDropdownOptions { index } => return self.options(&self.target(index)?).await,
             Action::Wait { seconds } => return self.wait(seconds).await,
-            _ => return refuse("This action is not built yet."),
         };
         self.settle(Duration::ZERO).await?;
+        if pixels::may_open_pop_up(action) {
+            self.replace_pop_up().await?;
+        }
         Ok(done)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::page::{
-    GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, StopLoadingParams,
+    GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams, StopLoadingParams,
 };
 use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use percent_encoding::percent_decode_str;
@@ -72,14 +72,29 @@ impl Session {
     }
 
     pub(super) async fn go_back(&mut self) -> SessionResult<String> {
+        Ok(format!("Went back to {}", self.go_through_history(-1, "earlier").await?))
+    }
+
+    pub(super) async fn go_forward(&mut self) -> SessionResult<String> {
+        Ok(format!("Went forward to {}", self.go_through_history(1, "later").await?))
+    }
+
+    /// Gives the address that it goes to.
+    async fn go_through_history(&mut self, step: i64, which: &str) -> SessionResult<String> {
         let tab = self.tab().await?.cdp;
         let history = tab.call(GetNavigationHistoryParams::default()).await?;
-        let earlier = usize::try_from(history.current_index - 1).ok().and_then(|at| history.entries.get(at));
-        let Some(entry) = earlier.filter(|entry| entry.url != "about:blank") else {
-            return refuse("This tab has no earlier page. Use go_to_url, or switch_tab for another tab.");
+        let entry = usize::try_from(history.current_index + step).ok().and_then(|at| history.entries.get(at));
+        let Some(entry) = entry.filter(|entry| entry.url != "about:blank") else {
+            let remedy = self.context.state().wording.at_end_of_history();
+            return refuse(format!("This tab has no {which} page. {remedy}"));
         };
         tab.call(NavigateToHistoryEntryParams::new(entry.id)).await?;
-        Ok(format!("Went back to {}", entry.url))
+        Ok(entry.url.clone())
+    }
+
+    pub(super) async fn reload(&mut self) -> SessionResult<String> {
+        self.tab().await?.cdp.call(ReloadParams::default()).await?;
+        Ok("Reloaded the page.".into())
     }
 
     pub(super) fn switch_tab(&self, id: u32) -> SessionResult<String> {
@@ -94,9 +109,8 @@ impl Session {
 
     pub(in crate::browser) async fn close_tab(&mut self) -> SessionResult<String> {
         if self.context.state().tabs.len() < 2 {
-            return refuse(
-                "This is the only tab, so it stays open. Use go_back or go_to_url to leave the page.",
-            );
+            let remedy = self.context.state().wording.to_leave_page();
+            return refuse(format!("This is the only tab, so it stays open. {remedy}"));
         }
         let tab = self.tab().await?;
         self.context.browser.call(CloseTargetParams::new(tab.target)).await?;

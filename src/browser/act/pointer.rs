@@ -21,9 +21,9 @@ use crate::types::{Button, Click, Point};
 const MOST_STILLNESS_LOOKS: u32 = 45;
 /// Longer than a frame, so that two looks cannot fall into the same one.
 const STILLNESS_INTERVAL: Duration = Duration::from_millis(20);
-const DRAG_STEPS: u32 = 8;
+pub const DRAG_STEPS: u32 = 8;
 /// A frame, as between the moves of a real mouse.
-const DRAG_INTERVAL: Duration = Duration::from_millis(16);
+pub const DRAG_INTERVAL: Duration = Duration::from_millis(16);
 
 #[derive(Deserialize)]
 struct Aim {
@@ -56,39 +56,67 @@ pub async fn out_of_frames(element: &ElementHandle, mut point: Point) -> Session
     Ok(point)
 }
 
-fn moved(Point { x, y }: Point) -> DispatchMouseEventParams {
+pub fn moved(Point { x, y }: Point) -> DispatchMouseEventParams {
     DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y)
 }
 
-fn with_button(kind: DispatchMouseEventType, Point { x, y }: Point, clicks: i64) -> DispatchMouseEventParams {
-    let is_down = kind != DispatchMouseEventType::MouseReleased;
-    DispatchMouseEventParams {
-        button: Some(MouseButton::Left),
-        buttons: Some(is_down.into()),
-        click_count: Some(clicks),
-        ..DispatchMouseEventParams::new(kind, x, y)
-    }
-}
-
-/// The events are sent together: alone, a move would wait for the next frame.
-pub async fn click(tab: &Cdp, point: Point, Click { button, count }: Click) -> SessionResult<()> {
+pub fn button_event(
+    kind: DispatchMouseEventType,
+    Point { x, y }: Point,
+    button: Button,
+    clicks: u32,
+) -> DispatchMouseEventParams {
     let (button, bit) = match button {
         Button::Left => (MouseButton::Left, 1),
         Button::Right => (MouseButton::Right, 2),
         Button::Middle => (MouseButton::Middle, 4),
     };
-    let presses = (1..=u32::from(count)).flat_map(|count| {
-        [(DispatchMouseEventType::MousePressed, bit), (DispatchMouseEventType::MouseReleased, 0)].map(
-            |(kind, held)| DispatchMouseEventParams {
-                button: Some(button.clone()),
-                buttons: Some(held),
-                ..with_button(kind, point, count.into())
-            },
-        )
+    DispatchMouseEventParams {
+        button: Some(button),
+        buttons: Some(if kind == DispatchMouseEventType::MouseReleased { 0 } else { bit }),
+        click_count: Some(clicks.into()),
+        ..DispatchMouseEventParams::new(kind, x, y)
+    }
+}
+
+fn with_button(kind: DispatchMouseEventType, point: Point, clicks: u32) -> DispatchMouseEventParams {
+    button_event(kind, point, Button::Left, clicks)
+}
+
+pub fn click_events(
+    point: Point,
+    button: Button,
+    count: u32,
+) -> impl Iterator<Item = DispatchMouseEventParams> {
+    use DispatchMouseEventType::{MousePressed, MouseReleased};
+    let presses = (1..=count).flat_map(move |count| {
+        [MousePressed, MouseReleased].map(|kind| button_event(kind, point, button, count))
     });
-    let sent: Vec<_> = [moved(point)].into_iter().chain(presses).map(|event| tab.call(event)).collect();
-    // The click may close the tab before it is acknowledged.
+    [moved(point)].into_iter().chain(presses)
+}
+
+/// The events are sent together: alone, a move would wait for the next frame.
+pub async fn send(
+    tab: &Cdp,
+    events: impl IntoIterator<Item = DispatchMouseEventParams>,
+    modifiers: i64,
+) -> SessionResult<()> {
+    let send = |event| tab.call(DispatchMouseEventParams { modifiers: Some(modifiers), ..event });
+    let sent: Vec<_> = events.into_iter().map(send).collect();
+    // A click may close the tab before it is acknowledged.
     unless_gone(try_join_all(sent).await).map(drop)
+}
+
+pub async fn click(tab: &Cdp, point: Point, Click { button, count }: Click) -> SessionResult<()> {
+    send(tab, click_events(point, button, count.into()), 0).await
+}
+
+/// Evenly spaced points on the line, the last of which is its end.
+pub fn waypoints(from: Point, to: Point, steps: u32) -> impl Iterator<Item = Point> {
+    (1..=steps).map(move |step| {
+        let share = f64::from(step) / f64::from(steps);
+        Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share }
+    })
 }
 
 /// Lets the button go wherever the element is by then.
@@ -103,11 +131,9 @@ async fn click_and_follow(element: &ElementHandle, point: Point) -> SessionResul
     unless_gone(tab.call(with_button(DispatchMouseEventType::MouseReleased, end, 1)).await).map(drop)
 }
 
-pub async fn wheel(tab: &Cdp, Point { x, y }: Point, delta: Point) -> SessionResult<()> {
+pub fn wheel_event(Point { x, y }: Point, delta: Point) -> DispatchMouseEventParams {
     let event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseWheel, x, y);
-    tab.call(DispatchMouseEventParams { delta_x: Some(delta.x), delta_y: Some(delta.y), ..event })
-        .await
-        .map(drop)
+    DispatchMouseEventParams { delta_x: Some(delta.x), delta_y: Some(delta.y), ..event }
 }
 
 pub async fn click_element(session: &mut Session, target: &Target, asked: Click) -> SessionResult<String> {
@@ -225,9 +251,7 @@ impl Session {
         // Before anything moves: what is dragged may come to cover the goal.
         let to = out_of_frames(&goal.handle, goal.handle.call("dropPoint", &[json!(from)]).await?).await?;
         // The last place comes twice, for pages that act on the move after the one that entered.
-        for step in (1..=DRAG_STEPS).chain([DRAG_STEPS]) {
-            let share = f64::from(step) / f64::from(DRAG_STEPS);
-            let point = Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+        for point in waypoints(from, to, DRAG_STEPS).chain([to]) {
             tab.call(with_button(DispatchMouseEventType::MouseMoved, point, 0)).await?;
             self.pass_time(DRAG_INTERVAL).await?;
             let dragged = self.context.state().dragged.take();

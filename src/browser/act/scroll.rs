@@ -187,7 +187,7 @@ impl Session {
             point = unless_gone(pointer::out_of_frames(scroller, inner).await)?;
         }
         if let Some(point) = point {
-            pointer::wheel(&world.tab, point, delta).await?;
+            world.tab.call(pointer::wheel_event(point, delta)).await?;
             world.call::<()>("wheelLanded", json!([])).await?;
             self.settle(Duration::ZERO).await?;
             if let Some(scrolled) = world.call("wheelOutcome", json!([])).await? {

@@ -11,7 +11,9 @@ use serde::Deserialize;
 
 use super::{BrowserContext, ContextState};
 use crate::browser::cdp::{Cdp, CdpEvent};
+use crate::browser::text_line::TextLine;
 use crate::browser::truncate::brief;
+use crate::browser::wording::Wording;
 
 /// A script that asks this often, with nobody there to answer, would ask for ever, and is stopped.
 const MOST_UNANSWERED: u32 = 10;
@@ -29,9 +31,7 @@ struct Dialog {
 pub struct OpenPrompt {
     tab: Cdp,
     question: String,
-    pub answer: String,
-    /// Typing replaces the answer.
-    pub is_selected: bool,
+    pub answer: TextLine,
 }
 
 /// A page has asked for files. It does not wait for them.
@@ -45,17 +45,18 @@ pub struct FileChooser {
 
 impl OpenPrompt {
     /// For the model.
-    pub fn describe(&self) -> String {
+    fn describe(&self, wording: Wording) -> String {
         format!(
-            "A prompt dialog is open, and asks \"{}\". Its field holds \"{}\". Use send_keys to type an answer, and \
-             then to press Enter or Escape. Any other action dismisses it.",
+            "A prompt dialog is open, and asks \"{}\". Its field holds \"{}\". {} Any other action dismisses it.",
             self.question,
-            brief(&self.answer)
+            brief(&self.answer.text),
+            wording.to_answer_prompt()
         )
     }
 
     pub fn close(self, is_accepted: bool) {
-        self.tab.post(HandleJavaScriptDialogParams { accept: is_accepted, prompt_text: Some(self.answer) });
+        self.tab
+            .post(HandleJavaScriptDialogParams { accept: is_accepted, prompt_text: Some(self.answer.text) });
     }
 
     fn dismiss(self, state: &mut ContextState) {
@@ -65,6 +66,10 @@ impl OpenPrompt {
 }
 
 impl ContextState {
+    pub fn describe_prompt(&self) -> Option<String> {
+        self.prompt.as_ref().map(|prompt| prompt.describe(self.wording))
+    }
+
     /// Says whether one was open.
     pub fn dismiss_prompt(&mut self) -> bool {
         self.prompt.take().map(|prompt| prompt.dismiss(self)).is_some()
@@ -113,7 +118,7 @@ fn on_dialog(state: &mut ContextState, tab: Cdp, Dialog { r#type: kind, message,
     let note = match kind.as_str() {
         "prompt" => {
             let prompt =
-                OpenPrompt { tab, question: brief(&message), answer: default_prompt, is_selected: true };
+                OpenPrompt { tab, question: brief(&message), answer: TextLine::selected(default_prompt) };
             return match state.dismisses_prompts || state.prompt.is_some() {
                 true => {
                     state.unanswered_prompts += 1;

@@ -17,6 +17,7 @@ use crate::browser::cdp::Cdp;
 use crate::browser::clock::Instant;
 use crate::browser::error::SessionError;
 use crate::browser::truncate::brief;
+use crate::browser::wording::Wording;
 use crate::browser::world::IsolatedWorld;
 use crate::types::{LostResource, PageLoad, Stopwatch};
 
@@ -42,8 +43,11 @@ pub struct ContextState {
     pub tabs_opened: u32,
     /// A page has asked for a tab that has not come yet, and is given until then.
     pub tab_expected_until: Option<Instant>,
+    /// That tab is for a link that was clicked with Control or the middle button, and so will name no opener.
+    pub expects_link_tab: bool,
     /// What the model has yet to be told.
     pub notes: Vec<String>,
+    pub wording: Wording,
     /// Why the network policy turned back a navigation since the action began.
     pub refusal: Option<String>,
     /// A sign-in is being restored, and no site may be asked for a page.

@@ -1,6 +1,7 @@
 //! Tabs as they open, close and crash, and the frames and workers that have sessions of their own.
 
 use std::collections::HashMap;
+use std::mem;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::emulation::{
@@ -152,9 +153,10 @@ impl BrowserContext {
         });
         self.shrink_surface(&cdp);
         // A tab that is cut off from its opener gets no process, and so takes no command, until it is let go.
-        let has_process = target_info.opener_id.is_none() || target_info.can_access_opener;
+        let is_for_a_page = mem::take(&mut state.expects_link_tab) || target_info.opener_id.is_some();
+        let has_process = !is_for_a_page || target_info.can_access_opener;
         self.set_up(state, &cdp, if has_process { SET_UP_PATIENCE } else { Duration::ZERO });
-        let expected = state.tab_expected_until.take().filter(|_| target_info.opener_id.is_some());
+        let expected = state.tab_expected_until.take().filter(|_| is_for_a_page);
         state.tabs.push(Tab {
             id: state.tabs_opened,
             target: target_info.target_id,

@@ -106,8 +106,7 @@ function clickKind(id) {
   const style = getComputedStyle(element);
   const focused = focusedElement();
   const leavesField = focused && focused !== element && (isField(focused) || isEditingHost(focused));
-  const isCssImage = [null, "::before", "::after"].some((part) => getComputedStyle(element, part).content.startsWith("url("));
-  const single = isCssImage ? "reloading" : leavesField ? "leaving" : "plain";
+  const single = isCssImage(element) ? "reloading" : leavesField ? "leaving" : "plain";
   choosePanel(null);
   if (isDeclaredControl(element)) return single;
   const uses = observedUses.get(offered.get(id) ?? element);
@@ -122,6 +121,9 @@ function clickKind(id) {
   const isHeardInside = descendants(element).some((it) => !isOffered(it) && /click|press/.test(listenedUses(it)));
   return isHeardAbove || isHeardInside ? single : "right";
 }
+
+/** @param {Element} element */
+const isCssImage = (element) => [null, "::before", "::after"].some((part) => getComputedStyle(element, part).content.startsWith("url("));
 
 /** Where the element has gone, if the press of the button has moved it from under the pointer. @param {number} id */
 function dodgedTo(id) {

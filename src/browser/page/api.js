@@ -3,10 +3,11 @@
 /** @type {Record<string, (...args: any[]) => unknown>} */
 const FUNCTIONS = {
   activity, aim, aimWheel, attach, beginAction, bestScroller, choose, clickKind, commit, dodgedTo, dragScrollBar,
-  drawFrame, drewTypedText, dropFiles, dropPoint, editorShowsOtherThan, fillKind, focusOn, forgetPassingText,
-  hasLeftBox, hasShutList, holdWindow, isClosedList, isOpenList, lastUsed, links, markdown, options, panelAround,
-  paste, place, prepareBox, readBack, refocus, reveal, scrollToText, selectForTyping, setValue, shownChoice, snapshot,
-  throughFrame, uncovered, wallSigns, wheelLanded, wheelOutcome, windowScroller,
+  drawFrame, drewTypedText, dropFiles, dropPoint, editorShowsOtherThan, expectScroll, fillKind, finishOpening, focusKind,
+  focusOn, forgetPassingText, hasLeftBox, hasShutList, highlightOption, holdWindow, isClosedList, isCssImageAt,
+  isOpenList, lastUsed, links, markdown, options, panelAround, paste, place, popUp, prepareBox, readBack, refocus, reveal,
+  scrollEnded, scrollToText, selectForTyping, setValue, shownChoice, snapshot, throughFrame, tookInput, typeIntoPicker,
+  uncovered, wallSigns, wheelLanded, wheelOutcome, windowScroller,
 };
 
 Object.assign(globalThis, {

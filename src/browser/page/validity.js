@@ -28,8 +28,9 @@ function forgetInvalid() {
   withheldFor.clear();
 }
 
-function complaint() {
+/** @param {boolean} mayName */
+function complaint(mayName) {
   const field = focusedElement();
   if (!field || !isField(field) || !invalid.get(field)?.() || !field.validationMessage) return "";
-  return `The form was not sent. The browser says of ${describe(field)}: ${field.validationMessage}`;
+  return `The form was not sent. The browser says of ${mayName ? describe(field) : "the field that has the focus"}: ${field.validationMessage}`;
 }

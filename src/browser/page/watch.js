@@ -52,6 +52,7 @@ function watchPage() {
   addEventListener("invalid", noteInvalid, true);
   addEventListener("pointerdown", notePress, true);
   addEventListener("pointermove", notePointer, true);
+  watchInput();
   watchChanges(document);
   for (const root of knownShadows) {
     if (root.isConnected) watchChanges(root);
@@ -134,6 +135,7 @@ function beginAction(isHovering) {
   hasScrolled = false;
   forgetInvalid();
   forgetAim();
+  forgetInput();
   watchPage();
 }
 
@@ -165,8 +167,11 @@ async function letPageReact() {
 const awaitsFrame = () =>
   watched === document || scrollY > 0 || !!ask("observes") || !!document.querySelector("[autofocus], iframe, frame");
 
-/** @param {boolean} isMainFrame */
-async function activity(isMainFrame) {
+/**
+ * @param {boolean} isMainFrame
+ * @param {boolean} mayName Whether the agent may be told an element's name.
+ */
+async function activity(isMainFrame, mayName) {
   noteRunningWhenDrawn();
   if (isMainFrame && canWait() && !IS_VIRTUAL) await (awaitsFrame() ? nextFrame() : new Promise((resolve) => setTimeout(resolve)));
   forgetLayout();
@@ -182,7 +187,7 @@ async function activity(isMainFrame) {
     if (isBusy || work) watchArrival();
   }
   isBusy ||= work === "looping" && saysItIsAtWork();
-  const activity = { isBusy, wantsDownload, complaint: complaint() || strayPress, place: place(0), ...passingText() };
+  const activity = { isBusy, wantsDownload, complaint: complaint(mayName) || strayPress, place: place(0), ...passingText() };
   hasScrolled = wantsDownload = false;
   return activity;
 }

@@ -53,6 +53,11 @@ function wheelReaches(scroller, point) {
   return false;
 }
 
+/** Whether the browser itself would move it. @type {(element: Element, isSideways: boolean, towards: "above" | "below") => boolean} */
+const hasWheelRoom = (element, isSideways, towards) =>
+  (element === pageScroller() || (!standsForViewport(element) && /auto|scroll/.test(getComputedStyle(element)[isSideways ? "overflowX" : "overflowY"]))) &&
+  (isSideways ? sidewaysRoomIn(element) : roomIn(element))[towards] > 0;
+
 /**
  * Gives the point and the amount for a turn of the wheel, and begins to watch for its effect.
  * @param {number | null} id The scroller, or none if nothing is known to scroll.
@@ -69,9 +74,7 @@ function aimWheel(id, towards, pixels) {
     : { x: 0, y: sign * (pixels ?? nextScreenful(scroller, sign)) };
   const box = shownPartOf(scroller);
   const points = [...(pointer && scroller.matches(":hover") ? [pointer] : []), ...WHEEL_PROBES.map((probe) => pointIn(box, probe))];
-  const wheelMoves = (/** @type {Element} */ it) =>
-    (it === pageScroller() || (!standsForViewport(it) && /auto|scroll/.test(getComputedStyle(it)[delta.x ? "overflowX" : "overflowY"]))) &&
-    (delta.x ? sidewaysRoomIn(it) : roomIn(it))[towards] > 0;
+  const wheelMoves = (/** @type {Element} */ it) => hasWheelRoom(it, !!delta.x, towards);
   // At the end of a dialog, the wheel would move the page behind it.
   const point = id === null ? pointIn(box) : points.find((it) => (wheelMoves(scroller) || takesWheel(scroller)) && wheelReaches(scroller, it));
   const movable = [scroller, ...lineage(elementAt(point ?? pointIn(box))), document.scrollingElement ?? scroller];

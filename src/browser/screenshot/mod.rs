@@ -46,6 +46,15 @@ pub(super) async fn capture(
         }
         _ => scale_by_settings(image, (area.width, area.height), viewport),
     };
+    capture_at(tab, area, scale, viewport).await
+}
+
+pub(super) async fn capture_at(
+    tab: &Cdp,
+    area: Rect,
+    scale: f64,
+    viewport: Viewport,
+) -> SessionResult<Vec<u8>> {
     let Rect { x, y, width, height } = area;
     let params = CaptureScreenshotParams {
         format: Some(CaptureScreenshotFormat::Jpeg),
