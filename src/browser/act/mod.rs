@@ -202,6 +202,10 @@ impl Session {
                 return self.choose_files(chooser, keys).await;
             }
             (Some(chooser), Action::TypeText { text }) => return self.choose_files(chooser, text).await,
+            // A model that cannot see it may wait for it to appear.
+            (chooser, Action::Wait { .. }) if self.context.state().wording == Wording::Pixels => {
+                self.context.state().file_chooser = chooser;
+            }
             // In the page, it might close the dialog that holds the file field.
             (Some(_), _) if pixels::Keys::of(action)?.is_some_and(|keys| keys.is("Escape")) => {
                 return Ok("Closed the file chooser.".into());

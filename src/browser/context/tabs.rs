@@ -153,7 +153,9 @@ impl BrowserContext {
         });
         self.shrink_surface(&cdp);
         // A tab that is cut off from its opener gets no process, and so takes no command, until it is let go.
-        let is_for_a_page = mem::take(&mut state.expects_link_tab) || target_info.opener_id.is_some();
+        let is_awaited = state.tab_expected_until.is_some_and(|until| Instant::now() < until);
+        let is_for_a_page =
+            (mem::take(&mut state.expects_link_tab) && is_awaited) || target_info.opener_id.is_some();
         let has_process = !is_for_a_page || target_info.can_access_opener;
         self.set_up(state, &cdp, if has_process { SET_UP_PATIENCE } else { Duration::ZERO });
         let expected = state.tab_expected_until.take().filter(|_| is_for_a_page);

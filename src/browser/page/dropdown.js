@@ -9,10 +9,8 @@ const KEPT_STYLES = [
 /** In pixels. The two appearances set their text at slightly different heights, and the line around them follows it. */
 const TEXT_SHIFTS = [0, -0.5, 0.5, -1, 1, -1.5, 1.5, -2, 2, -3, 3, -4, 4];
 /** A page hears none of these from the browser's own pop-up. */
-const LIST_EVENTS = [
-  "blur", "focus", "focusin", "focusout", "keydown", "keypress", "keyup", "click", "dblclick", "wheel",
-  ...["down", "up", "move", "over", "out"].flatMap((it) => [`mouse${it}`, `pointer${it}`]),
-];
+const LIST_KEY_EVENTS = ["blur", "focus", "focusin", "focusout", "keydown", "keypress", "keyup"];
+const LIST_MOUSE_EVENTS = ["click", "dblclick", "wheel", ...["down", "up", "move", "over", "out"].flatMap((it) => [`mouse${it}`, `pointer${it}`])];
 
 /**
  * @typedef {object} Dropdown
@@ -26,6 +24,12 @@ const LIST_EVENTS = [
 
 /** @type {Dropdown | null} */
 let dropdown = null;
+
+// Before any listener of the page's. Those for the mouse would cost every page time, so they come with a list.
+for (const type of LIST_KEY_EVENTS) addEventListener(type, onListEvent, true);
+
+/** @param {Element | null} element */
+const isInOpenList = (element) => !!dropdown?.select.matches(":open") && element !== dropdown.select && encloses(dropdown.select, element);
 
 /** @type {(sheet: CSSStyleSheet, select: string, box: string) => void} */
 function writeListRules(sheet, select, box) {
@@ -72,7 +76,9 @@ function beginOpening(select) {
   const [root, sheet, listening] = [/** @type {Document | ShadowRoot} */ (select.getRootNode()), new CSSStyleSheet(), new AbortController()];
   dropdown = { select, root, sheet, box: "", isQuiet: true, listening };
   for (const target of [window, root]) {
-    for (const type of LIST_EVENTS) target.addEventListener(type, onListEvent, { capture: true, passive: true, signal: listening.signal });
+    for (const type of [...LIST_KEY_EVENTS, ...LIST_MOUSE_EVENTS]) {
+      target.addEventListener(type, onListEvent, { capture: true, passive: true, signal: listening.signal });
+    }
   }
   select.focus({ preventScroll: true });
   root.adoptedStyleSheets.push(sheet);
@@ -97,12 +103,14 @@ function finishOpening() {
 function onListEvent(event) {
   if (!dropdown) return;
   const { select, isQuiet } = dropdown;
-  const isInList = (/** @type {unknown} */ it) => it instanceof Node && it !== select && select.contains(it);
-  const isOfList = isInList(event.target) || (event instanceof FocusEvent && event.target === select && isInList(event.relatedTarget));
-  if (isQuiet || isOfList) return event.stopImmediatePropagation();
+  const isInside = (/** @type {unknown} */ it) => it instanceof Node && it !== select && select.contains(it);
+  // Outside a shadow tree, the event's target is only the host.
+  const place = event instanceof MouseEvent ? elementAt(event) : event instanceof KeyboardEvent ? focusedElement() : null;
+  const isHandover = event instanceof FocusEvent && event.target === select && isInside(event.relatedTarget);
+  if (isQuiet || isInside(event.target) || isInOpenList(place) || isHandover) return event.stopImmediatePropagation();
   // While the rules are there, they would shut the pop-up of any `<select>` that this input opens.
   const isOver = select.matches(":open")
-    ? (event.type === "pointerdown" && !select.matches(":hover")) || (event.type === "blur" && event.target === window)
+    ? (event.type === "pointerdown" && place !== select) || (event.type === "blur" && event.target === window)
     : /^(pointer|key)down$/.test(event.type);
   if (isOver) dropDropdown();
 }

@@ -82,6 +82,8 @@ function typeIntoPicker(text) {
   const digits = /^(\d*)([ap]m?)?$/i.exec(spelled.replace(" ", ""));
   const isHour = /^\d\d? ?[ap]m$/i.test(spelled) && field.type === "time" && !!normalise("time", spelled);
   const takesKeys = field.type !== "color" && field === focusedElement();
+  // The focus may be on the picker's icon, which takes no keys. On any other part it stays.
+  if (takesKeys) field.focus();
   if (takesKeys && digits && !isHour) return digits[1].length >= WHOLE_DIGITS[field.type] ? "rewind" : "keys";
   const value = wholeValue(field, spelled);
   // The name of a month.

@@ -29,9 +29,9 @@ function focusKind() {
   if (pickerField()) return "picker";
   const field = focusedElement();
   if (!field || !document.hasFocus() || FRAME_TAGS.has(field.localName)) return null;
-  if (!takesText(field) && !isField(field)) return "other";
+  if (!takesText(field)) return field instanceof HTMLSelectElement ? "line" : "other";
   // The unseen text area of a terminal or a spreadsheet wants each line sent by itself.
-  if (!(field instanceof HTMLInputElement || field instanceof HTMLSelectElement)) return isKeyCatcher(field) ? "line" : "lines";
+  if (!(field instanceof HTMLInputElement)) return isKeyCatcher(field) ? "line" : "lines";
   return boxesFrom(field).length > 1 ? "boxes" : "line";
 }
 
@@ -68,7 +68,7 @@ function expectScroll({ x, y }) {
     setTimeout(end, WHEEL_PATIENCE_MS);
   });
   // No script can measure or hear the box of an open list.
-  return movable.length > 0 && !dropdown?.select.matches(":hover");
+  return movable.length > 0 && !isInOpenList(hoveredElement());
 }
 
 const scrollEnded = () => scrollEnd;

@@ -49,6 +49,7 @@ fn text_arrives_at_the_focus() {
                 .tap(A)
                 .told("^A file chooser opened")
                 .not_told("send_keys")
+                .call("wait", json!({"seconds": 0}))
                 .write("cv.pdf\n")
                 .sees("Log: cv.pdf$"),
         ],
@@ -69,7 +70,7 @@ fn the_shortcuts_of_a_desktop_browser_work_unless_the_page_takes_them() {
             .call("navigate", json!({"url": "forward"})).sees("Second")
             .press("ctrl+t").told("^A new tab").write("cheap lamps\n").refused("does not search")
             .press("ctrl+shift+Tab").sees("Second"),
-        staged("taken", "<input class=b><script>onkeydown = (event) => event.ctrlKey && event.key == 'l' && (event.preventDefault(), log('mine'))</script>")
+        staged("taken", "<input class=b><script>addEventListener('keydown', (event) => event.ctrlKey && event.key == 'l' && (event.preventDefault(), log('mine')))</script>")
             .tap(B).press("ctrl+f").in_the_same_turn().write("lamp").in_the_same_turn().refused("no find bar").sees_no("lamp")
             .press("ctrl+l").write("a").in_the_same_turn().sees("Log: mine").sees("value=\"a\"")
             .press("F6").write_at(B, "b").sees("value=\"ab\""),
