@@ -52,12 +52,17 @@ function suggestionsOf(field) {
   return { kind: "suggestions", advice: `The field suggests ${shown.join(", ")}${rest}. Screenshots do not show that list. To take one, type it in full.` };
 }
 
-/** A date with its year last is meant in the order of the locale, but `Date` always reads the month first. @param {string} text */
+/** A field follows the browser's own language, and not the page's locale. Only its complaints tell a script how. */
+function showsDayFirst() {
+  const { validationMessage } = Object.assign(document.createElement("input"), { type: "date", min: "2000-11-22", value: "2000-01-01" });
+  return validationMessage.indexOf("22") < validationMessage.indexOf("11");
+}
+
+/** `Date` would always read the month first. Nobody writes that with dots. @param {string} text */
 function withYearFirst(text) {
-  const order = new Intl.DateTimeFormat().formatToParts().map((part) => part.type);
-  const isDayFirst = order.indexOf("day") < order.indexOf("month");
   return text
-    .replace(/^(\d\d?)[./-](\d\d?)[./-](\d{4}),?/, isDayFirst ? "$3/$2/$1" : "$3/$1/$2")
+    .replace(/^(\d\d?)([./-])(\d\d?)[./-](\d{4}),?/, (_, first, mark, second, year) =>
+      mark === "." || first > 12 || showsDayFirst() ? `${year}/${second}/${first}` : `${year}/${first}/${second}`)
     .replace(/^(\d\d?)[./-](\d{4})$/, "$2/$1/1");
 }
 

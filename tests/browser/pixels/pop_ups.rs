@@ -64,6 +64,8 @@ fn fields_with_a_picker_take_typed_values() {
                 .sees("value=\"2027-03-09\"")
                 .write_at((170, 115), "12252028")
                 .sees("value=\"2028-12-25\"")
+                .write("4.5.2029")
+                .sees("value=\"2029-05-04\"")
                 .write("2027-02-30")
                 .refused("YYYY-MM-DD")
                 .write_at(B, "0230P")
