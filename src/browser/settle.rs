@@ -85,10 +85,10 @@ impl Session {
     ) -> impl Future<Output = Vec<SessionResult<()>>> + use<> {
         let mut state = self.context.state();
         (state.refusal, state.download_expected_until, state.has_begun_download) = (None, None, false);
-        let mut told = Vec::new();
+        let (mut told, arguments) = (Vec::new(), json!([is_hovering, state.wording == Wording::Pixels]));
         if let Some(tab) = state.tabs.last_mut() {
             tab.loading.clear();
-            told.extend(tab.worlds.values().map(|world| world.call("beginAction", json!([is_hovering]))));
+            told.extend(tab.worlds.values().map(|world| world.call("beginAction", arguments.clone())));
         }
         join_all(told)
     }

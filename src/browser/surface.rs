@@ -4,8 +4,12 @@
 //! are kept while the model thinks. A screenshot sizes the surface for itself, and the page's layout and frames
 //! follow the emulated viewport, so neither shows a difference.
 
+use std::mem;
 use std::time::Duration;
 
+use chromiumoxide::cdp::browser_protocol::browser::{
+    Bounds, GetWindowForTargetParams, SetWindowBoundsParams,
+};
 use chromiumoxide::types::MethodId;
 use chromiumoxide::{Command, Method};
 use serde::Serialize;
@@ -14,6 +18,7 @@ use serde::de::IgnoredAny;
 use super::cdp::Cdp;
 use super::clock::timeout;
 use super::context::BrowserContext;
+use super::error::SessionResult;
 use super::world::IsolatedWorld;
 use crate::types::Viewport;
 
@@ -21,6 +26,8 @@ use crate::types::Viewport;
 const TWO_FRAMES: &str = "matchMedia('(scripting: enabled)').matches && \
     new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))";
 const FRAME_PATIENCE: Duration = Duration::from_secs(1);
+/// In pixels. A window has tabs and an address bar above the page, even if nobody sees it.
+const TOOLBAR_ROOM: u32 = 200;
 
 /// chromiumoxide leaves it out as deprecated. A browser that drops it keeps drawing at full size.
 #[derive(Serialize)]
@@ -55,6 +62,26 @@ impl BrowserContext {
             // A page that has gone or hangs is found out by the next call.
             timeout(FRAME_PATIENCE, main.evaluate(TWO_FRAMES.into())).await;
         }
+    }
+
+    /// Chromium would draw a window of full size first. Only a served site's pages get `hooks/window.js`.
+    pub(super) fn has_tiny_windows(&self) -> bool {
+        self.is_unwatched() && self.scripts.clock.can_stand()
+    }
+
+    /// Full Chromium shuts a list or a picker at once if it lies outside the current tab's window.
+    pub(super) async fn make_room_for_pop_ups(&self, main: &IsolatedWorld) -> SessionResult<()> {
+        let had_room =
+            self.state().tabs.last_mut().is_none_or(|tab| mem::replace(&mut tab.has_room_for_pop_ups, true));
+        if had_room {
+            return Ok(());
+        }
+        let window = main.tab.call(GetWindowForTargetParams::default()).await?.window_id;
+        let Viewport { width, height } = self.setup.settings.viewport;
+        let size = Bounds::builder().width(width).height(height + TOOLBAR_ROOM).build();
+        self.browser.call(SetWindowBoundsParams::new(window, size)).await?;
+        self.restore_surface(main).await;
+        Ok(())
     }
 
     /// A person may look at a window, an outside agent turns the wheel unannounced, and someone else's browser

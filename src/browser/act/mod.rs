@@ -193,6 +193,10 @@ impl Session {
     async fn perform(&mut self, action: &Action) -> SessionResult<String> {
         let chooser = self.take_file_chooser();
         self.unfinished.end_before(action);
+        if pixels::may_open_pop_up(action) {
+            let main = self.main_world().await?;
+            self.context.make_room_for_pop_ups(&main).await?;
+        }
         let begun = self.begin_action(matches!(action, Action::Hover { .. } | Action::MouseMove(_)));
         if matches!(action, Action::SendKeys { .. }) || pixels::is_plain_input(action) {
             begun.await.into_iter().try_for_each(|told| unless_gone(told).map(drop))?;

@@ -51,15 +51,7 @@ impl BrowserContext {
         let tab = state.tab_of(event.session)?;
         match event.method {
             "Page.frameRequestedNavigation" | "Page.frameStartedLoading" | "Page.frameStartedNavigating" => {
-                let departure: FrameEvent = event.parse()?;
-                if ["newTab", "newWindow"].contains(&&*departure.disposition)
-                    && departure.url.starts_with("http")
-                {
-                    state.tab_expected_until = Some(Instant::now() + BEGIN_PATIENCE);
-                    state.expects_link_tab = true;
-                } else {
-                    self.on_departure(tab, event.method, departure);
-                }
+                self.on_departure(tab, event.method, event.parse()?);
             }
             "Page.frameNavigated" => {
                 let Navigated { frame } = event.parse()?;

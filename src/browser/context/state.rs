@@ -43,8 +43,6 @@ pub struct ContextState {
     pub tabs_opened: u32,
     /// A page has asked for a tab that has not come yet, and is given until then.
     pub tab_expected_until: Option<Instant>,
-    /// That tab is for a link that was clicked with Control or the middle button, and so will name no opener.
-    pub expects_link_tab: bool,
     /// What the model has yet to be told.
     pub notes: Vec<String>,
     pub wording: Wording,
@@ -147,6 +145,7 @@ pub struct Tab {
     pub outside: HashMap<String, PendingAsset>,
     /// An outside agent has yet to answer it.
     pub has_dialog: bool,
+    pub has_room_for_pop_ups: bool,
 }
 
 /// Where the main frame stands on its way to another document.

@@ -1,7 +1,6 @@
 //! Tabs as they open, close and crash, and the frames and workers that have sessions of their own.
 
 use std::collections::HashMap;
-use std::mem;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::emulation::{
@@ -69,11 +68,12 @@ pub fn hold_new(types: &[&str]) -> SetAutoAttachParams {
 impl BrowserContext {
     /// Opens a blank tab, which becomes the current one.
     pub async fn open_tab(&self) -> SessionResult<()> {
-        // Chromium would draw a window of full size first. Only a served site's pages get `hooks/window.js`.
-        let side = (self.is_unwatched() && self.scripts.clock.can_stand()).then_some(1);
+        let side = self.has_tiny_windows().then_some(1);
         let params = CreateTargetParams {
             width: side,
             height: side,
+            // Full Chromium refuses a size for a tab that would join a window.
+            new_window: side.map(|_| true),
             browser_context_id: self.protocol_id(),
             ..CreateTargetParams::new("about:blank")
         };
@@ -153,12 +153,9 @@ impl BrowserContext {
         });
         self.shrink_surface(&cdp);
         // A tab that is cut off from its opener gets no process, and so takes no command, until it is let go.
-        let is_awaited = state.tab_expected_until.is_some_and(|until| Instant::now() < until);
-        let is_for_a_page =
-            (mem::take(&mut state.expects_link_tab) && is_awaited) || target_info.opener_id.is_some();
-        let has_process = !is_for_a_page || target_info.can_access_opener;
+        let has_process = target_info.opener_id.is_none() || target_info.can_access_opener;
         self.set_up(state, &cdp, if has_process { SET_UP_PATIENCE } else { Duration::ZERO });
-        let expected = state.tab_expected_until.take().filter(|_| is_for_a_page);
+        let expected = state.tab_expected_until.take().filter(|_| target_info.opener_id.is_some());
         state.tabs.push(Tab {
             id: state.tabs_opened,
             target: target_info.target_id,
@@ -173,6 +170,7 @@ impl BrowserContext {
             early_failures: HashMap::new(),
             outside: HashMap::new(),
             has_dialog: false,
+            has_room_for_pop_ups: !self.has_tiny_windows(),
         });
         state.tabs_opened += 1;
     }

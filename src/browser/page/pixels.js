@@ -14,6 +14,28 @@ watchInput();
 /** Whether the page has kept the browser from answering. */
 const tookInput = () => !!lastInput?.defaultPrevented;
 
+function watchLinks() {
+  for (const type of /** @type {const} */ (["click", "auxclick"])) addEventListener(type, openLinkInTab, true);
+}
+
+/**
+ * Full Chromium loads a link that is clicked with Control, Shift or the middle button before its tab can be given
+ * the network policy and the clock. A tab that a script opens is held until then.
+ * @param {MouseEvent} event
+ */
+function openLinkInTab(event) {
+  if (!event.isTrusted || !(event.button === 1 || (event.button === 0 && (event.ctrlKey || event.shiftKey)))) return;
+  const link = lineage(event.detail ? elementAt(event) : focusedElement()).find((it) => it instanceof HTMLAnchorElement);
+  if (!link?.protocol.startsWith("http") || link.hasAttribute("download")) return;
+  // The page has the first say, and any of its listeners may be the last to hear the click.
+  const open = (/** @type {Event} */ heard) => {
+    if (heard !== event || event.defaultPrevented || !(event.cancelBubble || event.currentTarget === window)) return;
+    event.preventDefault();
+    window.open(link.href, "_blank", link.relList.contains("noreferrer") ? "noreferrer" : "noopener");
+  };
+  for (const target of event.composedPath()) target.addEventListener(event.type, open, { once: true });
+}
+
 /** @param {Point} point */
 function isCssImageAt(point) {
   const hit = elementAt(point);

@@ -126,8 +126,9 @@ function noteRunningWhenDrawn() {
   });
 }
 
-/** @param {boolean} isHovering */
-function beginAction(isHovering) {
+/** @type {(isHovering: boolean, isByPixels: boolean) => void} */
+function beginAction(isHovering, isByPixels) {
+  if (isByPixels) watchLinks();
   ask("begin", window, Number(isHovering));
   forgetProgress();
   for (const place of appeared.values()) place.isEarlier = true;

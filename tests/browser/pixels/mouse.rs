@@ -10,7 +10,10 @@ use crate::support::{Host, reply};
 #[test]
 fn clicks_and_the_wheel_land_where_they_are_aimed() {
     let outside = Host::start(|_, _| reply(200, "content-type: text/html", "Outside"));
-    let links = format!("<a class=a href=next.html>Next</a><a class=b href={}>Out</a>", outside.url());
+    let links = format!(
+        "<a class=a href=next.html>Next</a><a class=c href=next.html onclick=\"return false\">Own</a><a class=b href={}>Out</a>",
+        outside.url()
+    );
     let click = |(x, y), button, hold| json!({"x": x, "y": y, "button": button, "hold": hold});
     pass_by_pixels(json!({}), [
         staged("buttons", "<button class=a onclick=log(event.detail+':'+event.shiftKey) onauxclick=log('aux'+event.button)>Secret</button>
@@ -20,6 +23,7 @@ fn clicks_and_the_wheel_land_where_they_are_aimed() {
             .call("click", click(A, "right", "")).sees("aux2$").told("^The browser's own context menu")
             .call("click", click(A, "left", "hyperspace")).refused("names no key").sees("aux2$"),
         staged("links", &links).file("next.html", "<script>setTimeout(win, 100)</script>")
+            .call("click", click(C, "left", "cmd")).not_told("tab")
             .call("click", click(A, "left", "cmd")).told("^A new tab opened").wins()
             .press("ctrl+w").told("^The tab closed")
             .call("click", click(A, "middle", "")).wins()
