@@ -147,7 +147,7 @@ pub enum Button {
     #[default]
     Left,
     Right,
-    /// The WebForge paper's agents are not offered it.
+    // The WebForge paper's agents are not offered it. A doc comment here would change the form of their schema.
     #[schemars(skip)]
     Middle,
 }
