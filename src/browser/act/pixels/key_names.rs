@@ -1,7 +1,5 @@
 //! The names that xdotool, pyautogui and the models' makers give to keys.
 
-use chromiumoxide::keys::USKEYBOARD_LAYOUT;
-
 use crate::browser::act::fields::quote;
 use crate::browser::act::keyboard::{Key, SHIFT, key_named, modifier_bit};
 use crate::browser::error::{SessionResult, refuse};
@@ -112,10 +110,16 @@ fn fold(name: &str) -> Option<Key> {
     known(&name).or_else(of_a_side).or_else(of_a_block)
 }
 
-/// The layout lists what a key types with Shift after what it types alone.
+/// What the key types with Shift, on a US keyboard.
 fn shifted(key: Key) -> Key {
-    let is_twin = |twin: &Key| twin.code == key.code && twin.key.len() == 1;
-    USKEYBOARD_LAYOUT.iter().rfind(is_twin).filter(|_| key.key.len() == 1).unwrap_or(key)
+    const ALONE: &str = r"`1234567890-=[]\;',./";
+    const WITH_SHIFT: &str = r#"~!@#$%^&*()_+{}|:"<>?"#;
+    let twin = match ALONE.find(key.key) {
+        _ if key.key.len() > 1 => None,
+        Some(at) => key_named(&WITH_SHIFT[at..=at]),
+        None => key_named(&key.key.to_uppercase()),
+    };
+    twin.unwrap_or(key)
 }
 
 #[cfg(test)]
