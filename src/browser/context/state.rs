@@ -17,6 +17,7 @@ use crate::browser::cdp::Cdp;
 use crate::browser::clock::Instant;
 use crate::browser::error::SessionError;
 use crate::browser::truncate::brief;
+use crate::browser::wording::Wording;
 use crate::browser::world::IsolatedWorld;
 use crate::types::{LostResource, PageLoad, Stopwatch};
 
@@ -44,6 +45,7 @@ pub struct ContextState {
     pub tab_expected_until: Option<Instant>,
     /// What the model has yet to be told.
     pub notes: Vec<String>,
+    pub wording: Wording,
     /// Why the network policy turned back a navigation since the action began.
     pub refusal: Option<String>,
     /// A sign-in is being restored, and no site may be asked for a page.
@@ -143,6 +145,7 @@ pub struct Tab {
     pub outside: HashMap<String, PendingAsset>,
     /// An outside agent has yet to answer it.
     pub has_dialog: bool,
+    pub has_room_for_pop_ups: bool,
 }
 
 /// Where the main frame stands on its way to another document.

@@ -68,11 +68,12 @@ pub fn hold_new(types: &[&str]) -> SetAutoAttachParams {
 impl BrowserContext {
     /// Opens a blank tab, which becomes the current one.
     pub async fn open_tab(&self) -> SessionResult<()> {
-        // Chromium would draw a window of full size first. Only a served site's pages get `hooks/window.js`.
-        let side = (self.is_unwatched() && self.scripts.clock.can_stand()).then_some(1);
+        let side = self.has_tiny_windows().then_some(1);
         let params = CreateTargetParams {
             width: side,
             height: side,
+            // Full Chromium refuses a size for a tab that would join a window.
+            new_window: side.map(|_| true),
             browser_context_id: self.protocol_id(),
             ..CreateTargetParams::new("about:blank")
         };
@@ -169,6 +170,7 @@ impl BrowserContext {
             early_failures: HashMap::new(),
             outside: HashMap::new(),
             has_dialog: false,
+            has_room_for_pop_ups: !self.has_tiny_windows(),
         });
         state.tabs_opened += 1;
     }

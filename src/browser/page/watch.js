@@ -52,6 +52,7 @@ function watchPage() {
   addEventListener("invalid", noteInvalid, true);
   addEventListener("pointerdown", notePress, true);
   addEventListener("pointermove", notePointer, true);
+  watchInput();
   watchChanges(document);
   for (const root of knownShadows) {
     if (root.isConnected) watchChanges(root);
@@ -125,8 +126,9 @@ function noteRunningWhenDrawn() {
   });
 }
 
-/** @param {boolean} isHovering */
-function beginAction(isHovering) {
+/** @type {(isHovering: boolean, isByPixels: boolean) => void} */
+function beginAction(isHovering, isByPixels) {
+  if (isByPixels) watchLinks();
   ask("begin", window, Number(isHovering));
   forgetProgress();
   for (const place of appeared.values()) place.isEarlier = true;
@@ -134,6 +136,7 @@ function beginAction(isHovering) {
   hasScrolled = false;
   forgetInvalid();
   forgetAim();
+  forgetInput();
   watchPage();
 }
 
@@ -165,8 +168,11 @@ async function letPageReact() {
 const awaitsFrame = () =>
   watched === document || scrollY > 0 || !!ask("observes") || !!document.querySelector("[autofocus], iframe, frame");
 
-/** @param {boolean} isMainFrame */
-async function activity(isMainFrame) {
+/**
+ * @param {boolean} isMainFrame
+ * @param {boolean} mayName Whether the agent may be told an element's name.
+ */
+async function activity(isMainFrame, mayName) {
   noteRunningWhenDrawn();
   if (isMainFrame && canWait() && !IS_VIRTUAL) await (awaitsFrame() ? nextFrame() : new Promise((resolve) => setTimeout(resolve)));
   forgetLayout();
@@ -182,7 +188,7 @@ async function activity(isMainFrame) {
     if (isBusy || work) watchArrival();
   }
   isBusy ||= work === "looping" && saysItIsAtWork();
-  const activity = { isBusy, wantsDownload, complaint: complaint() || strayPress, place: place(0), ...passingText() };
+  const activity = { isBusy, wantsDownload, complaint: complaint(mayName) || strayPress, place: place(0), ...passingText() };
   hasScrolled = wantsDownload = false;
   return activity;
 }
