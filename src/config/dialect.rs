@@ -50,7 +50,9 @@ impl Dialect {
         const SAFE_SIZE: &[&str] = &["image.resize_width=1366", "image.max_height=768"];
         let of_variant = match variant {
             Some(DialectVariant::ComputerUsePreview) => SAFE_SIZE,
-            Some(DialectVariant::Fara7b | DialectVariant::Fara15) => &["image.max_images_per_turn=3", "llm.temperature=0"],
+            Some(DialectVariant::Fara7b | DialectVariant::Fara15) => {
+                &["image.max_images_per_turn=3", "llm.temperature=0"]
+            }
             _ => &[],
         };
         let own = match self {

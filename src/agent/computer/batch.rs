@@ -1,10 +1,12 @@
 //! Runs the calls of one reply in order, up to the first that fails.
 
+use std::time::Instant;
+
 use super::call::ComputerCall;
 use super::dialects::{ComputerCommand, Translator};
 use crate::agent::search::results_page;
 use crate::env::{Acted, Episode, Screen};
-use crate::types::{AGENT_ROLE, Action, Ending, Fault, Message, ToolResult};
+use crate::types::{AGENT_ROLE, Action, Ending, EventKind, Fault, Message, Step, ToolResult};
 
 const SKIPPED: &str = "Not run, because an earlier action in this reply failed.";
 const SCREENSHOT: &str = "This is the screen now.";
@@ -51,7 +53,12 @@ pub async fn run(
             CallResult { id: call.id.clone(), acted: Acted::done("Done."), awaits_screenshot: false };
         for command in commands.unwrap_or_else(|error| vec![ComputerCommand::Reply(Acted::failed(error))]) {
             let acted = match command {
-                ComputerCommand::Finish(ending) => return Ok(BatchEnd::Finished(ending)),
+                ComputerCommand::Finish(ending) => {
+                    // Each dialect escapes it in its own way, and `replay` must find it in the trace.
+                    let note = Step { action: format!("Answers: {}", ending.answer), ..Step::default() };
+                    episode.journal().record(Instant::now(), EventKind::Note(note));
+                    return Ok(BatchEnd::Finished(ending));
+                }
                 ComputerCommand::Act(action) => act(&action, episode, screen).await?,
                 ComputerCommand::Search(query) => match episode.search_engine() {
                     Some(engine) => {

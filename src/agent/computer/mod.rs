@@ -21,7 +21,7 @@ use crate::env::{Episode, Screen};
 use crate::llm::{Model, Prompts, Reply, Request};
 use crate::types::{AGENT_ROLE, BadInput, Ending, ErrorCause, Fault, Message, digest};
 use batch::BatchEnd;
-use dialects::{Feedback, Translator};
+use dialects::{Translator, TurnInput};
 use history::ScreenHistory;
 
 pub struct ComputerAgent {
@@ -114,8 +114,8 @@ impl Agent for ComputerAgent {
             let screenshot = page
                 .screenshot
                 .ok_or_else(|| Fault::infrastructure(ErrorCause::Browser, "no screenshot could be made"))?;
-            let feedback = Feedback { results, notes, url: page.url, screenshot, is_first };
-            history.push_turn(self.dialect.messages(feedback));
+            let input = TurnInput { results, notes, url: page.url, screenshot, is_first };
+            history.push_turn(self.dialect.messages(input));
 
             let (messages, tools, native_tool) =
                 (history.messages(), self.dialect.tools(), native_tool.as_ref());

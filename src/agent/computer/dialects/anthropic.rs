@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{
-    ComputerCall, ComputerCommand, Feedback, NOTCH, Translation, Translator, acts, click, click_named,
+    ComputerCall, ComputerCommand, NOTCH, Translation, Translator, TurnInput, acts, click, click_named,
     toward, wheel,
 };
 use crate::agent::computer::call::chord;
@@ -91,8 +91,8 @@ impl Translator for AnthropicDialect {
     }
 
     /// A result holds its own image. A screenshot that the model did not ask for follows the results.
-    fn messages(&self, feedback: Feedback) -> Vec<Message> {
-        let (status, Feedback { results, screenshot, .. }) = (feedback.status(), feedback);
+    fn messages(&self, input: TurnInput) -> Vec<Message> {
+        let (status, TurnInput { results, screenshot, .. }) = (input.status(), input);
         let mut answers: Vec<_> = results.iter().map(|result| result.to_tool_result()).collect();
         let unasked = match answers.last_mut().zip(results.last()) {
             Some((answer, result)) if result.awaits_screenshot => {

@@ -50,9 +50,9 @@ pub trait Translator: Send + Sync {
     fn translate(&self, call: &ComputerCall, screen: &Screen) -> Translation;
 
     /// Answers each call that has an id. All else goes into one message of the user's, which ends with the screenshot.
-    fn messages(&self, feedback: Feedback) -> Vec<Message> {
+    fn messages(&self, input: TurnInput) -> Vec<Message> {
         let (mut messages, mut parts) = (Vec::new(), Vec::new());
-        for result in &feedback.results {
+        for result in &input.results {
             match &result.id {
                 Some(id) => messages.push(Message::tool(id, &result.acted.message)),
                 None => parts.extend(result.news().map(|line| Part::Text(line.into()))),
@@ -64,7 +64,7 @@ pub trait Translator: Send + Sync {
                 ]);
             }
         }
-        parts.extend([Part::Text(feedback.status()), Part::Image(feedback.screenshot)]);
+        parts.extend([Part::Text(input.status()), Part::Image(input.screenshot)]);
         messages.push(Message::User(parts));
         messages
     }
@@ -85,7 +85,7 @@ pub enum ComputerCommand {
 }
 
 /// What a turn begins with.
-pub struct Feedback {
+pub struct TurnInput {
     /// Of the calls in the last reply.
     pub results: Vec<CallResult>,
     pub notes: Vec<String>,
@@ -94,7 +94,7 @@ pub struct Feedback {
     pub is_first: bool,
 }
 
-impl Feedback {
+impl TurnInput {
     /// With the address, since a screenshot shows no address bar.
     fn status(&self) -> String {
         let address = format!("Current URL: {}", shortened(&self.url, LONGEST_URL));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Complaint, ComputerCall, Feedback, Translation, Translator, acts, click, press, wheel};
+use super::{Complaint, ComputerCall, Translation, Translator, TurnInput, acts, click, press, wheel};
 use crate::config::DialectVariant;
 use crate::env::Screen;
 use crate::types::{Action, AssistantMessage, Button, Message, NativeTool, Part, ToolResult};
@@ -86,14 +86,11 @@ impl Translator for OpenaiDialect {
 
     /// A call's output is a screenshot and nothing else. A message of the user's begins a new exchange for the model,
     /// so one follows only where there is something to say, and only the first has an image, as the preview demands.
-    fn messages(&self, feedback: Feedback) -> Vec<Message> {
-        if feedback.is_first {
-            return vec![Message::User(vec![
-                Part::Text(feedback.status()),
-                Part::Image(feedback.screenshot),
-            ])];
+    fn messages(&self, input: TurnInput) -> Vec<Message> {
+        if input.is_first {
+            return vec![Message::User(vec![Part::Text(input.status()), Part::Image(input.screenshot)])];
         }
-        let Feedback { results, notes, screenshot, .. } = feedback;
+        let TurnInput { results, notes, screenshot, .. } = input;
         let outputs = results.chunk_by(|one, next| one.id == next.id).map(|batch| {
             Message::Tool(ToolResult { image: Some(screenshot.clone()), ..batch[0].to_tool_result() })
         });
