@@ -19,7 +19,12 @@ pub fn claude_says(content: Vec<Value>, stop_reason: &str) -> Reply {
 
 /// Calls of members of the computer toolset.
 pub fn claude_calls(calls: &[(&str, Value)]) -> Reply {
-    let block = |(name, input): &(&str, Value)| json!({"type": "tool_use", "id": id("toolu"), "toolset_name": "computer", "name": name, "input": input});
+    let block = |(name, input): &(&str, Value)| {
+        json!({
+            "type": "tool_use", "id": id("toolu"), "caller": {"type": "direct"}, "toolset_name": "computer",
+            "name": name, "input": input,
+        })
+    };
     claude_says(calls.iter().map(block).collect(), "tool_use")
 }
 

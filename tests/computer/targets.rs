@@ -76,14 +76,14 @@ fn solve(dialect: &'static str, settings: Value) -> Workspace {
     workspace
 }
 
-fn replays(workspace: &Workspace, flags: &[&str]) {
+fn replays(workspace: &Workspace) {
     let replay = ["replay", "output", "--task-file", "tasks.jsonl", "--website-dir", "websites"];
-    workspace.run(&[&replay, flags].concat()).exits(0);
+    workspace.run(&replay).exits(0);
 }
 
 #[test]
 fn generic_hits_every_target_and_the_run_replays() {
-    replays(&solve("generic", json!({})), &[]);
+    replays(&solve("generic", json!({})));
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn qwen_hits_every_target() {
 #[test]
 fn ui_tars_hits_every_target_on_the_virtual_clock_and_the_run_is_like_any_other() {
     let workspace = solve("ui-tars", json!({"browser": {"clock": "virtual"}}));
-    replays(&workspace, &["--screenshots"]);
+    replays(&workspace);
     workspace
         .run(&["judge", "--output-dir", "output", "--task-file", "tasks.jsonl"])
         .exits(0)
