@@ -1,8 +1,5 @@
 //! Pixels to draw on.
 
-use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::pixels::U8x3;
-use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use libjpeg_turbo_rs::{PixelFormat, Subsampling, compress};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
@@ -82,17 +79,6 @@ impl Canvas {
         compress(&self.rgb, self.width, self.height, PixelFormat::Rgb, quality, Subsampling::S420)
             .ok()
             .map(Image::new)
-    }
-
-    /// Bicubic, as the models' own image processors resize.
-    pub fn resized(&self, width: u32, height: u32) -> Option<Self> {
-        let source =
-            TypedImageRef::<U8x3>::from_buffer(self.width as u32, self.height as u32, &self.rgb).ok()?;
-        let mut resized = Self::blank(width as usize, height as usize);
-        let mut pixels = TypedImage::from_buffer(width, height, &mut resized.rgb).ok()?;
-        let bicubic = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
-        Resizer::new().resize_typed(&source, &mut pixels, &bicubic).ok()?;
-        Some(resized)
     }
 
     /// Pixels for each CSS pixel, if it shows `area`.

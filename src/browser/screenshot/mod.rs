@@ -5,6 +5,7 @@ mod digits;
 mod marks;
 mod packing;
 mod placement;
+mod resize;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -41,9 +42,8 @@ pub(super) async fn capture(
     viewport: Viewport,
 ) -> SessionResult<Vec<u8>> {
     let scale = match wanted {
-        Screenshot::Sized { width, height } => {
-            (f64::from(width) / area.width).min(f64::from(height) / area.height)
-        }
+        // Only the height is then left to correct, which is the quicker of the two.
+        Screenshot::Sized { width, .. } => f64::from(width) / area.width,
         _ => scale_by_settings(image, (area.width, area.height), viewport),
     };
     capture_at(tab, area, scale, viewport).await
@@ -78,7 +78,7 @@ pub(super) fn blank(area: Viewport, wanted: Screenshot) -> Option<Image> {
     Canvas::blank(width as usize, height as usize).encode(QUALITY)
 }
 
-/// Draws the marks, if any are wanted, or gives it the exact size: Chromium scales both sides alike.
+/// Draws the marks, if any are wanted, or gives it the exact size.
 pub(super) async fn finish(
     jpeg: Vec<u8>,
     wanted: Screenshot,
@@ -90,25 +90,23 @@ pub(super) async fn finish(
         Screenshot::Marked if !elements.is_empty() => MarkPalette::Colours,
         Screenshot::MarkedInBlack if !elements.is_empty() => MarkPalette::Black,
         Screenshot::Sized { width, height } if captured.size() != Some((width, height)) => {
-            return redraw(captured, move |canvas| canvas.resized(width, height)).await;
+            return redraw(move || resize::resized(&captured, width as usize, height as usize, QUALITY))
+                .await;
         }
         _ => return Ok(captured),
     };
     let marks = marks_of(elements);
-    let with_marks = move |mut canvas: Canvas| {
+    redraw(move || {
+        let mut canvas = Canvas::decode(captured.bytes())?;
         let scale = canvas.scale_of(area);
         marks::draw(&mut canvas, &marks, scale, palette);
-        Some(canvas)
-    };
-    redraw(captured, with_marks).await
+        canvas.encode(QUALITY)
+    })
+    .await
 }
 
-async fn redraw(
-    jpeg: Image,
-    change: impl FnOnce(Canvas) -> Option<Canvas> + Send + 'static,
-) -> SessionResult<Image> {
-    let redrawn = tokio::task::spawn_blocking(move || change(Canvas::decode(jpeg.bytes())?)?.encode(QUALITY));
-    redrawn
+async fn redraw(work: impl FnOnce() -> Option<Image> + Send + 'static) -> SessionResult<Image> {
+    tokio::task::spawn_blocking(work)
         .await
         .ok()
         .flatten()
