@@ -50,7 +50,7 @@ pub(super) struct Place {
 }
 
 impl Place {
-    fn on_page(self) -> Rect {
+    pub(super) fn on_page(self) -> Rect {
         let Self { area, scroll } = self;
         area.map(|point| Point { x: point.x + scroll.left, y: point.y + scroll.above })
             .within(BoundingBox::default())

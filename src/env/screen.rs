@@ -1,6 +1,10 @@
 //! The page as a model that answers with coordinates sees it: the size of its screenshots, and the way from a point
 //! in them back to the page.
 
+use std::collections::HashSet;
+
+use parking_lot::Mutex;
+
 use super::{Episode, Journal, Observation, Screenshot};
 use crate::browser::scale_by_settings;
 use crate::config::{Config, Coordinates, Dialect};
@@ -30,6 +34,8 @@ pub struct Screen {
     area: Viewport,
     /// The controls in it.
     targets: Vec<Rect>,
+    /// The points that would have hit in the other convention. A model that is stuck repeats one, which proves nothing.
+    near_misses: Mutex<HashSet<[u64; 2]>>,
     /// In the page. It is the middle until an action puts it somewhere.
     pub pointer: Point,
     journal: Journal,
@@ -43,6 +49,7 @@ impl Screen {
             coordinates: config.agent.coordinates_in_use(),
             area,
             targets: Vec::new(),
+            near_misses: Mutex::default(),
             pointer: Point { x: f64::from(area.width / 2), y: f64::from(area.height / 2) },
             journal: episode.journal().clone(),
         }
@@ -96,7 +103,9 @@ impl Screen {
             outside: place.is_none().into(),
             in_corner: place.is_some_and(|Point { x, y }| x < width / 2.0 && y < height / 2.0).into(),
             on_target: hits(place).into(),
-            on_target_otherwise: hits(self.locate(given, other)).into(),
+            on_target_otherwise: (hits(self.locate(given, other))
+                && self.near_misses.lock().insert(given.map(f64::to_bits)))
+            .into(),
         });
         place.ok_or_else(|| self.outside(&format!("The point ({}, {})", given[0], given[1])))
     }
@@ -118,7 +127,7 @@ impl Screen {
     }
 
     fn outside(&self, what: &str) -> String {
-        let [across, down] = self.extent();
+        let [across, down] = self.extent().map(|end| if self.has_grid() { end } else { end - 1.0 });
         format!("{what} is outside the screenshot, where x runs from 0 to {across} and y from 0 to {down}.")
     }
 

@@ -9,6 +9,7 @@ use super::pass::PassEffect;
 use super::{JudgePass, PassOutcome};
 use crate::scoring::{
     Accuracy, AttemptStatus, Corrections, Counts, ErrorPolicy, JudgeModel, MeanReward, NoScore, Scoring,
+    misread_points,
 };
 use crate::store::{Attempt, AttemptOutcome, Run, TRUTHS};
 use crate::types::{
@@ -56,6 +57,9 @@ fn sources(statuses: &[AttemptStatus]) -> String {
 impl Display for JudgeSummary<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.score(f)?;
+        if let Some(doubt) = misread_points(self.rows().map(|(_, attempt, it)| (attempt, it.status))) {
+            writeln!(f, "Warning: {doubt}")?;
+        }
         if let Some(reward) =
             MeanReward::of(self.rows().map(|(task, attempt, it)| (task, attempt, it.status)))
         {

@@ -6,9 +6,9 @@ use super::ReportOptions;
 use super::figures::Comparison;
 use super::published;
 use super::scored::{ScoredAttempt, ScoredRun, scoring_in_use};
-use crate::scoring::{Counts, ErrorPolicy};
+use crate::scoring::{Counts, ErrorPolicy, misread_points};
 use crate::store::AttemptOutcome;
-use crate::types::{PointTally, Status, TaskId, counted, some_of};
+use crate::types::{TaskId, counted, some_of};
 
 pub fn warnings(runs: &[ScoredRun], comparisons: &[Comparison], options: &ReportOptions) -> Vec<String> {
     let of_run = |run: &ScoredRun| {
@@ -22,7 +22,7 @@ pub fn warnings(runs: &[ScoredRun], comparisons: &[Comparison], options: &Report
             uneven_repeats(run),
             mixed_releases(run),
             corrected_truths(run),
-            misread_points(run),
+            misread_points(run.attempts().map(|each| (each.attempt, each.judged.status))),
             options.published.then(|| published::mismatch(run)).flatten(),
         ];
         let all = own.into_iter().flatten().chain(run.run.warnings.iter().cloned());
@@ -122,15 +122,6 @@ fn mixed_releases(run: &ScoredRun) -> Option<String> {
 fn corrected_truths(run: &ScoredRun) -> Option<String> {
     let ids = run.run.corrected_truths();
     (!ids.is_empty()).then(|| format!("ground truths were given after the run for {}.", some_of(&ids)))
-}
-
-fn misread_points(run: &ScoredRun) -> Option<String> {
-    let mut all = PointTally::default();
-    for each in run.attempts() {
-        let own = each.attempt.result().and_then(|result| result.pointing).unwrap_or_default();
-        all.add(own, each.judged.status == Status::Correct);
-    }
-    all.doubt().map(|doubt| format!("the score may be too low: {doubt}."))
 }
 
 fn other_prompts(Comparison { first, second, other_prompt_tasks: ids, .. }: &Comparison) -> Option<String> {

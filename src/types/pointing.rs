@@ -16,7 +16,7 @@ pub struct PointTally {
     pub in_corner: u32,
     /// On something that a person could use.
     pub on_target: u32,
-    /// The same, had they been read in the other convention.
+    /// The same, had they been read in the other convention. A point that an attempt repeats counts once.
     pub on_target_otherwise: u32,
 }
 

@@ -1,32 +1,9 @@
 //! Screenshots, and the `image.*` settings.
 
 use serde_json::{Value, json};
-use zune_jpeg::JpegDecoder;
-use zune_jpeg::zune_core::bytestream::ZCursor;
 
 use super::script::{Case, TALL, case, pass, pass_with};
-use crate::support::{FakeModel, Workspace, terminate};
-
-pub struct Picture {
-    pub size: (usize, usize),
-    rgb: Vec<u8>,
-}
-
-impl Picture {
-    pub fn decode(jpeg: &[u8]) -> Self {
-        let mut decoder = JpegDecoder::new(ZCursor::new(jpeg));
-        let rgb = decoder.decode().unwrap();
-        Self { size: decoder.dimensions().unwrap(), rgb }
-    }
-
-    pub fn at(&self, x: usize, y: usize) -> [u8; 3] {
-        self.rgb[(y * self.size.0 + x) * 3..][..3].try_into().unwrap()
-    }
-
-    pub fn is_white_at(&self, x: usize, y: usize) -> bool {
-        self.at(x, y).iter().all(|&channel| channel > 230)
-    }
-}
+use crate::support::{FakeModel, Picture, Workspace, terminate};
 
 fn last_picture(image: Value, case: Case) -> Picture {
     let jpeg = pass_with(json!({"image": image}), [case]).requests().last().unwrap().images().pop().unwrap();

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::eyes::{Picture, images};
-use super::replies::{Move, claude_says, finish, gpt_calls, moves};
+use super::eyes::images;
+use super::replies::{Move, claude_says, finish, gpt_calls, gpt_says, moves};
 use super::verbs::{FIELD, every_member_of_claude_s_toolset};
 use super::{actions, model, play, workspace};
-use crate::support::{Reply, Request};
+use crate::support::{Picture, Reply, Request};
 
 pub const DIALECTS: [&str; 5] = ["generic", "anthropic", "openai", "qwen", "ui-tars"];
 pub const ALERTS: &str =
@@ -62,8 +62,8 @@ fn claude_gets_each_image_that_it_asks_for_in_that_call_s_result() {
     let pictured = results
         .iter()
         .enumerate()
-        .filter_map(|(at, result)| Some((at, Picture::of(images(result).first()?).size)));
-    assert_eq!(Vec::from_iter(pictured), [(13, [840, 560]), (16, [160, 160]), (17, [840, 560])]);
+        .filter_map(|(at, result)| Some((at, Picture::decode(images(result).first()?).size)));
+    assert_eq!(Vec::from_iter(pictured), [(13, (840, 560)), (16, (160, 160)), (17, (840, 560))]);
     assert_eq!((results.len(), &results[8]["content"]), (18, &json!("X=7,Y=8")));
     assert_eq!(results[17]["content"][1]["transformations"], json!({"oversized_image": "error"}));
 }
@@ -131,6 +131,60 @@ fn a_reply_that_was_cut_off_is_neither_an_answer_nor_an_action() {
             actions(&workspace, "one").is_empty() && requests[1].page().contains("length limit"),
             "{dialect}"
         );
+    }
+}
+
+#[test]
+fn gpt_s_remarks_and_unknown_functions_end_nothing() {
+    let remark = json!([{"type": "output_text", "text": "I will look."}]);
+    let (_, requests) = play(json!({"dialect": "openai"}), FIELD, move |turn| match turn {
+        0 => gpt_says(
+            json!({"type": "message", "role": "assistant", "phase": "commentary", "content": remark}),
+        ),
+        1 => gpt_says(json!({"type": "function_call", "call_id": "c1", "name": "goto", "arguments": "{}"})),
+        _ => finish("openai", "done"),
+    });
+    let told = conversation(&requests[2]).concat();
+    assert!(
+        told.contains("held no action") && told.contains(r#""output":"Error: There is no action `goto`.""#)
+    );
+}
+
+#[test]
+fn a_server_s_limit_of_images_counts_the_stand_ins_for_dropped_ones() {
+    let model = model(|turn| match turn.request.body.to_string().matches("data:image/").count() {
+        5.. => Reply::error(
+            400,
+            "invalid_request_error",
+            "Exceeded maximum number of images (4) allowed in the request.",
+        ),
+        _ if turn.number < 9 => moves("openai", &[Move::Type("a")]),
+        _ => finish("openai", "done"),
+    });
+    let workspace = workspace(&model, json!({"dialect": "openai"}));
+    workspace.configure(json!({"image": {"max_images_per_turn": 3}}));
+    workspace.add_task("one", "done", FIELD);
+    workspace.eval(&[]).exits(0);
+    assert_eq!(workspace.result("one")["answer"], "done");
+    let last = conversation(&model.requests().pop().unwrap()).concat();
+    assert_eq!(last.matches(r#""computer_call""#).count(), last.matches(r#""computer_call_output""#).count());
+}
+
+#[test]
+fn an_answer_is_kept_as_it_was_written_and_replay_finds_it() {
+    let tagged = "<tool_call><function=computer_use><parameter=action>terminate</parameter><parameter=answer>4821E7</parameter></function></tool_call>";
+    let broken = r#"<tool_call>{"name": "computer_use", "arguments": {</tool_call><tool_call>{"name": "computer_use", "arguments": {"action": "answer", "text": "early"}}</tool_call>"#;
+    for (dialect, replies, answer) in [
+        ("qwen", vec![broken, tagged], "4821E7"),
+        ("ui-tars", vec!["Thought: It is 12.\nAction: finished()"], "It is 12."),
+        ("ui-tars", vec![r"Action: finished(content='caf\u00e9\n2')"], "café\n2"),
+    ] {
+        let model = model(move |turn| Reply::text(replies[turn.number]));
+        let workspace = workspace(&model, json!({"dialect": dialect}));
+        workspace.add_task("one", "done", FIELD);
+        workspace.eval(&[]).exits(0);
+        assert_eq!(workspace.result("one")["answer"], answer);
+        workspace.run(&["replay", "output", "--website-dir", "websites"]).exits(0);
     }
 }
 

@@ -36,7 +36,7 @@ pub fn earlier_claude_calls(input: Value) -> Reply {
     )
 }
 
-fn gpt_says(item: Value) -> Reply {
+pub fn gpt_says(item: Value) -> Reply {
     let reasoning =
         json!({"type": "reasoning", "id": id("rs"), "encrypted_content": "sealed", "summary": []});
     let response = json!({

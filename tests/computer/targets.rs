@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::eyes::{Picture, images};
+use super::eyes::images;
 use super::replies::{Move, finish, moves};
-use super::{Turn, model, workspace};
-use crate::support::{Reply, Workspace};
+use super::{Turn, model, play, workspace};
+use crate::support::{Picture, Reply, Workspace};
 
 const VIEWPORTS: [[u32; 2]; 3] = [[1280, 1100], [1366, 850], [1920, 1080]];
 
@@ -27,8 +27,8 @@ fn extent(dialect: &str, [width, height]: [f64; 2]) -> [f64; 2] {
 }
 
 fn answer(dialect: &str, turn: &Turn<'_>) -> Reply {
-    let picture = Picture::of(images(&turn.request.body).last().unwrap());
-    let extent = extent(dialect, picture.size.map(|side| side as f64));
+    let picture = Picture::decode(images(&turn.request.body).last().unwrap());
+    let extent = extent(dialect, [picture.size.0 as f64, picture.size.1 as f64]);
     let at = |colour| {
         let shares = picture.find(colour);
         [0, 1].map(|axis| (shares[axis] * extent[axis]).round() as i64)
@@ -110,4 +110,24 @@ fn ui_tars_hits_every_target_on_the_virtual_clock_and_the_run_is_like_any_other(
         .exits(0)
         .prints("100.0%");
     workspace.run(&["report", "output"]).exits(0).prints("100.0");
+}
+
+#[test]
+fn a_page_that_overflows_to_the_left_is_shown_and_zoomed_where_it_is() {
+    let page = "<body dir=rtl><a style='position:absolute;left:-9999px'>Skip</a>
+        <div style='position:fixed;left:196px;top:92px;width:16px;height:16px;background:#f00'></div>";
+    let (_, requests) = play(json!({"dialect": "generic"}), page, |turn| match turn {
+        0 => Reply::calls(&[
+            ("scroll", json!({"x": 9, "y": 9, "direction": "left"})),
+            ("zoom", json!({"left": 184, "top": 80, "right": 224, "bottom": 120})),
+        ]),
+        _ => finish("generic", "done"),
+    });
+    let target = [204.0 / 840.0, 100.0 / 560.0];
+    let found =
+        Vec::from_iter(images(&requests[1].body).iter().map(|image| Picture::decode(image).find("f00")));
+    assert_eq!(found.len(), 3);
+    for (found, expected) in found.into_iter().zip([target, [0.5; 2], target]) {
+        assert!((found[0] - expected[0]).abs() + (found[1] - expected[1]).abs() < 0.01, "{found:?}");
+    }
 }

@@ -127,6 +127,7 @@ pub fn every_action_of_gpt() -> Reply {
         {"type": "type", "text": "./?next\n"},
         {"type": "click", "button": "back", "x": 0, "y": 0},
         {"type": "click", "button": "forward", "x": 0, "y": 0},
+        {"type": "keypress", "keys": ["TAB", "TAB"]},
         {"type": "wait"},
     ]}))
 }
@@ -144,6 +145,7 @@ fn openai() {
         "type_text ./?next\n",
         "go_back",
         "go_forward",
+        "press_keys TAB 2",
         "wait 2",
     ];
     assert_eq!(once(json!({"dialect": "openai"}), every_action_of_gpt), expected);

@@ -8,12 +8,12 @@ use serde_json::{Map, Value};
 use super::call::ComputerCall;
 use crate::types::pattern;
 
-static OPENING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\s`;]*(\w+)\("));
+static OPENING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[\s`;]|#.*\n)*(\w+)\("));
 static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^[\s,]*(\w+)\s*=\s*(['"])"#));
 static CLOSING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\s,]*(\)|$)"));
 /// Models leave quotes unescaped, so a text ends only at one that another argument or the call's end follows.
 static AFTER_TEXT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"^\s*(,\s*\w+\s*=\s*['"]|,?\s*\)[ \t`;.]*(\r?\n|$)|$)"#));
+    LazyLock::new(|| pattern(r#"^\s*(,\s*\w+\s*=\s*['"]|,?\s*\)[ \t`;.]*(\r?\n|$|# )|$)"#));
 static ESCAPE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?s)\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))"));
 
@@ -22,7 +22,7 @@ pub fn read_all(mut text: &str) -> Vec<ComputerCall> {
     let mut calls = Vec::new();
     while let Some(opening) = OPENING.captures(text) {
         let (arguments, rest) = arguments(&text[opening[0].len()..]).unwrap_or((Value::Null, ""));
-        calls.push(ComputerCall { id: None, verb: opening[1].into(), arguments });
+        calls.push(ComputerCall::new(None, &opening[1], arguments));
         text = rest;
     }
     calls
@@ -86,7 +86,7 @@ mod tests {
     #[test]
     fn calls_follow_each_other_up_to_one_that_is_broken() {
         assert_eq!(
-            read(" a(x='1', y=\"2\")\n\nb()\nc(x='3'\n"),
+            read(" a(x='1', y=\"2\") # first(1)\n\nb()\nc(x='3'\n"),
             json!([["a", {"x": "1", "y": "2"}], ["b", {}], ["c", {"x": "3"}]])
         );
         assert_eq!(read("a()\n\nb(x='never ends\n\nc()"), json!([["a", {}], ["b", null]]));

@@ -57,5 +57,8 @@ pub fn check(config: &Config) -> Result<(), BadInput> {
             json!(own)
         );
     }
+    if family.is_some_and(|(part, _)| *part == "fara") && config.agent.variant.is_none() {
+        tracing::warn!("a Fara model needs agent.variant fara-7b or fara1.5, and scores too low without");
+    }
     bad.into_result()
 }

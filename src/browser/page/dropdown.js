@@ -6,6 +6,10 @@ const KEPT_STYLES = [
   "box-sizing", "width", "height", "margin", "padding-left", "padding-right", "border-top", "border-right", "border-bottom",
   "border-left", "border-radius", "background-color", "color", "font-family", "font-size", "font-style", "font-weight",
 ];
+/** How a panel may be hidden once it loses `:hover` or `:focus-within`. A list in the page passes neither on to it. */
+const PANEL_STYLES = [
+  "display", "visibility", "opacity", "pointer-events", "top", "right", "bottom", "left", "transform", "height", "max-height",
+];
 /** In pixels. The two appearances set their text at slightly different heights, and the line around them follows it. */
 const TEXT_SHIFTS = [0, -0.5, 0.5, -1, 1, -1.5, 1.5, -2, 2, -3, 3, -4, 4];
 /** A page hears none of these from the browser's own pop-up. */
@@ -18,6 +22,7 @@ const LIST_MOUSE_EVENTS = ["click", "dblclick", "wheel", ...["down", "up", "move
  * @property {Document | ShadowRoot} root
  * @property {CSSStyleSheet} sheet A constructed one is allowed under any Content Security Policy.
  * @property {string} box The declarations for the control.
+ * @property {string[]} around The declarations for each of its ancestors, the nearest first.
  * @property {boolean} isQuiet The events are of our making.
  * @property {AbortController} listening
  */
@@ -31,9 +36,10 @@ for (const type of LIST_KEY_EVENTS) addEventListener(type, onListEvent, true);
 /** @param {Element | null} element */
 const isInOpenList = (element) => !!dropdown?.select.matches(":open") && element !== dropdown.select && encloses(dropdown.select, element);
 
-/** @type {(sheet: CSSStyleSheet, select: string, box: string) => void} */
-function writeListRules(sheet, select, box) {
+/** @type {(dropdown: Dropdown, select: string) => void} */
+function writeListRules({ sheet, box, around }, select) {
   const rules = `
+    ${around.map((kept, depth) => `:has(> ${"* > ".repeat(depth)}${select}) { ${kept} }`).join("")}
     ${select} { appearance: base-select; ${box} }
     ${select}::picker-icon { display: none; }
     ${select}::picker(select) {
@@ -61,6 +67,16 @@ function layoutAround(select) {
   return JSON.stringify([select, block, before, after].flatMap((it) => [...it.getClientRects()]));
 }
 
+/** As they are now, with no length resolved, so that to keep them changes nothing. @param {Element} select */
+function stylesAround(select) {
+  const around = [];
+  for (let ancestor = select.parentElement; ancestor && ancestor !== document.body; ancestor = ancestor.parentElement) {
+    const style = ancestor.computedStyleMap();
+    around.push(PANEL_STYLES.map((name) => `${name}: ${style.get(name)};`).join(""));
+  }
+  return around;
+}
+
 /** Restyles a `<select>` whose own pop-up is open, which closes that. Says whether it did. @param {HTMLSelectElement} select */
 function beginOpening(select) {
   const style = getComputedStyle(select);
@@ -74,7 +90,7 @@ function beginOpening(select) {
     padding-top: ${top + Math.max(0, 2 * shift)}px; padding-bottom: ${bottom + Math.max(0, -2 * shift)}px;`;
 
   const [root, sheet, listening] = [/** @type {Document | ShadowRoot} */ (select.getRootNode()), new CSSStyleSheet(), new AbortController()];
-  dropdown = { select, root, sheet, box: "", isQuiet: true, listening };
+  const opening = (dropdown = { select, root, sheet, box: "", around: stylesAround(select), isQuiet: true, listening });
   for (const target of [window, root]) {
     for (const type of [...LIST_KEY_EVENTS, ...LIST_MOUSE_EVENTS]) {
       target.addEventListener(type, onListEvent, { capture: true, passive: true, signal: listening.signal });
@@ -82,18 +98,21 @@ function beginOpening(select) {
   }
   select.focus({ preventScroll: true });
   root.adoptedStyleSheets.push(sheet);
-  const restyle = (/** @type {string} */ box) => (writeListRules(sheet, "select:is(:focus, :open)", box), layoutAround(select));
-  dropdown.box = boxWith(TEXT_SHIFTS.find((shift) => restyle(boxWith(shift)) === layout) ?? 0);
-  restyle(dropdown.box);
+  const restyle = (/** @type {string} */ box) => {
+    opening.box = box;
+    writeListRules(opening, "select:is(:focus, :open)");
+    return layoutAround(select);
+  };
+  restyle(boxWith(TEXT_SHIFTS.find((shift) => restyle(boxWith(shift)) === layout) ?? 0));
   return true;
 }
 
 /** Once a key has opened the list again. Says whether it has more options than show, or null if it is not open. */
 function finishOpening() {
   if (!dropdown?.select.matches(":open")) return dropDropdown();
-  const { select, sheet, box } = dropdown;
+  const { select } = dropdown;
   // So the control is its old self at the instant that the list closes.
-  writeListRules(sheet, "select:open", box);
+  writeListRules(dropdown, "select:open");
   dropdown.isQuiet = false;
   const options = [...select.options].filter((it) => it.checkVisibility());
   return [options[0], options.at(-1)].some((it) => it && !encloses(select, elementAt(pointIn(it.getBoundingClientRect()))));

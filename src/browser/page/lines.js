@@ -154,13 +154,21 @@ function toldApart(lines) {
 /** @type {Document | undefined} */
 let observedDocument;
 
+function flowsLeftward() {
+  const { writingMode, direction } = getComputedStyle(document.body ?? document.documentElement);
+  return writingMode === "horizontal-tb" ? direction === "rtl" : writingMode.endsWith("-rl");
+}
+
 /** @param {number} expansion The pixels to add above and below the viewport, where -1 is the whole page. */
 function place(expansion) {
   const { scrollHeight = 0, scrollWidth = 0 } = document.scrollingElement ?? {};
-  const [below, right] = [Math.max(0, scrollHeight - innerHeight - scrollY), Math.max(0, scrollWidth - innerWidth - scrollX)];
+  const overflow = Math.max(0, scrollWidth - innerWidth);
+  // Such a page starts at its right edge, from which `scrollX` counts down. A screenshot is placed from the left one.
+  const left = overflow && flowsLeftward() ? overflow + scrollX : scrollX;
+  const [below, right] = [Math.max(0, scrollHeight - innerHeight - scrollY), Math.max(0, overflow - left)];
   const reach = expansion < 0 ? Infinity : expansion;
   const area = { ...viewportBox(), top: -Math.min(reach, scrollY), bottom: innerHeight + Math.min(reach, below) };
-  return { area, scroll: { above: scrollY, below, left: scrollX, right } };
+  return { area, scroll: { above: scrollY, below, left, right } };
 }
 
 /**

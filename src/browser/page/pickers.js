@@ -66,8 +66,14 @@ function withYearFirst(text) {
     .replace(/^(\d\d?)[./-](\d{4})$/, "$2/$1/1");
 }
 
-/** The day and the time of day may be typed one after the other. @type {(field: HTMLInputElement, text: string) => string} */
+/** @type {(field: {value: string}, text: string) => boolean} */
+const isHalfOfDay = ({ value }, text) => /^[ap]m?$/i.test(text) && value.includes(":");
+
+/** The day, the time and its half of the day may be typed one after the other. @type {(field: HTMLInputElement, text: string) => string} */
 function wholeValue({ type, value }, text) {
+  if (isHalfOfDay({ value }, text)) {
+    return value.replace(/\d\d(?=:)/, (hour) => String((Number(hour) % 12) + (/^p/i.test(text) ? 12 : 0)).padStart(2, "0"));
+  }
   if (type !== "datetime-local") return normalise(type, withYearFirst(text));
   const [day, time] = value.split("T");
   const onlyTime = day && !/\d{4}/.test(text) && normalise("time", text);
@@ -89,7 +95,7 @@ function typeIntoPicker(text) {
   const takesKeys = field.type !== "color" && field === focusedElement();
   // The focus may be on the picker's icon, which takes no keys. On any other part it stays.
   if (takesKeys) field.focus();
-  if (takesKeys && digits && !isHour) return digits[1].length >= WHOLE_DIGITS[field.type] ? "rewind" : "keys";
+  if (takesKeys && digits && !isHour && !isHalfOfDay(field, spelled)) return digits[1].length >= WHOLE_DIGITS[field.type] ? "rewind" : "keys";
   const value = wholeValue(field, spelled);
   // The name of a month.
   if (!value && takesKeys && field.type === "month" && /^\p{L}+$/u.test(spelled)) return "keys";

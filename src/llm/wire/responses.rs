@@ -67,6 +67,10 @@ impl WireFormat for ResponsesFormat {
             let parts = items(&item["summary"]).iter().chain(items(&item["content"]));
             let said: String = parts.flat_map(|part| [text(&part["text"]), text(&part["refusal"])]).collect();
             match text(&item["type"]) {
+                // With the native tool, a text with no call is the answer, which a remark on the way is not.
+                "message" if item["phase"] == "commentary" && request.native_tool.is_some() => {
+                    message.reasoning.push_str(&said)
+                }
                 "message" => message.text.push_str(&said),
                 "reasoning" => message.reasoning.push_str(&said),
                 "function_call" => message.calls.push(repair_call(item, &mut ids)),
@@ -92,25 +96,34 @@ fn input<'a>(outgoing: &OutgoingRequest<'a>) -> Vec<RequestJson<'a>> {
     let is_unshrunk = outgoing.request.native_tool.is_some() && !is_preview(outgoing);
     let detail = is_unshrunk.then_some("original");
     let (mut input, mut latest_reply) = (Vec::new(), None);
+    // Where the latest reply begins in `input`, unless it was left out.
+    let mut reply_start = Some(0);
     for (message, pieces) in outgoing.messages().skip(outgoing.instructions().iter().len()) {
-        match message {
-            Message::System(text) => input.push(object! { "role": "system", "content": text }),
-            Message::User(_) => {
+        match (message, reply_start) {
+            (Message::System(text), _) => input.push(object! { "role": "system", "content": text }),
+            (Message::User(_), _) => {
                 let content = RequestJson::list(pieces.iter().map(|piece| part(piece, detail)));
                 input.push(object! { "role": "user", "content": content })
             }
-            Message::Assistant(reply) => {
-                latest_reply = Some(reply);
+            (Message::Assistant(reply), _) => {
+                (latest_reply, reply_start) = (Some(reply), Some(input.len()));
                 input.extend(assistant(reply))
             }
-            Message::Tool(ToolResult { call_id, text, .. }) => {
+            (Message::Tool(ToolResult { call_id, text, .. }), Some(start)) => {
                 let call = call_as_it_came(latest_reply, "call_id", call_id);
-                input.push(if call["type"] == "computer_call" {
-                    computer_output(call, &pieces, detail)
+                let has_image = matches!(pieces.last(), Some(ContentPart::Image(_)));
+                if call["type"] != "computer_call" {
+                    input
+                        .push(object! { "type": "function_call_output", "call_id": call_id, "output": text });
+                } else if has_image || outgoing.dialect.max_images.is_none() {
+                    input.push(computer_output(call, &pieces, detail));
                 } else {
-                    object! { "type": "function_call_output", "call_id": call_id, "output": text }
-                })
+                    // A stand-in would count towards the server's limit of images, so the whole exchange goes.
+                    input.truncate(start);
+                    reply_start = None;
+                }
             }
+            (Message::Tool(_), None) => {}
         }
     }
     input

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{A, B, C, NOWHERE, foreign_frame, staged};
-use crate::browser::pictures::Picture;
 use crate::browser::script::{TALL, pass_by_pixels};
+use crate::support::Picture;
 use crate::support::{Host, reply};
 
 #[test]

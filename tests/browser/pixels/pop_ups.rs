@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{A, B, C, NOWHERE, foreign_frame, staged};
-use crate::browser::pictures::Picture;
 use crate::browser::script::pass_by_pixels;
+use crate::support::Picture;
 
 /// So the options of `a` begin at 130 and follow each other by 30.
 const ROWS: &str = "<style>option {height:30px; box-sizing:border-box}</style>";
@@ -20,6 +20,10 @@ fn a_select_is_seen_and_used_by_pointer() {
         <select style='font-size:22px;padding:6px;position:relative'>{OPTIONS}</select><br><i>below</i></p><script>
         const layout = () => JSON.stringify([...document.querySelectorAll('select, b, i')].map((it) => it.getBoundingClientRect()));
         const first = layout(); setInterval(() => layout() == first || log('shifted'), 50)</script>");
+    let in_panel = |name, state: &str| {
+        staged(name, &format!("{ROWS}<style>.a div {{display:none}} .a:{state} div {{display:block}}</style>
+        <nav class=a tabindex=0><p style=height:30px;margin:0>Menu</p><div><select style=height:30px onchange=log(value)>{OPTIONS}</select></div></nav>"))
+    };
     let model = pass_by_pixels(json!({}), [
         staged("plain", &format!("{ROWS}{}{}{LISTENING}", select("a", OPTIONS), select("c", OPTIONS)))
             .tap(A).not_told("list").call("zoom", json!({"left": 0, "top": 0, "right": 400, "bottom": 300}))
@@ -36,6 +40,8 @@ fn a_select_is_seen_and_used_by_pointer() {
         staged("frame", &foreign_frame(&format!("{ROWS}<select style=height:30px>{OPTIONS}</select>")))
             .tap(C).tap(NOWHERE).tap((520, 205)).sees("value=\"One\"").tap(C).tap((520, 175)).sees("value=\"Two\""),
         staged("in-line", &in_line).tap((120, 120)).tap((280, 120)).write("Two\n").sees("value=\"Two\"").sees("Log:$"),
+        in_panel("hovered", "hover").at("move", A).tap((120, 145)).tap((120, 205)).sees("Log: Two$"),
+        in_panel("focused", "focus-within").tap(A).tap((120, 145)).tap((120, 205)).sees("Log: Two$").sees("value=\"Two\""),
         staged("list-box", &format!("{ROWS}<select class=a multiple style=height:100px>{OPTIONS}</select>"))
             .tap(A).call("click", json!({"x": 120, "y": 175, "hold": "ctrl"})).sees("value=\"One.+New York\""),
     ]);
@@ -76,7 +82,9 @@ fn fields_with_a_picker_take_typed_values() {
                 .sees("value=\"#008080\"")
                 .write_at(B, "9:05 am")
                 .sees("value=\"09:05\"")
-                .not_told("picker"),
+                .not_told("picker")
+                .write("PM")
+                .sees("value=\"21:05\""),
             staged("more-dates", &fields("datetime-local", "month", "week"))
                 .write_at(A, "3/9/2027\t2:30 PM")
                 .sees("value=\"2027-03-09T14:30\"")

@@ -44,7 +44,7 @@ impl Translator for AnthropicDialect {
     }
 
     fn translate(&self, call: &ComputerCall, screen: &Screen) -> Translation {
-        let at = || screen.point_or_pointer(call.optional_numbers("coordinate")?);
+        let at = || screen.point_or_pointer(call.coordinate()?);
         let held = call.keys("text");
         if let Some(how) = click_named(&call.verb) {
             return acts([click(at()?, how, held)]);

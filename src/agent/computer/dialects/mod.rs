@@ -133,8 +133,11 @@ fn click_named(verb: &str) -> Option<(Button, u32)> {
     }
 }
 
-fn press(keys: Vec<String>) -> Action {
-    Action::PressKeys { keys, times: 1, seconds: 0.0 }
+/// A key cannot be down twice, so one that is all that a list repeats is pressed that often.
+fn press(mut keys: Vec<String>) -> Action {
+    let is_repeated = keys.len() > 1 && keys.iter().all(|key| *key == keys[0]);
+    let times = if is_repeated { keys.split_off(1).len() as u32 + 1 } else { 1 };
+    Action::PressKeys { keys, times, seconds: 0.0 }
 }
 
 fn wheel(at: Point, [right, down]: [f64; 2], held: Vec<String>) -> Action {

@@ -37,12 +37,16 @@ impl Translator for OpenaiDialect {
     /// One for each action of a call's batch, all with that call's id.
     fn calls(&self, reply: &AssistantMessage) -> Vec<ComputerCall> {
         let actions_of = |call: ComputerCall| {
-            // An empty batch must be answered too.
-            let batch = call.arguments["actions"].as_array().filter(|batch| !batch.is_empty()).cloned();
-            batch.unwrap_or_else(|| vec![json!({"type": "screenshot"})]).into_iter().map(move |arguments| {
-                let verb = arguments["type"].as_str().unwrap_or_default().into();
-                ComputerCall { id: call.id.clone(), verb, arguments }
-            })
+            let batch = match call.arguments["actions"].as_array() {
+                // It must be answered too.
+                Some(batch) if batch.is_empty() => vec![json!({"type": "screenshot"})],
+                Some(batch) => batch.clone(),
+                None => return vec![call],
+            };
+            let one = |it: &Value| {
+                ComputerCall::new(call.id.clone(), it["type"].as_str().unwrap_or_default(), it.clone())
+            };
+            batch.iter().map(one).collect()
         };
         reply.calls.iter().map(ComputerCall::of).flat_map(actions_of).collect()
     }
@@ -62,9 +66,7 @@ impl Translator for OpenaiDialect {
             "double_click" => click(point(call)?, (Button::Left, 2), keys),
             "move" => Action::MouseMove(point(call)?),
             "drag" => {
-                let place = |place: &Value| {
-                    point(&ComputerCall { id: None, verb: "drag".into(), arguments: place.clone() })
-                };
+                let place = |place: &Value| point(&ComputerCall::new(None, "drag", place.clone()));
                 let path = call.needed("path", call.arguments["path"].as_array())?;
                 Action::MouseDrag {
                     path: path.iter().map(place).collect::<Result<_, Complaint>>()?,

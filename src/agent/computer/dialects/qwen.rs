@@ -1,6 +1,6 @@
 //! Qwen's `computer_use` function, which the prompt declares and the model calls in its text. Fara has it too.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     ComputerCall, ComputerCommand, NOTCH, Translation, Translator, acts, click, click_named, most_of, press,
@@ -37,7 +37,7 @@ impl QwenDialect {
             (
                 true,
                 "scroll",
-                "scroll by `pixels`, over `coordinate` if given: positive is up, negative is down",
+                "scroll by `pixels` of the screen, over `coordinate` if given: positive is up, negative is down",
             ),
             (!is_fara_7b, "hscroll", "the same sideways: positive is right, negative is left"),
             (true, "visit_url", "open `url`"),
@@ -117,20 +117,20 @@ impl Translator for QwenDialect {
 
     /// Some servers take the calls out of the text themselves.
     fn calls(&self, reply: &AssistantMessage) -> Vec<ComputerCall> {
-        let in_text = calls_in_text(&reply.text, &[self.function(true)]).filter(|_| reply.calls.is_empty());
-        let (prose, calls) = in_text.unwrap_or_else(|| (reply.text.clone(), reply.calls.clone()));
-        let with_prose = |mut call: ComputerCall| {
-            // Fara-7B's answer is what it writes before `terminate`.
-            if let Value::Object(arguments) = &mut call.arguments {
-                arguments.insert("prose".into(), without_thinking(&prose).trim().into());
-            }
-            call
-        };
-        calls.iter().map(ComputerCall::of).map(with_prose).collect()
+        let mut function = self.function(true);
+        // In tags, an undeclared `4821E7` would be read as a number.
+        function.parameters["properties"]["answer"] = json!({"type": "string"});
+        // To do the calls around one that cannot be read could submit half a form.
+        let begun = without_thinking(&reply.text).matches("<tool_call>").count();
+        let in_text = calls_in_text(&reply.text, &[function]).filter(|(_, calls)| calls.len() >= begun);
+        let (prose, calls) = in_text
+            .filter(|_| reply.calls.is_empty())
+            .unwrap_or_else(|| (reply.text.clone(), reply.calls.clone()));
+        calls.iter().map(|call| ComputerCall::of(call).with_prose(without_thinking(&prose))).collect()
     }
 
     fn translate(&self, call: &ComputerCall, screen: &Screen) -> Translation {
-        let at = || screen.point_or_pointer(call.optional_numbers("coordinate")?);
+        let at = || screen.point_or_pointer(call.coordinate()?);
         if let Some(how) = click_named(&call.verb) {
             return acts([click(at()?, how, Vec::new())]);
         }
@@ -160,9 +160,7 @@ impl Translator for QwenDialect {
             "read_page_answer_question" => return Err("The page can be read only in screenshots.".into()),
             "answer" => return only(ComputerCommand::Finish(Ending::assumed(call.text("text")?))),
             "terminate" | "stop" => {
-                let mut given =
-                    ["answer", "text", "prose"].into_iter().filter_map(|key| call.optional_text(key));
-                let answer = given.find(|answer| !answer.trim().is_empty()).unwrap_or_default();
+                let answer = call.answer(&["answer", "text"]);
                 return only(ComputerCommand::Finish(match call.optional_text("status") {
                     Some(status) => Ending::answered(answer, status.eq_ignore_ascii_case("success")),
                     None => Ending::assumed(answer),

@@ -30,7 +30,9 @@ impl Translator for UiTarsDialect {
     fn calls(&self, reply: &AssistantMessage) -> Vec<ComputerCall> {
         let text = format!("\n{}", without_thinking(&reply.text).replace("[EOS]", ""));
         let actions = text.rsplit_once("\nAction:").or_else(|| text.rsplit_once("Action:"));
-        actions.map(|(_, actions)| python_call::read_all(actions)).unwrap_or_default()
+        let Some((thought, actions)) = actions else { return Vec::new() };
+        let thought = thought.trim().trim_start_matches("Thought:").trim();
+        python_call::read_all(actions).into_iter().map(|call| call.with_prose(thought)).collect()
     }
 
     fn translate(&self, call: &ComputerCall, screen: &Screen) -> Translation {
@@ -63,7 +65,7 @@ impl Translator for UiTarsDialect {
             }
             "wait" => Action::Wait { seconds: WAIT_SECONDS },
             "finished" => {
-                return Ok(vec![ComputerCommand::Finish(Ending::assumed(content().unwrap_or_default()))]);
+                return Ok(vec![ComputerCommand::Finish(Ending::assumed(call.answer(&["content"])))]);
             }
             "call_user" => return Err("The user cannot be asked. Decide for yourself.".into()),
             _ => return Err(call.unknown()),

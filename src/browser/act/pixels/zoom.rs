@@ -1,9 +1,10 @@
 //! A part of the viewport, drawn anew at a larger scale.
 
-use chromiumoxide::cdp::browser_protocol::page::GetLayoutMetricsParams;
+use serde_json::json;
 
 use crate::browser::act::Acted;
 use crate::browser::error::{SessionError, SessionResult, refuse};
+use crate::browser::observe::Place;
 use crate::browser::screenshot;
 use crate::browser::session::Session;
 use crate::types::{Image, Rect, Viewport};
@@ -28,11 +29,11 @@ impl Session {
     async fn enlarge(&mut self, region: Rect, scale: f64) -> SessionResult<Image> {
         let viewport = self.context.setup.settings.viewport;
         let (region, scale) = bounded(region, scale, viewport)?;
-        let tab = self.tab().await?.cdp;
-        let view = tab.call(GetLayoutMetricsParams::default()).await?.css_visual_viewport;
-        let on_page = Rect { x: region.x + view.page_x, y: region.y + view.page_y, ..region };
-        let jpeg = screenshot::capture_at(&tab, on_page, scale, viewport).await?;
-        self.context.shrink_surface(&tab);
+        let main = self.main_world().await?;
+        let view = main.call::<Place>("place", json!([0])).await?.on_page();
+        let on_page = Rect { x: region.x + view.x, y: region.y + view.y, ..region };
+        let jpeg = screenshot::capture_at(&main.tab, on_page, scale, viewport).await?;
+        self.context.shrink_surface(&main.tab);
         Ok(Image::new(jpeg))
     }
 }
