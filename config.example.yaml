@@ -48,7 +48,7 @@ agent:
   # llm_retry_count: 10                # How many times a failed call is retried.
   # llm_retry_wait_seconds: 10         # The initial wait between retries.
   # command: [python3, my_agent.py]    # Unset. For type command: your program and its arguments.
-  # dialect: generic                   # For type computer: generic, anthropic, openai, qwen or ui-tars.
+  # dialect: generic                   # Unset: generic. For type computer: also anthropic, openai, qwen or ui-tars.
   # variant: fara-7b                   # Unset. For type computer: the form of the dialect that some models need.
   # coordinates: pixels                # Unset: the dialect's habit. For type computer: pixels, or a grid to 1000.
   # search_url: https://www.google.com/  # The search engine of webvoyager, and of navidom, whose default is Bing.

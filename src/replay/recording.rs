@@ -56,7 +56,7 @@ impl Recording {
                 EventKind::Observation { text, page_text, screenshot, is_final, .. } => {
                     let page = RecordedPage {
                         text: page_text.as_ref().unwrap_or(text).clone(),
-                        tree: (page_text.is_some() && !text.is_empty()).then(|| text.clone()),
+                        tree: (page_text.is_some() && !event.is_picture_only()).then(|| text.clone()),
                         screenshot: screenshot.clone(),
                     };
                     if *is_final {
