@@ -35,7 +35,7 @@ pub struct Observation {
     /// The lines of the page alone, in reading order.
     pub content: String,
     /// What `text` says of dialogs, downloads and all else that a screenshot does not show.
-    pub notes: Vec<String>,
+    pub notes: String,
     pub elements: Vec<Element>,
     pub screenshot: Option<Image>,
     /// The CSS pixels that the screenshot shows.
@@ -49,13 +49,13 @@ pub struct Observation {
 
 impl Observation {
     pub(super) fn blank(url: String, area: Viewport) -> Self {
-        let [title, text, content] = Default::default();
+        let [title, text, content, notes] = Default::default();
         Self {
             url,
             title,
             text,
             content,
-            notes: Vec::new(),
+            notes,
             elements: Vec::new(),
             screenshot: None,
             area,

@@ -150,11 +150,12 @@ impl Session {
         Ok(self.last_seen.insert(page).clone())
     }
 
-    fn take_notes(&mut self) -> Vec<String> {
+    fn take_notes(&mut self) -> String {
         self.told.clear();
         let mut state = self.context.state();
         let prompt = state.describe_prompt();
-        state.notes.drain(..).chain(prompt).map(|note| format!("Note: {note}")).collect()
+        let notes: Vec<_> = state.notes.drain(..).chain(prompt).map(|note| format!("Note: {note}")).collect();
+        join_truncated(&notes)
     }
 
     /// The page as it was last seen, or a blank one if another has loaded since.
@@ -294,9 +295,9 @@ impl Session {
     }
 }
 
-fn with_notes(header: String, notes: &[String], content: &str) -> String {
+fn with_notes(header: String, notes: &str, content: &str) -> String {
     let gap = if notes.is_empty() { "" } else { "\n" };
-    format!("{header}{gap}{}\n\n{content}", join_truncated(notes))
+    format!("{header}{gap}{notes}\n\n{content}")
 }
 
 fn scroll_line(above: u32, below: u32, Scroll { left, right, .. }: Scroll) -> String {

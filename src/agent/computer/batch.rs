@@ -75,7 +75,8 @@ pub async fn run(
                 }
                 ComputerCommand::Look => {
                     let page = screen.observe(episode).await?;
-                    let message = [vec![SCREENSHOT.into()], page.notes].concat().join("\n");
+                    let message =
+                        Vec::from_iter([SCREENSHOT].into_iter().chain(page.notes.lines())).join("\n");
                     Acted { image: page.screenshot, ..Acted::done(message) }
                 }
                 ComputerCommand::Reply(acted) => traced(acted, episode),

@@ -107,7 +107,8 @@ impl Agent for ComputerAgent {
         loop {
             let is_first = episode.begin_turn()? == episode.max_steps();
             let page = screen.observe(episode).await?;
-            let notes: Vec<String> = reminder.take().into_iter().chain(page.notes).collect();
+            let notes: Vec<String> =
+                reminder.take().into_iter().chain(page.notes.lines().map(String::from)).collect();
             if !notes.is_empty() {
                 journal.said(AGENT_ROLE, &Message::user(notes.join("\n")));
             }
