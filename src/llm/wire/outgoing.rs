@@ -111,7 +111,11 @@ impl<'a> OutgoingRequest<'a> {
             };
             pieces.retain(|piece| match piece {
                 ContentPart::Text(text) => !text.trim().is_empty(),
-                ContentPart::Image(_) => to_drop.checked_sub(1).inspect(|left| to_drop = *left).is_none(),
+                ContentPart::Image(_) if to_drop > 0 => {
+                    to_drop -= 1;
+                    false
+                }
+                ContentPart::Image(_) => true,
             });
             if pieces.is_empty() {
                 pieces.push(ContentPart::Text(NOTHING));

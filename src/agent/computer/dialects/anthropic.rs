@@ -3,13 +3,13 @@
 use serde_json::json;
 
 use super::{
-    ComputerCall, ComputerCommand, NOTCH, Translation, Translator, TurnInput, acts, click, click_named,
+    ComputerCall, ComputerCommand, NOTCH, Translation, Translator, TurnInput, acts, shared_pointer_action,
     toward, wheel,
 };
 use crate::agent::computer::call::chord;
 use crate::config::DialectVariant;
 use crate::env::{Acted, Screen};
-use crate::types::{Action, Button, Message, NativeTool, Part};
+use crate::types::{Action, Button, Message, NativeTool};
 
 pub struct AnthropicDialect {
     pub variant: Option<DialectVariant>,
@@ -46,17 +46,12 @@ impl Translator for AnthropicDialect {
     fn translate(&self, call: &ComputerCall, screen: &Screen) -> Translation {
         let at = || screen.point_or_pointer(call.coordinate()?);
         let held = call.keys("text");
-        if let Some(how) = click_named(&call.verb) {
-            return acts([click(at()?, how, held)]);
+        if let Some(action) = shared_pointer_action(call, screen, held.clone())? {
+            return acts([action]);
         }
         acts([match call.verb.as_str() {
-            "mouse_move" => Action::MouseMove(screen.point(call.numbers("coordinate")?)?),
             "left_mouse_down" => Action::MouseDown { at: at()?, button: Button::Left },
             "left_mouse_up" => Action::MouseUp { at: at()?, button: Button::Left },
-            "left_click_drag" => {
-                let from = screen.point_or_pointer(call.optional_numbers("start_coordinate")?)?;
-                Action::MouseDrag { path: vec![from, screen.point(call.numbers("coordinate")?)?], held }
-            }
             "scroll" => {
                 let distance = [call.number("scroll_amount")? * NOTCH; 2];
                 wheel(at()?, toward(&call.text("scroll_direction")?, distance)?, held)
@@ -92,14 +87,13 @@ impl Translator for AnthropicDialect {
 
     /// A result holds its own image. A screenshot that the model did not ask for follows the results.
     fn messages(&self, input: TurnInput) -> Vec<Message> {
-        let (status, TurnInput { results, screenshot, .. }) = (input.status(), input);
-        let mut answers: Vec<_> = results.iter().map(|result| result.to_tool_result()).collect();
-        let unasked = match answers.last_mut().zip(results.last()) {
+        let mut answers: Vec<_> = input.results.iter().map(|result| result.to_tool_result()).collect();
+        let unasked = match answers.last_mut().zip(input.results.last()) {
             Some((answer, result)) if result.awaits_screenshot => {
-                (answer.text, answer.image) = (status, Some(screenshot));
+                (answer.text, answer.image) = (input.status(), Some(input.screenshot));
                 None
             }
-            _ => Some(Message::User(vec![Part::Text(status), Part::Image(screenshot)])),
+            _ => Some(Message::User(input.view())),
         };
         answers.into_iter().map(Message::Tool).chain(unasked).collect()
     }

@@ -64,7 +64,7 @@ pub trait Translator: Send + Sync {
                 ]);
             }
         }
-        parts.extend([Part::Text(input.status()), Part::Image(input.screenshot)]);
+        parts.extend(input.view());
         messages.push(Message::User(parts));
         messages
     }
@@ -95,6 +95,11 @@ pub struct TurnInput {
 }
 
 impl TurnInput {
+    /// The screen, as the parts of a user's message.
+    fn view(&self) -> Vec<Part> {
+        vec![Part::Text(self.status()), Part::Image(self.screenshot.clone())]
+    }
+
     /// With the address, since a screenshot shows no address bar.
     fn status(&self) -> String {
         let address = format!("Current URL: {}", shortened(&self.url, LONGEST_URL));
@@ -121,16 +126,27 @@ fn click(at: Point, (button, count): (Button, u32), held: Vec<String>) -> Action
     Action::MouseClick { at, button, count, held }
 }
 
-/// The button and the count of the clicks that several makers call alike.
-fn click_named(verb: &str) -> Option<(Button, u32)> {
-    match verb {
-        "left_click" => Some((Button::Left, 1)),
-        "right_click" => Some((Button::Right, 1)),
-        "middle_click" => Some((Button::Middle, 1)),
-        "double_click" => Some((Button::Left, 2)),
-        "triple_click" => Some((Button::Left, 3)),
-        _ => None,
-    }
+/// The clicks, the move and the drag, which Anthropic and Qwen name alike. `None` for any other verb.
+fn shared_pointer_action(
+    call: &ComputerCall,
+    screen: &Screen,
+    held: Vec<String>,
+) -> Result<Option<Action>, Complaint> {
+    let goal = || screen.point(call.numbers("coordinate")?);
+    let how = match call.verb.as_str() {
+        "left_click" => (Button::Left, 1),
+        "right_click" => (Button::Right, 1),
+        "middle_click" => (Button::Middle, 1),
+        "double_click" => (Button::Left, 2),
+        "triple_click" => (Button::Left, 3),
+        "mouse_move" => return Ok(Some(Action::MouseMove(goal()?))),
+        "left_click_drag" => {
+            let from = screen.point_or_pointer(call.optional_numbers("start_coordinate")?)?;
+            return Ok(Some(Action::MouseDrag { path: vec![from, goal()?], held }));
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(click(screen.point_or_pointer(call.coordinate()?)?, how, held)))
 }
 
 /// A key cannot be down twice, so one that is all that a list repeats is pressed that often.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Complaint, ComputerCall, Translation, Translator, TurnInput, acts, click, press, wheel};
 use crate::config::DialectVariant;
 use crate::env::Screen;
-use crate::types::{Action, AssistantMessage, Button, Message, NativeTool, Part, ToolResult};
+use crate::types::{Action, AssistantMessage, Button, Message, NativeTool, ToolResult};
 
 /// The action names no time.
 const WAIT_SECONDS: f64 = 2.0;
@@ -90,7 +90,7 @@ impl Translator for OpenaiDialect {
     /// so one follows only where there is something to say, and only the first has an image, as the preview demands.
     fn messages(&self, input: TurnInput) -> Vec<Message> {
         if input.is_first {
-            return vec![Message::User(vec![Part::Text(input.status()), Part::Image(input.screenshot)])];
+            return vec![Message::User(input.view())];
         }
         let TurnInput { results, notes, screenshot, .. } = input;
         let outputs = results.chunk_by(|one, next| one.id == next.id).map(|batch| {

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{
-    ComputerCall, ComputerCommand, NOTCH, Translation, Translator, acts, click, click_named, most_of, press,
-    wheel,
+    ComputerCall, ComputerCommand, NOTCH, Translation, Translator, acts, click, most_of, press,
+    shared_pointer_action, wheel,
 };
 use crate::config::DialectVariant;
 use crate::env::{Acted, Screen};
@@ -131,20 +131,13 @@ impl Translator for QwenDialect {
 
     fn translate(&self, call: &ComputerCall, screen: &Screen) -> Translation {
         let at = || screen.point_or_pointer(call.coordinate()?);
-        if let Some(how) = click_named(&call.verb) {
-            return acts([click(at()?, how, Vec::new())]);
+        if let Some(action) = shared_pointer_action(call, screen, Vec::new())? {
+            return acts([action]);
         }
         let only = |command| Ok(vec![command]);
         acts([match call.verb.as_str() {
             "click" => click(at()?, (Button::Left, 1), Vec::new()),
-            "mouse_move" | "hover" => Action::MouseMove(screen.point(call.numbers("coordinate")?)?),
-            "left_click_drag" => {
-                let from = screen.point_or_pointer(call.optional_numbers("start_coordinate")?)?;
-                Action::MouseDrag {
-                    path: vec![from, screen.point(call.numbers("coordinate")?)?],
-                    held: Vec::new(),
-                }
-            }
+            "hover" => Action::MouseMove(screen.point(call.numbers("coordinate")?)?),
             "scroll" => wheel(at()?, [0.0, -self.scrolled(call.number("pixels")?, screen, 1)], Vec::new()),
             "hscroll" => wheel(at()?, [self.scrolled(call.number("pixels")?, screen, 0), 0.0], Vec::new()),
             "type" | "input_text" => return self.typing(call, screen),

@@ -44,7 +44,6 @@ impl Translator for UiTarsDialect {
         }
         let point = |keys: &[&str]| screen.point(call.needed(keys[0], place(call, keys)?)?);
         let click_with = |button, count| point(&START).map(|at| click(at, (button, count), Vec::new()));
-        let content = || call.optional_text("content").map(|text| text.trim_start_matches(' ').to_owned());
         acts([match call.verb.as_str() {
             "click" | "left_single" => click_with(Button::Left, 1)?,
             "left_double" => click_with(Button::Left, 2)?,
@@ -57,7 +56,7 @@ impl Translator for UiTarsDialect {
                 let distance = toward(&call.text("direction")?, most_of(screen))?;
                 wheel(screen.point_or_pointer(place(call, &START)?)?, distance, Vec::new())
             }
-            "type" => Action::TypeText { text: call.needed("content", content())? },
+            "type" => Action::TypeText { text: call.text("content")?.trim_start_matches(' ').into() },
             // A space parts the keys of one chord.
             "hotkey" | "press" => {
                 let keys = call.optional_text("hotkey").map_or_else(|| call.text("key"), Ok)?;
