@@ -14,8 +14,8 @@ use crate::jobs::OutputTail;
 use crate::llm::{CallEvent, CallHistory, Meter, Model, Reply, Request};
 use crate::store::TraceWriter;
 use crate::types::{
-    AssistantMessage, AttemptTotals, Ending, ErrorCause, Event, EventKind, Fault, FinishReason, Image,
-    Message, Part, PendingTime, PointTally, RoleUsage, Step, Stopwatch, TimeSplit, Usage,
+    AGENT_ROLE, AssistantMessage, AttemptTotals, Ending, ErrorCause, Event, EventKind, Fault, FinishReason,
+    Image, Message, Part, PendingTime, PointTally, RoleUsage, Step, Stopwatch, TimeSplit, Usage,
 };
 
 /// What the attempt's owner hears as it happens.
@@ -289,6 +289,19 @@ impl Journal {
         };
         self.record_in(call.turn, started, answered);
         Ok(reply)
+    }
+
+    /// Records the reply of an outside client, whose model we do not call. `request` is all that it has been sent.
+    pub fn record_client_reply(&self, started: Instant, _request: Request<'_>, reply: &AssistantMessage) {
+        let answered = EventKind::ModelCall {
+            role: AGENT_ROLE.into(),
+            model: "client".into(),
+            text: reply.text.clone(),
+            reasoning: reply.reasoning.clone(),
+            calls: reply.calls.clone(),
+            usage: Usage::default(),
+        };
+        self.record(started, answered);
     }
 
     /// Counts what a model used.
