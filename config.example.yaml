@@ -48,6 +48,7 @@ agent:
   # llm_retry_count: 10                # How many times a failed call is retried.
   # llm_retry_wait_seconds: 10         # The initial wait between retries.
   # command: [python3, my_agent.py]    # Unset. For type command: your program and its arguments.
+  # interface: cdp                     # For type command: cdp gives it a browser to drive, mcp our actions as tools.
   # dialect: generic                   # Unset: generic. For type computer: also anthropic, openai, qwen or ui-tars.
   # variant: fara-7b                   # Unset. For type computer: the form of the dialect that some models need.
   # coordinates: pixels                # Unset: the dialect's habit. For type computer: pixels, or a grid to 1000.
@@ -57,6 +58,7 @@ agent:
 
 image:                                 # The computer agent has its own defaults here.
   # use_image: true                    # false sends the model only the page's text.
+  # set_of_marks: true                 # For MCP and OpenEnv clients: false draws no boxes or indexes on screenshots.
   # resize_width: 1024                 # Wider screenshots are scaled down to this; 0 turns that off.
   # max_height: 2048                   # Taller screenshots are scaled down to this; 0 turns that off.
   # viewport_expansion: 0              # Pixels above and below the viewport to observe; -1 is the whole page.
@@ -89,3 +91,4 @@ pipeline:
   # max_total_tokens: 50000000         # Unset: no limit. The same budget, in tokens.
   # seed: 0                            # The seed that a task's code gets in its first attempt; each repeat adds one.
   # task_code_timeout_seconds: 30      # For a task's server to answer, and for each run of its setup, done or check.
+  # idle_timeout_seconds: 600          # An MCP or OpenEnv client that is silent this long loses its episode.

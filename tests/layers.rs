@@ -8,18 +8,20 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// Each module, with all that it may import. Only `env` reaches the browser, and scoring knows no agent.
-const ALLOWED: [(&str, &str); 20] = [
+const ALLOWED: [(&str, &str); 22] = [
     (
         "cli",
-        "agent config dataset env eval files forge jobs judge replay report scoring site store types validate",
+        "agent config dataset env eval files forge jobs judge replay report scoring server site store types validate",
     ),
+    ("server", "agent config env eval remote scoring store types"),
     ("eval", "agent config dataset env jobs llm scoring site store types"),
     ("judge", "config files jobs scoring store types"),
     ("replay", "config dataset env files jobs scoring site store types"),
     ("report", "config files scoring store types"),
     ("forge", "agent config dataset env files jobs llm scoring types validate"),
     ("validate", "agent dataset env scoring site types"),
-    ("agent", "config dataset env jobs llm types"),
+    ("agent", "config dataset env jobs llm remote types"),
+    ("remote", "config env llm types"),
     ("scoring", "config jobs llm store types"),
     ("env", "browser config http jobs llm site store types"),
     ("browser", "config http site types"),

@@ -21,6 +21,7 @@ mod replay;
 mod report;
 mod run;
 mod safety;
+mod server;
 mod snapshots;
 mod state;
 mod support;

@@ -1,6 +1,7 @@
 //! The agents: one trait, and one folder for each. An agent sees only an [`Episode`], and calls models through its
 //! journal.
 
+mod client;
 mod command;
 mod computer;
 mod navidom;
@@ -17,7 +18,7 @@ use async_trait::async_trait;
 pub use oracle::{Replay, ReplayError, ReplayPlan, Substitute, replay};
 pub use webvoyager::print_pdf_text;
 
-use crate::config::{AgentType, Config};
+use crate::config::{AgentInterface, AgentType, Config};
 use crate::env::Episode;
 use crate::llm::Model;
 use crate::types::{BadInput, Ending, Fault, Task, TaskId};
@@ -26,11 +27,6 @@ use crate::types::{BadInput, Ending, Fault, Task, TaskId};
 pub trait Agent: Send + Sync {
     /// Plays an episode, which is on its start page, until it has an answer. A limit ends it as a [`Fault`].
     async fn play(&self, episode: &mut Episode) -> Result<Ending, Fault>;
-
-    /// Whether its attempts need a browser process of their own, as [`Episode::own_browser`].
-    fn drives_own_browser(&self) -> bool {
-        false
-    }
 
     fn models(&self) -> Vec<&Model> {
         Vec::new()
@@ -71,6 +67,12 @@ pub fn build(setup: &AgentSetup<'_>) -> Result<Box<dyn Agent>, BadInput> {
     if settings.dialect.is_some() && settings.dialect_in_use().is_none() {
         tracing::warn!("agent.dialect has no effect, since agent.type is not computer");
     }
+    if settings.interface == AgentInterface::Mcp && !settings.is_remote() {
+        tracing::warn!("agent.interface has no effect, since agent.type is not command");
+    }
+    if !setup.config.image.set_of_marks && !settings.is_remote() {
+        tracing::warn!("image.set_of_marks has no effect, since the agent is no MCP client");
+    }
     Ok(match settings.kind {
         AgentType::Full | AgentType::Simple => Box::new(tool_use::ToolAgent::new(setup)?),
         AgentType::Oracle => Box::new(oracle::Oracle::new(setup)?),
@@ -78,6 +80,12 @@ pub fn build(setup: &AgentSetup<'_>) -> Result<Box<dyn Agent>, BadInput> {
         AgentType::Navidom => Box::new(navidom::NaviDom::new(setup)?),
         AgentType::Computer => Box::new(computer::ComputerAgent::new(setup)?),
         AgentType::Command => Box::new(command::CommandAgent::new(setup)?),
+        AgentType::Client => {
+            return Err(BadInput::new(
+                "agent.type client is for `webforge env`. To run an MCP client here, set agent.type to command and \
+                 agent.interface to mcp",
+            ));
+        }
     })
 }
 

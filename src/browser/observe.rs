@@ -74,10 +74,9 @@ impl Session {
 
     async fn observe_patiently(&mut self, screenshot: Screenshot) -> SessionResult<Observation> {
         self.context.state().dismisses_prompts = false;
-        // No other agent asks for that.
-        if matches!(screenshot, Screenshot::Sized { .. }) {
-            self.context.state().wording = Wording::Pixels;
-        }
+        // Only an agent that is shown no indexes asks for a size.
+        let is_sized = matches!(screenshot, Screenshot::Sized { .. });
+        self.context.state().wording = if is_sized { Wording::Pixels } else { Wording::Indexes };
         let mut tries = 1;
         loop {
             self.finish_navigation(self.navigation_deadline()).await;

@@ -14,7 +14,7 @@ use crate::jobs::{Signals, StopReason};
 use crate::site;
 use crate::types::{BadInput, RerunReason, Task, printable};
 
-const OUTPUT_DIR: &str = "output";
+pub const OUTPUT_DIR: &str = "output";
 
 /// Run an agent on tasks. The same command again resumes the run
 #[derive(clap::Args)]
@@ -82,7 +82,7 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
     };
     if args.dry_run {
         // On a cluster, the judge is queued along with the run.
-        problems.gather(super::judge::check_judge(&config));
+        problems.gather(super::judge::configured_judge(&config));
     }
     let request = EvalRequest {
         config,
@@ -111,7 +111,7 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
     let exit = conclude(summary)?;
     if exit == Exit::Done {
         let when = if args.shard.is_some() { "Next, once every shard is done" } else { "Next" };
-        print::line(format!("{when}: {}", args.judge_command()))?;
+        print::line(format!("{when}: {}", judge_command(&args.config, &args.output_dir)))?;
     }
     Ok(exit)
 }
@@ -148,7 +148,7 @@ pub fn conclude(summary: EvalSummary) -> anyhow::Result<Exit> {
 }
 
 /// The system's words for a full disk do not say that nothing is lost.
-fn with_remedy(fault: anyhow::Error) -> anyhow::Error {
+pub fn with_remedy(fault: anyhow::Error) -> anyhow::Error {
     match fault.downcast_ref::<io::Error>().map(io::Error::kind) {
         Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge) => anyhow::anyhow!(
             "{fault:#}\nFinished attempts are kept. Make room, and run the same command again to resume."
@@ -173,7 +173,7 @@ fn list(args: &EvalArgs) -> anyhow::Result<Exit> {
 }
 
 /// The selected tasks, and all of the file's. Where there are problems, those that can still be checked for more.
-fn select(task_file: &Path, selection: &Selection, problems: &mut BadInput) -> (Vec<Task>, Vec<Task>) {
+pub fn select(task_file: &Path, selection: &Selection, problems: &mut BadInput) -> (Vec<Task>, Vec<Task>) {
     let (all, bad_rows) = dataset::read_sound_tasks(task_file);
     problems.problems.extend(bad_rows.problems);
     if all.is_empty() {
@@ -193,13 +193,12 @@ impl EvalArgs {
         ];
         shorthands.into_iter().flatten()
     }
+}
 
-    fn judge_command(&self) -> String {
-        let output_dir = Some(&self.output_dir).filter(|dir| *dir != Path::new(OUTPUT_DIR));
-        let flags = [("--config", self.config.config.as_ref()), ("--output-dir", output_dir)];
-        let given = flags
-            .into_iter()
-            .filter_map(|(flag, path)| Some(format!(" {flag} {}", print::quoted_path(path?))));
-        format!("webforge judge{}", given.collect::<String>())
-    }
+pub fn judge_command(config: &ConfigFlags, output_dir: &Path) -> String {
+    let output_dir = Some(output_dir).filter(|dir| *dir != Path::new(OUTPUT_DIR));
+    let flags = [("--config", config.config.as_deref()), ("--output-dir", output_dir)];
+    let given =
+        flags.into_iter().filter_map(|(flag, path)| Some(format!(" {flag} {}", print::quoted_path(path?))));
+    format!("webforge judge{}", given.collect::<String>())
 }

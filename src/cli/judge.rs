@@ -113,10 +113,10 @@ pub async fn judge_folder(config: &Config, output_dir: &Path, selection: Selecti
     Ok(score(Ok(config.clone()), &options, &CorrectionRequest::default(), &selection).await?.0)
 }
 
-/// Whether `judge` could start with this config. It calls no model.
-pub fn check_judge(config: &Config) -> Result<(), BadInput> {
-    let judge = || JudgeModel::new(config, MAX_CONCURRENT.get(), SCREENSHOTS.get()).map(drop);
-    if config.has_llm(LlmSection::Judge) { judge() } else { Ok(()) }
+/// The judge that `judge` would start with, if the config has one. It calls no model.
+pub fn configured_judge(config: &Config) -> Result<Option<JudgeModel>, BadInput> {
+    let judge = || JudgeModel::new(config, MAX_CONCURRENT.get(), SCREENSHOTS.get());
+    config.has_llm(LlmSection::Judge).then(judge).transpose()
 }
 
 pub fn report_command(output_dir: &Path) -> String {

@@ -2,6 +2,7 @@
 
 mod completions;
 mod demo;
+mod env;
 mod eval;
 mod exit;
 mod fetch;
@@ -45,6 +46,7 @@ enum Command {
     Validate(validate::ValidateArgs),
     Forge(forge::ForgeArgs),
     Fetch(fetch::FetchArgs),
+    Env(env::EnvArgs),
     Serve(serve::ServeArgs),
     Init(init::InitArgs),
     Completions(completions::CompletionsArgs),
@@ -89,6 +91,7 @@ impl Command {
             Self::Validate(args) => validate::run(args).await,
             Self::Forge(args) => forge::run(args).await,
             Self::Fetch(args) => fetch::run(args).await,
+            Self::Env(args) => env::run(args).await,
             Self::Serve(args) => serve::run(args).await,
             Self::Init(args) => init::run(args).await,
             Self::Completions(args) => completions::run(args).await,

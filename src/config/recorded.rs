@@ -9,8 +9,8 @@ use crate::types::BadInput;
 
 /// These list what is trusted, so that a new setting is withheld unless someone decides otherwise.
 const TRUSTED: [(&str, &str); 4] = [
-    ("agent", "type max_steps fix_box_color dialect variant coordinates"),
-    ("image", "use_image resize_width max_height viewport_expansion"),
+    ("agent", "type interface max_steps fix_box_color dialect variant coordinates"),
+    ("image", "use_image set_of_marks resize_width max_height viewport_expansion"),
     ("browser", "viewport locale timezone settle_timer_ms settle_max_ms clock start_time seed user_agent"),
     ("pipeline", "seed"),
 ];

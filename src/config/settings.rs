@@ -107,6 +107,9 @@ pub enum AgentType {
     Computer,
     /// Your own program, named in agent.command
     Command,
+    /// Whatever connects to `webforge env`
+    #[value(skip)]
+    Client,
 }
 
 impl AgentType {
@@ -143,6 +146,21 @@ pub enum HistoryMode {
     Compact,
 }
 
+/// How the `command` agent reaches the browser.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum AgentInterface {
+    #[default]
+    Cdp,
+    Mcp,
+}
+
+impl AgentInterface {
+    fn is_cdp(&self) -> bool {
+        *self == Self::Cdp
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AgentSettings {
@@ -157,7 +175,9 @@ pub struct AgentSettings {
     pub prompt_dir: Option<PathBuf>,
     /// The program and its arguments, for the `command` agent.
     pub command: Vec<String>,
-    // These three are the `computer` agent's. Left out, a run is recorded just as one from before them.
+    // Left out, these four have a run recorded just as one from before them.
+    #[serde(skip_serializing_if = "AgentInterface::is_cdp")]
+    pub interface: AgentInterface,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialect: Option<Dialect>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -189,6 +209,7 @@ impl Default for AgentSettings {
             task_timeout_seconds: None,
             prompt_dir: None,
             command: Vec::new(),
+            interface: AgentInterface::Cdp,
             dialect: None,
             variant: None,
             coordinates: None,
@@ -204,6 +225,19 @@ impl Default for AgentSettings {
 }
 
 impl AgentSettings {
+    /// Whether the agent drives a browser process by itself, so that we see none of its actions.
+    pub fn drives_own_browser(&self) -> bool {
+        self.kind == AgentType::Command && self.interface == AgentInterface::Cdp
+    }
+
+    /// Whether the agent is outside this process, and sends us its actions.
+    pub fn is_remote(&self) -> bool {
+        matches!(
+            (self.kind, self.interface),
+            (AgentType::Client, _) | (AgentType::Command, AgentInterface::Mcp)
+        )
+    }
+
     /// For the agents that have an action for it.
     pub fn search_engine(&self) -> Option<Url> {
         let searches = matches!(self.kind, AgentType::Webvoyager | AgentType::Navidom)
@@ -216,6 +250,9 @@ impl AgentSettings {
 #[serde(default)]
 pub struct ImageSettings {
     pub use_image: bool,
+    /// Whether a remote agent's screenshots have them.
+    #[serde(skip_serializing_if = "Clone::clone")]
+    pub set_of_marks: bool,
     /// A wider screenshot is scaled down to this; 0 leaves it as it is.
     pub resize_width: u32,
     /// A taller screenshot is scaled down to this; 0 leaves it as it is.
@@ -232,6 +269,7 @@ impl Default for ImageSettings {
     fn default() -> Self {
         Self {
             use_image: true,
+            set_of_marks: true,
             resize_width: 1024,
             max_height: 2048,
             viewport_expansion: 0,
@@ -348,6 +386,9 @@ pub struct PipelineSettings {
     /// For a task's `server` to answer, and for each run of its `setup`, `done` or `check`.
     #[schemars(range(min = 0.001, max = MAX_SECONDS))]
     pub task_code_timeout_seconds: f64,
+    /// How long a remote agent may send nothing while its episode is open.
+    #[schemars(range(min = 0.001, max = MAX_SECONDS))]
+    pub idle_timeout_seconds: f64,
 }
 
 impl Default for PipelineSettings {
@@ -359,6 +400,7 @@ impl Default for PipelineSettings {
             max_total_tokens: None,
             seed: 0,
             task_code_timeout_seconds: 30.0,
+            idle_timeout_seconds: 600.0,
         }
     }
 }

@@ -80,6 +80,11 @@ impl Journal {
         }))
     }
 
+    /// For an episode that is in no run, and whose trace only a judge reads.
+    pub fn outside_a_run(trace: TraceWriter) -> Self {
+        Self::new(1, trace, |_| {})
+    }
+
     /// For an episode that is stored nowhere.
     pub(super) fn untraced() -> Self {
         Self::new(1, TraceWriter::disabled(), |_| {})

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::{Episode, Journal, Observation, Screenshot};
 use crate::browser::scale_by_settings;
 use crate::config::{Config, Coordinates, Dialect};
-use crate::types::{Action, Fault, Point, PointTally, Rect, Viewport};
+use crate::types::{Action, Fault, Image, Point, PointTally, Rect, Viewport};
 
 /// The side of the squares into which Claude and the models built on Qwen2.5-VL cut an image.
 const PATCH: u32 = 28;
@@ -43,10 +43,14 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(config: &Config, episode: &Episode) -> Self {
+        Self::of_size(image_size(config, episode.viewport()), config.agent.coordinates_in_use(), episode)
+    }
+
+    fn of_size(size: (u32, u32), coordinates: Coordinates, episode: &Episode) -> Self {
         let area = episode.viewport();
         Self {
-            size: image_size(config, area),
-            coordinates: config.agent.coordinates_in_use(),
+            size,
+            coordinates,
             area,
             targets: Vec::new(),
             near_misses: Mutex::default(),
@@ -62,11 +66,24 @@ impl Screen {
     /// Looks at the page. Its text is traced, but is not for the model.
     pub async fn observe(&mut self, episode: &mut Episode) -> Result<Observation, Fault> {
         let page = episode.observe_pixels(self.screenshot()).await?;
+        self.note(&page);
+        Ok(page)
+    }
+
+    /// For an agent that also reads indexes: the screen as this observation shows it, at whatever size.
+    pub fn showing(page: &Observation, coordinates: Coordinates, episode: &Episode) -> Self {
+        let shown = page.screenshot.as_ref().and_then(Image::size);
+        let mut screen =
+            Self::of_size(shown.unwrap_or((page.area.width, page.area.height)), coordinates, episode);
+        screen.note(page);
+        screen
+    }
+
+    fn note(&mut self, page: &Observation) {
         self.area = page.area;
         // A point cannot miss something that fills much of the screen, so to hit that shows nothing.
         let largest = f64::from(page.area.width) * f64::from(page.area.height) / 4.0;
         self.targets = page.elements.iter().map(|it| it.rect).filter(|rect| rect.area() < largest).collect();
-        Ok(page)
     }
 
     /// The screen's width and height in the model's coordinates.

@@ -1,15 +1,20 @@
 //! The tools that the model is offered. Doc comments on the argument types are the text that it reads.
 
+use std::time::Instant;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Observation;
+use super::{Acted, Journal, Observation};
 use crate::llm::arguments;
-use crate::types::{Action, Button, Click, Scroll, ToolCall, ToolSpec};
+use crate::types::{Action, Button, Click, EventKind, Scroll, ToolCall, ToolSpec, digest};
 
 const RECORD_STEP: &str = "record_step";
-const BROWSER_USE: &str = "browser_use";
-const TERMINATE: &str = "terminate";
+pub const BROWSER_USE: &str = "browser_use";
+pub const TERMINATE: &str = "terminate";
+
+/// That in which a whole page is read.
+pub const EXTRACTION_ROLE: &str = "extraction";
 
 /// What `agent.extra_actions` adds to the paper's action set.
 const EXTRA_ACTIONS: [&str; 3] = ["hover", "drag", "click_at"];
@@ -120,9 +125,6 @@ pub enum ToolRequest {
 
 impl BrowserUse {
     fn into_request(self) -> Result<ToolRequest, String> {
-        fn needed<T>(value: Option<T>, name: &str) -> Result<T, String> {
-            value.ok_or_else(|| format!("this action needs `{name}`"))
-        }
         let index = needed(self.index, "index");
         let text = needed(self.text, "text");
         let url = needed(self.url, "url");
@@ -161,6 +163,10 @@ impl BrowserUse {
     }
 }
 
+pub fn needed<T>(value: Option<T>, name: &str) -> Result<T, String> {
+    value.ok_or_else(|| format!("this action needs `{name}`"))
+}
+
 /// A model points at the screenshot, which is scaled; the browser counts in CSS pixels.
 pub fn in_page_coordinates(action: Action, page: &Observation) -> Action {
     let shown = page.screenshot.as_ref().and_then(|image| image.size());
@@ -173,21 +179,56 @@ pub fn in_page_coordinates(action: Action, page: &Observation) -> Action {
     }
 }
 
+/// The answer in a call to `terminate`, whoever made it.
+pub fn answer_in(call: &ToolCall) -> Option<String> {
+    #[derive(Deserialize, JsonSchema)]
+    struct Answered {
+        answer: String,
+    }
+    let read = || arguments::read::<Answered>(&arguments::spec::<Answered>(TERMINATE), &call.arguments).ok();
+    (call.name == TERMINATE).then(read)?.map(|given| given.answer)
+}
+
+/// Traces an `extract_content`, which is no action of the browser. What was read must be traced just before it.
+pub fn trace_extraction(journal: &Journal, goal: &str, acted: &Acted) {
+    let action = serde_json::json!({ "action": "extract_content", "goal": goal });
+    let event = EventKind::Action {
+        action,
+        element: None,
+        target: None,
+        ok: acted.ok,
+        result: acted.message.clone(),
+    };
+    // The time of a model that read the page is in an event of its own.
+    journal.record(Instant::now(), event);
+}
+
+/// Changes with whatever a model is told of these tools.
+pub fn tools_hash(tools: &[ToolSpec]) -> String {
+    let told = tools.iter().map(|tool| format!("{}\n{}\n{}\n", tool.name, tool.description, tool.parameters));
+    digest(told.collect::<String>())
+}
+
+pub fn browser_use(extra_actions: bool) -> ToolSpec {
+    let mut tool = arguments::spec::<BrowserUse>(BROWSER_USE);
+    if extra_actions {
+        tool.description.push_str(EXTRA_DESCRIPTION);
+    } else if let Some(properties) = tool.parameters["properties"].as_object_mut() {
+        properties.retain(|name, _| !EXTRA_ARGUMENTS.contains(&name.as_str()));
+        if let Some(actions) = properties["action"]["enum"].as_array_mut() {
+            actions.retain(|action| !EXTRA_ACTIONS.iter().any(|extra| action == extra));
+        }
+    }
+    tool
+}
+
 pub struct Tools {
     specs: Vec<ToolSpec>,
 }
 
 impl Tools {
     pub fn new(notes: bool, extra_actions: bool) -> Self {
-        let mut browser_use = arguments::spec::<BrowserUse>(BROWSER_USE);
-        if extra_actions {
-            browser_use.description.push_str(EXTRA_DESCRIPTION);
-        } else if let Some(properties) = browser_use.parameters["properties"].as_object_mut() {
-            properties.retain(|name, _| !EXTRA_ARGUMENTS.contains(&name.as_str()));
-            if let Some(actions) = properties["action"]["enum"].as_array_mut() {
-                actions.retain(|action| !EXTRA_ACTIONS.iter().any(|extra| action == extra));
-            }
-        }
+        let browser_use = browser_use(extra_actions);
         let record_step = notes.then(|| arguments::spec::<RecordStep>(RECORD_STEP));
         Self {
             specs: record_step
@@ -216,14 +257,21 @@ impl Tools {
             TERMINATE => arguments::read(tool, &call.arguments).map(ToolRequest::Terminate),
             _ => read_browser_use(tool, &call.arguments),
         };
-        command.map_err(|problem| {
-            format!("Error: bad arguments for {}: {problem}. Mend them and call it again.", tool.name)
-        })
+        command.map_err(|problem| bad_arguments(tool, &problem))
     }
 }
 
-/// The action is checked against those on offer first, so that an error never names one that is switched off.
-fn read_browser_use(tool: &ToolSpec, given: &str) -> Result<ToolRequest, String> {
+pub fn bad_arguments(tool: &ToolSpec, problem: &str) -> String {
+    format!("Error: bad arguments for {}: {problem}. Mend them and call it again.", tool.name)
+}
+
+pub fn read_browser_use(tool: &ToolSpec, given: &str) -> Result<ToolRequest, String> {
+    offered_action(tool, given)?;
+    arguments::read::<BrowserUse>(tool, given)?.into_request()
+}
+
+/// The action's name. It is checked against those on offer, so that an error never names one that is switched off.
+pub fn offered_action(tool: &ToolSpec, given: &str) -> Result<String, String> {
     #[derive(Deserialize)]
     struct Named {
         action: String,
@@ -234,7 +282,7 @@ fn read_browser_use(tool: &ToolSpec, given: &str) -> Result<ToolRequest, String>
     if !offered.contains(&action.as_str()) {
         return Err(format!("there is no action {action:?}; the actions are {}", offered.join(", ")));
     }
-    arguments::read::<BrowserUse>(tool, given)?.into_request()
+    Ok(action)
 }
 
 #[cfg(test)]

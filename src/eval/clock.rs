@@ -1,6 +1,6 @@
 //! What the virtual clock cannot be used with.
 
-use crate::config::{AgentType, Clock, Config};
+use crate::config::{Clock, Config};
 use crate::types::{BadInput, Task, TaskId, some_of};
 
 pub fn check(config: &Config, tasks: &[Task]) -> Result<(), BadInput> {
@@ -15,10 +15,10 @@ pub fn check(config: &Config, tasks: &[Task]) -> Result<(), BadInput> {
                 some_of(&live)
             ));
         }
-        if config.agent.kind == AgentType::Command {
+        if config.agent.drives_own_browser() {
             bad.push(
                 "browser.clock virtual does not work with agent.type command: page time moves only inside webforge's \
-                 own actions, and that agent takes none. Remove the setting",
+                 own actions, and that agent takes none. Remove the setting, or set agent.interface to mcp",
             );
         }
     }

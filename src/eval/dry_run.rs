@@ -5,6 +5,7 @@ use std::path::Path;
 use nix::unistd::{AccessFlags, access};
 
 use super::{EvalRequest, Scope, start};
+use crate::agent;
 use crate::store;
 use crate::types::{BadInput, counted};
 
@@ -14,12 +15,12 @@ use crate::types::{BadInput, counted};
 pub async fn dry_run(mut request: EvalRequest, starts_browser: bool) -> anyhow::Result<String> {
     request.problems.gather(check_writable(&request.output_dir));
     let Scope { tasks, attempts } = if starts_browser {
-        let (scope, _, env) = start::check_with_browser(&mut request).await?;
-        env.close().await;
-        scope
+        let prepared = start::prepare(&mut request, agent::build).await?;
+        prepared.driver.env.close().await;
+        prepared.scope
     } else {
         let scope = start::settle(&mut request);
-        start::check(&request, &scope.tasks).await?;
+        start::check(&request, &scope.tasks, agent::build).await?;
         scope
     };
     let due = attempts.iter().filter(|it| {

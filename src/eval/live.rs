@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::EvalRequest;
-use crate::config::{AgentType, StorageState};
+use crate::config::StorageState;
 use crate::dataset;
 use crate::store;
 use crate::types::{BadInput, Task, TaskId, some_of};
@@ -41,7 +41,7 @@ pub fn check(request: &EvalRequest, tasks: &[Task]) -> Result<(), BadInput> {
                 some_of(&served)
             ));
         }
-        if config.agent.kind == AgentType::Command {
+        if config.agent.drives_own_browser() {
             bad.push("browser.cdp_url does not work with agent.type command, which needs a browser to itself. Remove it");
         }
     }

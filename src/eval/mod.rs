@@ -2,9 +2,10 @@
 //!
 //! [`run`] checks and starts all that an [`EvalRequest`] needs (`start`). Then `schedule` hands each attempt that is
 //! due to a `worker`, until none is left or something stops it: a signal, the `spending`, one of the `streaks` or a
-//! fatal error.
+//! fatal error. The episode server shares [`prepare`] and the [`AttemptDriver`], and so has the same limits.
 
 mod clock;
+mod driver;
 mod dry_run;
 mod live;
 mod measurement;
@@ -24,10 +25,12 @@ mod summary;
 mod tally;
 mod worker;
 
+pub use driver::{AttemptDriver, AttemptPlan};
 pub use dry_run::dry_run;
 pub use request::EvalRequest;
 pub use scope::Scope;
 pub use shard::Shard;
+pub use start::prepare;
 pub use summary::EvalSummary;
 
 use self::projection::WholeFile;

@@ -63,7 +63,7 @@ pub async fn run(context: EvalContext, signals: &Signals) -> EvalSummary {
         let context = Arc::clone(&context);
         move || context.spending.close()
     });
-    context.env.close().await;
+    context.driver.env.close().await;
     if let Err(error) = closing.await.unwrap_or_else(|panic| Err(panic.into())) {
         stopper.stop(StopReason::Fatal(error));
     }
@@ -72,7 +72,7 @@ pub async fn run(context: EvalContext, signals: &Signals) -> EvalSummary {
 
 impl Schedule {
     fn new(context: Arc<EvalContext>, signals: &Signals) -> Self {
-        let pipeline = &context.config.pipeline;
+        let pipeline = &context.driver.config.pipeline;
         let (Scope { tasks, attempts }, mut tally) = (&context.scope, Tally::default());
         let slot = |&ScopedAttempt { task, number, supersedes }| {
             let task = tasks[task].clone();
@@ -171,7 +171,7 @@ impl Schedule {
     }
 
     fn watch_for_streaks(&mut self, index: usize, state: &AttemptState) {
-        let site = |&index: &usize| self.context.sites.name(&self.slots[index].task);
+        let site = |&index: &usize| self.context.driver.sites.name(&self.slots[index].task);
         let streak = match state {
             AttemptState::Failed { cause: ErrorCause::Site, message, .. } => {
                 let is_general = self.streaks.site_failed(site(&index), self.due.iter().filter_map(site));
@@ -217,7 +217,7 @@ impl Schedule {
             ran: self.completed + self.errors,
             usage: self.context.spending.usage(),
             adaptations: self.context.spending.adaptations(),
-            refused_origins: self.context.env.refused_origins(),
+            refused_origins: self.context.driver.env.refused_origins(),
             elapsed: began.elapsed(),
             projection: None,
             stop_reason,

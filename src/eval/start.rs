@@ -8,9 +8,9 @@ use tokio_util::task::AbortOnDropHandle;
 use super::request::EventListener;
 use super::sites::SiteVersions;
 use super::spending::SpendingAccount;
-use super::{EvalRequest, Scope, clock, live, measurement, stored_results};
+use super::{AttemptDriver, EvalRequest, Scope, clock, live, measurement, stored_results};
 use crate::agent::{self, Agent, AgentSetup};
-use crate::config::{Config, note_secrets_of_tasks};
+use crate::config::{AgentType, Config, note_secrets_of_tasks};
 use crate::env::{Env, TaskCommands};
 use crate::site::SiteServer;
 use crate::store::{self, InvocationDetails, Measurement, RunWriter};
@@ -18,14 +18,22 @@ use crate::types::{BadInput, Task};
 
 /// What the attempts of one command share.
 pub struct EvalContext {
-    pub config: Config,
+    pub driver: AttemptDriver,
     pub scope: Scope,
     pub agent: Box<dyn Agent>,
-    pub env: Env,
-    pub sites: SiteVersions,
     pub output: Arc<RunWriter>,
     pub spending: SpendingAccount,
     pub listener: Option<EventListener>,
+}
+
+pub type BuildAgent = fn(&AgentSetup<'_>) -> Result<Box<dyn Agent>, BadInput>;
+
+/// A command whose checks have passed, and whose browser and sites are up. It has written nothing yet.
+pub struct Prepared {
+    pub driver: AttemptDriver,
+    pub scope: Scope,
+    agent: Box<dyn Agent>,
+    measurement: Measurement,
 }
 
 pub struct Checked {
@@ -37,37 +45,39 @@ pub struct Checked {
 }
 
 pub async fn start(mut request: EvalRequest) -> anyhow::Result<EvalContext> {
-    let (scope, Checked { agent, sites, server, commands, measurement }, env) =
-        check_with_browser(&mut request).await?;
-    let how = InvocationDetails {
-        chromium_version: Some(env.browser_version()),
-        shard: request.shard.map(|shard| shard.to_string()),
-        repeats: request.config.pipeline.repeats,
-    };
-    let output = match block_in_place(|| RunWriter::join(&request.output_dir, measurement, how)) {
-        Ok(output) => Arc::new(output),
-        Err(error) => {
-            env.close().await;
-            return Err(error);
-        }
-    };
+    let mut prepared = prepare(&mut request, agent::build).await?;
+    let output = prepared.join_run(&request).await?;
+    let Prepared { driver, scope, agent, .. } = prepared;
     let models = agent.models().into_iter().cloned().collect();
     let spending = SpendingAccount::new(Arc::clone(&output), models, &request.config, request.shard);
-    let env = env.with_server(server).with_commands(commands).with_config(&request.config);
-    Ok(EvalContext {
-        config: request.config,
-        scope,
-        agent,
-        env,
-        sites,
-        output,
-        spending,
-        listener: request.listener,
-    })
+    Ok(EvalContext { driver, scope, agent, output, spending, listener: request.listener })
+}
+
+impl Prepared {
+    /// Records the command in its output folder. If that fails, the browser is closed.
+    pub async fn join_run(&mut self, request: &EvalRequest) -> anyhow::Result<Arc<RunWriter>> {
+        let how = InvocationDetails {
+            chromium_version: Some(self.driver.env.browser_version()),
+            shard: request.shard.map(|shard| shard.to_string()),
+            repeats: request.config.pipeline.repeats,
+            is_open_ended: request.config.agent.kind == AgentType::Client,
+        };
+        let measurement = std::mem::take(&mut self.measurement);
+        match block_in_place(|| RunWriter::join(&request.output_dir, measurement, how)) {
+            Ok(output) => {
+                self.driver.start_time = output.start_time;
+                Ok(Arc::new(output))
+            }
+            Err(error) => {
+                self.driver.env.close().await;
+                Err(error)
+            }
+        }
+    }
 }
 
 /// Gives the command's attempts, and all that they need but the output folder.
-pub async fn check_with_browser(request: &mut EvalRequest) -> anyhow::Result<(Scope, Checked, Env)> {
+pub async fn prepare(request: &mut EvalRequest, build: BuildAgent) -> anyhow::Result<Prepared> {
     // The browser takes longest, so all else happens while it starts.
     let config = request.config.clone();
     let has_live_tasks = request.tasks.iter().any(|task| task.live_url().is_some());
@@ -76,8 +86,17 @@ pub async fn check_with_browser(request: &mut EvalRequest) -> anyhow::Result<(Sc
     }));
 
     let scope = settle(request);
-    match (check(request, &scope.tasks).await, launching.await?) {
-        (Ok(checked), Ok(env)) => Ok((scope, checked, env)),
+    match (check(request, &scope.tasks, build).await, launching.await?) {
+        (Ok(Checked { agent, sites, server, commands, measurement }), Ok(env)) => {
+            let (config, start_time) = (request.config.clone(), measurement.record.start_time);
+            let env = env.with_server(server).with_commands(commands).with_config(&config);
+            Ok(Prepared {
+                driver: AttemptDriver { config, env, sites, start_time },
+                scope,
+                agent,
+                measurement,
+            })
+        }
         (Ok(_), Err(no_browser)) => Err(no_browser),
         (Err(mut bad), Err(no_browser)) => {
             bad.push(no_browser.to_string());
@@ -118,7 +137,7 @@ pub fn settle(request: &mut EvalRequest) -> Scope {
 }
 
 /// Names every problem of the request, of which `tasks` are this shard's. It writes nothing.
-pub async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, BadInput> {
+pub async fn check(request: &EvalRequest, tasks: &[Task], build: BuildAgent) -> Result<Checked, BadInput> {
     let mut bad = request.problems.clone();
     let (sites, server) = SiteVersions::start(request, tasks, &mut bad).await;
     bad.gather(live::check(request, tasks));
@@ -126,7 +145,7 @@ pub async fn check(request: &EvalRequest, tasks: &[Task]) -> Result<Checked, Bad
     let permit = |file| TaskCommands::permit(tasks, file, request.trusts_task_code);
     let commands = request.task_file.as_deref().and_then(|file| bad.gather(permit(file))).flatten();
     let Some(agent) =
-        bad.gather(agent::build(&AgentSetup::new(&request.config, request.task_file.as_deref(), tasks)))
+        bad.gather(build(&AgentSetup::new(&request.config, request.task_file.as_deref(), tasks)))
     else {
         return Err(bad);
     };

@@ -58,7 +58,7 @@ impl Streaks {
 
 fn likely_cause(reason: FinishReason) -> &'static str {
     match reason {
-        FinishReason::Terminated | FinishReason::Done => {
+        FinishReason::Terminated | FinishReason::Done | FinishReason::Abandoned => {
             "the agent gives no answer: check what it prints, in a trace"
         }
         FinishReason::MaxSteps => {

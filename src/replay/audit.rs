@@ -2,7 +2,7 @@
 
 use super::difference::{Difference, Moment, Subject};
 use super::text;
-use crate::env::tools::{ToolRequest, Tools};
+use crate::env::tools::answer_in;
 use crate::scoring::{Scoring, decide_answer, status_by_rules};
 use crate::store::{Attempt, AttemptResult, Run};
 use crate::types::{Event, EventKind, MASK, Status, Task, Verdict};
@@ -20,15 +20,12 @@ pub fn contradictions(result: &AttemptResult, events: &[Event]) -> Vec<Differenc
 /// A call to `terminate` gives the answer exactly. Other agents take theirs from a reply or a note of the last turn.
 fn answer_diff(stored: &str, events: &[Event]) -> Option<Vec<String>> {
     let last_turn = events.iter().map(|event| event.turn).max().filter(|_| !stored.is_empty())?;
-    let (tools, mut said, mut answers) = (Tools::new(false, false), String::new(), Vec::new());
+    let (mut said, mut answers) = (String::new(), Vec::new());
     for event in events.iter().filter(|event| event.turn == last_turn) {
         match &event.kind {
             EventKind::ModelCall { text, calls, .. } => {
                 said += text;
-                answers.extend(calls.iter().filter_map(|call| match tools.read(call) {
-                    Ok(ToolRequest::Terminate(end)) => Some(end.answer),
-                    _ => None,
-                }));
+                answers.extend(calls.iter().filter_map(answer_in));
             }
             EventKind::Note(step) => said += &step.action,
             _ => {}

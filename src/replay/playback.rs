@@ -91,7 +91,7 @@ impl<'a> Playback<'a> {
         let Original { result, recording, .. } = self.original;
         let ending = self.take_steps(mode).await?;
         let has_same_ending = Some(ending.reason) == result.finish_reason;
-        let (replayed, last_page) = self.episode.finish_and_observe(ending).await?;
+        let (replayed, last_page) = self.episode.finish_with_page(Ok(ending), true).await?;
         self.moment = Moment::End;
         if let Some((recorded, page)) = recording.last_page.as_ref().zip(last_page)
             && has_same_ending

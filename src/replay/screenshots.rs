@@ -17,7 +17,11 @@ pub fn kind_in_trace(config: &Config, episode: &Episode) -> Screenshot {
         AgentType::Webvoyager if config.agent.fix_box_color => Screenshot::MarkedInBlack,
         AgentType::Navidom if config.image.use_image => Screenshot::Plain,
         AgentType::Computer => Screen::new(config, episode).screenshot(),
+        _ if config.agent.is_remote() && config.image.use_image && !config.image.set_of_marks => {
+            Screenshot::Plain
+        }
         AgentType::Full
+        | AgentType::Client
         | AgentType::Simple
         | AgentType::Oracle
         | AgentType::Webvoyager

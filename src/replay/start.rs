@@ -6,7 +6,7 @@ use std::path::Path;
 use super::ReplayRequest;
 use super::screenshots::ScreenshotComparer;
 use super::sites::ReplaySites;
-use crate::config::{self, AgentType, Clock, Config, note_secrets_of_tasks};
+use crate::config::{self, Clock, Config, note_secrets_of_tasks};
 use crate::dataset;
 use crate::env::{Env, TaskCommands};
 use crate::store::Run;
@@ -86,7 +86,7 @@ fn playable<'a>(
     rows: &'a HashMap<TaskId, Task>,
     config: &Config,
 ) -> impl Iterator<Item = &'a Task> {
-    let has_actions = run.record.is_some() && config.agent.kind != AgentType::Command;
+    let has_actions = run.record.is_some() && !config.agent.drives_own_browser();
     let ours =
         run.tasks.iter().filter(move |it| has_actions && it.attempts.iter().any(|it| it.release().is_some()));
     ours.filter_map(|entry| rows.get(&entry.task.id)).filter(|row| row.live_url().is_none())

@@ -10,7 +10,7 @@ use super::difference::{Difference, Moment, Subject};
 use super::playback::{Original, PlaybackMode, PlayedBack};
 use super::recording::Recording;
 use super::start::ReplayContext;
-use crate::config::{AgentType, Clock};
+use crate::config::Clock;
 use crate::env::retry_after_crash;
 use crate::store::{Attempt, AttemptOutcome, AttemptResult};
 use crate::types::{ErrorCause, Fault, Task, TaskId};
@@ -114,7 +114,7 @@ impl ReplayWorker {
         };
         let events = block_in_place(|| attempt.trace()).map_err(|error| format!("{error:#}"));
         let recording = match &events {
-            _ if context.config.agent.kind == AgentType::Command => {
+            _ if context.config.agent.drives_own_browser() => {
                 Err("the actions of a command agent are not recorded".into())
             }
             _ if task.live_url().or(row.live_url()).is_some() => Err("it ran on a live site".into()),

@@ -34,6 +34,11 @@ pub fn decide_answer(task: &Task, answer: &str) -> Option<bool> {
     compare(task, &result).map(|verdict| verdict.correct)
 }
 
+/// Whether wrong answers too can be told without a model. A rare answer may still leave doubt.
+pub(super) fn can_decide(task: &Task) -> bool {
+    task.code.check.is_some() || decide_answer(task, "?") == Some(false)
+}
+
 /// Unjudged unless the task's check or the rules are certain.
 pub fn status_by_rules(task: &Task, result: &AttemptResult) -> Status {
     let forfeited = || forfeit(task, result, method_for(task, MethodChoice::Auto));
@@ -55,6 +60,7 @@ pub(super) fn forfeit(task: &Task, result: &AttemptResult, method: Method) -> Op
         Some(FinishReason::ContextOverflow) => "The agent ran out of context.",
         Some(FinishReason::ContentFilter) => "A content filter stopped the agent.",
         Some(FinishReason::Timeout) => "The agent ran out of time.",
+        Some(FinishReason::Abandoned) => "The agent left it for another episode.",
         // WebJudge never sees the answer: its tasks may ask only for something to be done.
         _ if result.answer.trim().is_empty() && method != Method::Webjudge => "The agent gave no answer.",
         Some(FinishReason::Terminated | FinishReason::Done) | None => return None,

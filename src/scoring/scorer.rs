@@ -58,6 +58,11 @@ impl Scorer<'_> {
         self.judge_of(task).is_ok() && rules::verdict(task, evidence, self.method).is_none()
     }
 
+    /// Fails if some ordinary attempts at the task would get no verdict.
+    pub fn check(&self, task: &Task) -> Result<(), NoScore> {
+        if rules::can_decide(task) { Ok(()) } else { self.judge_of(task).map(drop) }
+    }
+
     fn judge_of(&self, task: &Task) -> Result<(&JudgeModel, Method), NoScore> {
         match (method_for(task, self.method), self.judge) {
             (Method::Rules | Method::Model, _) if rules::truth(task).is_none() => Err(NoScore::Abstained(

@@ -46,6 +46,11 @@ pub(super) fn attempt_dir(root: &Path, id: &TaskId, number: u32) -> PathBuf {
     if number == 1 { task_dir } else { task_dir.join(format!("attempt-{number}")) }
 }
 
+/// Of a folder that [`attempt_dir`] made for a later attempt than the first.
+pub(super) fn attempt_number(dir: &Path) -> Option<u32> {
+    dir.file_name()?.to_str()?.strip_prefix("attempt-")?.parse().ok()
+}
+
 /// An id that is a safe name is its own folder, unless it was given another (see [`part_namesakes`]).
 pub(super) fn task_dir(root: &Path, id: &TaskId) -> PathBuf {
     let hashed = root.join(hashed_name(id));

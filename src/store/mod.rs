@@ -20,6 +20,7 @@ mod reply_models;
 mod resume;
 mod run_task;
 mod scoring;
+mod scratch;
 mod sealed;
 mod selections;
 mod task_list;
@@ -44,6 +45,7 @@ pub use resume::{
 };
 pub use run_task::RunTask;
 pub use scoring::ScoringSettings;
+pub use scratch::ScratchAttempt;
 pub use sealed::{check_replaceable, write_sealed, write_with_seal_beside};
 pub use trace_writer::TraceWriter;
 pub use truths::TRUTHS;

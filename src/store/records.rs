@@ -69,13 +69,16 @@ impl RunRecord {
     }
 }
 
-/// `_invocations/<unique>.json`: one `eval` command.
+/// `_invocations/<unique>.json`: one `eval` or `env` command.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Invocation {
     pub started: jiff::Timestamp,
     pub webforge_version: String,
     pub chromium_version: Option<String>,
     pub repeats: u32,
+    /// Clients began its attempts, so a task has as many as its folder shows, if those are more than `repeats`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_open_ended: bool,
     /// This and the next four are its [`InvocationTotals`].
     pub shard: Option<String>,
     pub spending: Usage,

@@ -65,6 +65,7 @@ const PROMPT_MIGRATIONS: [&[&str]; 8] = [
 ];
 
 /// What a command would measure.
+#[derive(Default)]
 pub struct Measurement {
     pub record: RunRecord,
     /// The settings with every variable filled in. They are never stored.

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::history::History;
+use super::layout::{attempt_number, task_dir};
 use super::ledger::{invocation_files, read_invocation};
+use super::read::entries;
 use super::{Attempt, AttemptOutcome, Invocation};
 use crate::files::write_json;
 use crate::types::{Task, TaskId};
@@ -20,9 +23,10 @@ pub(super) fn union(root: &Path, invocations: &mut [Invocation]) -> Vec<(Task, u
         productive.iter().max_by_key(|each| each.tasks.len()).into_iter().flat_map(|each| &each.tasks);
     let order: HashMap<TaskId, usize> = widest.map(|row| row.task.id.clone()).zip(0..).collect();
     for invocation in productive.into_iter().chain(idle) {
-        let asked = invocation.repeats.max(1);
         latest_idle.clear();
         for task in std::mem::take(&mut invocation.tasks).into_iter().map(|row| row.task) {
+            let begun = if invocation.is_open_ended { attempts_begun(root, &task.id) } else { 0 };
+            let asked = invocation.repeats.max(begun).max(1);
             let place = places.get(&task.id).copied();
             let known = place.map_or(0, |place| selected[place].1);
             let is_there = |&number: &u32| {
@@ -45,6 +49,20 @@ pub(super) fn union(root: &Path, invocations: &mut [Invocation]) -> Vec<(Task, u
     }
     // A run that has only just begun is not empty, but all missing.
     if selected.is_empty() { latest_idle } else { selected }
+}
+
+/// The highest number among a task's attempts that have left anything, in their folders or in the history.
+pub(super) fn attempts_begun(root: &Path, id: &TaskId) -> u32 {
+    /// A folder with a higher number is the user's own, and would have a reader list as many attempts.
+    const MOST_ATTEMPTS: u32 = 10_000_000;
+    let files = entries(&task_dir(root, id)).unwrap_or_default();
+    let numbers =
+        files.iter().map(|path| attempt_number(path).filter(|it| *it <= MOST_ATTEMPTS).unwrap_or(1));
+    let mut begun = numbers.max().unwrap_or(0);
+    while History::of(root, id, begun + 1).has_begun() {
+        begun += 1;
+    }
+    begun
 }
 
 /// Takes out of each ended command that produced nothing the rows that add nothing to the [`union`]: those that a

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::Context;
 use parking_lot::Mutex;
 
 use super::history::History;
@@ -44,6 +45,7 @@ pub struct InvocationDetails {
     pub chromium_version: Option<String>,
     pub shard: Option<String>,
     pub repeats: u32,
+    pub is_open_ended: bool,
 }
 
 impl RunWriter {
@@ -77,6 +79,7 @@ impl RunWriter {
             chromium_version: how.chromium_version,
             shard: how.shard,
             repeats: how.repeats,
+            is_open_ended: how.is_open_ended,
             spending: Usage::default(),
             known_cost: None,
             adaptations: Vec::new(),
@@ -99,9 +102,15 @@ impl RunWriter {
     }
 
     /// How an attempt stands at this moment.
-    pub fn outcome(&self, id: &TaskId, number: u32) -> AttemptOutcome {
+    pub fn attempt(&self, id: &TaskId, number: u32) -> Attempt {
         let mut attempt = Attempt::of(&self.run.root, id, number);
         History::of(&self.run.root, id, number).adopt(&mut attempt);
+        attempt
+    }
+
+    /// That of [`Self::attempt`], after clearing up what a killed command left of it.
+    pub fn outcome(&self, id: &TaskId, number: u32) -> AttemptOutcome {
+        let attempt = self.attempt(id, number);
         attempt.keep_if_uncopied();
         let Attempt { dir, outcome, .. } = attempt;
         if matches!(outcome, AttemptOutcome::Result(_)) {
@@ -115,6 +124,23 @@ impl RunWriter {
     pub fn claim(&self, id: &TaskId, number: u32) -> anyhow::Result<Option<AttemptClaim>> {
         let lock = self.locks.try_take(&format!("attempt {number} {id}"));
         lock.map(|lock| AttemptClaim::new(Arc::clone(&self.run), id, number, lock)).transpose()
+    }
+
+    /// The highest number among the task's attempts that have left anything.
+    pub fn attempts_begun(&self, id: &TaskId) -> u32 {
+        selections::attempts_begun(&self.run.root, id)
+    }
+
+    /// The first attempt after number `last` that no command has begun, and its number.
+    pub fn claim_new(&self, id: &TaskId, mut last: u32) -> anyhow::Result<(AttemptClaim, u32)> {
+        loop {
+            let number = last.checked_add(1).with_context(|| format!("{id} has too many attempts"))?;
+            // Asked after the claim, since another command may end that attempt until then.
+            match (self.claim(id, number)?, self.attempts_begun(id)) {
+                (Some(claim), begun) if begun < number => return Ok((claim, number)),
+                (_, begun) => last = begun.max(number),
+            }
+        }
     }
 
     /// Cheap enough to call after every reply.

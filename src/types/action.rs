@@ -160,6 +160,15 @@ pub enum ClickCount {
     Double,
 }
 
+/// The keys of `ctrl+shift+k`. The episode knows their spellings.
+pub fn chord(written: &str) -> Vec<String> {
+    if written == " " {
+        return vec!["space".into()];
+    }
+    let names = written.split('+').map(str::trim).filter(|name| !name.is_empty());
+    names.chain(written.trim_end().ends_with('+').then_some("+")).map(Into::into).collect()
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -27,7 +27,7 @@ mod usage;
 mod verdict;
 mod words;
 
-pub use action::{Action, Button, Click, Scroll};
+pub use action::{Action, Button, Click, Scroll, chord};
 pub use bad_input::BadInput;
 pub use digest::{digest, file_digest, short_digest};
 pub use dimension::{Dimension, Ratings};

@@ -13,6 +13,8 @@ pub enum FinishReason {
     Timeout,
     /// The task's own `done` said that it was over.
     Done,
+    /// A client of the episode server began another episode in its place.
+    Abandoned,
 }
 
 impl FinishReason {
@@ -24,6 +26,7 @@ impl FinishReason {
             Self::ContentFilter => "content_filter",
             Self::Timeout => "timeout",
             Self::Done => "done",
+            Self::Abandoned => "abandoned",
         }
     }
 }
@@ -38,6 +41,8 @@ pub enum ErrorCause {
     Command,
     /// The task's `check` or `done`.
     Check,
+    /// An outside client left, or fell silent, while its episode was open.
+    Client,
 }
 
 impl ErrorCause {
@@ -48,6 +53,7 @@ impl ErrorCause {
             Self::Site => "site",
             Self::Command => "command",
             Self::Check => "check",
+            Self::Client => "client",
         }
     }
 }

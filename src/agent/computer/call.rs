@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::types::{ToolCall, as_text, number_in, parse_as_written};
+use crate::types::{ToolCall, as_text, chord, number_in, parse_as_written};
 
 /// What is wrong with a call, for the model.
 pub type Complaint = String;
@@ -131,15 +131,6 @@ fn list(given: &Value) -> Vec<Value> {
             items.unwrap_or_else(|| vec![lone.clone()])
         }
     }
-}
-
-/// The keys of `ctrl+shift+k`. The episode knows their spellings.
-pub fn chord(written: &str) -> Vec<String> {
-    if written == " " {
-        return vec!["space".into()];
-    }
-    let names = written.split('+').map(str::trim).filter(|name| !name.is_empty());
-    names.chain(written.trim_end().ends_with('+').then_some("+")).map(Into::into).collect()
 }
 
 #[cfg(test)]

@@ -3,20 +3,20 @@
 mod history;
 
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 use async_trait::async_trait;
 use serde_json::json;
 
 use super::{Agent, AgentSetup};
 use crate::config::{AgentSettings, AgentType, Config, HistoryMode, ImageSettings, LlmSection};
-use crate::env::tools::{ToolRequest, Tools, in_page_coordinates};
+use crate::env::tools::{
+    EXTRACTION_ROLE, ToolRequest, Tools, in_page_coordinates, tools_hash, trace_extraction,
+};
 use crate::env::{Acted, Episode, Observation, Screenshot, join_truncated};
 use crate::llm::{Model, Prompts, Request};
-use crate::types::{AGENT_ROLE, BadInput, Ending, EventKind, Fault, Message, ToolCall, digest};
+use crate::types::{AGENT_ROLE, BadInput, Ending, Fault, Message, ToolCall};
 use history::ToolHistory;
 
-const EXTRACTION_ROLE: &str = "extraction";
 const MALFORMED: &str = "Error: your tool call was malformed, and could not be read. ";
 const SKIPPED: &str = "Skipped, because an earlier call in this reply failed.";
 
@@ -129,15 +129,7 @@ impl ToolAgent {
             )),
             Err(fault) => return Err(fault),
         };
-        let event = EventKind::Action {
-            action: json!({ "action": "extract_content", "goal": goal }),
-            element: None,
-            target: None,
-            ok: acted.ok,
-            result: acted.message.clone(),
-        };
-        // Its time is the model call's, which has an event of its own.
-        episode.journal().record(Instant::now(), event);
+        trace_extraction(episode.journal(), goal, &acted);
         Ok(acted)
     }
 }
@@ -187,12 +179,7 @@ impl Agent for ToolAgent {
 
     fn prompt_hashes(&self) -> BTreeMap<String, String> {
         let mut hashes = self.prompts.hashes();
-        let tools = self
-            .tools
-            .specs()
-            .iter()
-            .map(|tool| format!("{}\n{}\n{}\n", tool.name, tool.description, tool.parameters));
-        hashes.insert("tools".into(), digest(tools.collect::<String>()));
+        hashes.insert("tools".into(), tools_hash(self.tools.specs()));
         hashes
     }
 }

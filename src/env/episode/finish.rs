@@ -15,19 +15,11 @@ impl Episode {
     /// Ends the attempt, however its agent ended: the driver calls this, never the agent. It gives the result to
     /// store, or the fault that leaves the attempt without one.
     pub async fn finish(&mut self, ended: Result<Ending, Fault>) -> Result<AttemptResult, Fault> {
-        let wants_last_page = self.journal.is_tracing();
-        Ok(self.end(ended, wants_last_page).await?.0)
+        Ok(self.finish_with_page(ended, false).await?.0)
     }
 
-    /// As [`Self::finish`], and also gives the last observation, unless the page could no longer be captured.
-    pub async fn finish_and_observe(
-        &mut self,
-        ending: Ending,
-    ) -> Result<(AttemptResult, Option<Observation>), Fault> {
-        self.end(Ok(ending), true).await
-    }
-
-    async fn end(
+    /// As [`Self::finish`]. It also gives the last observation if that is wanted, and the page can still be captured.
+    pub async fn finish_with_page(
         &mut self,
         ended: Result<Ending, Fault>,
         wants_last_page: bool,
@@ -40,7 +32,7 @@ impl Episode {
         }
         let (ending, elapsed) = (self.journal.ending_of(ended), self.journal.elapsed());
         self.has_claimed_success = ending.as_ref().is_ok_and(|ending| ending.success && !ending.is_assumed);
-        let checked = Box::pin(self.conclude(&ending, wants_last_page)).await;
+        let checked = Box::pin(self.conclude(&ending, wants_last_page || self.journal.is_tracing())).await;
         // A server that has died explains whatever else went wrong, and spoils a verdict.
         if let Some(server) = self.server.as_mut().filter(|_| !matches!(ending, Err(Fault::Fatal(_)))) {
             server.check_alive().await?;
@@ -90,6 +82,9 @@ impl Episode {
         }
         let check = match due {
             None => None,
+            Some((_, ending)) if ending.reason == FinishReason::Abandoned => {
+                Some(CheckResult::new(false, "The agent left it for another episode."))
+            }
             Some(_) if has_lost_page => {
                 Some(CheckResult::new(false, "The agent closed or left the task's page."))
             }

@@ -72,6 +72,11 @@ impl JudgeModel {
         self.state.lock().has_given_up
     }
 
+    /// For a command that outlives an outage.
+    pub fn retry(&self) {
+        self.state.lock().has_given_up = false;
+    }
+
     /// Fills in a prompt. It gets a `mark` for the tags around untrusted text, which that text cannot
     /// close: the mark is a hash of the text itself.
     pub(super) fn prompt(&self, name: &str, mut values: Value) -> Result<String, NoScore> {

@@ -1,10 +1,10 @@
 //! Online-Mind2Web's protocol. The model lists the task's key points and rates each screenshot. Then it decides from
 //! the actions and the relevant screenshots. It never sees the answer.
 
-use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
 use futures::StreamExt;
+use parking_lot::Mutex;
 use serde_json::json;
 
 use super::{JudgeRequest, NoScore, Score, reply};
@@ -54,14 +54,14 @@ pub async fn score(request: &JudgeRequest<'_>) -> Result<(Score, Usage), NoScore
     let text = judge.prompt(TRAJECTORY, values)?;
     let shown: Vec<_> = relevant.iter().map(|rating| &names[rating.place]).collect();
     let (score, paid) = judge.ask(|| request.message(text, &shown), reply::worded_verdict).await?;
-    Ok((score, [calls.usage.get(), paid.usage].into_iter().sum()))
+    Ok((score, [calls.usage.into_inner(), paid.usage].into_iter().sum()))
 }
 
 /// The calls that lead up to a verdict. Each reply is stored as it comes, so that none is paid for twice.
 struct StoredCalls<'a> {
     request: &'a JudgeRequest<'a>,
-    replies: RefCell<PaidReplies>,
-    usage: Cell<Usage>,
+    replies: Mutex<PaidReplies>,
+    usage: Mutex<Usage>,
 }
 
 struct Rating {
@@ -73,7 +73,7 @@ struct Rating {
 
 impl<'a> StoredCalls<'a> {
     fn new(request: &'a JudgeRequest<'a>) -> Self {
-        Self { request, replies: PaidReplies::of(request.evidence.attempt).into(), usage: Cell::default() }
+        Self { request, replies: PaidReplies::of(request.evidence.attempt).into(), usage: Mutex::default() }
     }
 
     async fn ask<T>(
@@ -85,27 +85,27 @@ impl<'a> StoredCalls<'a> {
         let JudgeRequest { judge, evidence, force, .. } = self.request;
         let pixels = image.map(|name| evidence.image(name).map(|image| digest(image.bytes())));
         let key = digest(json!([judge.settings().model, text, pixels.transpose()?]).to_string());
-        let stored = self.replies.borrow().get(&key).filter(|_| !force).cloned();
+        let stored = self.replies.lock().get(&key).filter(|_| !force).cloned();
         let (found, usage) = match stored.and_then(|paid| Some((read(&paid.text)?, paid.usage))) {
             Some(known) => known,
             None => {
                 let message = || self.request.message(text.into(), image.as_slice());
                 let (found, paid) = judge.ask(message, read).await?;
                 let usage = paid.usage;
-                self.replies.borrow_mut().keep(key, paid).map_err(NoScore::Fatal)?;
+                self.replies.lock().keep(key, paid).map_err(NoScore::Fatal)?;
                 (found, usage)
             }
         };
-        self.usage.set([self.usage.get(), usage].into_iter().sum());
+        *self.usage.lock() += usage;
         Ok(found)
     }
 
     /// After a failure no further call starts, but those under way are awaited: they are paid for.
     async fn rate(&self, text: &str, names: &[String]) -> Result<Vec<Rating>, NoScore> {
-        let failure = RefCell::new(None);
-        let due = names.iter().enumerate().take_while(|_| failure.borrow().is_none());
-        let calls = due.map(|(place, name)| {
-            self.ask(text, Some(name), move |reply| {
+        let failure = Mutex::new(None);
+        let due = (0..names.len()).take_while(|_| failure.lock().is_none());
+        let calls = due.map(|place| {
+            self.ask(text, Some(&names[place]), move |reply| {
                 Some(Rating { place, score: reply::rating(reply)?, note: conclusion(reply).into() })
             })
         });
@@ -115,9 +115,10 @@ impl<'a> StoredCalls<'a> {
             match rated {
                 Ok(rating) => ratings.push(rating),
                 Err(fatal @ NoScore::Fatal(_)) => return Err(fatal),
-                Err(unjudged) => drop(failure.borrow_mut().get_or_insert(unjudged)),
+                Err(unjudged) => drop(failure.lock().get_or_insert(unjudged)),
             }
         }
-        failure.take().map_or(Ok(ratings), Err)
+        let failure = failure.lock().take();
+        failure.map_or(Ok(ratings), Err)
     }
 }

@@ -6,10 +6,9 @@ use super::{
     ComputerCall, ComputerCommand, NOTCH, Translation, Translator, TurnInput, acts, shared_pointer_action,
     toward, wheel,
 };
-use crate::agent::computer::call::chord;
 use crate::config::DialectVariant;
 use crate::env::{Acted, Screen};
-use crate::types::{Action, Button, Message, NativeTool};
+use crate::types::{Action, Button, Message, NativeTool, chord};
 
 pub struct AnthropicDialect {
     pub variant: Option<DialectVariant>,

@@ -8,10 +8,10 @@ use super::{
     Complaint, ComputerCall, ComputerCommand, Translation, Translator, acts, click, most_of, press, toward,
     wheel,
 };
-use crate::agent::computer::{call::chord, python_call};
+use crate::agent::computer::python_call;
 use crate::env::Screen;
 use crate::llm::without_thinking;
-use crate::types::{Action, AssistantMessage, Button, Ending, pattern};
+use crate::types::{Action, AssistantMessage, Button, Ending, chord, pattern};
 
 const WAIT_SECONDS: f64 = 5.0;
 const START: [&str; 3] = ["point", "start_point", "start_box"];
