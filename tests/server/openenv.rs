@@ -57,9 +57,9 @@ fn points_are_those_of_the_screenshot_or_of_a_grid() {
     workspace.add_page(
         "pad",
         "index.html",
-        "<input style='position:fixed; left:900px; top:700px; width:16px; height:16px; border:0; background:#f0f'
+        "<input style='position:absolute; left:900px; top:700px; width:16px; height:16px; border:0; background:#f0f'
            oninput='out.innerText = `typed ${value}.`' onclick='out.innerText = `clicked ${++n}.`'>
-         <p id=out style='position:fixed'></p><div style='height:9000px'></div>
+         <p id=out style='position:absolute; top:400px'></p><div style='height:9000px'></div>
          <script>n = 0; onscroll = () => out.innerText = `at ${scrollY}.`</script>",
     );
     for (coordinates, extent, scrolled) in

@@ -13,9 +13,8 @@ use crate::support::{FakeModel, Host, Reply, Workspace, reply};
 fn what_cannot_be_scored_is_never_paid_zero() {
     let workspace = workspace();
     workspace.add_task("prose", "Paris", "The capital");
-    workspace.add_row(
-        json!({"id": "broken", "task_prompt": "Go.", "check": {"page": "throw Error('HIDDEN-TRUTH')"}}),
-    );
+    workspace
+        .add_row(json!({"id": "broken", "task_prompt": "Go.", "check": {"page": "throw 'HIDDEN-TRUTH'"}}));
     workspace.add_page("broken", "index.html", "Here");
     let server = Server::start(&workspace, &[]);
     let mut trainer = server.trainer();
