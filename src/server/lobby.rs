@@ -27,6 +27,8 @@ pub struct Lobby {
     pub episodes: TaskTracker,
     pub counts: Mutex<ServedCounts>,
     places: Arc<Semaphore>,
+    /// The places of the tasks for which a trainer can be given a reward.
+    rewarded: Vec<usize>,
     /// For each task, how often it was asked for. The next to be dealt is the first of those with the fewest.
     dealt: Mutex<Vec<u32>>,
     /// For each task, the number of its latest attempt.
@@ -68,7 +70,9 @@ impl Lobby {
     ) -> Self {
         let begun = |task: &Task| output.as_ref().map_or(0, |output| output.attempts_begun(&task.id));
         let begun: Vec<u32> = block_in_place(|| tasks.iter().map(begun).collect());
+        let can_reward = |&task: &usize| scorer(judge.as_ref()).check(&tasks[task]).is_ok();
         Self {
+            rewarded: (0..tasks.len()).filter(can_reward).collect(),
             tools: Arc::new(RemoteTools::new(&driver.config)),
             places: Arc::new(Semaphore::new(driver.config.pipeline.max_workers)),
             dealt: Mutex::new(begun.clone()),
@@ -85,7 +89,7 @@ impl Lobby {
     }
 
     pub fn scorer(&self) -> Scorer<'_> {
-        Scorer { method: MethodChoice::Auto, judge: self.judge.as_ref(), force: false }
+        scorer(self.judge.as_ref())
     }
 
     pub fn task_ids(&self) -> Vec<TaskId> {
@@ -97,7 +101,7 @@ impl Lobby {
         let ids = Vec::from_iter(unrewarded.map(|task| task.id.clone()));
         if !ids.is_empty() {
             tracing::warn!(
-                "OpenEnv clients will be refused these tasks, whose reward needs a judge_llm or a ground truth: {}",
+                "OpenEnv clients get none of these tasks, whose reward needs a judge_llm or a ground truth: {}",
                 some_of(&ids)
             );
         }
@@ -113,9 +117,10 @@ impl Lobby {
         })
     }
 
-    /// The task that a reset would get now if it named none.
+    /// The task that an agent would get now if it named none.
     pub fn next_task(&self) -> usize {
-        least_dealt(&self.dealt.lock())
+        let dealt = self.dealt.lock();
+        (0..dealt.len()).min_by_key(|&task| dealt[task]).unwrap_or_default()
     }
 
     /// Begins an episode in place of the client's `previous` one, which is wrong if it is still open. A reset that is
@@ -129,10 +134,7 @@ impl Lobby {
             Some(place) => place,
             None => Arc::new(Arc::clone(&self.places).try_acquire_owned().map_err(|_| self.full())?),
         };
-        let task = self.deal(&request);
-        if request.is_rewarded {
-            self.check_reward(&self.tasks[task])?;
-        }
+        let task = self.deal(&request)?;
         if let Some(previous) = previous {
             previous.abandon().await;
         }
@@ -152,13 +154,19 @@ impl Lobby {
         ))
     }
 
-    /// A seed alone chooses the task too, so that the same reset gives the same episode.
-    fn deal(&self, request: &ResetRequest) -> usize {
+    /// A seed alone chooses the task too, so that the same reset gives the same episode. A trainer is dealt only tasks
+    /// that can be rewarded, or it would fail at random, perhaps hours in.
+    fn deal(&self, request: &ResetRequest) -> Result<usize, ServerRefusal> {
+        let choices = if request.is_rewarded { &self.rewarded } else { &Vec::from_iter(0..self.tasks.len()) };
         let mut dealt = self.dealt.lock();
-        let by_seed = request.seed.map(|seed| (seed % self.tasks.len() as u64) as usize);
-        let task = request.task.or(by_seed).unwrap_or_else(|| least_dealt(&dealt));
+        let by_seed = || Some(choices[request.seed?.checked_rem(choices.len() as u64)? as usize]);
+        let in_turn = || choices.iter().copied().min_by_key(|&task| dealt[task]);
+        let task = request.task.or_else(by_seed).or_else(in_turn).unwrap_or_default();
+        if request.is_rewarded {
+            self.check_reward(&self.tasks[task])?;
+        }
         dealt[task] = dealt[task].saturating_add(1);
-        task
+        Ok(task)
     }
 
     fn check_reward(&self, task: &Task) -> Result<(), ServerRefusal> {
@@ -197,6 +205,6 @@ impl Lobby {
     }
 }
 
-fn least_dealt(dealt: &[u32]) -> usize {
-    (0..dealt.len()).min_by_key(|&task| dealt[task]).unwrap_or_default()
+fn scorer(judge: Option<&JudgeModel>) -> Scorer<'_> {
+    Scorer { method: MethodChoice::Auto, judge, force: false }
 }

@@ -19,17 +19,18 @@ fn what_cannot_be_scored_is_never_paid_zero() {
     let server = Server::start(&workspace, &[]);
     let mut trainer = server.trainer();
 
+    // The third of all tasks would be `prose`.
+    assert_eq!(trainer.send("reset", json!({"seed": 2}))["observation"]["task_id"], "broken");
+    let failed = trainer.answer("");
+    assert_eq!(failed["code"], "EXECUTION_ERROR");
+    assert!(!failed.to_string().contains("HIDDEN-TRUTH"));
+
     trainer.reset("shop");
     let refused = trainer.reset("prose");
     assert_eq!(refused["code"], "VALIDATION_ERROR");
     assert_says(&refused["message"], "judge_llm");
     let in_doubt = trainer.answer(&format!("{CODE} or ORD-2222-3333"));
     assert_says(&in_doubt["message"], "has no reward");
-
-    trainer.reset("broken");
-    let failed = trainer.answer("");
-    assert_eq!(failed["code"], "EXECUTION_ERROR");
-    assert!(!failed.to_string().contains("HIDDEN-TRUTH"));
 
     // An agent is told no score, so it needs no judge.
     let episode = &server.tool(&[], "reset", json!({"task_id": "prose"}))["structuredContent"]["episode"];
