@@ -9,7 +9,7 @@ use crate::report::{
     Excerpt, Gates, Report, ReportFormat, ReportOptions, SelectedRun, VIEWER_FILE, ViewerEdition,
 };
 use crate::scoring::ErrorPolicy;
-use crate::store::{self, ExportForm, Run};
+use crate::store::{self, ExportForm, Run, SftOptions, SftSummary};
 use crate::types::{BadInput, Method, counted, printable};
 
 /// Make the tables of one run or several, compare the runs, and write the HTML viewer
@@ -20,7 +20,8 @@ use crate::types::{BadInput, Method, counted, printable};
   webforge report their-output --task-file tasks.jsonl --published
   webforge report output --table accuracy --methods --format latex
   webforge report baseline candidate --fail-if-worse --min-accuracy 60
-  webforge report output --export csv --out export")]
+  webforge report output --export csv --out export
+  webforge report output --export sft --out training-data")]
 pub struct ReportArgs {
     /// Output folders: ours, the Python harness's, or WebVoyager's
     #[arg(value_name = "DIR", default_value = "output")]
@@ -115,9 +116,15 @@ struct ExportFlags {
     /// The folder to export to
     #[arg(long, value_name = "DIR", requires = "export")]
     out: Option<PathBuf>,
+    /// With sft, also export the attempts that are wrong or have no verdict
+    #[arg(long)]
+    all_attempts: bool,
+    /// With sft, write a row for each model call, to train on its last reply alone
+    #[arg(long)]
+    row_per_call: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum ExportChoice {
     /// attempts.csv and steps.csv, for data frames
     Csv,
@@ -125,6 +132,10 @@ enum ExportChoice {
     OnlineMind2web,
     /// One entry a step, as its leaderboard takes it
     OnlineMind2webV2,
+    /// A trajectory for each attempt, in Harbor's format
+    Atif,
+    /// The correct attempts' conversations, for fine-tuning with TRL or LLaMA-Factory
+    Sft,
 }
 
 pub async fn run(args: ReportArgs) -> anyhow::Result<Exit> {
@@ -139,8 +150,8 @@ pub async fn run(args: ReportArgs) -> anyhow::Result<Exit> {
         published_seed: args.published_seed,
     };
     let report = Report::new(&runs, &options)?;
-    if let ExportFlags { export: Some(choice), out: Some(out) } = &args.export {
-        return export(&runs, &report, *choice, out);
+    if let ExportFlags { export: Some(choice), out: Some(out), all_attempts, row_per_call } = args.export {
+        return export(&runs, &report, choice, SftOptions { all_attempts, row_per_call }, &out);
     }
     let is_for_a_file = args.format != ReportFormat::Table || args.methods;
     let selection =
@@ -222,6 +233,11 @@ impl ReportArgs {
         if self.table.is_some() && self.format == ReportFormat::Json {
             bad.push("--table picks a table, and JSON has figures by name instead. Give another --format.");
         }
+        if (self.export.all_attempts || self.export.row_per_call)
+            && self.export.export != Some(ExportChoice::Sft)
+        {
+            bad.push("--all-attempts and --row-per-call shape a training set. Give --export sft.");
+        }
         if self.methods && !self.format.has_prose() {
             bad.push("--methods prints a paragraph. Give --format table, markdown or latex.");
         }
@@ -244,26 +260,47 @@ impl ReportArgs {
     }
 }
 
-fn export(runs: &[SelectedRun], report: &Report, choice: ExportChoice, out: &Path) -> anyhow::Result<Exit> {
+fn export(
+    runs: &[SelectedRun],
+    report: &Report,
+    choice: ExportChoice,
+    sft: SftOptions,
+    out: &Path,
+) -> anyhow::Result<Exit> {
     let warn = |texts: &[String]| texts.iter().for_each(|text| tracing::warn!("{}", printable(text)));
     warn(&report.corrections());
-    let form = match choice {
-        ExportChoice::OnlineMind2web => ExportForm::OnlineMind2web,
-        ExportChoice::OnlineMind2webV2 => ExportForm::OnlineMind2webV2,
+    let exported = |what: String| print::line(format_args!("Exported {what} to {}.", out.display()));
+    let attempts = runs.iter().map(|each| each.run.attempts().count()).sum();
+    let only_run = || match runs {
+        [SelectedRun { run, .. }] => {
+            warn(&run.warnings);
+            Ok(run)
+        }
+        _ => Err(BadInput::new("this --export takes one run. Export each to a folder of its own.")),
+    };
+    let written = match choice {
         ExportChoice::Csv => {
             warn(report.warnings());
-            report.export_csv(out)?;
-            let attempts = runs.iter().map(|each| each.run.attempts().count()).sum();
-            print::line(format_args!("Exported {} to {}.", counted(attempts, "attempt"), out.display()))?;
+            report.export_csv(out).map(|()| attempts)?
+        }
+        ExportChoice::OnlineMind2web => {
+            store::export_online_mind2web(only_run()?, ExportForm::OnlineMind2web, out)?
+        }
+        ExportChoice::OnlineMind2webV2 => {
+            store::export_online_mind2web(only_run()?, ExportForm::OnlineMind2webV2, out)?
+        }
+        ExportChoice::Atif => {
+            only_run()?;
+            report.export_atif(out)?
+        }
+        ExportChoice::Sft => {
+            runs.iter().for_each(|each| warn(&each.run.warnings));
+            let SftSummary { rows, attempts } = report.export_sft(sft, out)?;
+            exported(format!("{} from {}", counted(rows, "conversation"), counted(attempts, "attempt")))?;
             return Ok(Exit::Done);
         }
     };
-    let [SelectedRun { run, .. }] = runs else {
-        return Err(BadInput::new("this --export takes one run. Export each to a folder of its own.").into());
-    };
-    warn(&run.warnings);
-    let written = store::export_online_mind2web(run, form, out)?;
-    print::line(format_args!("Exported {} to {}.", counted(written, "attempt"), out.display()))?;
-    // The benchmark's scripts would score the rest as if it were the whole.
-    Ok(if written == run.attempts().count() { Exit::Done } else { Exit::Incomplete })
+    exported(counted(written, "attempt"))?;
+    // Whoever reads the export would score the rest as if it were the whole.
+    Ok(if written == attempts { Exit::Done } else { Exit::Incomplete })
 }

@@ -1,5 +1,7 @@
 //! The record of one attempt: its trace, its counts and its clock.
 
+mod as_sent;
+
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -12,7 +14,7 @@ use super::time_split::Spans;
 use crate::browser::PageClock;
 use crate::jobs::OutputTail;
 use crate::llm::{CallEvent, CallHistory, Meter, Model, Reply, Request};
-use crate::store::TraceWriter;
+use crate::store::{ModelExchange, TraceWriter};
 use crate::types::{
     AGENT_ROLE, AssistantMessage, AttemptTotals, Ending, ErrorCause, Event, EventKind, Fault, FinishReason,
     Image, Message, Part, PendingTime, PointTally, RoleUsage, Step, Stopwatch, TimeSplit, Usage,
@@ -29,6 +31,9 @@ pub enum JournalEntry<'a> {
     },
     Event(&'a Event),
 }
+
+/// Stands as the model of an outside client.
+const CLIENT_MODEL: &str = "client";
 
 type Listener = Box<dyn Fn(JournalEntry<'_>) + Send + Sync>;
 type CallGate = Box<dyn Fn() -> Result<(), Fault> + Send + Sync>;
@@ -288,20 +293,47 @@ impl Journal {
             usage: reply.usage,
         };
         self.record_in(call.turn, started, answered);
+        if let Some(exchange) = self.exchange(call.turn, (role, model.name()), request, &reply.message) {
+            self.0
+                .trace
+                .exchange(ModelExchange { inexact: as_sent::doubt(model, request, &reply), ..exchange });
+        }
         Ok(reply)
     }
 
     /// Records the reply of an outside client, whose model we do not call. `request` is all that it has been sent.
-    pub fn record_client_reply(&self, started: Instant, _request: Request<'_>, reply: &AssistantMessage) {
+    pub fn record_client_reply(&self, started: Instant, request: Request<'_>, reply: &AssistantMessage) {
         let answered = EventKind::ModelCall {
             role: AGENT_ROLE.into(),
-            model: "client".into(),
+            model: CLIENT_MODEL.into(),
             text: reply.text.clone(),
             reasoning: reply.reasoning.clone(),
             calls: reply.calls.clone(),
             usage: Usage::default(),
         };
         self.record(started, answered);
+        if let Some(exchange) = self.exchange(self.turns(), (AGENT_ROLE, CLIENT_MODEL), request, reply) {
+            self.0.trace.exchange(exchange);
+        }
+    }
+
+    /// A copy of the call for the trace's writer, which finds what is new in it. `None` if nothing is traced.
+    fn exchange(
+        &self,
+        turn: u32,
+        (role, model): (&str, &str),
+        request: Request<'_>,
+        reply: &AssistantMessage,
+    ) -> Option<ModelExchange> {
+        self.is_tracing().then(|| ModelExchange {
+            turn,
+            role: role.into(),
+            model: model.into(),
+            tools: as_sent::tools(request).into(),
+            messages: as_sent::messages(request, &self.0.trace),
+            reply: as_sent::reply(reply).into(),
+            inexact: None,
+        })
     }
 
     /// Counts what a model used.

@@ -39,12 +39,13 @@ mod tests;
 mod truncation;
 mod wire;
 
-pub use calls::recover as calls_in_text;
+pub use calls::{recover as calls_in_text, replayable, replayable_name};
 pub use metering::Meter;
 pub use model::{CallHistory, Model};
 pub use prompts::Prompts;
 pub use reply::priced;
 pub use reply_text::{JsonObject, conclusion, json_in_prose, json_objects, without_thinking};
+pub use wire::NOTHING;
 
 use crate::types::{AssistantMessage, Message, NativeTool, ToolSpec, Usage};
 

@@ -17,6 +17,7 @@ mod scored;
 mod statistics;
 mod story;
 mod tables;
+mod trajectories;
 mod units;
 mod viewer;
 mod warnings;

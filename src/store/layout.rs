@@ -24,6 +24,7 @@ pub(super) const SERVER_LOG: &str = "server.log";
 pub(super) const EARLIER: &str = "earlier";
 pub(super) const TRACE_DIR: &str = "trace";
 pub(super) const TRACE: &str = "trace.jsonl";
+pub(super) const REQUESTS: &str = "requests.jsonl";
 /// What one try of an attempt leaves in its folder, beside its result or its error.
 pub(super) const LEFT_BY_A_TRY: [&str; 5] = [TRACE_DIR, ARTIFACT_DIR, DOWNLOAD_DIR, SERVER_LOG, VERDICTS];
 

@@ -25,6 +25,7 @@ mod selections;
 mod task_list;
 mod time_limits;
 mod trace_reader;
+mod trace_requests;
 mod trace_writer;
 mod truths;
 mod verdicts;
@@ -34,7 +35,9 @@ pub use actions::{action_history, chosen_on};
 pub use attempt::{Attempt, AttemptOutcome};
 pub use claim::AttemptClaim;
 pub use exclusions::{ExcludedTask, exclusions};
-pub use export::{ExportForm, export_online_mind2web};
+pub use export::{
+    ExportForm, JudgedAttempt, SftOptions, SftSummary, export_atif, export_online_mind2web, export_sft,
+};
 pub use judge_lock::lock_for_judging;
 pub use layout::{folder_name, is_run};
 pub use read::*;
@@ -45,6 +48,7 @@ pub use resume::{
 pub use run_task::RunTask;
 pub use scoring::ScoringSettings;
 pub use sealed::{check_replaceable, write_sealed, write_with_seal_beside};
+pub use trace_requests::{ModelExchange, Speaker, StoredMessage, StoredPart, StoredTool};
 pub use trace_writer::TraceWriter;
 pub use truths::TRUTHS;
 pub use verdicts::{PaidReplies, PaidReply, fingerprint};

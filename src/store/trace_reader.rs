@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde_json::value::RawValue;
 
-use super::Attempt;
 use super::attempt::Author;
 use super::foreign::webvoyager;
-use super::layout::{TRACE, TRACE_DIR};
+use super::layout::{REQUESTS, TRACE, TRACE_DIR};
+use super::trace_requests::PreviousCalls;
+use super::{Attempt, ModelExchange};
 use crate::types::{Event, Image};
 
 /// `None` for an event of a type that only a later release knows.
@@ -26,6 +27,13 @@ fn read_plain_file(path: &Path) -> io::Result<Vec<u8>> {
     if fs::metadata(path)?.is_file() { fs::read(path) } else { Err(io::Error::other("it is no plain file")) }
 }
 
+fn read_if_present(path: &Path) -> anyhow::Result<Vec<u8>> {
+    match read_plain_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        read => read.with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
 impl Attempt {
     /// The events in the order in which they began; none where no trace was kept.
     pub fn trace(&self) -> anyhow::Result<Vec<Event>> {
@@ -33,16 +41,22 @@ impl Attempt {
             return webvoyager::read_trace(&self.dir);
         }
         let path = self.dir.join(TRACE_DIR).join(TRACE);
-        let bytes = match read_plain_file(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            read => read.with_context(|| format!("cannot read {}", path.display()))?,
-        };
+        let bytes = read_if_present(&path)?;
         let lines = serde_json::Deserializer::from_slice(&bytes).into_iter();
         let events: Result<Vec<Event>, _> =
             lines.filter_map(|line| line.and_then(parse).transpose()).collect();
         let mut events = events.with_context(|| format!("{} is damaged", path.display()))?;
         events.sort_by_key(|event| event.start_ms);
         Ok(events)
+    }
+
+    /// The answered model calls in the order in which they ended; none where they were not recorded.
+    pub(super) fn exchanges(&self) -> anyhow::Result<Vec<ModelExchange>> {
+        let path = self.dir.join(TRACE_DIR).join(REQUESTS);
+        let (bytes, mut previous) = (read_if_present(&path)?, PreviousCalls::default());
+        let lines = serde_json::Deserializer::from_slice(&bytes).into_iter();
+        let exchanges: anyhow::Result<_> = lines.map(|line| previous.restore(line?)).collect();
+        exchanges.with_context(|| format!("{} is damaged", path.display()))
     }
 
     /// Where the image lies that an event names. `None` for a name that would lead out of the trace.

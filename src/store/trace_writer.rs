@@ -12,11 +12,13 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
+use super::ModelExchange;
 use super::downloads::KeptDownloads;
-use super::layout::{DOWNLOAD_DIR, TRACE};
+use super::layout::{DOWNLOAD_DIR, REQUESTS, TRACE};
+use super::trace_requests::PreviousCalls;
 use crate::config::redacted_json;
 use crate::files::PARTIAL_PREFIX;
-use crate::types::{Event, Image, digest};
+use crate::types::{Event, Image};
 
 /// Clones write to the same trace. Nothing here waits for the disk.
 #[derive(Clone)]
@@ -30,6 +32,7 @@ struct Shared {
 
 enum Entry {
     Event(Box<Event>),
+    Exchange(Box<ModelExchange>),
     Image { name: String, image: Image },
     Download { name: String, bytes: Bytes },
     End(oneshot::Sender<anyhow::Result<()>>),
@@ -51,6 +54,7 @@ impl TraceWriter {
             for entry in queue {
                 files = match entry {
                     Entry::Event(event) => files.and_then(|files| files.add_event(&event)),
+                    Entry::Exchange(exchange) => files.and_then(|files| files.add_exchange(*exchange)),
                     Entry::Image { name, image } => files.and_then(|files| files.add_image(&name, &image)),
                     Entry::Download { name, bytes } => downloads.keep(&name, &bytes).and(files),
                     Entry::End(done) => {
@@ -77,11 +81,15 @@ impl TraceWriter {
         self.send(Entry::Event(Box::new(event)));
     }
 
+    pub fn exchange(&self, exchange: ModelExchange) {
+        self.send(Entry::Exchange(Box::new(exchange)));
+    }
+
     /// The name under which the image is stored: once, however often it is given. `None` if disabled.
     pub fn image(&self, image: &Image) -> Option<String> {
         let mut names = self.0.as_ref()?.names_by_hash.lock();
         let number = names.len() + 1;
-        let name = names.entry(digest(image.bytes())).or_insert_with(|| {
+        let name = names.entry(image.digest().into()).or_insert_with(|| {
             let name = format!("{number:03}.{}", if image.is_png() { "png" } else { "jpg" });
             self.send(Entry::Image { name: name.clone(), image: image.clone() });
             name
@@ -119,16 +127,29 @@ impl TraceWriter {
 struct Files {
     dir: PathBuf,
     events: BufWriter<File>,
+    /// `None` until a model has answered.
+    requests: Option<BufWriter<File>>,
+    previous_calls: PreviousCalls,
 }
 
 impl Files {
     fn create(dir: &Path) -> io::Result<Self> {
         fs::create_dir_all(dir)?;
-        Ok(Self { dir: dir.into(), events: BufWriter::new(File::create(partial(dir, "events"))?) })
+        let events = BufWriter::new(File::create(partial(dir, "events"))?);
+        Ok(Self { dir: dir.into(), events, requests: None, previous_calls: PreviousCalls::default() })
     }
 
     fn add_event(mut self, event: &Event) -> io::Result<Self> {
         writeln!(self.events, "{}", redacted_json(event)?)?;
+        Ok(self)
+    }
+
+    fn add_exchange(mut self, exchange: ModelExchange) -> io::Result<Self> {
+        let requests = match &mut self.requests {
+            Some(file) => file,
+            none => none.insert(BufWriter::new(File::create(partial(&self.dir, "requests"))?)),
+        };
+        writeln!(requests, "{}", redacted_json(&self.previous_calls.shorten(exchange))?)?;
         Ok(self)
     }
 
@@ -139,16 +160,22 @@ impl Files {
     }
 
     fn close(mut self) -> io::Result<()> {
-        self.events.flush()?;
-        self.events.get_ref().sync_data()?;
-        fs::rename(partial(&self.dir, "events"), self.dir.join(TRACE))
+        let files =
+            [(self.requests.as_mut(), "requests", REQUESTS), (Some(&mut self.events), "events", TRACE)];
+        for (file, what, name) in files {
+            let Some(file) = file else { continue };
+            file.flush()?;
+            file.get_ref().sync_data()?;
+            fs::rename(partial(&self.dir, what), self.dir.join(name))?;
+        }
+        Ok(())
     }
 }
 
 impl Drop for Files {
     /// After a failed write, these would only fill the disk further.
     fn drop(&mut self) {
-        for what in ["events", "image"] {
+        for what in ["events", "requests", "image"] {
             let _ = fs::remove_file(partial(&self.dir, what));
         }
     }

@@ -8,18 +8,19 @@ use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// A JPEG or PNG. Clones share the bytes and their base64 form, which every later request sends again.
+/// A JPEG or PNG. Clones share the bytes and their base64 form and hash, which every later request needs again.
 #[derive(Clone)]
 pub struct Image(Arc<Encoded>);
 
 struct Encoded {
     bytes: Vec<u8>,
     base64: OnceLock<String>,
+    digest: OnceLock<String>,
 }
 
 impl Image {
     pub fn new(bytes: Vec<u8>) -> Self {
-        Self(Arc::new(Encoded { bytes, base64: OnceLock::new() }))
+        Self(Arc::new(Encoded { bytes, base64: OnceLock::new(), digest: OnceLock::new() }))
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -28,6 +29,10 @@ impl Image {
 
     pub fn base64(&self) -> &str {
         self.0.base64.get_or_init(|| STANDARD.encode(self.bytes()))
+    }
+
+    pub fn digest(&self) -> &str {
+        self.0.digest.get_or_init(|| super::digest(self.bytes()))
     }
 
     /// Width and height in pixels, from the header alone.

@@ -3,6 +3,7 @@
 //! Expected intervals and p-values come from SciPy and statsmodels.
 
 mod absent;
+mod atif;
 mod comparison;
 mod contamination;
 mod failures;
@@ -11,6 +12,7 @@ mod pointer;
 mod publishing;
 mod releases;
 mod runs;
+mod sft;
 pub mod tab;
 mod tables;
 mod viewer;

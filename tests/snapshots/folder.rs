@@ -44,8 +44,10 @@ pub fn render(workspace: &Workspace, output_dir: &str, pages: Pages) -> String {
 
     // The history holds copies, which are listed but not shown again.
     let is_copy = |path: &&PathBuf| path.iter().any(|part| part == "_history");
+    // The requests have snapshots of their own, and the tests of `--export sft` compare this record with them.
+    let is_shown = |path: &&PathBuf| !is_copy(path) && !path.ends_with("requests.jsonl");
     let mut sections: Vec<_> =
-        others.into_iter().filter(|path| !is_copy(path)).map(|path| (path, reader.read(path))).collect();
+        others.into_iter().filter(is_shown).map(|path| (path, reader.read(path))).collect();
     let untraced = images.into_iter().filter(|path| !reader.traced_images.contains(*path));
     sections.extend(untraced.map(|path| (path, json!(describe(&fs::read(path).unwrap(), pages)))));
 

@@ -17,7 +17,7 @@ use crate::config::ApiType;
 use crate::types::{AssistantMessage, Usage, number_in};
 
 /// Stands in for the text of a message that has none, which several servers refuse.
-const NOTHING: &str = "(empty)";
+pub const NOTHING: &str = "(empty)";
 
 pub trait WireFormat: Sync {
     fn body<'a>(&self, outgoing: &OutgoingRequest<'a>) -> RequestJson<'a>;

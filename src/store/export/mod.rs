@@ -1,89 +1,41 @@
-//! A run in the forms that Online-Mind2Web's own scripts read: `<id>/result.json` and `<id>/trajectory/`.
+//! A run in the forms that other programs read, one folder a form, and what those have in common.
 
-mod first_form;
-mod second_form;
+mod atif;
+mod image_folder;
+mod mind2web;
+mod sft;
 
-use std::collections::{HashMap, HashSet};
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::collections::HashMap;
+use std::path::Path;
 
-use anyhow::Context;
-use regex::Regex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::layout::RESULT;
-use super::read::entries;
-use super::sealed::has_seal_beside;
-use super::{Attempt, Run, check_replaceable, folder_name, write_with_seal_beside};
-use crate::files::read_json;
-use crate::types::{BadInput, TaskId, pattern, some_of};
+use super::{Attempt, AttemptResult, Run, StoredTool, folder_name};
+use crate::types::{BadInput, Method, Status, Task, TaskId, ToolCall, Verdict, parse_unrounded};
+pub use atif::export_atif;
+pub use mind2web::{ExportForm, export_online_mind2web};
+pub use sft::{SftOptions, SftSummary, export_sft};
 
-const TRAJECTORY: &str = "trajectory";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ExportForm {
-    /// Lists of actions and thoughts
-    OnlineMind2web,
-    /// One entry a step, as the leaderboard takes it
-    OnlineMind2webV2,
+/// A completed attempt with its status, which the store cannot work out.
+pub struct JudgedAttempt<'a> {
+    pub run_name: &'a str,
+    pub task: &'a Task,
+    pub attempt: &'a Attempt,
+    pub result: &'a AttemptResult,
+    pub status: Status,
+    pub verdict: Option<&'a Verdict>,
 }
 
-/// One attempt in either form.
-struct Exported {
-    result: Value,
-    /// Each file of the trajectory, with the image of the trace that it is.
-    screenshots: Vec<(String, String)>,
+impl JudgedAttempt<'_> {
+    /// The check's, unless a label outranks it. Any other verdict is worth 1 or 0.
+    fn reward(&self) -> Option<f64> {
+        let verdict = self.verdict?;
+        let checked = self.result.reward.filter(|_| verdict.method == Method::Check);
+        Some(checked.unwrap_or(verdict.correct.into()))
+    }
 }
 
-/// Writes every finished attempt to `out`, gives their number, and warns of what the scripts will lack.
-///
-/// `out` must be new, empty, or an earlier export of these attempts: the scripts score every folder in it.
-pub fn export_online_mind2web(run: &Run, form: ExportForm, out: &Path) -> anyhow::Result<usize> {
-    let (mut finished, mut unfinished) = (Vec::new(), Vec::new());
-    let names = names(run);
-    for (task, attempt) in run.attempts() {
-        // Repeats lie side by side, as the scripts look only one folder deep.
-        let repeat = if attempt.number == 1 { String::new() } else { format!("~attempt-{}", attempt.number) };
-        let dir = out.join(format!("{}{repeat}", names[&task.id]));
-        match attempt.result() {
-            Some(result) => finished.push((dir, task, attempt, result)),
-            None => unfinished.push(task.id.clone()),
-        }
-    }
-    check_target(&run.root, out, &finished.iter().map(|(dir, ..)| dir).collect())?;
-    let (mut unseen, mut written) = (Vec::new(), 0);
-    for (dir, task, attempt, result) in &finished {
-        let export = match form {
-            ExportForm::OnlineMind2web => first_form::of,
-            ExportForm::OnlineMind2webV2 => second_form::of,
-        };
-        let exported = export(task, attempt, result, &attempt.trace()?);
-        if exported.screenshots.is_empty() {
-            unseen.push(task.id.clone());
-            // Each of its steps must name one.
-            if form == ExportForm::OnlineMind2webV2 {
-                continue;
-            }
-        }
-        write_with_seal_beside(&dir.join(RESULT), &format!("{:#}\n", exported.result))?;
-        write_trajectory(&dir.join(TRAJECTORY), attempt, &exported.screenshots)?;
-        written += 1;
-    }
-    if !unfinished.is_empty() {
-        tracing::warn!(
-            "left out for want of a result, so the benchmark's scripts will not count them: {}",
-            some_of(&unfinished)
-        );
-    }
-    if !unseen.is_empty() {
-        let fate = if written < finished.len() { "left out" } else { "exported" };
-        tracing::warn!("{fate} with no screenshots (agent.save_trace keeps them): {}", some_of(&unseen));
-    }
-    Ok(written)
-}
-
-/// The scripts take a folder's name for the task's id, so capitals and inner spaces stay wherever that is safe.
+/// Online-Mind2Web's scripts take a folder's name for the task's id, so capitals and inner spaces stay where safe.
 fn names(run: &Run) -> HashMap<&TaskId, String> {
     let folded = |id: &TaskId| id.as_str().to_ascii_lowercase().replace(' ', "_");
     let ids = || run.tasks.iter().map(|entry| &entry.task.id);
@@ -97,33 +49,23 @@ fn names(run: &Run) -> HashMap<&TaskId, String> {
     ids().map(|id| (id, name(id))).collect()
 }
 
-fn check_target(root: &Path, out: &Path, due: &HashSet<&PathBuf>) -> Result<(), BadInput> {
-    let refuse = |cause: String| BadInput::new(format!("--out: {cause}. Name a new or empty folder."));
-    if out.canonicalize().is_ok_and(|out| root.canonicalize().is_ok_and(|root| root == out)) {
-        return Err(refuse(format!("{} is the run itself", out.display())));
-    }
-    let is_replaceable = |dir: &PathBuf| {
-        let earlier = read_json::<Value>(&dir.join(RESULT)).ok().flatten();
-        let is_marked = earlier.is_some_and(|earlier| earlier["exported_by"] == first_form::EXPORTED_BY);
-        due.contains(dir) && (is_marked || has_seal_beside(&dir.join(RESULT)))
-    };
-    let present = entries(out).map_err(|error| refuse(format!("{error:#}")))?;
-    match present.iter().find(|path| path.is_dir() && !is_replaceable(path)) {
-        Some(other) => Err(refuse(format!("{} is no part of this export", other.display()))),
-        None => due.iter().try_for_each(|dir| check_replaceable(&dir.join(RESULT), |_| true)),
-    }
+/// Repeats lie side by side, as those scripts look only one folder deep.
+fn attempt_folder(names: &HashMap<&TaskId, String>, task: &Task, attempt: &Attempt) -> String {
+    let repeat = if attempt.number == 1 { String::new() } else { format!("~attempt-{}", attempt.number) };
+    format!("{}{repeat}", names[&task.id])
 }
 
-fn write_trajectory(dir: &Path, attempt: &Attempt, screenshots: &[(String, String)]) -> anyhow::Result<()> {
-    let cannot_write = || format!("cannot write {}", dir.display());
-    for path in entries(dir)?.iter().filter(|path| is_screenshot(path)) {
-        fs::remove_file(path).with_context(cannot_write)?;
+/// Refuses an `out` that is a file, or one of the runs.
+fn check_is_folder<'a>(out: &Path, roots: impl IntoIterator<Item = &'a Path>) -> Result<(), BadInput> {
+    let Ok(real) = out.canonicalize() else { return Ok(()) };
+    if roots.into_iter().any(|root| root.canonicalize().is_ok_and(|root| root == real)) {
+        return Err(refuse(format!("{} is the run itself", out.display())));
     }
-    fs::create_dir_all(dir).with_context(cannot_write)?;
-    for (file, image) in screenshots {
-        fs::write(dir.join(file), attempt.image(image)?.bytes()).with_context(cannot_write)?;
-    }
-    Ok(())
+    if real.is_dir() { Ok(()) } else { Err(refuse(format!("{} is a file", out.display()))) }
+}
+
+fn refuse(cause: String) -> BadInput {
+    BadInput::new(format!("--out: {cause}. Name a new or empty folder."))
 }
 
 /// `stem`, with the ending of that image of the trace.
@@ -131,8 +73,28 @@ fn file_name(stem: &str, image: &str) -> String {
     format!("{stem}.{}", if image.ends_with(".png") { "png" } else { "jpg" })
 }
 
-/// Whether an earlier export, in either form, gave it its name.
-fn is_screenshot(path: &Path) -> bool {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(0\d{3}|\d+_screenshot)\.(jpg|png)$"));
-    path.file_name().is_some_and(|name| NAME.is_match(&name.to_string_lossy()))
+/// `None` unless they are a JSON object.
+fn arguments_of(call: &ToolCall) -> Option<Value> {
+    parse_unrounded(&call.arguments).ok().filter(Value::is_object)
+}
+
+/// The tool as chat completions declare it. Only its provider knows a native tool's schema, so the declaration that
+/// was sent stands as the description.
+fn declaration(tool: &StoredTool) -> Value {
+    let function = match tool {
+        StoredTool::Function { name, description, parameters } => {
+            json!({"name": name, "description": description, "parameters": parameters})
+        }
+        StoredTool::Native(sent) => json!({
+            "name": sent["name"].as_str().unwrap_or("computer"),
+            "description": sent.to_string(),
+            "parameters": {"type": "object", "properties": {}},
+        }),
+    };
+    json!({"type": "function", "function": function})
+}
+
+fn without_nulls(mut object: Value) -> Value {
+    object.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
+    object
 }
