@@ -11,13 +11,16 @@ from typing import Any
 
 import torch
 from datasets import Dataset, Image, List
-from transformers import AutoProcessor, AutoTokenizer
+from transformers import AutoProcessor
 from trl import SFTConfig, SFTTrainer
 
 
-def load(folder: Path, last_reply_only: bool) -> Dataset:
-    with (folder / "trl.jsonl").open(encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+def load(folder: Path, image_token: str | None, last_reply_only: bool) -> Dataset:
+    text = (folder / "trl.jsonl").read_text(encoding="utf-8")
+    if image_token:
+        # A page may spell it, and the processor would then look for one image more than there are.
+        text = text.replace(image_token, f"{image_token[:-1]} {image_token[-1]}")
+    rows = [json.loads(line) for line in text.split("\n") if line]
     for row in rows:
         if "images" in row:
             row["images"] = [str(folder / path) for path in row["images"]]
@@ -46,8 +49,8 @@ def main() -> None:
     parser.add_argument("--output-dir", default="trained")
     args = parser.parse_args()
 
-    dataset = load(args.folder, args.last_reply_only)
-    processor = (AutoProcessor if "images" in dataset.column_names else AutoTokenizer).from_pretrained(args.model)
+    processor = AutoProcessor.from_pretrained(args.model)
+    dataset = load(args.folder, getattr(processor, "image_token", None), args.last_reply_only)
     if args.chat_template:
         processor.chat_template = args.chat_template.read_text(encoding="utf-8")
     check_template(processor, dataset)

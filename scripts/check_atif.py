@@ -61,7 +61,7 @@ AGENTS: dict[str, Callable[[Json], Json]] = {
     "webvoyager": in_order(text("Action: Scroll [WINDOW]; down"), text("Hm."), text("Action: ANSWER; done")),
     "navidom": navidom,
     "computer": in_order(
-        together(call("click", x=5, y=5), call("zoom", x=0, y=0, width=200, height=100)),
+        together(call("click", x=5, y=5), call("zoom", left=0, top=0, right=200, bottom=100)),
         call("finish", success=True, answer="done"),
     ),
     "command": in_order(),

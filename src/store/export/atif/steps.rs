@@ -115,11 +115,11 @@ impl Drafts<'_> {
                 let extra = without_nulls(json!({"action": action, "element": element, "ok": ok}));
                 self.acting_step(turn).outcomes.push(CallOutcome { content: Some(json!(result)), extra });
             }
-            // Any other note repeats a reply, or the actions.
+            // Only a note that came of a call is a result. Any other repeats a reply, or the actions.
             EventKind::Note(note) => {
-                if let Some(place) = self.acting.filter(|&place| !self.steps[place].calls.is_empty()) {
-                    let extra = json!({"note": note.step});
-                    self.steps[place].outcomes.push(CallOutcome { content: None, extra });
+                let acting = self.acting.map(|place| &mut self.steps[place]);
+                if let Some(step) = acting.filter(|step| step.has_an_event_a_call && !step.calls.is_empty()) {
+                    step.outcomes.push(CallOutcome { content: None, extra: json!({"note": note.step}) });
                 }
             }
             _ => {}
