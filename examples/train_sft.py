@@ -61,6 +61,7 @@ def main() -> None:
         per_device_train_batch_size=1,
         logging_steps=1,
         bf16=torch.cuda.is_available(),
+        model_init_kwargs={"dtype": torch.float32},
     )
     trainer = SFTTrainer(args.model, config, train_dataset=dataset, processing_class=processor)
     steps = trainer.train().global_step

@@ -113,8 +113,17 @@ fn kill_9_leaves_no_browser_and_the_next_run_clears_up_and_counts_what_was_spent
     let of_killed_try = ["b/earlier/1/trace/001.jpg", "b/earlier/1/trace/002.jpg"];
     assert_eq!(
         of_b,
-        [&of_killed_try[..], &["b/result.json", "b/trace/001.jpg", "b/trace/002.jpg", "b/trace/trace.jsonl"]]
-            .concat()
+        [
+            &of_killed_try[..],
+            &[
+                "b/result.json",
+                "b/trace/001.jpg",
+                "b/trace/002.jpg",
+                "b/trace/requests.jsonl",
+                "b/trace/trace.jsonl"
+            ]
+        ]
+        .concat()
     );
     assert_nothing_stale(&workspace);
 }

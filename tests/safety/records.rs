@@ -21,7 +21,10 @@ fn a_try_keeps_its_trace_and_verdict_when_the_attempt_runs_again() {
     workspace.eval(&[]).exits(3);
     IS_DOWN.store(false, SeqCst);
     workspace.eval(&[]).exits(0);
-    assert_eq!(files_with(&workspace, "output", "first try"), ["a/earlier/1/trace/trace.jsonl"]);
+    assert_eq!(
+        files_with(&workspace, "output", "first try"),
+        ["a/earlier/1/trace/requests.jsonl", "a/earlier/1/trace/trace.jsonl"]
+    );
     assert_eq!(workspace.json("output/a/earlier/1/failure.json")["cause"], "provider");
 
     for damage in ["{", "["] {
