@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::report;
 use crate::navidom::{Role, plan, role};
+use crate::server::clients::Server;
 use crate::support::{FakeModel, Finished, Reply, Request, Workspace, act, terminate};
 use crate::webvoyager::say;
 
@@ -259,6 +260,26 @@ fn a_native_tools_screenshot_moves_to_a_user_message_and_its_unsent_text_is_abse
     let output =
         items(&received[1].body["input"]).iter().find_map(|item| item["output"]["image_url"].as_str());
     assert_eq!(output.unwrap().split_once(',').unwrap().1, images(&workspace, row)[1]);
+}
+
+#[test]
+fn an_outside_clients_episode_is_one_row() {
+    let workspace = Workspace::new();
+    // With no judge model, the server takes only a task that rewards itself.
+    workspace.add_row(json!({"id": "count", "task_prompt": "Click.", "check": {"page": "return true"}}));
+    workspace.add_page("count", "index.html", COUNTER);
+    let server = Server::start(&workspace, &[]);
+    let mut trainer = server.trainer();
+    let seen = [trainer.reset("count"), trainer.step(click())];
+    trainer.answer("done");
+    server.stop();
+
+    export(&workspace, &[]).exits(0).prints("1 conversation ");
+    let row = &rows(&workspace, "trl")[0];
+    let roles = Value::from_iter(items(&row["messages"]).iter().map(|message| message["role"].clone()));
+    assert_eq!(roles, json!(["system", "user", "user", "assistant", "tool", "user", "assistant"]));
+    assert_eq!(row["messages"][3]["tool_calls"][0]["function"]["arguments"], click());
+    assert_eq!(json!(images(&workspace, row)), json!(seen.map(|it| it["observation"]["screenshot"].clone())));
 }
 
 #[test]

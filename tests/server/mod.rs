@@ -1,7 +1,7 @@
 //! `webforge env`, and the `command` agent over MCP. The official clients are tried in `tests/clients`.
 
 mod access;
-mod clients;
+pub mod clients;
 mod command;
 mod mcp;
 mod openenv;
