@@ -27,6 +27,10 @@ impl Session {
         Ok(self.check_deliveries()?)
     }
 
+    pub fn is_healthy(&self) -> bool {
+        self.check_health().is_ok()
+    }
+
     /// All that is known without asking.
     pub(super) fn check_health(&self) -> SessionResult<()> {
         if self.context.browser.is_closed() {

@@ -129,6 +129,11 @@ impl Session {
             .filter(|url| policy.decide(url, "Document", "GET") == PolicyDecision::Allow)
     }
 
+    /// For a page that is not to be observed yet.
+    pub fn release_cpu(&mut self) {
+        self.cpu_permit.release();
+    }
+
     pub fn page_clock(&self) -> PageClock {
         self.context.page_clock()
     }

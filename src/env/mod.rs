@@ -144,7 +144,25 @@ impl Env {
         task: &'a Task,
         options: EpisodeOptions,
     ) -> BoxFuture<'a, Result<Episode, Fault>> {
-        Box::pin(self.open_episode(task, options))
+        Box::pin(async move {
+            let needs_setup = options.start_url.is_none();
+            let mut episode = self.open_episode(task, options).await?;
+            let loaded = episode.load_start(needs_setup).await;
+            episode.begin();
+            loaded.map(|()| episode)
+        })
+    }
+
+    /// The work of [`Self::reset`], ahead of time: see [`Episode::begin_preloaded`]. `None` if it fails, or unless
+    /// waiting leaves the page just as it is, which takes the virtual clock and a site of plain files.
+    pub async fn preload(&self, task: &Task, options: EpisodeOptions) -> Option<Episode> {
+        if options.clock != Clock::Virtual || !task.has_static_site() {
+            return None;
+        }
+        let mut episode = Box::pin(self.open_episode(task, options)).await.ok()?;
+        Box::pin(episode.load_start(true)).await.ok()?;
+        episode.release_cpu();
+        Some(episode)
     }
 
     async fn open_episode(&self, task: &Task, options: EpisodeOptions) -> Result<Episode, Fault> {
@@ -178,7 +196,6 @@ impl Env {
             session.sign_in(state).await?;
         }
         let runner = TaskRunner { seed: options.seed, site: url, commands: self.commands.clone(), limit };
-        let needs_setup = options.start_url.is_none();
         let today = self.config.date_to_tell(task);
         let parts = EpisodeParts {
             task: task.clone(),
@@ -190,9 +207,7 @@ impl Env {
             runner,
             server,
         };
-        let mut episode = Episode::new(parts, options);
-        episode.start(needs_setup).await?;
-        Ok(episode)
+        Ok(Episode::new(parts, options))
     }
 
     async fn open_site(

@@ -7,7 +7,7 @@ use tokio::task::block_in_place;
 use super::sites::SiteVersions;
 use crate::agent::Agent;
 use crate::config::Config;
-use crate::env::{AttemptRecorder, Env, EpisodeOptions, Journal, Observation, within_time_limit};
+use crate::env::{AttemptRecorder, Env, Episode, EpisodeOptions, Journal, Observation, within_time_limit};
 use crate::scoring::is_plainly_solved;
 use crate::store::AttemptResult;
 use crate::types::{Fault, Task};
@@ -27,27 +27,43 @@ pub struct AttemptPlan<'a> {
     /// It keeps the files that the agent leaves.
     pub recorder: Option<&'a AttemptRecorder>,
     pub wants_last_page: bool,
+    /// From [`AttemptDriver::preload`], for this task and seed.
+    pub preloaded: Option<Episode>,
 }
 
 impl AttemptDriver {
+    fn options(&self, task: &Task, seed: u64) -> EpisodeOptions {
+        EpisodeOptions {
+            max_steps: self.config.max_steps_for(task),
+            seed,
+            clock: self.config.browser.clock,
+            start_time: self.start_time,
+            own_browser: self.config.agent.drives_own_browser(),
+            ..EpisodeOptions::default()
+        }
+    }
+
+    pub async fn preload(&self, task: &Task, seed: u64) -> Option<Episode> {
+        // Only a site that is there is served.
+        block_in_place(|| self.sites.version(task)).ok()?;
+        self.env.preload(task, self.options(task, seed)).await
+    }
+
     /// Gives the result to store, and the last page if that is wanted.
     pub async fn play(
         &self,
         agent: &dyn Agent,
-        AttemptPlan { task, seed, journal, recorder, wants_last_page }: AttemptPlan<'_>,
+        AttemptPlan { task, seed, journal, recorder, wants_last_page, preloaded }: AttemptPlan<'_>,
     ) -> Result<(AttemptResult, Option<Observation>), Fault> {
-        let Self { config, env, sites, start_time } = self;
+        let Self { config, env, sites, .. } = self;
         let site = block_in_place(|| sites.version(task))?;
-        let options = EpisodeOptions {
-            max_steps: config.max_steps_for(task),
-            seed,
-            clock: config.browser.clock,
-            start_time: *start_time,
-            own_browser: config.agent.drives_own_browser(),
-            journal: journal.clone(),
-            ..EpisodeOptions::default()
+        let mut episode = match preloaded.and_then(|episode| episode.begin_preloaded(journal.clone())) {
+            Some(episode) => episode,
+            None => {
+                env.reset(task, EpisodeOptions { journal: journal.clone(), ..self.options(task, seed) })
+                    .await?
+            }
         };
-        let mut episode = env.reset(task, options).await?;
         let _artifacts = recorder.and_then(|recorder| recorder.keep_artifacts(&episode));
         let time_limit_seconds = config.agent.task_timeout_seconds;
         let time_limit = time_limit_seconds.map(Duration::from_secs_f64);

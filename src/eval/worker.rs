@@ -74,6 +74,7 @@ impl Worker {
             journal,
             recorder: Some(&self.recorder),
             wants_last_page: false,
+            preloaded: None,
         };
         Ok(driver.play(&**agent, plan).await?.0)
     }

@@ -2,10 +2,13 @@
 
 use std::sync::{Arc, Weak};
 
+use futures::future::OptionFuture;
+use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, watch};
 use tokio::task::block_in_place;
 
 use super::lobby::{Lobby, ResetRequest, ServerRefusal};
+use super::preload::Preload;
 use crate::env::{AttemptRecorder, Journal, Observation, retry_after_crash};
 use crate::eval::AttemptPlan;
 use crate::remote::{ClientView, EpisodeHandle, RemotePlayer};
@@ -47,15 +50,15 @@ pub struct Reward {
 }
 
 impl ServedEpisode {
-    pub fn begin(lobby: &Arc<Lobby>, task: usize, request: &ResetRequest, place: EpisodePlace) -> Self {
+    pub fn begin(lobby: &Arc<Lobby>, task: usize, request: ResetRequest, place: EpisodePlace) -> Self {
         let (player, handle) = RemotePlayer::new(&lobby.driver.config, Arc::clone(&lobby.tools));
         let (report, progress) = watch::channel(EpisodeProgress::default());
         let episode = Self { task, handle, place: Arc::downgrade(&place), progress };
-        let (own_lobby, seed, is_rewarded) = (Arc::clone(lobby), request.seed, request.is_rewarded);
+        let own_lobby = Arc::clone(lobby);
         lobby.episodes.spawn(async move {
             let lobby = &*own_lobby;
             let run = async {
-                let attempt = block_in_place(|| ServedAttempt::new(lobby, task, seed, is_rewarded))?;
+                let attempt = block_in_place(|| ServedAttempt::new(lobby, task, request))?;
                 report.send_modify(|progress| progress.seed = attempt.seed);
                 attempt.run(player, place).await
             };
@@ -127,19 +130,22 @@ struct ServedAttempt<'a> {
     recorder: Option<AttemptRecorder>,
     /// In its place, where a judge may be asked.
     scratch: Option<ScratchAttempt>,
+    /// For its first try.
+    preload: Mutex<Option<Preload>>,
 }
 
 type Played = (AttemptResult, Option<Observation>);
 
 impl<'a> ServedAttempt<'a> {
-    fn new(lobby: &'a Lobby, task: usize, seed: Option<u64>, is_rewarded: bool) -> anyhow::Result<Self> {
+    fn new(lobby: &'a Lobby, task: usize, request: ResetRequest) -> anyhow::Result<Self> {
+        let ResetRequest { seed, is_rewarded, preload, .. } = request;
         let (number, claim) = lobby.number_attempt(task)?;
         let (task, seed) = (&lobby.tasks[task], seed.unwrap_or_else(|| lobby.driver.config.seed_for(number)));
         let recorder = (lobby.output.clone().zip(claim))
             .map(|(output, claim)| AttemptRecorder::new(output, claim, task.id.clone(), number, 0));
         let may_be_judged = is_rewarded && lobby.judge.is_some() && task.code.check.is_none();
         let scratch = (recorder.is_none() && may_be_judged).then(ScratchAttempt::new).transpose()?;
-        Ok(Self { lobby, task, number, seed, is_rewarded, recorder, scratch })
+        Ok(Self { lobby, task, number, seed, is_rewarded, recorder, scratch, preload: Mutex::new(preload) })
     }
 
     /// The outer error must stop the server.
@@ -204,7 +210,10 @@ impl<'a> ServedAttempt<'a> {
     /// `None` if the server stops first.
     async fn play(&self, player: &RemotePlayer, journal: &Journal) -> Option<Result<Played, Fault>> {
         let Self { lobby, task, seed, is_rewarded, .. } = *self;
-        let plan = AttemptPlan { task, seed, journal, recorder: None, wants_last_page: is_rewarded };
+        let preload = self.preload.lock().take();
+        let preloaded = OptionFuture::from(preload.map(Preload::episode)).await.flatten();
+        let plan =
+            AttemptPlan { task, seed, journal, recorder: None, wants_last_page: is_rewarded, preloaded };
         lobby.stopping.run_until_cancelled(Box::pin(lobby.driver.play(player, plan))).await
     }
 

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::attempt::ServedEpisode;
+use super::preload::{MOST_PRELOADS, Preload};
 use crate::eval::AttemptDriver;
 use crate::remote::RemoteTools;
 use crate::scoring::{JudgeModel, NoScore, Scorer};
@@ -26,6 +27,7 @@ pub struct Lobby {
     pub stopping: CancellationToken,
     pub episodes: TaskTracker,
     pub counts: Mutex<ServedCounts>,
+    pub preload_room: Arc<Semaphore>,
     places: Arc<Semaphore>,
     /// The places of the tasks for which a trainer can be given a reward.
     rewarded: Vec<usize>,
@@ -48,6 +50,7 @@ pub struct ResetRequest {
     pub seed: Option<u64>,
     /// The client is a trainer, which is told its reward.
     pub is_rewarded: bool,
+    pub preload: Option<Preload>,
 }
 
 /// Why a client gets no episode or no reward, in words for it.
@@ -75,6 +78,7 @@ impl Lobby {
             rewarded: (0..tasks.len()).filter(can_reward).collect(),
             tools: Arc::new(RemoteTools::new(&driver.config)),
             places: Arc::new(Semaphore::new(driver.config.pipeline.max_workers)),
+            preload_room: Arc::new(Semaphore::new(driver.config.pipeline.max_workers * MOST_PRELOADS)),
             dealt: Mutex::new(begun.clone()),
             numbers: Mutex::new(begun),
             stopping: CancellationToken::new(),
@@ -141,7 +145,7 @@ impl Lobby {
         if self.stopping.is_cancelled() {
             return Err(ServerRefusal::Failed("The server is stopping.".into()));
         }
-        Ok(ServedEpisode::begin(self, task, &request, place))
+        Ok(ServedEpisode::begin(self, task, request, place))
     }
 
     fn full(&self) -> ServerRefusal {
@@ -154,14 +158,17 @@ impl Lobby {
         ))
     }
 
-    /// A seed alone chooses the task too, so that the same reset gives the same episode. A trainer is dealt only tasks
-    /// that can be rewarded, or it would fail at random, perhaps hours in.
+    /// The task of a trainer's seed, so that the same reset gives the same episode.
+    pub fn task_of_seed(&self, seed: u64) -> Option<usize> {
+        Some(self.rewarded[seed.checked_rem(self.rewarded.len() as u64)? as usize])
+    }
+
+    /// A trainer is dealt only tasks that can be rewarded, or it would fail at random, perhaps hours in.
     fn deal(&self, request: &ResetRequest) -> Result<usize, ServerRefusal> {
         let choices = if request.is_rewarded { &self.rewarded } else { &Vec::from_iter(0..self.tasks.len()) };
         let mut dealt = self.dealt.lock();
-        let by_seed = || Some(choices[request.seed?.checked_rem(choices.len() as u64)? as usize]);
         let in_turn = || choices.iter().copied().min_by_key(|&task| dealt[task]);
-        let task = request.task.or_else(by_seed).or_else(in_turn).unwrap_or_default();
+        let task = request.task.or_else(in_turn).unwrap_or_default();
         if request.is_rewarded {
             self.check_reward(&self.tasks[task])?;
         }

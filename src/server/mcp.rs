@@ -58,7 +58,7 @@ impl McpEpisodes for McpRegistry {
     async fn reset(&self, client: Option<&str>, task_id: Option<&str>) -> Result<McpReply, String> {
         let begun = async {
             let task = task_id.map(|id| self.lobby.find(id)).transpose()?;
-            let request = ResetRequest { task, seed: None, is_rewarded: false };
+            let request = ResetRequest { task, seed: None, is_rewarded: false, preload: None };
             let episode =
                 Arc::new(self.lobby.reset(request, self.replaced_by(client, task).as_deref()).await?);
             // Short enough for a model to copy, and still not to be guessed by another client.

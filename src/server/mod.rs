@@ -1,13 +1,14 @@
 //! The episode server: an `eval` whose agents are clients, and whose attempts begin when they ask.
 //!
 //! The [`Lobby`] decides whether a `reset` gets an episode, and `attempt` runs, stores and rewards each one.
-//! `openenv` speaks to trainers, and `mcp` keeps the episodes of agents.
+//! `openenv` speaks to trainers, for whom `preload` works ahead, and `mcp` keeps the episodes of agents.
 
 mod attempt;
 mod description;
 mod lobby;
 mod mcp;
 mod openenv;
+mod preload;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

@@ -14,6 +14,7 @@ use uuid::Uuid;
 
 use super::attempt::{EpisodeEnd, ServedEpisode};
 use super::lobby::{Lobby, ResetRequest, ServerRefusal};
+use super::preload::{Instance, MOST_PRELOADS, Preloads};
 use crate::env::tools::{BROWSER_USE, TERMINATE};
 use crate::remote::{ClientView, LARGEST_MESSAGE, LARGEST_READ, too_large};
 use crate::types::{ToolCall, as_text, parse_as_written, shortened};
@@ -67,7 +68,8 @@ pub fn route(lobby: Arc<Lobby>) -> MethodRouter {
     get(|upgrade: WebSocketUpgrade| async {
         let upgrade = upgrade.max_message_size(LARGEST_READ).max_frame_size(LARGEST_READ);
         upgrade.on_upgrade(|socket| {
-            Connection { lobby, episode: None, state: OpenEnvState::default() }.serve(socket)
+            Connection { lobby, episode: None, state: OpenEnvState::default(), preloads: Preloads::default() }
+                .serve(socket)
         })
     })
 }
@@ -77,6 +79,7 @@ struct Connection {
     /// Until the client has been told of its end.
     episode: Option<ServedEpisode>,
     state: OpenEnvState,
+    preloads: Preloads,
 }
 
 impl Connection {
@@ -143,21 +146,40 @@ impl Connection {
     }
 
     async fn reset(&mut self, data: &Map<String, Value>) -> Result<Value, FrameError> {
-        let given = |key: &str| data.get(key).filter(|value| !value.is_null()).map(as_text);
-        let task = given("task_id").map(|id| self.lobby.find(&id)).transpose()?;
+        let (task, seed) = self.task_and_seed(data)?;
+        let upcoming = self.upcoming(data)?;
+        let preload = task.zip(seed).and_then(|instance| self.preloads.take(instance));
+        let request = ResetRequest { task, seed, is_rewarded: true, preload };
+        let episode = self.lobby.reset(request, self.episode.as_ref()).await?;
+        self.episode = None;
+        let episode_id = given(data, "episode_id").unwrap_or_else(|| Uuid::new_v4().to_string());
+        self.state = OpenEnvState { episode_id: Some(episode_id), step_count: 0 };
+        let reply = self.observation(episode.first_view().await?, episode.seed(), None);
+        self.episode = Some(episode);
+        self.preloads.expect(&self.lobby, &upcoming);
+        Ok(reply)
+    }
+
+    fn task_and_seed(&self, data: &Map<String, Value>) -> Result<(Option<usize>, Option<u64>), FrameError> {
         let read_seed = |seed: String| {
             let seed = seed.parse().ok().filter(|seed| *seed <= LARGEST_SEED);
             seed.ok_or_else(|| invalid(format!("`seed` must be a whole number from 0 to {LARGEST_SEED}.")))
         };
-        let request =
-            ResetRequest { task, seed: given("seed").map(read_seed).transpose()?, is_rewarded: true };
-        let episode = self.lobby.reset(request, self.episode.as_ref()).await?;
-        self.episode = None;
-        let episode_id = given("episode_id").unwrap_or_else(|| Uuid::new_v4().to_string());
-        self.state = OpenEnvState { episode_id: Some(episode_id), step_count: 0 };
-        let reply = self.observation(episode.first_view().await?, episode.seed(), None);
-        self.episode = Some(episode);
-        Ok(reply)
+        let seed = given(data, "seed").map(read_seed).transpose()?;
+        let task = given(data, "task_id").map(|id| self.lobby.find(&id)).transpose()?;
+        Ok((task.or_else(|| self.lobby.task_of_seed(seed?)), seed))
+    }
+
+    /// The first of the resets that the client says will follow.
+    fn upcoming(&self, data: &Map<String, Value>) -> Result<Vec<Instance>, FrameError> {
+        let misshapen =
+            || invalid("`upcoming` must be a list of objects, each with a `seed` and perhaps a `task_id`.");
+        let Some(list) = data.get("upcoming").filter(|list| !list.is_null()) else { return Ok(Vec::new()) };
+        let instance = |reset: &Value| {
+            let (task, seed) = self.task_and_seed(reset.as_object().ok_or_else(misshapen)?)?;
+            Ok((task.unwrap_or_default(), seed.ok_or_else(misshapen)?))
+        };
+        list.as_array().ok_or_else(misshapen)?.iter().take(MOST_PRELOADS).map(instance).collect()
     }
 
     async fn step(&mut self, mut data: Map<String, Value>) -> Result<Value, FrameError> {
@@ -197,6 +219,10 @@ impl Connection {
             json!({"observation": observation, "reward": reward.map(|it| it.value), "done": end.is_some()});
         json!({"type": "observation", "data": data})
     }
+}
+
+fn given(data: &Map<String, Value>, key: &str) -> Option<String> {
+    data.get(key).filter(|value| !value.is_null()).map(as_text)
 }
 
 fn read_frame(bytes: &[u8]) -> Result<Value, FrameError> {

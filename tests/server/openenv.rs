@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::clients::{Server, assert_says};
 use super::{CODE, statuses, workspace};
-use crate::support::{Picture, Workspace};
+use crate::support::{Host, PATIENCE, Picture, Workspace, reply};
 
 #[test]
 fn episodes_are_rewarded_and_stored_as_a_run_that_replays() {
@@ -183,9 +183,9 @@ fn a_silent_client_loses_its_place_to_the_time_limit_or_the_idle_limit() {
 fn pings_are_answered_during_a_step() {
     let (release, released) = std::sync::mpsc::channel::<()>();
     let released = parking_lot::Mutex::new(released);
-    let slow = crate::support::Host::start(move |_, _| {
+    let slow = Host::start(move |_, _| {
         let _ = released.lock().recv();
-        crate::support::reply(200, "Content-Type: text/html", "Arrived")
+        reply(200, "Content-Type: text/html", "Arrived")
     });
     let workspace = workspace();
     workspace.configure(json!({"browser": {"allow": [slow.url()]}}));
@@ -199,4 +199,34 @@ fn pings_are_answered_during_a_step() {
     drop(release);
     assert!(trainer.0.read().unwrap().to_text().unwrap().contains("Arrived"));
     server.stop();
+}
+
+#[test]
+fn an_announced_episode_loads_early_and_is_the_same_as_any_other() {
+    let (loaded, loads) = std::sync::mpsc::channel();
+    let beacon = Host::start(move |request, _| {
+        let _ = loaded.send(request.to_owned());
+        reply(200, "Access-Control-Allow-Origin: *", "")
+    });
+    let workspace = workspace();
+    let setup = format!("await fetch(`{}/seed-${{seed}}`); return `Draw ${{Math.random()}}.`", beacon.url());
+    workspace.add_row(json!({"id": "dice", "setup": {"page": setup}, "check": {"page": "return true"}}));
+    let clock = "<p id=out></p><script>setInterval(() => out.innerText = performance.now(), 10)</script>";
+    workspace.add_page("dice", "index.html", clock);
+    workspace.configure(json!({"browser": {"clock": "virtual", "allow": [beacon.url()]}}));
+    let server = Server::start(&workspace, &["--task-id", "dice"]);
+    let mut trainer = server.trainer();
+    let mut play = |reset: Value| [trainer.send("reset", reset), trainer.answer("")];
+
+    let plain = play(json!({"seed": 5, "upcoming": [{"seed": 5}, {"seed": 6}, {"seed": 7}]}));
+    let mut seeds = [(); 3].map(|()| loads.recv_timeout(PATIENCE).unwrap().contains("seed-5"));
+    seeds.sort();
+    assert_eq!(seeds, [false, true, true]);
+    assert_eq!(play(json!({"seed": 5})), plain);
+    assert_eq!(trainer.send("reset", json!({"upcoming": [{}]}))["code"], "VALIDATION_ERROR");
+    server.stop();
+
+    assert_eq!(loads.try_iter().count(), 0);
+    assert_eq!(statuses(&workspace), "dice 1 correct, dice 2 correct");
+    assert_eq!(workspace.trace("dice/attempt-2")[0]["type"], "navigation");
 }

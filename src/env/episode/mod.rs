@@ -109,10 +109,9 @@ impl Episode {
         }
     }
 
-    /// Loads the start page, and runs the task's `setup` there if it `needs_setup`. The agent's time begins after that.
-    pub(super) async fn start(&mut self, needs_setup: bool) -> Result<(), Fault> {
+    /// Loads the start page, and runs the task's `setup` there if it `needs_setup`.
+    pub(super) async fn load_start(&mut self, needs_setup: bool) -> Result<(), Fault> {
         let started = self.session.start(&self.runner.site).await.map_err(Fault::from);
-        self.trace_arrivals();
         if matches!(started, Err(Fault::Infrastructure { cause: ErrorCause::Site, .. }))
             && self.journal.is_tracing()
         {
@@ -127,9 +126,28 @@ impl Episode {
                 return Err(Fault::infrastructure(ErrorCause::Site, message));
             }
         }
+        Ok(())
+    }
+
+    /// Traces how the start page came. The agent's time begins here.
+    pub(super) fn begin(&mut self) {
+        self.trace_arrivals();
         self.session.stopwatch = self.journal.stopwatch().clone();
         self.journal.spare_pages(self.session.page_clock());
-        Ok(())
+    }
+
+    pub(super) fn release_cpu(&mut self) {
+        self.session.release_cpu();
+    }
+
+    /// Begins an episode from [`Env::preload`](super::Env::preload), unless the browser has failed meanwhile.
+    pub fn begin_preloaded(mut self, journal: Journal) -> Option<Self> {
+        if !self.session.is_healthy() {
+            return None;
+        }
+        self.journal = journal;
+        self.begin();
+        Some(self)
     }
 
     pub fn task_id(&self) -> &TaskId {
