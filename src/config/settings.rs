@@ -386,7 +386,7 @@ pub struct PipelineSettings {
     /// For a task's `server` to answer, and for each run of its `setup`, `done` or `check`.
     #[schemars(range(min = 0.001, max = MAX_SECONDS))]
     pub task_code_timeout_seconds: f64,
-    /// How long a remote agent may send nothing while its episode is open.
+    /// How long a remote agent may take no step while its episode is open.
     #[schemars(range(min = 0.001, max = MAX_SECONDS))]
     pub idle_timeout_seconds: f64,
 }

@@ -299,9 +299,7 @@ impl Journal {
         };
         self.record_in(call.turn, started, answered);
         if let Some(exchange) = self.exchange(call.turn, (role, model.name()), request, &reply.message) {
-            self.0
-                .trace
-                .exchange(ModelExchange { inexact: as_sent::doubt(model, request, &reply), ..exchange });
+            self.0.trace.exchange(ModelExchange { inexact: as_sent::doubt(&reply), ..exchange });
         }
         Ok(reply)
     }

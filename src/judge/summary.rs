@@ -211,7 +211,12 @@ impl JudgeSummary<'_> {
             let mut ids = self.ids(|_, judged| judged.status == status);
             ids.dedup();
             if !ids.is_empty() {
-                writeln!(f, "{label}: {}. Run `webforge eval` again to finish.", some_of(&ids))?;
+                let remedy = match status {
+                    _ if !self.run.was_served() => "Run `webforge eval` again to finish.",
+                    Status::Error => "No served episode is retried. `--errors wrong` counts them.",
+                    _ => "Play them through `webforge env`, or select the other tasks.",
+                };
+                writeln!(f, "{label}: {}. {remedy}", some_of(&ids))?;
             }
         }
         let mut reasons: BTreeMap<String, Vec<TaskId>> = BTreeMap::new();

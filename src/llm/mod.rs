@@ -81,12 +81,14 @@ pub struct Reply {
     pub truncated: bool,
     /// The server could not read the model's tool call, and so the message has none.
     pub has_malformed_call: bool,
+    /// To suit the server, the model was sent other messages than the request has.
+    pub had_messages_adapted: bool,
 }
 
 impl Reply {
     fn malformed_call() -> Self {
         let (message, usage) = Default::default();
-        Self { message, usage, truncated: false, has_malformed_call: true }
+        Self { message, usage, truncated: false, has_malformed_call: true, had_messages_adapted: false }
     }
 }
 

@@ -281,6 +281,7 @@ impl ModelState {
         if !usage.is_counted() {
             self.record(learned, "tokens and cost are not known", "a reply came with no usage");
         }
-        Ok(Reply { message, usage, truncated: finish.is(ReplyClass::OutOfTokens), has_malformed_call })
+        let (truncated, had_messages_adapted) = (finish.is(ReplyClass::OutOfTokens), sent.adapts_messages());
+        Ok(Reply { message, usage, truncated, has_malformed_call, had_messages_adapted })
     }
 }

@@ -28,6 +28,7 @@ pub trait McpEpisodes: Send + Sync {
     /// What `reset` does, for a model to read.
     fn reset_description(&self) -> &'static str;
 
+    /// It is dropped if the client stops waiting.
     async fn reset(&self, client: Option<&str>, task_id: Option<&str>) -> Result<McpReply, String>;
 
     async fn call(
@@ -120,7 +121,9 @@ impl ServerHandler for McpServer {
         };
         let is_reset = name == RESET;
         let replied = if is_reset {
-            self.episodes.reset(client, take("task_id").as_deref()).await
+            let task_id = take("task_id");
+            let reply = context.ct.run_until_cancelled(self.episodes.reset(client, task_id.as_deref())).await;
+            reply.unwrap_or_else(|| Err("The call was cancelled.".into()))
         } else {
             let episode = take("episode");
             let call = ToolCall { id: String::new(), name, arguments: Value::from(arguments).to_string() };

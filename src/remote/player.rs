@@ -13,7 +13,7 @@ use crate::env::tools::{EXTRACTION_ROLE, trace_extraction};
 use crate::env::{Acted, Episode, Screen, Screenshot, join_truncated};
 use crate::llm::Request;
 use crate::types::{
-    AGENT_ROLE, AssistantMessage, Ending, ErrorCause, Fault, FinishReason, Message, ToolCall,
+    AGENT_ROLE, AssistantMessage, Ending, ErrorCause, Fault, FinishReason, Message, Part, ToolCall,
 };
 
 /// Further senders wait.
@@ -133,11 +133,10 @@ impl RemotePlayer {
                 view.show(Some(&page));
                 view.clone()
             };
-            if conversation.is_empty() {
-                conversation.push(Message::user(view.task()));
-                journal.said(AGENT_ROLE, &conversation[0]);
-            }
-            conversation.push(Message::User(view.page().collect()));
+            let task = conversation.is_empty().then(|| view.task());
+            task.iter().for_each(|task| journal.said(AGENT_ROLE, &Message::user(task)));
+            // As one message, since some chat templates want the two sides to take turns.
+            conversation.push(Message::User(task.map(Part::Text).into_iter().chain(view.page()).collect()));
 
             let shown = Instant::now();
             let Some(call) = self.next_call(&view, orders, waiting).await? else {
@@ -171,12 +170,14 @@ impl RemotePlayer {
         waiting: &mut Option<oneshot::Sender<ClientView>>,
     ) -> Result<Option<ToolCall>, Fault> {
         let lost = |message: String| Fault::infrastructure(ErrorCause::Client, message);
+        // A look takes no step, so it must not put this off.
+        let deadline = tokio::time::Instant::now() + self.idle_limit;
         loop {
             waiting.take().into_iter().for_each(|client| drop(client.send(view.clone())));
-            let Ok(next) = tokio::time::timeout(self.idle_limit, orders.recv()).await else {
+            let Ok(next) = tokio::time::timeout_at(deadline, orders.recv()).await else {
                 let seconds = self.idle_limit.as_secs_f64();
                 return Err(lost(format!(
-                    "the client sent nothing for {seconds} s, the limit in pipeline.idle_timeout_seconds"
+                    "the client took no step for {seconds} s, the limit in pipeline.idle_timeout_seconds"
                 )));
             };
             let (order, client) =

@@ -44,8 +44,10 @@ pub fn unused_seed(seed: u64) -> String {
 }
 
 fn running(run: &ScoredRun) -> Option<String> {
-    run.is_running
-        .then(|| "`webforge eval` is still running in its folder, so these figures will change.".into())
+    let command = if run.run.was_served() { "env" } else { "eval" };
+    run.is_running.then(|| {
+        format!("`webforge {command}` is still running in its folder, so these figures will change.")
+    })
 }
 
 fn subset(run: &ScoredRun) -> Option<String> {
@@ -58,13 +60,16 @@ fn unresolved(run: &ScoredRun) -> Option<String> {
     let Counts { error, unjudged, missing, .. } = counts;
     let remedy = match (error + missing, unjudged) {
         (0, 0) => return None,
-        _ if run.is_running => "`webforge judge`, once `eval` has ended,",
-        (0, _) => "`webforge judge`",
-        _ => "`webforge eval` again, and then `webforge judge`,",
+        (0, _) if !run.is_running => "Run `webforge judge` on its folder to finish.",
+        _ if run.run.was_served() => {
+            "Play the missing tasks through `webforge env`, and run `webforge judge`. No served episode is retried, \
+             so count errors with `--errors wrong`."
+        }
+        _ if run.is_running => "Run `webforge judge`, once `eval` has ended, on its folder to finish.",
+        _ => "Run `webforge eval` again, and then `webforge judge`, on its folder to finish.",
     };
     Some(format!(
-        "accuracy is a range, with {} of {} unresolved ({error} error, {unjudged} unjudged, {missing} missing). \
-         Run {remedy} on its folder to finish.",
+        "accuracy is a range, with {} of {} unresolved ({error} error, {unjudged} unjudged, {missing} missing). {remedy}",
         counts.unresolved(),
         counted(counts.total(), "attempt"),
     ))

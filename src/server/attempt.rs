@@ -50,13 +50,23 @@ pub struct Reward {
 }
 
 impl ServedEpisode {
-    pub fn begin(lobby: &Arc<Lobby>, task: usize, request: ResetRequest, place: EpisodePlace) -> Self {
+    pub fn begin(
+        lobby: &Arc<Lobby>,
+        task: usize,
+        request: ResetRequest,
+        place: EpisodePlace,
+        previous: Option<Arc<Self>>,
+    ) -> Self {
         let (player, handle) = RemotePlayer::new(&lobby.driver.config, Arc::clone(&lobby.tools));
         let (report, progress) = watch::channel(EpisodeProgress::default());
         let episode = Self { task, handle, place: Arc::downgrade(&place), progress };
         let own_lobby = Arc::clone(lobby);
         lobby.episodes.spawn(async move {
             let lobby = &*own_lobby;
+            if let Some(previous) = previous {
+                previous.handle.abandon().await;
+                let _ = previous.end().await;
+            }
             let run = async {
                 let attempt = block_in_place(|| ServedAttempt::new(lobby, task, request))?;
                 report.send_modify(|progress| progress.seed = attempt.seed);
@@ -87,15 +97,10 @@ impl ServedEpisode {
         view
     }
 
-    pub async fn abandon(&self) {
-        self.handle.abandon().await;
-        let _ = self.end().await;
-    }
-
     /// As dropping it, and waits until its place is free.
-    pub async fn leave(self) {
-        let Self { handle, mut progress, .. } = self;
-        drop(handle);
+    pub async fn leave(self: Arc<Self>) {
+        let mut progress = self.progress.clone();
+        drop(self);
         let _ = progress.wait_for(|it| it.end.is_some()).await;
     }
 

@@ -129,23 +129,20 @@ impl Lobby {
 
     /// Begins an episode in place of the client's `previous` one, which is wrong if it is still open. A reset that is
     /// refused leaves that one as it is.
-    pub async fn reset(
+    pub fn reset(
         self: &Arc<Self>,
         request: ResetRequest,
-        previous: Option<&ServedEpisode>,
-    ) -> Result<ServedEpisode, ServerRefusal> {
-        let place = match previous.and_then(ServedEpisode::place) {
+        previous: Option<Arc<ServedEpisode>>,
+    ) -> Result<Arc<ServedEpisode>, ServerRefusal> {
+        let place = match previous.as_deref().and_then(ServedEpisode::place) {
             Some(place) => place,
             None => Arc::new(Arc::clone(&self.places).try_acquire_owned().map_err(|_| self.full())?),
         };
         let task = self.deal(&request)?;
-        if let Some(previous) = previous {
-            previous.abandon().await;
-        }
         if self.stopping.is_cancelled() {
             return Err(ServerRefusal::Failed("The server is stopping.".into()));
         }
-        Ok(ServedEpisode::begin(self, task, request, place))
+        Ok(Arc::new(ServedEpisode::begin(self, task, request, place, previous)))
     }
 
     fn full(&self) -> ServerRefusal {

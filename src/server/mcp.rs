@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use uuid::Uuid;
 
 use super::attempt::ServedEpisode;
-use super::lobby::{Lobby, ResetRequest};
+use super::lobby::{Lobby, ResetRequest, ServerRefusal};
 use crate::remote::{McpEpisodes, McpReply};
 use crate::types::ToolCall;
 
@@ -17,11 +17,14 @@ pub struct McpRegistry {
     entries: Mutex<Vec<Entry>>,
 }
 
+#[derive(Clone)]
 struct Entry {
     id: String,
     /// `None` if it gave no name, or has closed its session. Some clients open a session for every call.
     client: Option<String>,
     episode: Arc<ServedEpisode>,
+    /// Its first page has gone to a client that still waited for it.
+    is_seen: bool,
 }
 
 impl McpRegistry {
@@ -29,16 +32,38 @@ impl McpRegistry {
         Self { lobby, entries: Mutex::default() }
     }
 
-    /// The open episode that a reset replaces: the client's own. One whose client is not known is taken for the
-    /// caller's if it is of the same task, or if the server has room for no other.
-    fn replaced_by(&self, client: Option<&str>, task: Option<usize>) -> Option<Arc<ServedEpisode>> {
-        let task = task.unwrap_or_else(|| self.lobby.next_task());
-        let is_only = self.lobby.driver.config.pipeline.max_workers == 1;
+    /// The caller's new episode. This never waits, so resets that come together see each other.
+    fn begin(&self, client: Option<&str>, task: Option<usize>) -> Result<Entry, ServerRefusal> {
         let mut entries = self.entries.lock();
         entries.retain(|entry| entry.episode.is_open());
-        let own = entries.iter().find(|entry| entry.belongs_to(client));
-        let likely = || entries.iter().find(|it| it.client.is_none() && (is_only || it.episode.task == task));
-        own.or_else(likely).map(|entry| Arc::clone(&entry.episode))
+        let place = self.open_episode_of(&entries, client, task);
+        let previous = place.map(|place| &entries[place]);
+        // A client that has timed out on a slow start page asks again, and has thrown nothing away.
+        if let Some(unseen) =
+            previous.filter(|it| !it.is_seen && task.is_none_or(|task| task == it.episode.task))
+        {
+            return Ok(unseen.clone());
+        }
+        let request = ResetRequest { task, seed: None, is_rewarded: false, preload: None };
+        let episode = self.lobby.reset(request, previous.map(|entry| Arc::clone(&entry.episode)))?;
+        // Short enough for a model to copy, and still not to be guessed by another client.
+        let id = format!("e{:012x}", Uuid::new_v4().as_u128() >> 80);
+        let entry = Entry { id, client: client.map(Into::into), episode, is_seen: false };
+        place.into_iter().for_each(|place| drop(entries.remove(place)));
+        entries.push(entry.clone());
+        Ok(entry)
+    }
+
+    /// The place of the client's own. One whose client is not known is taken for the caller's if it is of the same
+    /// task, or if the server has room for no other.
+    fn open_episode_of(&self, entries: &[Entry], client: Option<&str>, task: Option<usize>) -> Option<usize> {
+        let task = task.unwrap_or_else(|| self.lobby.next_task());
+        let is_only = self.lobby.driver.config.pipeline.max_workers == 1;
+        let is_likely = |entry: &Entry| entry.client.is_none() && (is_only || entry.episode.task == task);
+        entries
+            .iter()
+            .position(|entry| entry.belongs_to(client))
+            .or_else(|| entries.iter().position(is_likely))
     }
 }
 
@@ -58,15 +83,10 @@ impl McpEpisodes for McpRegistry {
     async fn reset(&self, client: Option<&str>, task_id: Option<&str>) -> Result<McpReply, String> {
         let begun = async {
             let task = task_id.map(|id| self.lobby.find(id)).transpose()?;
-            let request = ResetRequest { task, seed: None, is_rewarded: false, preload: None };
-            let episode =
-                Arc::new(self.lobby.reset(request, self.replaced_by(client, task).as_deref()).await?);
-            // Short enough for a model to copy, and still not to be guessed by another client.
-            let id = format!("e{:012x}", Uuid::new_v4().as_u128() >> 80);
-            let entry =
-                Entry { id: id.clone(), client: client.map(Into::into), episode: Arc::clone(&episode) };
-            self.entries.lock().push(entry);
-            episode.first_view().await.map(|view| McpReply { episode: id, view })
+            let Entry { id, episode, .. } = self.begin(client, task)?;
+            let view = episode.first_view().await?;
+            self.entries.lock().iter_mut().filter(|it| it.id == id).for_each(|it| it.is_seen = true);
+            Ok::<_, ServerRefusal>(McpReply { episode: id, view })
         };
         begun.await.map_err(|refusal| refusal.to_string())
     }

@@ -77,7 +77,7 @@ pub fn route(lobby: Arc<Lobby>) -> MethodRouter {
 struct Connection {
     lobby: Arc<Lobby>,
     /// Until the client has been told of its end.
-    episode: Option<ServedEpisode>,
+    episode: Option<Arc<ServedEpisode>>,
     state: OpenEnvState,
     preloads: Preloads,
 }
@@ -98,7 +98,13 @@ impl Connection {
         };
         let patience = Duration::from_secs_f64(self.lobby.driver.config.pipeline.idle_timeout_seconds);
         let answering = async {
-            while let Some(frame) = frames.recv().await {
+            loop {
+                let Ok(frame) = tokio::time::timeout(patience, frames.recv()).await else {
+                    // Their room is shared with other clients.
+                    self.preloads = Preloads::default();
+                    continue;
+                };
+                let Some(frame) = frame else { break };
                 let reply = match frame {
                     Ok(frame) if frame["type"] == "close" => break,
                     Ok(frame) => self.answer(frame).await,
@@ -150,7 +156,7 @@ impl Connection {
         let upcoming = self.upcoming(data)?;
         let preload = task.zip(seed).and_then(|instance| self.preloads.take(instance));
         let request = ResetRequest { task, seed, is_rewarded: true, preload };
-        let episode = self.lobby.reset(request, self.episode.as_ref()).await?;
+        let episode = self.lobby.reset(request, self.episode.clone())?;
         self.episode = None;
         let episode_id = given(data, "episode_id").unwrap_or_else(|| Uuid::new_v4().to_string());
         self.state = OpenEnvState { episode_id: Some(episode_id), step_count: 0 };

@@ -135,6 +135,11 @@ impl Run {
         attempt.author != Author::Webvoyager && agent != Some(&serde_json::json!(AgentType::Webvoyager))
     }
 
+    /// Whether the episode server made it, which retries no attempt.
+    pub fn was_served(&self) -> bool {
+        self.invocations.iter().any(|invocation| invocation.is_open_ended)
+    }
+
     /// Every attempt, task by task.
     pub fn attempts(&self) -> impl Iterator<Item = (&Task, &Attempt)> {
         self.tasks.iter().flat_map(|entry| entry.attempts.iter().map(|attempt| (&entry.task, attempt)))

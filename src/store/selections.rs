@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::history::History;
-use super::layout::{attempt_number, task_dir};
+use super::layout::{attempt_dir, attempt_number, task_dir};
 use super::ledger::{invocation_files, read_invocation};
 use super::read::entries;
 use super::{Attempt, AttemptOutcome, Invocation};
@@ -51,6 +51,14 @@ pub(super) fn union(root: &Path, invocations: &mut [Invocation]) -> Vec<(Task, u
     if selected.is_empty() { latest_idle } else { selected }
 }
 
+/// Whether the attempt has left anything. The first one's folder is its task's, which may have been made empty.
+pub(super) fn has_begun(root: &Path, id: &TaskId, number: u32) -> bool {
+    let dir = attempt_dir(root, id, number);
+    let has_folder =
+        if number == 1 { entries(&dir).is_ok_and(|files| !files.is_empty()) } else { dir.exists() };
+    has_folder || History::of(root, id, number).has_begun()
+}
+
 /// The highest number among a task's attempts that have left anything, in their folders or in the history.
 pub(super) fn attempts_begun(root: &Path, id: &TaskId) -> u32 {
     /// A folder with a higher number is the user's own, and would have a reader list as many attempts.
@@ -59,7 +67,7 @@ pub(super) fn attempts_begun(root: &Path, id: &TaskId) -> u32 {
     let numbers =
         files.iter().map(|path| attempt_number(path).filter(|it| *it <= MOST_ATTEMPTS).unwrap_or(1));
     let mut begun = numbers.max().unwrap_or(0);
-    while History::of(root, id, begun + 1).has_begun() {
+    while has_begun(root, id, begun + 1) {
         begun += 1;
     }
     begun

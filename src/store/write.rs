@@ -8,7 +8,7 @@ use anyhow::Context;
 use parking_lot::Mutex;
 
 use super::history::History;
-use super::layout::{ERROR, INVOCATIONS, LOCKS, RUN, part_namesakes};
+use super::layout::{ERROR, INVOCATIONS, LOCKS, RUN, attempt_dir, part_namesakes};
 use super::ledger::{Ledger, TotalsReader, invocation_files, ledger_of, remove_orphan_ledgers, settle};
 use super::membership::RunMembership;
 use super::read::{read_invocations, read_record};
@@ -132,15 +132,18 @@ impl RunWriter {
     }
 
     /// The first attempt after number `last` that no command has begun, and its number.
-    pub fn claim_new(&self, id: &TaskId, mut last: u32) -> anyhow::Result<(AttemptClaim, u32)> {
-        loop {
-            let number = last.checked_add(1).with_context(|| format!("{id} has too many attempts"))?;
+    pub fn claim_new(&self, id: &TaskId, last: u32) -> anyhow::Result<(AttemptClaim, u32)> {
+        for number in last.saturating_add(1)..u32::MAX {
             // Asked after the claim, since another command may end that attempt until then.
-            match (self.claim(id, number)?, self.attempts_begun(id)) {
-                (Some(claim), begun) if begun < number => return Ok((claim, number)),
-                (_, begun) => last = begun.max(number),
+            let is_new = |_: &AttemptClaim| !selections::has_begun(&self.run.root, id, number);
+            if let Some(claim) = self.claim(id, number)?.filter(is_new) {
+                // It then counts even if we are killed, and keep no trace.
+                let dir = attempt_dir(&self.run.root, id, number);
+                std::fs::create_dir_all(&dir).with_context(|| format!("cannot make {}", dir.display()))?;
+                return Ok((claim, number));
             }
         }
+        anyhow::bail!("{id} has too many attempts")
     }
 
     /// Cheap enough to call after every reply.

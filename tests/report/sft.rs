@@ -277,8 +277,8 @@ fn an_outside_clients_episode_is_one_row() {
     export(&workspace, &[]).exits(0).prints("1 conversation ");
     let row = &rows(&workspace, "trl")[0];
     let roles = Value::from_iter(items(&row["messages"]).iter().map(|message| message["role"].clone()));
-    assert_eq!(roles, json!(["system", "user", "user", "assistant", "tool", "user", "assistant"]));
-    assert_eq!(row["messages"][3]["tool_calls"][0]["function"]["arguments"], click());
+    assert_eq!(roles, json!(["system", "user", "assistant", "tool", "user", "assistant"]));
+    assert_eq!(row["messages"][2]["tool_calls"][0]["function"]["arguments"], click());
     assert_eq!(json!(images(&workspace, row)), json!(seen.map(|it| it["observation"]["screenshot"].clone())));
 }
 

@@ -3,15 +3,18 @@
 use serde_json::json;
 
 use super::{CODE, statuses, workspace};
+use crate::support::Workspace;
 
-const CLIENT: &str = r#"
-import json, os, re, sys, urllib.error, urllib.request
+const CALL: &str = r#"
+import json, os, re, sys, time, urllib.error, urllib.request
 
 def call(name, url=os.environ["WEBFORGE_MCP_URL"], **arguments):
     body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
     request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
     return json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request))["result"]
+"#;
 
+const CLIENT: &str = r#"
 assert "WEBFORGE_CDP_URL" not in os.environ
 task = os.environ["WEBFORGE_TASK_ID"]
 first = call("reset")["structuredContent"]
@@ -47,7 +50,7 @@ fn a_command_plays_its_own_attempt_with_our_actions_limits_and_trace() {
             json!({"id": id, "task_prompt": "Buy it.", "ground_truth": CODE, "url": "/shop/index.html"}),
         );
     }
-    workspace.write("agent.py", CLIENT);
+    workspace.write("agent.py", [CALL, CLIENT].concat());
     let agent =
         json!({"type": "command", "interface": "mcp", "command": ["python3", "agent.py"], "max_steps": 3});
     workspace.configure(json!({"agent": agent, "browser": {"clock": "virtual"}}));
@@ -65,4 +68,31 @@ fn a_command_plays_its_own_attempt_with_our_actions_limits_and_trace() {
         [&json!("max_steps"), &json!(3)]
     );
     workspace.run(&["replay", "output", "--website-dir", "websites"]).prints("4 identical");
+}
+
+#[test]
+fn the_check_does_not_wait_for_the_command_to_exit_and_looking_is_no_step() {
+    let workspace = Workspace::new();
+    workspace
+        .add_row(json!({"id": "lingers", "task_prompt": "Go.", "check": {"command": ["touch", "checked"]}}));
+    workspace.add_page("lingers", "index.html", "Here");
+    let script = r#"
+if os.environ["WEBFORGE_TASK_ID"] == "looks":
+    while not call("reset")["structuredContent"]["done"]:
+        pass
+call("terminate", answer="")
+while not os.path.exists("checked"):
+    time.sleep(0.02)
+print(json.dumps({"usage": {"input_tokens": 5}}))
+"#;
+    workspace.write("agent.py", [CALL, script].concat());
+    workspace.configure(
+        json!({"agent": {"type": "command", "interface": "mcp", "command": ["python3", "agent.py"]}}),
+    );
+    workspace.eval(&["--trust-task-code"]).exits(0);
+    assert_eq!(workspace.result("lingers")["usage"]["prompt_tokens"], 5);
+
+    workspace.add_task("looks", "", "Here");
+    let idle = ["--trust-task-code", "--set", "pipeline.idle_timeout_seconds=1"];
+    workspace.eval(&idle).exits(3).logs("took no step for 1 s");
 }

@@ -2,11 +2,19 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
+use std::sync::mpsc;
 
 use serde_json::{Value, json};
 
 use super::clients::{ENV, Server, assert_says, click, tool_call};
 use super::{CODE, statuses, workspace};
+use crate::support::{Host, PATIENCE, Workspace, reply};
+
+fn initialize() -> Value {
+    let client = json!({"name": "test", "version": "1"});
+    let params = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+    json!({"jsonrpc": "2.0", "id": 7, "method": "initialize", "params": params})
+}
 
 fn episode_of(result: &Value) -> Value {
     assert!(result["structuredContent"]["episode"].is_string(), "{result}");
@@ -109,8 +117,7 @@ fn standard_streams_serve_one_client_until_it_leaves() {
         let mut replies = output.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
         replies.find(|reply| reply["id"] == 7).unwrap()["result"].take()
     };
-    let client = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
-    let begun = ask(json!({"jsonrpc": "2.0", "id": 7, "method": "initialize", "params": client}).to_string());
+    let begun = ask(initialize().to_string());
     assert_eq!(begun["serverInfo"]["name"], "webforge");
     let reset = tool_call("reset", json!({})).to_string();
     ask(reset.clone());
@@ -121,4 +128,44 @@ fn standard_streams_serve_one_client_until_it_leaves() {
     drop(input);
     assert!(child.wait().unwrap().success());
     assert_eq!(statuses(&workspace), "shop 1 wrong, shop 2 correct, shop 3 error");
+}
+
+#[test]
+fn resets_that_repeat_an_unanswered_one_get_its_episode() {
+    let ((asked, has_asked), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
+    let released = parking_lot::Mutex::new(released);
+    let site = Host::start(move |_, _| {
+        let _ = asked.send(());
+        let _ = released.lock().recv();
+        reply(200, "Content-Type: text/html", "Slow")
+    });
+    let workspace = Workspace::new();
+    workspace.add_row(json!({"id": "slow", "task_prompt": "Go.", "ground_truth": CODE, "url": site.url()}));
+    workspace.write("websites/.keep", "");
+    let mut command = workspace.command(&[&ENV[..], &["--stdio"]].concat());
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let (mut input, mut output) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut send = |id: u32, mut message: Value| {
+        message["id"] = id.into();
+        writeln!(input, "{message}").unwrap();
+    };
+    let mut next =
+        || serde_json::from_str::<Value>(&output.next().unwrap().unwrap()).unwrap()["result"].take();
+    send(1, initialize());
+    next();
+    send(2, tool_call("reset", json!({})));
+    has_asked.recv_timeout(PATIENCE).unwrap();
+    send(3, tool_call("reset", json!({"task_id": "slow"})));
+    // Its answer shows that the line before it has been read.
+    send(4, json!({"jsonrpc": "2.0", "method": "tools/list"}));
+    assert!(next()["tools"].is_array());
+    drop(release);
+    assert_eq!(episode_of(&next()), episode_of(&next()));
+    send(5, tool_call("terminate", json!({"answer": CODE})));
+    next();
+    drop(input);
+    child.wait().unwrap();
+    assert_eq!(statuses(&workspace), "slow 1 correct");
 }

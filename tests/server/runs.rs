@@ -8,6 +8,7 @@ use super::{CODE, statuses, workspace};
 #[test]
 fn a_later_server_adds_to_the_run_and_replaces_nothing() {
     let workspace = workspace();
+    workspace.configure(serde_json::json!({"agent": {"save_trace": false}}));
     let server = Server::start(&workspace, &[]);
     let mut trainer = server.trainer();
     for answer in [CODE, "No idea"] {
@@ -39,6 +40,7 @@ fn a_later_server_adds_to_the_run_and_replaces_nothing() {
         statuses(&workspace),
         "shop 1 correct, shop 2 wrong, shop 3 missing, shop 4 correct, shop 5 correct, switch 1 missing"
     );
+    workspace.run(&["judge"]).prints("Play them through `webforge env`");
 
     workspace.add_page("shop", "index.html", "Another shop");
     assert_says(&trainer.reset("shop")["message"], "stops");

@@ -74,23 +74,27 @@ impl CommandAgent {
     }
 
     /// Runs it to its end, and gives its last line. Dropping the future kills it.
-    async fn run(&self, command: Command, journal: &Journal) -> Result<String, Fault> {
-        let (group, mut child) = ProcessGroup::spawn(command)
-            .map_err(|error| failure(format!("cannot start {}: {error}", self.program.display())))?;
+    fn run(
+        &self,
+        command: Command,
+        journal: &Journal,
+    ) -> impl Future<Output = Result<String, Fault>> + use<> {
+        let started = ProcessGroup::spawn(command)
+            .map_err(|error| failure(format!("cannot start {}: {error}", self.program.display())));
         let (mut stdout, mut stderr) =
             (OutputStream::new("stdout", journal), OutputStream::new("stderr", journal));
-        let pipes = (child.stdout.take(), child.stderr.take());
-        let reading = futures::future::join(stdout.read(pipes.0), stderr.read(pipes.1));
-        let status = group.wait_reading(&mut child, reading).await;
-        let (last_line, last_words) = (stdout.finish(), stderr.finish());
+        let hint = self.hint();
+        async move {
+            let (group, mut child) = started?;
+            let pipes = (child.stdout.take(), child.stderr.take());
+            let reading = futures::future::join(stdout.read(pipes.0), stderr.read(pipes.1));
+            let status = group.wait_reading(&mut child, reading).await;
+            let (last_line, last_words) = (stdout.finish(), stderr.finish().unwrap_or_default());
 
-        match status.map_err(|error| failure(format!("cannot wait for the command: {error}")))? {
-            status if status.success() => last_line.map_err(failure),
-            status => Err(failure(format!(
-                "the command ended with {status}. {}{}",
-                last_words.unwrap_or_default(),
-                self.hint()
-            ))),
+            match status.map_err(|error| failure(format!("cannot wait for the command: {error}")))? {
+                status if status.success() => last_line.map_err(failure),
+                status => Err(failure(format!("the command ended with {status}. {last_words}{hint}"))),
+            }
         }
     }
 
@@ -120,7 +124,7 @@ impl CommandAgent {
 
     async fn play_over_mcp(&self, episode: &mut Episode, tools: &Arc<RemoteTools>) -> Result<Ending, Fault> {
         let (player, handle) = RemotePlayer::new(&self.config, Arc::clone(tools));
-        let (url, _serving) = mcp::serve(episode.task_id().clone(), handle, tools).await?;
+        let (url, serving) = mcp::serve(episode.task_id().clone(), handle, tools).await?;
         let (journal, mut command) = (episode.journal().clone(), self.command(episode));
         command.env("WEBFORGE_MCP_URL", url);
         let mut running = Box::pin(self.run(command, &journal));
@@ -136,10 +140,12 @@ impl CommandAgent {
             }
         };
         if matches!(ended, Ok(_) | Err(Fault::Limit { .. })) {
-            let _not_the_agents = journal.stopwatch().pause();
-            if let Ok(Ok(last_line)) = tokio::time::timeout(TIME_TO_EXIT, running).await {
-                CommandReport::after_answer(&last_line).bill(&journal);
-            }
+            episode.await_after_check(Box::pin(async move {
+                if let Ok(Ok(last_line)) = tokio::time::timeout(TIME_TO_EXIT, running).await {
+                    CommandReport::after_answer(&last_line).bill(&journal);
+                }
+                drop(serving);
+            }));
         }
         ended
     }

@@ -37,6 +37,9 @@ impl Episode {
         if let Some(server) = self.server.as_mut().filter(|_| !matches!(ending, Err(Fault::Fatal(_)))) {
             server.check_alive().await?;
         }
+        if let Some(last_words) = self.last_words.get_mut().take() {
+            last_words.await;
+        }
         let (last_page, check) = checked?;
         Ok((self.result(ending?, elapsed, check), last_page))
     }
@@ -45,7 +48,8 @@ impl Episode {
     /// up or ran out at a wall of a live site.
     pub async fn check_for_wall(&mut self, result: &AttemptResult) -> Result<(), Fault> {
         let how = match result.finish_reason {
-            reason if self.has_claimed_success || reason == Some(FinishReason::Done) => return Ok(()),
+            _ if self.has_claimed_success => return Ok(()),
+            Some(FinishReason::Done | FinishReason::Abandoned) => return Ok(()),
             Some(FinishReason::Terminated) | None => "claims no success".into(),
             Some(reason) => format!("reached a limit ({})", reason.as_str()),
         };

@@ -7,8 +7,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use futures::FutureExt;
+use futures::future::BoxFuture;
 use jiff::Timestamp;
 use jiff::civil::Date;
+use parking_lot::Mutex;
 use url::Url;
 
 pub use charts::PageChart;
@@ -46,6 +48,8 @@ pub struct Episode {
     has_claimed_success: bool,
     /// With when it began. One that a time-out cuts off may have changed the page, so it is traced all the same.
     action_under_way: Option<(Instant, Action)>,
+    /// In a lock only so that an episode can be shared between threads.
+    last_words: Mutex<Option<BoxFuture<'static, ()>>>,
 }
 
 /// What [`Env::reset`](super::Env::reset) has opened.
@@ -106,6 +110,7 @@ impl Episode {
             is_as_observed: false,
             has_claimed_success: false,
             action_under_way: None,
+            last_words: Mutex::default(),
         }
     }
 
@@ -379,6 +384,12 @@ impl Episode {
     /// Loads a page as the start page was loaded: it is no action of an agent, and a page that fails is a fault.
     pub async fn load(&mut self, url: &Url) -> Result<(), Fault> {
         Ok(self.session.start(url).await?)
+    }
+
+    /// For an agent that has more to write in the journal once it has ended. That is awaited only after the check,
+    /// which must find the page as the agent left it.
+    pub fn await_after_check(&mut self, last_words: BoxFuture<'static, ()>) {
+        *self.last_words.get_mut() = Some(last_words);
     }
 
     pub fn own_browser(&self) -> Option<&OwnBrowser> {

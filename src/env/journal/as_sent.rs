@@ -1,12 +1,10 @@
 //! A request and its reply in the form in which they are stored: with the changes that every wire format makes.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
-
-use crate::llm::{Model, NOTHING, Reply, Request, replayable, replayable_name};
+use crate::llm::{NOTHING, Reply, Request, replayable, replayable_name};
 use crate::store::{Speaker, StoredMessage, StoredPart, StoredTool, TraceWriter};
-use crate::types::{AssistantMessage, Message, Part, ToolCall, ToolResult, pattern};
+use crate::types::{AssistantMessage, Message, Part, ToolCall, ToolResult};
 
 pub fn tools(request: Request<'_>) -> Vec<StoredTool> {
     let native = request.native_tool.map(|tool| StoredTool::Native(tool.declaration.clone()));
@@ -78,21 +76,9 @@ fn takes_no_text(reply: Option<&AssistantMessage>, call_id: &str) -> bool {
     items.any(|item| item["type"] == "computer_call" && item["call_id"] == call_id)
 }
 
-/// Why the record of this call may not be what passed. A model's adaptations are shared by all attempts, so one that
-/// could have changed these messages is taken to have done so.
-pub fn doubt(model: &Model, request: Request<'_>, reply: &Reply) -> Option<String> {
-    static IMAGE_CAP: LazyLock<Regex> = LazyLock::new(|| pattern(r"at most (\d+) images"));
-    if reply.has_malformed_call {
-        return Some("the server dropped a tool call that it could not read".into());
-    }
-    let images: usize = request.messages.iter().map(Message::image_count).sum();
-    let has_results = request.messages.iter().any(|message| matches!(message, Message::Tool(_)));
-    let changes_messages = |adaptation: &String| {
-        let cap = IMAGE_CAP.captures(adaptation).and_then(|found| found[1].parse::<usize>().ok());
-        cap.is_some_and(|cap| images > cap)
-            || (images > 1 && adaptation.contains("leaves its oldest images out"))
-            || (has_results && adaptation.contains("follows tool results"))
-    };
-    let adaptation = model.adaptations().into_iter().find(changes_messages)?;
-    Some(format!("the request was adapted to the server ({adaptation})"))
+/// Why the record of a call is not what passed.
+pub fn doubt(reply: &Reply) -> Option<String> {
+    let dropped = reply.has_malformed_call.then_some("the server dropped a tool call that it could not read");
+    let adapted = reply.had_messages_adapted.then_some("the request was adapted to the server");
+    dropped.or(adapted).map(Into::into)
 }

@@ -72,6 +72,13 @@ impl<'a> OutgoingRequest<'a> {
         self.images - self.images_dropped
     }
 
+    /// Whether images are left out, or a turn is put in.
+    pub fn adapts_messages(&self) -> bool {
+        let needs_turn = |pair: &[Message]| matches!(pair, [Message::Tool(_), Message::User(_)]);
+        self.images_dropped > 0
+            || (self.dialect.turn_after_tools && self.request.messages.windows(2).any(needs_turn))
+    }
+
     pub fn kind(&self) -> RequestKind {
         [self.images > 0, self.request.has_tools(), self.is_conversation()]
     }
