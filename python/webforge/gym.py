@@ -6,7 +6,7 @@ import base64
 import io
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import gymnasium
 import numpy as np
@@ -114,6 +114,11 @@ class Env(gymnasium.Env["dict[str, Any]", "Mapping[str, Any] | str"]):
             self._connection.close()
         finally:
             self._stop_server()
+
+    def __exit__(self, *_: object) -> Literal[False]:
+        """As Gymnasium's, whose type would tell a checker that a `with` may swallow an exception."""
+        self.close()
+        return False
 
     def _stop_server(self) -> None:
         if self.server is not None:
