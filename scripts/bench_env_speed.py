@@ -2,6 +2,7 @@
 
 import functools
 import json
+import logging
 import queue
 import random
 import re
@@ -128,6 +129,8 @@ def browsergym_options(miniwob: Path) -> Iterator[dict[str, Any]]:
         from playwright.sync_api import BrowserType
     except ImportError:
         sys.exit("BrowserGym is missing: pip install browsergym-miniwob==0.14.3")
+    # It warns at each reset of the line without pauses.
+    logging.getLogger("browsergym.core.env").setLevel(logging.ERROR)
     # No option of BrowserGym's reaches the second browser, which it starts for its chat window.
     launch = functools.partialmethod(BrowserType.launch, executable_path=BROWSER)
     with served(miniwob / "websites/miniwob") as index, mock.patch.object(BrowserType, "launch", launch):
@@ -207,6 +210,7 @@ def speed(miniwob: Path, scratch: Path, episodes: int, rounds: int, workers: int
         # In turns, so that a change in the machine's speed falls on all alike. A turn is several episodes, so that
         # what a server does after its reply delays its own next episode and not another player's.
         for turn in range(rounds):
+            print(f"Round {turn + 1} of {rounds}", file=sys.stderr)
             for name, play in players.items():
                 for problem in problems[turn::rounds]:
                     play(problem, results[name])

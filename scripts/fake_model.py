@@ -46,7 +46,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         choice = {"index": 0, "message": self.server.answer(request), "finish_reason": "tool_calls"}
-        body = json.dumps({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}).encode()
+        usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+        body = json.dumps({"model": request["model"], "choices": [choice], "usage": usage}).encode()
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))

@@ -36,7 +36,7 @@ class Gym(Benchmark):
             check_env(env.unwrapped)
 
     def test_check_env_passes_on_the_bundled_tasks(self):
-        self.check(ROOT / "benchmark_data/demo")
+        self.check(ROOT / "benchmark_data/demo", filters=["answer_type=operation_code"])
 
     def test_check_env_passes_on_miniwob(self):
         self.run_program("webforge", "fetch", "miniwob", "--out", "miniwob")
@@ -71,11 +71,11 @@ class Gym(Benchmark):
         with self.assertRaisesRegex(webforge.ServerError, "the check is broken") as raised:
             env.step(STOP)
         self.assertEqual(raised.exception.code, "EXECUTION_ERROR")
-        env.reset(options={"task_id": "prose"})
-        with self.assertRaisesRegex(webforge.ServerError, "reward"):
-            env.step({"action": "terminate", "answer": "It is crimson."})
-        with self.assertRaisesRegex(webforge.ServerError, "no-such-task"):
-            env.reset(options={"task_id": "no-such-task"})
+        env.reset(options={"task_id": "code"})
+        with self.assertRaisesRegex(webforge.ServerError, "no reward"):
+            env.step({"action": "terminate", "answer": f"Perhaps not {CODE} but CODE-11111"})
+        with self.assertRaisesRegex(webforge.ServerError, "judge model"):
+            env.reset(options={"task_id": "prose"})
 
     def test_settings_selection_and_storing_reach_the_server(self):
         settings = {"image.use_image": False, "agent.max_steps": 1, "browser.timezone": "Europe/Oslo"}

@@ -15,6 +15,10 @@ def connect(server, mode="auto"):
 
 
 class Mcp(Benchmark, unittest.IsolatedAsyncioTestCase):
+    async def asyncSetUp(self):
+        # unittest turns it on, and it is slow and noisy.
+        asyncio.get_running_loop().set_debug(False)
+
     def start(self, **options):
         self.server = self.serve(output_dir="output", task_ids=["code"], **options)
         return f"{self.server.url}/mcp"

@@ -28,5 +28,6 @@ class OpenEnv(Benchmark):
         self.assertEqual(self.verdicts(), [(True, "terminated"), (False, "terminated")])
 
     def test_the_validator_passes(self):
-        report = self.run_program(Path(sys.executable).with_name("openenv"), "validate", "--url", self.serve().url)
+        openenv = Path(sys.executable).with_name("openenv")
+        report = self.run_program(openenv, "validate", "--url", self.serve().url, "--json")
         self.assertIs(json.loads(report)["passed"], True)
