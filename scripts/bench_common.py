@@ -51,12 +51,13 @@ def descendants(root: int) -> list[int]:
     return family
 
 
-def measure(pids: list[int]) -> Sample:
-    """Memory is the proportional set size, which counts shared pages once. It needs Linux."""
+def measure(pids: list[int], memory: str = "Pss") -> Sample:
+    """Memory is the proportional set size, which counts shared pages once, or some parts of it. It needs Linux."""
     kilobytes, ticks, threads, open_files = 0, 0, 0, 0
     for pid in pids:
         try:
-            kilobytes += sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())))
+            sizes = re.findall(rf"(?m)^(?:{memory}): +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
+            kilobytes += sum(map(int, sizes))
             user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
             ticks += int(user) + int(system)
             threads += len(os.listdir(f"/proc/{pid}/task"))

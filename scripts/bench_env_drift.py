@@ -21,6 +21,8 @@ import webforge
 SAMPLES = 50
 PARTS = 5
 PLACE_SECONDS = 60
+# Without the programs' own code, whose share falls whenever another Chromium runs on the machine.
+ALLOCATED = "Pss_Anon|Pss_Shmem"
 # A figure drifts if it ends higher than it began by more than this share and this amount.
 TOLERANCES = {
     "server MB": (0.10, 5),
@@ -101,7 +103,7 @@ ENDINGS = {terminated: 4, played_out: 1, reset_over: 2, dropped: 2, over_mcp: 2}
 
 
 def figures(server: webforge.Server) -> dict[str, float]:
-    own, browser = measure([server.pid]), measure(descendants(server.pid))
+    own, browser = measure([server.pid], ALLOCATED), measure(descendants(server.pid), ALLOCATED)
     values = [own.megabytes, own.threads, own.open_files]
     values += [browser.megabytes, browser.processes, browser.threads, browser.open_files]
     return dict(zip(TOLERANCES, values, strict=True))
@@ -138,6 +140,7 @@ def drift(miniwob: Path, scratch: Path, episodes: int, workers: int, stores: boo
             env.close()
 
     print(f"{played} episodes in {time.monotonic() - started:.0f} s, on {workers} connections: {dict(endings)}")
+    print("Memory is what was allocated, without the programs' code.")
     print("The median of each fifth. The first is left out of the comparison, as caches fill in it.")
     size, drifting = SAMPLES // PARTS, []
     for name, (share, amount) in TOLERANCES.items():
