@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import os
 import selectors
 import shutil
@@ -95,6 +96,9 @@ class Server:
         except BaseException:
             self.close()
             raise
+        # Such as that some tasks will not be dealt.
+        if warnings := self.log():
+            logging.getLogger("webforge").warning("%s", warnings)
 
     @property
     def pid(self) -> int:

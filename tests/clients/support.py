@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import os
 import re
 import subprocess
@@ -33,6 +34,9 @@ ROWS = {
     "broken": {"task_prompt": "Stop.", "check": {"page": "throw new Error('the check is broken')"}},
     "prose": {"task_prompt": "Describe the page.", "ground_truth": "a red page with one button"},
 }
+
+# Most servers here warn that `prose` needs a judge.
+logging.getLogger("webforge").addHandler(logging.NullHandler())
 
 
 def write_tasks(rows):

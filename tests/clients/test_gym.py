@@ -27,16 +27,16 @@ class Gym(Benchmark):
     def start(self, **options):
         return self.open("tasks.jsonl", "websites", **options)
 
-    def check(self, folder, **options):
+    def check(self, folder):
         """Through `make`, since only an environment with a spec has its resets compared."""
         paths = {"task_file": folder / "tasks.jsonl", "website_dir": folder / "websites"}
-        with gymnasium.make("webforge.gym:Webforge-v0", **paths, **options) as env, warnings.catch_warnings():
+        with gymnasium.make("webforge.gym:Webforge-v0", **paths) as env, warnings.catch_warnings():
             self.assertIs(env.spec.nondeterministic, False)
             warnings.simplefilter("error", UserWarning)
             check_env(env.unwrapped)
 
     def test_check_env_passes_on_the_bundled_tasks(self):
-        self.check(ROOT / "benchmark_data/demo", filters=["answer_type=operation_code"])
+        self.check(ROOT / "benchmark_data/demo")
 
     def test_check_env_passes_on_miniwob(self):
         self.run_program("webforge", "fetch", "miniwob", "--out", "miniwob")
@@ -66,7 +66,9 @@ class Gym(Benchmark):
         self.assertEqual(set(self.folder.iterdir()), before)
 
     def test_a_failure_is_never_a_reward(self):
-        env = self.start()
+        with self.assertLogs("webforge") as logged:
+            env = self.start()
+        self.assertIn("prose", logged.output[0])
         env.reset(options={"task_id": "broken"})
         with self.assertRaisesRegex(webforge.ServerError, "the check is broken") as raised:
             env.step(STOP)
