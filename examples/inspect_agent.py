@@ -45,4 +45,6 @@ def main(model: str) -> None:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit("Give the model's name as the one argument.")
     main(sys.argv[1])

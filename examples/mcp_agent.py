@@ -74,4 +74,6 @@ async def main(model: str) -> None:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit("Give the model's name as the one argument.")
     asyncio.run(main(sys.argv[1]))
