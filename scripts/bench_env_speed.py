@@ -53,7 +53,8 @@ class Timings:
         return len(self.steps) / (sum(self.steps) + sum(self.resets))
 
 
-Player = Callable[[Problem, Timings], None]
+# It plays the first of the problems, and may look at those that follow.
+Player = Callable[[list[Problem], Timings], None]
 
 
 def timed(seconds: list[float], work: Callable[..., T], *arguments: object, **keywords: object) -> T:
@@ -78,10 +79,12 @@ def random_point(dice: random.Random) -> tuple[int, int]:
     return dice.randrange(*TASK_AREA[0]), dice.randrange(*TASK_AREA[1])
 
 
-def play_webforge(env: webforge.Env, at_points: bool, problem: Problem, timings: Timings) -> None:
+def play_webforge(env: webforge.Env, at_points: bool, problems: list[Problem], timings: Timings) -> None:
     """The last step includes the end of the episode: its check, its score, and storing it."""
+    problem, upcoming = problems[0], [{"task_id": it.task_id, "seed": it.seed} for it in problems[1:3]]
     dice = random.Random(str(problem))
-    page, _ = timed(timings.resets, env.reset, seed=problem.seed, options={"task_id": problem.task_id})
+    options = {"task_id": problem.task_id, "upcoming": upcoming}
+    page, _ = timed(timings.resets, env.reset, seed=problem.seed, options=options)
     timings.goals[problem] = page["prompt"]
     is_over = False
     while not is_over:
@@ -94,7 +97,7 @@ def play_webforge(env: webforge.Env, at_points: bool, problem: Problem, timings:
         is_over = terminated or truncated
 
 
-def play_browsergym(options: dict[str, Any], at_points: bool, problem: Problem, timings: Timings) -> None:
+def play_browsergym(options: dict[str, Any], at_points: bool, problems: list[Problem], timings: Timings) -> None:
     from browsergym.utils.obs import flatten_axtree_to_str
 
     def with_text(move: Callable[..., tuple[Any, ...]], *arguments: object, **keywords: object) -> tuple[Any, ...]:
@@ -102,6 +105,7 @@ def play_browsergym(options: dict[str, Any], at_points: bool, problem: Problem, 
         assert flatten_axtree_to_str(outcome[0]["axtree_object"]) and outcome[0]["screenshot"].ndim == 3
         return outcome
 
+    problem = problems[0]
     dice = random.Random(str(problem))
     env = gymnasium.make(f"browsergym/miniwob.{problem.task_id}", **options).unwrapped
     page, _ = timed(timings.resets, with_text, env.reset, seed=problem.browsergym_seed)
@@ -155,7 +159,7 @@ def steps_a_second_together(miniwob: Path, problems: list[Problem], at_points: b
     def work(url: str, problems: Iterator[Problem], timings: Timings) -> None:
         with webforge.Env(url=url) as env:
             for problem in problems:
-                play_webforge(env, at_points, problem, timings)
+                play_webforge(env, at_points, [problem], timings)
 
     with start_server(miniwob, workers) as server, ThreadPoolExecutor(workers) as pool:
         work(server.url, iter(problems[:1]), Timings())
@@ -197,23 +201,25 @@ def speed(miniwob: Path, scratch: Path, episodes: int, rounds: int, workers: int
 
         defaults = stack.enter_context(browsergym_options(miniwob))
         no_pauses = defaults | {"pre_observation_delay": 0, "slow_mo": 0}
+        unannounced = ours(start_server(miniwob))
         players: dict[str, Player] = {
             "BrowserGym": functools.partial(play_browsergym, defaults, at_points),
             "webforge": ours(start_server(miniwob)),
             "webforge, storing": ours(start_server(miniwob, output=scratch / "output")),
+            "webforge, unannounced": lambda problems, timings: unannounced(problems[:1], timings),
             "webforge, real clock": ours(start_server(miniwob, clock="real")),
             "BrowserGym, no pauses": functools.partial(play_browsergym, no_pauses, at_points),
         }
         for play in players.values():
-            play(problems[0], Timings())
+            play(problems[:1], Timings())
         results = {name: Timings() for name in players}
         # In turns, so that a change in the machine's speed falls on all alike. A turn is several episodes, so that
         # what a server does after its reply delays its own next episode and not another player's.
         for turn in range(rounds):
             print(f"Round {turn + 1} of {rounds}", file=sys.stderr)
             for name, play in players.items():
-                for problem in problems[turn::rounds]:
-                    play(problem, results[name])
+                for first in range(turn, episodes, rounds):
+                    play(problems[first::rounds], results[name])
 
     theirs, default = results["BrowserGym"], results["webforge"]
     if differing := [it.task_id for it in problems if theirs.goals[it].split() != default.goals[it].split()]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import copy
 import io
 import os
 from collections.abc import Mapping, Sequence
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 TEXT_KEYS = ("prompt", "url", "text", "result")
 INFO_KEYS = ("task_id", "seed", "ok", "steps_left", "finish_reason", "correct")
 LIMITS = ("max_steps", "timeout")
+# As many episodes as the server loads ahead.
+PRELOADED = 2
 
 
 class ServerOptions(TypedDict, total=False):
@@ -81,17 +84,28 @@ class Env(gymnasium.Env["dict[str, Any]", "Mapping[str, Any] | str"]):
         )
         self._has_episode = False
         self._is_closed = False
+        self._last_task_id: str | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Starts the episode of this seed, or of one drawn from `np_random`. `options` may name a `task_id`."""
+        """Starts the episode of this seed, or of one drawn from `np_random`.
+
+        `options` may name a `task_id`, and list the `upcoming` resets for the server to load meanwhile.
+        """
         super().reset(seed=seed)
-        if unknown := set(options or ()) - {"task_id"}:
-            raise ValueError(f"the only option is task_id, not {', '.join(sorted(unknown))}")
+        request = dict(options or {})
+        if unknown := set(request) - {"task_id", "upcoming"}:
+            raise ValueError(f"the options are task_id and upcoming, not {', '.join(sorted(unknown))}")
         if seed is None:
-            seed = int(self.np_random.integers(2**31))
-        return self._observe(self._request("reset", {**(options or {}), "seed": seed})["observation"])
+            seed = draw_seed(self.np_random)
+            # A wrong guess costs a page load, so it is made only for a caller who keeps asking in the same way.
+            if request.get("task_id") == self._last_task_id:
+                dice = copy.deepcopy(self.np_random)
+                guesses = [{"task_id": self._last_task_id, "seed": draw_seed(dice)} for _ in range(PRELOADED)]
+                request.setdefault("upcoming", guesses)
+        self._last_task_id = request.get("task_id")
+        return self._observe(self._request("reset", {**request, "seed": seed})["observation"])
 
     def step(self, action: Mapping[str, Any] | str) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
         """An action that fails or makes no sense costs a step, and the observation's `result` says why."""
@@ -147,6 +161,10 @@ class Env(gymnasium.Env["dict[str, Any]", "Mapping[str, Any] | str"]):
             info["jpeg"] = base64.b64decode(seen["screenshot"])
             observation["screenshot"] = decode(info["jpeg"])
         return observation, info
+
+
+def draw_seed(dice: np.random.Generator) -> int:
+    return int(dice.integers(2**31))
 
 
 def decode(jpeg: bytes) -> NDArray[np.uint8]:

@@ -101,6 +101,14 @@ class Gym(Benchmark):
         self.assertNotIn("Count: 0", first[-1][0]["text"])
         self.assertTrue(data_equivalence(first, rollout(), exact=True))
 
+    def test_drawn_seeds_are_announced_rightly(self):
+        env = self.start(task_ids=["seeded"])
+        env.reset(seed=1)
+        with mock.patch.object(env._connection, "request", wraps=env._connection.request) as sent:
+            prompts = [env.reset()[0]["prompt"] for _ in range(3)]
+        announced = [f"Count to one. The seed is {it['seed']}." for it in sent.call_args_list[0][0][1]["upcoming"]]
+        self.assertEqual(prompts[1:], announced)
+
     def test_environments_share_a_server_within_its_capacity(self):
         with mock.patch.dict(os.environ, WEBFORGE_ENV_TOKEN="a secret/of some length"):
             url = self.serve(task_ids=["code"]).url
