@@ -28,6 +28,8 @@ WALK = """JSON.stringify([...document.body.querySelectorAll('*')].flatMap((eleme
 class Files(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    # As webforge serves them. Chromium would otherwise guess.
+    extensions_map = {".html": "text/html; charset=utf-8"}
 
     def log_message(self, format: str, *args: object) -> None:
         pass

@@ -49,9 +49,10 @@ def once_there_is_room(start: Callable[[], T]) -> T:
             time.sleep(0.02)
 
 
-def begin(env: webforge.Env, seed: int) -> bool:
+def begin(env: webforge.Env, seed: int, announces: bool = False) -> bool:
     """Resets and takes one random step. Gives whether the episode is still open."""
-    once_there_is_room(lambda: env.reset(seed=seed))
+    options = {"upcoming": [{"seed": seed + 1}] if announces else []}
+    once_there_is_room(lambda: env.reset(seed=seed, options=options))
     env.action_space.seed(seed)
     _, _, terminated, truncated, _ = env.step(env.action_space.sample())
     return not (terminated or truncated)
@@ -82,13 +83,13 @@ def played_out(env: webforge.Env, url: str, seed: int) -> None:
 
 
 def reset_over(env: webforge.Env, url: str, seed: int) -> None:
-    begin(env, seed)
+    begin(env, seed, announces=True)
     terminated(env, url, seed + 1)
 
 
 def dropped(env: webforge.Env, url: str, seed: int) -> None:
     """An `Env` that is collected closes its socket without a word, as a killed trainer would."""
-    begin(webforge.Env(url=url), seed)
+    begin(webforge.Env(url=url), seed, announces=seed % 4 == 0)
 
 
 def over_mcp(env: webforge.Env, url: str, seed: int) -> None:

@@ -222,10 +222,10 @@ def speed(miniwob: Path, scratch: Path, episodes: int, rounds: int, workers: int
                     play(problems[first::rounds], results[name])
 
     theirs, default = results["BrowserGym"], results["webforge"]
+    print(f"{episodes} episodes each. In brackets, how many times as fast as BrowserGym.")
+    print_table(results, theirs)
     if differing := [it.task_id for it in problems if theirs.goals[it].split() != default.goals[it].split()]:
         sys.exit(f"The two were given different goals in {differing}")
-    print(f"{episodes} episodes each, with the same goals. In brackets, how many times as fast as BrowserGym.")
-    print_table(results, theirs)
     together = steps_a_second_together(miniwob, problems, at_points, workers)
     print(f"webforge with {workers} workers: {together:.1f} steps a second, with resets")
     steps, resets = default.steps_a_second() / theirs.steps_a_second(), sum(theirs.resets) / sum(default.resets)

@@ -82,7 +82,6 @@ fn points_are_those_of_the_screenshot_or_of_a_grid() {
             (json!({"action": "type_text", "text": "ab"}), "typed ab."),
             (json!({"action": "press_keys", "keys": "ctrl+a"}), "typed ab."),
             (json!({"action": "type_text", "text": "c"}), "typed c."),
-            (json!({"action": "mouse_wheel", "x": 50, "y": 50, "down": 100}), scrolled),
         ] {
             let seen = &trainer.step(action.clone())["observation"];
             assert_eq!(seen["ok"], true, "{action}: {}", seen["result"]);
@@ -91,8 +90,13 @@ fn points_are_those_of_the_screenshot_or_of_a_grid() {
         let outside = trainer.step(json!({"action": "mouse_drag", "x": 1, "y": 1, "to_x": 1100, "to_y": 1}));
         assert_says(&outside["observation"]["result"], "outside the screenshot");
         trainer.answer("");
-        server.stop();
         workspace.run(&["replay", coordinates, "--website-dir", "websites"]).exits(0).prints("1 identical");
+
+        // Apart from the replay: see "What stays real" in docs/clock.md on the second screenshot after a scroll.
+        trainer.reset("pad");
+        let wheel = json!({"action": "mouse_wheel", "x": 50, "y": 50, "down": 100});
+        assert_says(&trainer.step(wheel)["observation"]["text"], scrolled);
+        server.stop();
     }
 }
 
