@@ -2,10 +2,9 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::num::NonZeroU32;
-use std::path::PathBuf;
 
-use super::eval::{OUTPUT_DIR, judge_command, select, with_remedy};
-use super::flags::{ConfigFlags, SelectionFlags};
+use super::eval::{judge_command, select, with_remedy};
+use super::flags::{ConfigFlags, RunPaths, SelectionFlags};
 use super::{Exit, logging, print};
 use crate::eval::EvalRequest;
 use crate::jobs::Signals;
@@ -22,15 +21,8 @@ use crate::types::{BadInput, counted};
   webforge env --task-file tasks.jsonl --website-dir websites --workers 16 --no-store
   webforge env --task-file tasks.jsonl --website-dir websites --stdio")]
 pub struct EnvArgs {
-    /// The tasks: WebForge's, WebVoyager's or Online-Mind2Web's, as JSON or CSV
-    #[arg(long, value_name = "FILE")]
-    task_file: PathBuf,
-    /// Holds a folder for each task's site; tasks on live sites or with their own server need none
-    #[arg(long, value_name = "DIR")]
-    website_dir: Option<PathBuf>,
-    /// Where the episodes are stored
-    #[arg(long, value_name = "DIR", default_value = OUTPUT_DIR)]
-    output_dir: PathBuf,
+    #[command(flatten)]
+    paths: RunPaths,
     /// Store nothing, as for training
     #[arg(long)]
     no_store: bool,
@@ -85,7 +77,7 @@ pub async fn run(args: EnvArgs) -> anyhow::Result<Exit> {
     // Standard output may be the client's.
     if !args.no_store && completed + errors > 0 {
         let (completed, errors) = (counted(completed, "completed episode"), counted(errors, "error"));
-        let next = judge_command(&args.config, &args.output_dir);
+        let next = judge_command(&args.config, &args.paths.output_dir);
         logging::say(&format!("Stored {completed} and {errors}. Next: {next}"));
     }
     Ok(exit)
@@ -96,7 +88,7 @@ impl EnvArgs {
         let mut problems = BadInput::default();
         let workers = self.workers.map(|workers| format!("pipeline.max_workers={workers}"));
         let config = problems.gather(self.config.load(workers));
-        let (tasks, _) = select(&self.task_file, &self.selection.selection(), &mut problems);
+        let (tasks, _) = select(&self.paths.task_file, &self.selection.selection(), &mut problems);
         let Some(config) = config else { return Err(problems) };
         Ok(ServerRequest {
             // Only a trainer is told its reward.
@@ -110,10 +102,10 @@ impl EnvArgs {
             eval: EvalRequest {
                 config,
                 tasks,
-                task_file: Some(self.task_file.clone()),
+                task_file: Some(self.paths.task_file.clone()),
                 trusts_task_code: self.trust_task_code,
-                website_dir: self.website_dir.clone(),
-                output_dir: self.output_dir.clone(),
+                website_dir: self.paths.website_dir.clone(),
+                output_dir: self.paths.output_dir.clone(),
                 port: self.site_port,
                 problems,
                 ..EvalRequest::default()

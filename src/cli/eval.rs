@@ -2,9 +2,9 @@
 
 use std::io::{self, ErrorKind};
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::flags::{ConfigFlags, SelectionFlags};
+use super::flags::{ConfigFlags, OUTPUT_DIR, RunPaths, SelectionFlags};
 use super::logging::presentable;
 use super::{Exit, print};
 use crate::config::AgentType;
@@ -14,8 +14,6 @@ use crate::jobs::{Signals, StopReason};
 use crate::site;
 use crate::types::{BadInput, RerunReason, Task, printable};
 
-pub const OUTPUT_DIR: &str = "output";
-
 /// Run an agent on tasks. The same command again resumes the run
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -23,15 +21,8 @@ pub const OUTPUT_DIR: &str = "output";
   webforge eval --task-file tasks.jsonl --website-dir websites --sample 20 --workers 8
   webforge eval --task-file tasks.jsonl --list")]
 pub struct EvalArgs {
-    /// The tasks: WebForge's, WebVoyager's or Online-Mind2Web's, as JSON or CSV
-    #[arg(long, value_name = "FILE")]
-    task_file: PathBuf,
-    /// Holds a folder for each task's site; tasks on live sites or with their own server need none
-    #[arg(long, value_name = "DIR")]
-    website_dir: Option<PathBuf>,
-    /// Where the run is stored
-    #[arg(long, value_name = "DIR", default_value = OUTPUT_DIR)]
-    output_dir: PathBuf,
+    #[command(flatten)]
+    paths: RunPaths,
     /// Of the site server [default: 8000, or else a free one]
     #[arg(long)]
     port: Option<u16>,
@@ -75,9 +66,9 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
     let signals = Signals::listen()?;
     let mut problems = BadInput::default();
     let config = problems.gather(args.config.load(args.shorthands()));
-    let (tasks, all_tasks) = select(&args.task_file, &args.selection.selection(), &mut problems);
+    let (tasks, all_tasks) = select(&args.paths.task_file, &args.selection.selection(), &mut problems);
     let Some(config) = config else {
-        problems.gather(site::check(args.website_dir.as_deref(), &tasks));
+        problems.gather(site::check(args.paths.website_dir.as_deref(), &tasks));
         return Err(problems.into());
     };
     if args.dry_run {
@@ -88,10 +79,10 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
         config,
         tasks,
         all_tasks,
-        task_file: Some(args.task_file.clone()),
+        task_file: Some(args.paths.task_file.clone()),
         trusts_task_code: args.trust_task_code,
-        website_dir: args.website_dir.clone(),
-        output_dir: args.output_dir.clone(),
+        website_dir: args.paths.website_dir.clone(),
+        output_dir: args.paths.output_dir.clone(),
         port: args.port,
         shard: args.shard,
         rerun: args.rerun,
@@ -111,7 +102,7 @@ pub async fn run(args: EvalArgs) -> anyhow::Result<Exit> {
     let exit = conclude(summary)?;
     if exit == Exit::Done {
         let when = if args.shard.is_some() { "Next, once every shard is done" } else { "Next" };
-        print::line(format!("{when}: {}", judge_command(&args.config, &args.output_dir)))?;
+        print::line(format!("{when}: {}", judge_command(&args.config, &args.paths.output_dir)))?;
     }
     Ok(exit)
 }
@@ -159,11 +150,11 @@ pub fn with_remedy(fault: anyhow::Error) -> anyhow::Error {
 
 fn list(args: &EvalArgs) -> anyhow::Result<Exit> {
     let mut problems = BadInput::default();
-    let (tasks, _) = select(&args.task_file, &args.selection.selection(), &mut problems);
+    let (tasks, _) = select(&args.paths.task_file, &args.selection.selection(), &mut problems);
     problems.into_result()?;
     // Only a rerun depends on the settings: on the time limit.
     let config = args.rerun.map(|_| args.config.load([])).transpose()?.unwrap_or_default();
-    let (output_dir, shard, rerun) = (args.output_dir.clone(), args.shard, args.rerun);
+    let (output_dir, shard, rerun) = (args.paths.output_dir.clone(), args.shard, args.rerun);
     let mut request = EvalRequest { config, tasks, output_dir, shard, rerun, ..EvalRequest::default() };
     let tasks = Scope::narrow(&mut request)?.tasks;
     if !tasks.is_empty() {

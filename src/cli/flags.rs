@@ -9,6 +9,22 @@ use crate::config::{self, Config, ConfigSources};
 use crate::dataset::{Selection, TaskFilter};
 use crate::types::BadInput;
 
+pub const OUTPUT_DIR: &str = "output";
+
+/// Where a run's tasks come from, and where it goes.
+#[derive(clap::Args)]
+pub struct RunPaths {
+    /// The tasks: WebForge's, WebVoyager's or Online-Mind2Web's, as JSON or CSV
+    #[arg(long, value_name = "FILE")]
+    pub task_file: PathBuf,
+    /// Holds a folder for each task's site; tasks on live sites or with their own server need none
+    #[arg(long, value_name = "DIR")]
+    pub website_dir: Option<PathBuf>,
+    /// Where the run is stored
+    #[arg(long, value_name = "DIR", default_value = OUTPUT_DIR)]
+    pub output_dir: PathBuf,
+}
+
 #[derive(clap::Args, Debug, Clone, Default)]
 #[command(next_help_heading = "Settings")]
 pub struct ConfigFlags {

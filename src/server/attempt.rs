@@ -21,7 +21,7 @@ pub type EpisodePlace = Arc<OwnedSemaphorePermit>;
 
 /// Dropping it while the episode is open ends that as an error.
 pub struct ServedEpisode {
-    /// Its place among the tasks.
+    /// Its index among the tasks.
     pub task: usize,
     handle: EpisodeHandle,
     place: Weak<OwnedSemaphorePermit>,

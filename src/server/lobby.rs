@@ -29,7 +29,7 @@ pub struct Lobby {
     pub counts: Mutex<ServedCounts>,
     pub preload_room: Arc<Semaphore>,
     places: Arc<Semaphore>,
-    /// The places of the tasks for which a trainer can be given a reward.
+    /// The indexes of the tasks for which a trainer can be given a reward.
     rewarded: Vec<usize>,
     /// For each task, how often it was asked for. The next to be dealt is the first of those with the fewest.
     dealt: Mutex<Vec<u32>>,
@@ -45,7 +45,7 @@ pub struct ServedCounts {
 }
 
 pub struct ResetRequest {
-    /// Its place among the tasks. `None` leaves the choice to the lobby.
+    /// Its index among the tasks. `None` leaves the choice to the lobby.
     pub task: Option<usize>,
     pub seed: Option<u64>,
     /// The client is a trainer, which is told its reward.
@@ -111,7 +111,7 @@ impl Lobby {
         }
     }
 
-    /// The place of the task with this id.
+    /// The index of the task with this id.
     pub fn find(&self, id: &str) -> Result<usize, ServerRefusal> {
         self.tasks.iter().position(|task| task.id.as_str() == id).ok_or_else(|| {
             let (id, ids) = (shortened(id, 100), some_of(&self.task_ids()));

@@ -36,8 +36,8 @@ impl McpRegistry {
     fn begin(&self, client: Option<&str>, task: Option<usize>) -> Result<Entry, ServerRefusal> {
         let mut entries = self.entries.lock();
         entries.retain(|entry| entry.episode.is_open());
-        let place = self.open_episode_of(&entries, client, task);
-        let previous = place.map(|place| &entries[place]);
+        let index = self.open_episode_of(&entries, client, task);
+        let previous = index.map(|index| &entries[index]);
         // A client that has timed out on a slow start page asks again, and has thrown nothing away.
         if let Some(unseen) =
             previous.filter(|it| !it.is_seen && task.is_none_or(|task| task == it.episode.task))
@@ -49,12 +49,12 @@ impl McpRegistry {
         // Short enough for a model to copy, and still not to be guessed by another client.
         let id = format!("e{:012x}", Uuid::new_v4().as_u128() >> 80);
         let entry = Entry { id, client: client.map(Into::into), episode, is_seen: false };
-        place.into_iter().for_each(|place| drop(entries.remove(place)));
+        index.into_iter().for_each(|index| drop(entries.remove(index)));
         entries.push(entry.clone());
         Ok(entry)
     }
 
-    /// The place of the client's own. One whose client is not known is taken for the caller's if it is of the same
+    /// The index of the client's own. One whose client is not known is taken for the caller's if it is of the same
     /// task, or if the server has room for no other.
     fn open_episode_of(&self, entries: &[Entry], client: Option<&str>, task: Option<usize>) -> Option<usize> {
         let task = task.unwrap_or_else(|| self.lobby.next_task());

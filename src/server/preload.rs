@@ -11,7 +11,7 @@ use crate::env::Episode;
 /// For each connection. One alone would not be ready after an episode of a step or two.
 pub const MOST_PRELOADS: usize = 2;
 
-/// A task, by its place among the tasks, and a seed.
+/// A task, by its index among the tasks, and a seed.
 pub type Instance = (usize, u64);
 
 /// It is no attempt until a reset takes it, and dropping it leaves nothing.
@@ -34,7 +34,7 @@ pub struct Preloads(Vec<Preload>);
 
 impl Preloads {
     pub fn take(&mut self, instance: Instance) -> Option<Preload> {
-        self.0.iter().position(|it| it.instance == instance).map(|place| self.0.remove(place))
+        self.0.iter().position(|it| it.instance == instance).map(|index| self.0.remove(index))
     }
 
     /// Keeps or begins those of the `upcoming` instances, as far as there is room, and drops the rest.

@@ -46,7 +46,7 @@ const STEADY: [&str; 14] = [
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
-const DISABLED_FEATURES: [&str; 15] = [
+const DISABLED_FEATURES: [&str; 16] = [
     // All frames of a tab stay in its process, where one connection reaches them.
     "IsolateOrigins",
     "IsolateSandboxedIframes",
@@ -60,6 +60,8 @@ const DISABLED_FEATURES: [&str; 15] = [
     "SpareRendererForSitePerProcess",
     // It would ask before a public page may use an origin of `browser.allow`.
     "LocalNetworkAccessChecks",
+    // Our first question after a click would wait for a frame, and then we for another.
+    "DeferRendererTasksAfterInput",
     "AutofillServerCommunication",
     "HttpsUpgrades",
     "MediaRouter",
@@ -67,9 +69,11 @@ const DISABLED_FEATURES: [&str; 15] = [
     "Translate",
 ];
 
-const ENABLED_FEATURES: [&str; 2] = [
+const ENABLED_FEATURES: [&str; 3] = [
     // A screenshot need not wait for the frame before it to be presented.
     "CDPScreenshotNewSurface",
+    // Nor need the frame that follows input.
+    "UrgentMainFrameForInput",
     // What lies out of view is not drawn ahead, since no screenshot would use those tiles.
     "SmallerInterestArea:size_in_pixels/0",
 ];
