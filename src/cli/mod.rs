@@ -57,7 +57,11 @@ impl Cli {
     pub fn run(self) -> Exit {
         logging::init(self.verbose);
         raise_limit_on_open_files();
-        let outcome = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
+        // The default of 2 MiB is barely enough for an agent's deepest action in a debug build.
+        const STACK_BYTES: usize = 8 << 20;
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
+        let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
             let outcome = runtime.block_on(self.command.run());
             // A name lookup that hangs must not hold up the exit.
             runtime.shutdown_background();
