@@ -12,7 +12,6 @@ use super::context::{ContextState, RequestEffect, Tab};
 use super::error::{BrowserError, SessionError, SessionResult, unless_gone};
 use super::session::Session;
 use super::truncate::brief;
-use crate::types::as_text;
 
 /// How often a script that only reads is run, while the page keeps being replaced under it.
 const TRIES: u32 = 4;
@@ -188,11 +187,8 @@ fn read_reply(reply: Option<SessionResult<EvaluateReturns>>, limit: Duration) ->
         Some(Err(failure)) => Err(failure.into()),
         Some(Ok(reply)) => match reply.exception_details {
             Some(thrown) => {
-                let words = reply
-                    .result
-                    .description
-                    .or(reply.result.value.as_ref().map(as_text))
-                    .unwrap_or(thrown.text);
+                let thrown_text = reply.result.value.as_ref().and_then(Value::as_str).map(String::from);
+                let words = reply.result.description.or(thrown_text).unwrap_or(thrown.text);
                 let first_line = words.lines().next().unwrap_or_default();
                 Err(ScriptFailure::Threw(brief(first_line.trim_start_matches("Uncaught (in promise) "))))
             }
