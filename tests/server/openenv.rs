@@ -89,14 +89,35 @@ fn points_are_those_of_the_screenshot_or_of_a_grid() {
         }
         let outside = trainer.step(json!({"action": "mouse_drag", "x": 1, "y": 1, "to_x": 1100, "to_y": 1}));
         assert_says(&outside["observation"]["result"], "outside the screenshot");
-        trainer.answer("");
-        workspace.run(&["replay", coordinates, "--website-dir", "websites"]).exits(0).prints("1 identical");
-
-        // Apart from the replay: see "What stays real" in docs/clock.md on the second screenshot after a scroll.
-        trainer.reset("pad");
         let wheel = json!({"action": "mouse_wheel", "x": 50, "y": 50, "down": 100});
         assert_says(&trainer.step(wheel)["observation"]["text"], scrolled);
+        trainer.answer("");
         server.stop();
+        workspace.run(&["replay", coordinates, "--website-dir", "websites"]).exits(0).prints("1 identical");
+    }
+}
+
+#[test]
+fn a_page_that_stands_still_gives_the_same_screenshot_again() {
+    let workspace = Workspace::new();
+    workspace.add_row(json!({"id": "pad", "task_prompt": "Go.", "check": {"page": "return true"}}));
+    // A field with the caret is a layer of its own, whose edge falls between the pixels of a scaled screenshot.
+    workspace.add_page(
+        "pad",
+        "index.html",
+        "<input autofocus style='position:absolute; left:900px; top:700px; width:16px; height:16px; border:0;
+           background:#f0f'><div style='height:9000px'></div>",
+    );
+    let settings = ["--set", "image.set_of_marks=false", "--set", "browser.clock=virtual", "--no-store"];
+    let server = Server::start(&workspace, &settings);
+    let mut trainer = server.trainer();
+    trainer.reset("pad");
+    for down in [100, -100].repeat(6) {
+        let scrolled = trainer.step(json!({"action": "mouse_wheel", "x": 50, "y": 50, "down": down}));
+        let unchanged = trainer.step(json!({"action": "fly"}));
+        let [first, second] =
+            [&scrolled, &unchanged].map(|it| it["observation"]["screenshot"].as_str().unwrap());
+        assert!(first == second, "the screenshots differ");
     }
 }
 

@@ -26,7 +26,7 @@ const QUIET: [&str; 18] = [
 ];
 
 /// Every tab runs at full speed and draws alike, seen or not.
-const STEADY: [&str; 14] = [
+const STEADY: [&str; 15] = [
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
@@ -40,6 +40,8 @@ const STEADY: [&str; 14] = [
     "--allow-pre-commit-input",
     // A tile that is drawn in parts can differ in a few pixels from one that is drawn whole.
     "--disable-partial-raster",
+    // So can the smoothed edge of a layer in a scaled screenshot, from one screenshot to the next.
+    "--disable-composited-antialiasing",
     // A large picture would be left out of a screenshot until it has been decoded.
     "--disable-checker-imaging",
     // Without a screen, Chromium would tell pages that there is no mouse.
