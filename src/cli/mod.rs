@@ -19,8 +19,11 @@ mod run;
 mod serve;
 mod validate;
 
+use std::time::Duration;
+
 use clap::{ArgAction, Parser, Subcommand};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use tokio::runtime::{Builder, Runtime};
 
 use exit::Exit;
 
@@ -57,11 +60,7 @@ impl Cli {
     pub fn run(self) -> Exit {
         logging::init(self.verbose);
         raise_limit_on_open_files();
-        // The default of 2 MiB is barely enough for an agent's deepest action in a debug build.
-        const STACK_BYTES: usize = 8 << 20;
-        let runtime =
-            tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
-        let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
+        let outcome = start_runtime().map_err(anyhow::Error::from).and_then(|runtime| {
             let outcome = runtime.block_on(self.command.run());
             // A name lookup that hangs must not hold up the exit.
             runtime.shutdown_background();
@@ -69,6 +68,19 @@ impl Cli {
         });
         outcome.unwrap_or_else(|error| Exit::report(&error))
     }
+}
+
+fn start_runtime() -> std::io::Result<Runtime> {
+    // The default of 2 MiB is barely enough for an agent's deepest action in a debug build.
+    const STACK_BYTES: usize = 8 << 20;
+    // Idle threads take blocking work in turns. Under steady work none would rest for the default of ten seconds, and
+    // all that the busiest moment needed would stay for good, each with its stack and its allocator's cache.
+    const LONGEST_REST: Duration = Duration::from_millis(100);
+    Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .thread_keep_alive(LONGEST_REST)
+        .build()
 }
 
 /// The usual soft limit of 256 or 1,024 is used up by a few dozen workers. Chromium inherits the new one.
