@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::world::{ElementHandle, IsolatedWorld};
+use crate::config::ImageSettings;
 use crate::types::{Image, Point, Rect, Viewport};
 
 /// The most characters of a page in one observation.
@@ -24,6 +25,17 @@ pub enum Screenshot {
         width: u32,
         height: u32,
     },
+}
+
+impl Screenshot {
+    /// The kind for a client of the episode server.
+    pub fn for_client(image: &ImageSettings) -> Self {
+        match (image.use_image, image.set_of_marks) {
+            (false, _) => Self::None,
+            (true, true) => Self::Marked,
+            (true, false) => Self::Plain,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

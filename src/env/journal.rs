@@ -92,7 +92,7 @@ impl Journal {
 
     /// For an episode that is stored nowhere.
     pub(super) fn untraced() -> Self {
-        Self::new(1, TraceWriter::disabled(), |_| {})
+        Self::outside_a_run(TraceWriter::disabled())
     }
 
     /// As [`Self::untraced`], for an owner who pays for the calls: none is made unless `may_call` allows it.

@@ -73,11 +73,7 @@ impl EpisodeHandle {
 
 impl RemotePlayer {
     pub fn new(config: &Config, tools: Arc<RemoteTools>) -> (Self, EpisodeHandle) {
-        let screenshot = match (config.image.use_image, config.image.set_of_marks) {
-            (false, _) => Screenshot::None,
-            (true, true) => Screenshot::Marked,
-            (true, false) => Screenshot::Plain,
-        };
+        let screenshot = Screenshot::for_client(&config.image);
         let (sender, orders) = mpsc::channel(QUEUED_ORDERS);
         let view = Arc::new(Mutex::new(ClientView { ok: true, ..ClientView::default() }));
         let handle = EpisodeHandle { orders: sender, view: Arc::clone(&view) };
@@ -126,6 +122,7 @@ impl RemotePlayer {
         let (journal, mut conversation) = (episode.journal().clone(), Vec::new());
         loop {
             let steps_left = episode.begin_turn()?;
+            let turn = episode.max_steps() - steps_left + 1;
             let page = episode.observe(self.screenshot).await?;
             let view = {
                 let view = &mut *self.view.lock();
@@ -133,7 +130,7 @@ impl RemotePlayer {
                 view.show(Some(&page));
                 view.clone()
             };
-            let task = conversation.is_empty().then(|| view.task());
+            let task = (turn == 1).then(|| view.task());
             task.iter().for_each(|task| journal.said(AGENT_ROLE, &Message::user(task)));
             // As one message, since some chat templates want the two sides to take turns.
             conversation.push(Message::User(task.map(Part::Text).into_iter().chain(view.page()).collect()));
@@ -143,7 +140,7 @@ impl RemotePlayer {
                 return Ok(Ending::cut_short(FinishReason::Abandoned));
             };
             self.view.lock().steps_left -= 1;
-            let call = ToolCall { id: format!("call_{}", episode.max_steps() - steps_left + 1), ..call };
+            let call = ToolCall { id: format!("call_{turn}"), ..call };
             let reply = AssistantMessage { calls: vec![call.clone()], ..AssistantMessage::default() };
             let request =
                 Request { messages: &conversation, tools: self.tools.specs(), ..Request::default() };
@@ -159,6 +156,8 @@ impl RemotePlayer {
                 return Ok(ending);
             }
             conversation.extend([Message::Assistant(reply), Message::tool(call.id, acted.message)]);
+            // Only a trace needs the earlier turns, and their screenshots are large.
+            conversation.retain(|_| journal.is_tracing());
         }
     }
 

@@ -17,9 +17,7 @@ pub fn kind_in_trace(config: &Config, episode: &Episode) -> Screenshot {
         AgentType::Webvoyager if config.agent.fix_box_color => Screenshot::MarkedInBlack,
         AgentType::Navidom if config.image.use_image => Screenshot::Plain,
         AgentType::Computer => Screen::new(config, episode).screenshot(),
-        _ if config.agent.is_remote() && config.image.use_image && !config.image.set_of_marks => {
-            Screenshot::Plain
-        }
+        _ if config.agent.is_remote() && config.image.use_image => Screenshot::for_client(&config.image),
         AgentType::Full
         | AgentType::Client
         | AgentType::Simple

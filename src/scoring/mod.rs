@@ -28,7 +28,7 @@ pub use evidence::Evidence;
 pub use failure::Failure;
 pub use judges::JudgeModel;
 pub use misread::misread_points;
-pub use rules::{decide_answer, is_plainly_solved, status_by_rules};
+pub use rules::{decide_answer, is_plainly_solved, status_by_rules, verdict_by_rules};
 pub use same_answer::is_same_answer;
 pub use scorer::{NoScore, Scorer};
 pub use status::{AttemptStatus, ErrorPolicy, Scoring, valid_verdicts};

@@ -39,11 +39,14 @@ pub(super) fn can_decide(task: &Task) -> bool {
     task.code.check.is_some() || decide_answer(task, "?") == Some(false)
 }
 
-/// Unjudged unless the task's check or the rules are certain.
-pub fn status_by_rules(task: &Task, result: &AttemptResult) -> Status {
+/// `None` unless the task's check or the rules are certain.
+pub fn verdict_by_rules(task: &Task, result: &AttemptResult) -> Option<Verdict> {
     let forfeited = || forfeit(task, result, method_for(task, MethodChoice::Auto));
-    let verdict = check::verdict(task, result).or_else(forfeited).or_else(|| compare(task, result));
-    verdict.map_or(Status::Unjudged, |verdict| verdict.status())
+    check::verdict(task, result).or_else(forfeited).or_else(|| compare(task, result))
+}
+
+pub fn status_by_rules(task: &Task, result: &AttemptResult) -> Status {
+    verdict_by_rules(task, result).map_or(Status::Unjudged, |verdict| verdict.status())
 }
 
 /// Whether the task's check, or else a rule, is certain that the attempt is correct.

@@ -12,9 +12,9 @@ use super::preload::Preload;
 use crate::env::{AttemptRecorder, Journal, Observation, retry_after_crash};
 use crate::eval::AttemptPlan;
 use crate::remote::{ClientView, EpisodeHandle, RemotePlayer};
-use crate::scoring::{Evidence, NoScore, status_by_rules};
+use crate::scoring::{Evidence, NoScore, verdict_by_rules};
 use crate::store::{AttemptResult, ScratchAttempt, TraceWriter};
-use crate::types::{ErrorCause, Fault, FinishReason, Status, Task, ToolCall};
+use crate::types::{ErrorCause, Fault, FinishReason, Task, ToolCall, Verdict};
 
 /// One of `pipeline.max_workers`. A reset over an open episode takes over its place, which no other can then get.
 pub type EpisodePlace = Arc<OwnedSemaphorePermit>;
@@ -239,10 +239,10 @@ impl<'a> ServedAttempt<'a> {
     /// A judge's verdict is stored, so that `judge` does not pay for it again.
     async fn reward(&self, result: AttemptResult) -> Result<Reward, NoScore> {
         let of_check = result.reward;
-        let reward = |correct: bool| Reward { value: of_check.unwrap_or(f64::from(correct)), correct };
-        match status_by_rules(self.task, &result) {
-            Status::Unjudged => {}
-            certain => return Ok(reward(certain == Status::Correct)),
+        let reward_of =
+            |verdict: &Verdict| Reward { value: verdict.reward(of_check), correct: verdict.correct };
+        if let Some(certain) = verdict_by_rules(self.task, &result) {
+            return Ok(reward_of(&certain));
         }
         let mut attempt = match (&self.lobby.output, &self.scratch) {
             (Some(output), _) => block_in_place(|| output.attempt(&self.task.id, self.number)),
@@ -253,10 +253,10 @@ impl<'a> ServedAttempt<'a> {
             Evidence::of(&attempt).ok_or_else(|| NoScore::Failed("its result cannot be read".into()))?;
         self.lobby.judge.iter().for_each(|judge| judge.retry());
         let verdict = self.lobby.scorer().score(self.task, evidence).await?;
-        let correct = verdict.correct;
+        let reward = reward_of(&verdict);
         if self.recorder.is_some() {
             block_in_place(|| attempt.record_verdict(verdict)).map_err(NoScore::Fatal)?;
         }
-        Ok(reward(correct))
+        Ok(reward)
     }
 }

@@ -29,7 +29,7 @@ pub struct Lobby {
     pub counts: Mutex<ServedCounts>,
     pub preload_room: Arc<Semaphore>,
     places: Arc<Semaphore>,
-    /// The indexes of the tasks for which a trainer can be given a reward.
+    /// The indexes of the tasks for which a trainer can be given a reward, in order.
     rewarded: Vec<usize>,
     /// For each task, how often it was asked for. The next to be dealt is the first of those with the fewest.
     dealt: Mutex<Vec<u32>>,
@@ -101,8 +101,8 @@ impl Lobby {
     }
 
     pub fn warn_of_unrewarded_tasks(&self) {
-        let unrewarded = self.tasks.iter().filter(|task| self.scorer().check(task).is_err());
-        let ids = Vec::from_iter(unrewarded.map(|task| task.id.clone()));
+        let unrewarded = (0..self.tasks.len()).filter(|&task| !self.can_reward(task));
+        let ids = Vec::from_iter(unrewarded.map(|task| self.tasks[task].id.clone()));
         if !ids.is_empty() {
             tracing::warn!(
                 "OpenEnv clients get none of these tasks, whose reward needs a judge_llm or a ground truth: {}",
@@ -123,8 +123,17 @@ impl Lobby {
 
     /// The task that an agent would get now if it named none.
     pub fn next_task(&self) -> usize {
-        let dealt = self.dealt.lock();
-        (0..dealt.len()).min_by_key(|&task| dealt[task]).unwrap_or_default()
+        self.in_turn(&self.dealt.lock(), false)
+    }
+
+    /// A trainer is dealt only tasks that can be rewarded, or it would fail at random, perhaps hours in.
+    fn in_turn(&self, dealt: &[u32], is_rewarded: bool) -> usize {
+        let choices = (0..dealt.len()).filter(|&task| !is_rewarded || self.can_reward(task));
+        choices.min_by_key(|&task| dealt[task]).unwrap_or_default()
+    }
+
+    fn can_reward(&self, task: usize) -> bool {
+        self.rewarded.binary_search(&task).is_ok()
     }
 
     /// Begins an episode in place of the client's `previous` one, which is wrong if it is still open. A reset that is
@@ -160,12 +169,9 @@ impl Lobby {
         Some(self.rewarded[seed.checked_rem(self.rewarded.len() as u64)? as usize])
     }
 
-    /// A trainer is dealt only tasks that can be rewarded, or it would fail at random, perhaps hours in.
     fn deal(&self, request: &ResetRequest) -> Result<usize, ServerRefusal> {
-        let choices = if request.is_rewarded { &self.rewarded } else { &Vec::from_iter(0..self.tasks.len()) };
         let mut dealt = self.dealt.lock();
-        let in_turn = || choices.iter().copied().min_by_key(|&task| dealt[task]);
-        let task = request.task.or_else(in_turn).unwrap_or_default();
+        let task = request.task.unwrap_or_else(|| self.in_turn(&dealt, request.is_rewarded));
         if request.is_rewarded {
             self.check_reward(&self.tasks[task])?;
         }

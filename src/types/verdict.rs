@@ -99,6 +99,11 @@ impl Verdict {
         if self.correct { Status::Correct } else { Status::Wrong }
     }
 
+    /// The reward that the task's check gave, if this is its verdict. Any other is worth 1 or 0.
+    pub fn reward(&self, of_check: Option<f64>) -> f64 {
+        of_check.filter(|_| self.method == Method::Check).unwrap_or(self.correct.into())
+    }
+
     /// Whether one judge gave both, on the same evidence and with the same prompts.
     pub fn answers_the_same_question(&self, other: &Self) -> bool {
         (self.method, &self.model, &self.judged, &self.protocol)

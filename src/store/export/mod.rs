@@ -11,7 +11,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{Attempt, AttemptResult, Run, StoredTool, folder_name};
-use crate::types::{BadInput, Method, Status, Task, TaskId, ToolCall, Verdict, parse_unrounded};
+use crate::types::{BadInput, Status, Task, TaskId, ToolCall, Verdict, parse_unrounded};
 pub use atif::export_atif;
 pub use mind2web::{ExportForm, export_online_mind2web};
 pub use sft::{SftOptions, SftSummary, export_sft};
@@ -27,11 +27,8 @@ pub struct JudgedAttempt<'a> {
 }
 
 impl JudgedAttempt<'_> {
-    /// The check's, unless a label outranks it. Any other verdict is worth 1 or 0.
     fn reward(&self) -> Option<f64> {
-        let verdict = self.verdict?;
-        let checked = self.result.reward.filter(|_| verdict.method == Method::Check);
-        Some(checked.unwrap_or(verdict.correct.into()))
+        Some(self.verdict?.reward(self.result.reward))
     }
 }
 
