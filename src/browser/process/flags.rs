@@ -1,6 +1,6 @@
 //! Chromium's command line.
 
-use crate::config::BrowserSettings;
+use crate::config::{BrowserSettings, Clock};
 
 /// Nothing may call home, prompt, or depend on the machine.
 const QUIET: [&str; 18] = [
@@ -26,7 +26,7 @@ const QUIET: [&str; 18] = [
 ];
 
 /// Every tab runs at full speed and draws alike, seen or not.
-const STEADY: [&str; 15] = [
+const STEADY: [&str; 14] = [
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
@@ -40,8 +40,6 @@ const STEADY: [&str; 15] = [
     "--allow-pre-commit-input",
     // A tile that is drawn in parts can differ in a few pixels from one that is drawn whole.
     "--disable-partial-raster",
-    // So can the smoothed edge of a layer in a scaled screenshot, from one screenshot to the next.
-    "--disable-composited-antialiasing",
     // A large picture would be left out of a screenshot until it has been decoded.
     "--disable-checker-imaging",
     // Without a screen, Chromium would tell pages that there is no mouse.
@@ -100,6 +98,11 @@ pub fn flags(settings: &BrowserSettings) -> Vec<String> {
     flags.extend(settings.user_agent.iter().map(|user_agent| format!("--user-agent={user_agent}")));
     if settings.headless {
         flags.extend(["--headless", "--hide-scrollbars", "--disable-gpu"].map(String::from));
+    }
+    // The smoothed edge of a layer differs from one scaled screenshot to the next. Hard edges can cost a hairline,
+    // which is worth it only where screenshots must repeat.
+    if settings.clock == Clock::Virtual {
+        flags.push("--disable-composited-antialiasing".into());
     }
     if !is_sandboxed(settings) {
         flags.push("--no-sandbox".into());
